@@ -1,0 +1,5 @@
+//! Validate CSV and TSV grids.
+
+#[cfg(test)]
+mod testing;
+mod value;

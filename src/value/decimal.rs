@@ -1,0 +1,111 @@
+//! Exact decimal arithmetic: machine integers while the result fits, `bigdecimal` after that.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use bigdecimal::BigDecimal;
+use bigdecimal::num_bigint::BigInt;
+
+use super::{Cell, Long, Notation, Small};
+
+/// Adding `1e999999999` to `1` exactly would take a billion digits. This bound leaves room for
+/// any 64-bit float written out in full.
+const MAX_PLACES: i128 = 2000;
+
+/// Why a number has no [`Decimal`], in words that follow the number.
+pub(crate) const TOO_LONG: &str = "has digits more than 2000 places from the decimal point, too far for exact arithmetic";
+
+#[derive(Clone, Debug)]
+pub(crate) enum Decimal {
+    Small(Small),
+    Big(BigDecimal),
+}
+
+impl Decimal {
+    pub(crate) const ZERO: Decimal = Decimal::Small(Small::integer(0));
+
+    pub(crate) fn parse(text: &str) -> Option<Decimal> {
+        Cell::untyped(text.as_bytes(), Notation::POINT).decimal()
+    }
+
+    #[inline]
+    pub(super) fn from_small(number: Small) -> Option<Decimal> {
+        if i128::from(number.exponent).abs() < MAX_PLACES - 19 {
+            return Some(Decimal::Small(number));
+        }
+        Decimal::from_long(&Long::from(number))
+    }
+
+    pub(super) fn from_long(long: &Long) -> Option<Decimal> {
+        let exponent = long.exponent().filter(|&e| e >= -MAX_PLACES && e + long.digits.len() as i128 <= MAX_PLACES)?;
+        let mantissa = BigInt::parse_bytes(&long.digits, 10).unwrap_or_default();
+        Some(Decimal::Big(BigDecimal::new(if long.negative { -mantissa } else { mantissa }, -exponent as i64)))
+    }
+
+    pub(crate) fn small(&self) -> Option<Small> {
+        if let Decimal::Small(number) = self { Some(*number) } else { None }
+    }
+
+    pub(crate) fn big(&self) -> BigDecimal {
+        match self {
+            Decimal::Small(number) => BigDecimal::new({ number.mantissa }.into(), -i64::from(number.exponent)),
+            Decimal::Big(number) => number.clone(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn plus(&self, other: &Decimal) -> Decimal {
+        let small = self.small().zip(other.small()).and_then(|(a, b)| a.plus(b));
+        small.map_or_else(|| Decimal::Big(self.big() + other.big()), Decimal::Small)
+    }
+
+    pub(crate) fn minus(&self, other: &Decimal) -> Decimal {
+        self.plus(&other.negated())
+    }
+
+    fn negated(&self) -> Decimal {
+        self.small().map_or_else(|| Decimal::Big(-self.big()), |number| Decimal::Small(number.negated()))
+    }
+
+    pub(crate) fn abs(self) -> Decimal {
+        if self < Decimal::ZERO { self.negated() } else { self }
+    }
+
+    /// How many times `part` goes into this number, if it goes in evenly.
+    pub(crate) fn multiple_of(&self, part: &Decimal) -> Option<Decimal> {
+        (*part != Decimal::ZERO && self.big() % part.big() == 0).then(|| Decimal::Big(self.big() / part.big()))
+    }
+}
+
+impl Ord for Decimal {
+    #[inline]
+    fn cmp(&self, other: &Decimal) -> Ordering {
+        self.small().zip(other.small()).map_or_else(|| self.big().cmp(&other.big()), |(a, b)| a.compare(b))
+    }
+}
+
+impl PartialOrd for Decimal {
+    fn partial_cmp(&self, other: &Decimal) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Decimal {
+    fn eq(&self, other: &Decimal) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Decimal {}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let number = self.big().normalized();
+        let plain = number.to_plain_string();
+        let text = if plain.len() <= 40 { plain } else { number.to_scientific_notation() };
+        match text.split_once('e') {
+            Some((digits, exponent)) if digits.len() > 40 => write!(f, "{}…e{exponent}", &digits[..40]),
+            _ => f.write_str(&text),
+        }
+    }
+}

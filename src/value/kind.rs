@@ -1,0 +1,197 @@
+//! Column types, and the parser that turns a column's cells into values.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Cell, Form, Notation, Small, Spelling, Value, trim};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    /// A number if it is one, or else text.
+    Untyped,
+    /// Like `Untyped`, but ISO dates are dates: what an order rule needs.
+    Sortable,
+    Text,
+    /// Text with its outer spaces.
+    Verbatim,
+    /// Any number with a whole value, such as `12.0`.
+    Integer,
+    Number,
+    /// Table Schema's integer or number, in the field's own notation.
+    Standard { integer: bool, notation: Notation, bare: bool },
+    Boolean,
+    Moment(Option<Form>, Spelling),
+    Custom(Arc<Custom>),
+}
+
+/// A type that is rare enough to be read through a function pointer.
+pub(crate) struct Custom {
+    /// What a cell should be, such as "an e-mail address".
+    pub description: String,
+    pub parse: Box<ParseFn>,
+}
+
+type ParseFn = dyn Fn(&str) -> Option<Value> + Send + Sync;
+
+impl fmt::Debug for Custom {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.description)
+    }
+}
+
+impl Kind {
+    /// Whether a rule that needs `need` can work on cells of this kind.
+    pub(crate) fn serves(&self, need: &Kind) -> bool {
+        match need {
+            Kind::Number => matches!(self, Kind::Number | Kind::Integer | Kind::Standard { .. }),
+            Kind::Moment(..) => matches!(self, Kind::Moment(..)),
+            Kind::Sortable => !matches!(self, Kind::Untyped),
+            _ => true,
+        }
+    }
+
+    /// Reads a value that a rule names, such as a bound.
+    pub(crate) fn parse_literal<'a>(&self, text: &'a str) -> Cell<'a> {
+        let parser = Parser { kind: self, missing: &Missing::NONE, notation: Notation::POINT };
+        Cell { value: parser.parse(text.as_bytes()), raw: text.as_bytes() }
+    }
+}
+
+/// The texts that stand for "no value".
+#[derive(Clone, Debug)]
+pub(crate) struct Missing {
+    markers: Vec<String>,
+    /// Bit `n` is set if some marker has `n` bytes; bit 63 stands for all longer ones too.
+    lengths: u64,
+}
+
+impl Missing {
+    pub(crate) const NONE: Missing = Missing { markers: Vec::new(), lengths: 0 };
+
+    pub(crate) fn new(markers: Vec<String>) -> Missing {
+        Missing { lengths: markers.iter().fold(0, |lengths, marker| lengths | 1 << marker.len().min(63)), markers }
+    }
+
+    #[inline]
+    fn may_have_length(&self, len: usize) -> bool {
+        self.lengths >> len.min(63) & 1 == 1
+    }
+
+    #[inline]
+    fn contains(&self, text: &[u8]) -> bool {
+        self.may_have_length(text.len()) && self.markers.iter().any(|marker| marker.as_bytes() == text)
+    }
+}
+
+impl Default for Missing {
+    fn default() -> Missing {
+        Missing::new(vec![String::new()])
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parser<'a> {
+    pub kind: &'a Kind,
+    pub missing: &'a Missing,
+    pub notation: Notation,
+}
+
+impl Parser<'_> {
+    /// Appends the value of each of `cells`, which lie in `text`. The kind is looked at once, so
+    /// each arm is a tight loop.
+    pub(crate) fn parse_column(&self, text: &[u8], cells: impl Iterator<Item = Range<usize>>, values: &mut Vec<Value>) {
+        let numbers = match self.kind {
+            Kind::Untyped | Kind::Sortable | Kind::Number => Some((self.notation.point, false)),
+            Kind::Integer => Some((self.notation.point, true)),
+            // Reading a digit as the point makes sure that none is accepted.
+            Kind::Standard { integer: true, .. } => Some((b'0', false)),
+            Kind::Standard { notation, .. } => Some((notation.point, false)),
+            _ => None,
+        };
+        match (numbers, self.kind) {
+            (Some((point, whole)), _) => values.extend(cells.map(|cell| match self.short_number(text, &cell, point) {
+                Some(number) if !whole || number.is_integer() => Value::Number(number),
+                _ => self.parse(&text[cell]),
+            })),
+            (_, Kind::Text) => values.extend(cells.map(|cell| self.unless_missing(trim(&text[cell]), |_| Some(Value::Text)))),
+            (_, Kind::Verbatim) => values.extend(cells.map(|cell| self.unless_missing(&text[cell], |_| Some(Value::Verbatim)))),
+            (_, Kind::Moment(form, spelling)) => {
+                values.extend(cells.map(|cell| self.unless_missing(trim(&text[cell]), |text| spelling.parse(text, *form))));
+            }
+            _ => values.extend(cells.map(|cell| self.parse(&text[cell]))),
+        }
+    }
+
+    #[inline(always)]
+    fn short_number(&self, text: &[u8], cell: &Range<usize>, point: u8) -> Option<Small> {
+        let len = cell.end - cell.start;
+        if !(1..=8).contains(&len) || self.missing.may_have_length(len) {
+            return None;
+        }
+        Small::parse_word(u64::from_le_bytes(*text.get(cell.start..)?.first_chunk()?), len, point)
+    }
+
+    #[inline(always)]
+    fn unless_missing(&self, text: &[u8], parse: impl FnOnce(&[u8]) -> Option<Value>) -> Value {
+        if self.missing.contains(text) { Value::Missing } else { parse(text).unwrap_or(Value::Invalid) }
+    }
+
+    #[inline(never)]
+    pub(crate) fn parse(&self, raw: &[u8]) -> Value {
+        let text = if matches!(self.kind, Kind::Verbatim) { raw } else { trim(raw) };
+        self.unless_missing(text, |text| match self.kind {
+            Kind::Untyped => self.notation.parse(text).or(Some(Value::Text)),
+            Kind::Sortable => self.notation.parse(text).or_else(|| Spelling::Iso.parse(text, None)).or(Some(Value::Text)),
+            Kind::Text => Some(Value::Text),
+            Kind::Verbatim => Some(Value::Verbatim),
+            Kind::Integer => self.notation.parse(text).filter(|&value| Cell { value, raw }.is_integer()),
+            Kind::Number => self.notation.parse(text),
+            Kind::Standard { integer, notation, bare } => parse_standard(text, *integer, *notation, *bare),
+            Kind::Boolean => parse_boolean(text).map(Value::Boolean),
+            Kind::Moment(form, spelling) => spelling.parse(text, *form),
+            Kind::Custom(custom) => (custom.parse)(str::from_utf8(raw).ok()?),
+        })
+    }
+}
+
+impl Cell<'_> {
+    pub(crate) fn is_integer(self) -> bool {
+        match self.value {
+            Value::Number(number) => number.is_integer(),
+            _ => self.long().is_some_and(|long| long.is_integer()),
+        }
+    }
+}
+
+pub(crate) fn parse_boolean(text: &[u8]) -> Option<bool> {
+    let is = |word: &[u8], digit: &[u8]| text.eq_ignore_ascii_case(word) || text == digit;
+    if is(b"true", b"1") { Some(true) } else { is(b"false", b"0").then_some(false) }
+}
+
+fn parse_standard(text: &[u8], integer: bool, notation: Notation, bare: bool) -> Option<Value> {
+    let specials = [("nan", None), ("inf", Some(Ordering::Greater)), ("-inf", Some(Ordering::Less))];
+    if !integer && let Some((_, side)) = specials.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes())) {
+        return Some(Value::NotFinite(*side));
+    }
+    let (mut from, mut to) = (0, text.len());
+    if !bare {
+        from = text.iter().position(u8::is_ascii_digit)?;
+        to = text.iter().rposition(u8::is_ascii_digit)? + 1;
+        from -= usize::from(text[..from].ends_with(&[notation.point]));
+        from -= usize::from(text[..from].ends_with(b"-"));
+    }
+    let digits = &text[from..to];
+    let has_fraction = |&byte: &u8| byte == b'e' || byte == b'E' || (byte == notation.point && notation.thousands != Some(byte.into()));
+    if integer && digits.iter().any(has_fraction) {
+        return None;
+    }
+    // In `-$5` the sign stands apart from its digits.
+    let negate = text[..from].starts_with(b"-");
+    match (Notation { point: if integer { 0 } else { notation.point }, ..notation }).parse(digits)? {
+        Value::Long { point, .. } => (!negate).then_some(Value::Long { from: from as u32, to: to as u32, point }),
+        Value::Number(number) if negate => Some(Value::Number(number.negated())),
+        value => Some(value),
+    }
+}

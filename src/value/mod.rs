@@ -1,0 +1,184 @@
+//! What a cell means: exact numbers, dates and text, and how they compare.
+//!
+//! A [`Parser`] reads each cell once into a small [`Value`]. Text and very long numbers do not
+//! fit in one, so rules that may meet them take a [`Cell`]: the value beside its bytes.
+
+mod decimal;
+mod key;
+mod kind;
+mod long;
+mod moment;
+mod number;
+mod period;
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+pub(crate) use decimal::{Decimal, TOO_LONG};
+pub(crate) use key::KeyMap;
+pub(crate) use kind::{Custom, Kind, Missing, Parser, parse_boolean};
+use long::Long;
+pub(crate) use moment::{Form, Moment, Spelling};
+pub(crate) use number::{Notation, Small};
+pub(crate) use period::{Period, describe_nanos};
+
+/// A parsed cell, in 16 bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    Missing,
+    /// Not of its column's type.
+    Invalid,
+    /// Compared without outer spaces, after Unicode NFC.
+    Text,
+    /// Compared byte for byte, as Table Schema wants.
+    Verbatim,
+    Boolean(bool),
+    Number(Small),
+    /// A number too long for [`Small`], which stays in `from..to` of the trimmed text.
+    Long { from: u32, to: u32, point: u8 },
+    /// `NaN` (no side), or an infinity on that side of every number. Table Schema only.
+    NotFinite(Option<Ordering>),
+    /// A date or a date and time, with its UTC offset in minutes.
+    Date(Moment, i16),
+    /// A time of day.
+    Time(Moment),
+}
+
+impl Value {
+    /// Whether rules look at this cell at all.
+    #[inline]
+    pub(crate) fn is_present(self) -> bool {
+        !matches!(self, Value::Missing | Value::Invalid)
+    }
+
+    #[inline]
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self, Value::Number(_) | Value::Long { .. })
+    }
+
+    /// The order of two values, if it can be told without their text.
+    #[inline(always)]
+    pub(crate) fn quick_order(self, other: Value) -> Option<Ordering> {
+        match (self, other) {
+            (Value::Number(a), Value::Number(b)) => Some(a.compare(b)),
+            (Value::Date(a, _), Value::Date(b, _)) | (Value::Time(a), Value::Time(b)) => Some(a.cmp(&b)),
+            _ => None,
+        }
+    }
+}
+
+/// A value and the bytes that it was read from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell<'a> {
+    pub value: Value,
+    pub raw: &'a [u8],
+}
+
+impl<'a> Cell<'a> {
+    /// Reads `raw` as the built-in rule does: a number if it is one, or else text.
+    pub(crate) fn untyped(raw: &'a [u8], notation: Notation) -> Cell<'a> {
+        Cell { value: notation.parse(trim(raw)).unwrap_or(Value::Text), raw }
+    }
+
+    #[inline]
+    pub(crate) fn text(self) -> &'a [u8] {
+        if matches!(self.value, Value::Verbatim) { self.raw } else { trim(self.raw) }
+    }
+
+    /// The text in the form in which it is compared.
+    #[inline]
+    pub(crate) fn normal_text(self) -> Cow<'a, [u8]> {
+        let text = self.text();
+        if text.is_ascii() || matches!(self.value, Value::Verbatim) { Cow::Borrowed(text) } else { composed(text) }
+    }
+
+    /// `None` for a pair of mixed kinds, such as a number and a word.
+    pub(crate) fn order(self, other: Cell) -> Option<Ordering> {
+        use Value::{Boolean, Missing, NotFinite, Text, Verbatim};
+        match (self.value, other.value) {
+            (Text | Verbatim | Missing, Text | Verbatim | Missing) => Some(self.normal_text().cmp(&other.normal_text())),
+            (Boolean(a), Boolean(b)) => Some(a.cmp(&b)),
+            (NotFinite(a), NotFinite(b)) => Some(a?.cmp(&b?)),
+            (NotFinite(side), b) if b.is_number() => side,
+            (a, NotFinite(side)) if a.is_number() => side.map(Ordering::reverse),
+            (a, b) => a.quick_order(b).or_else(|| Some(self.long()?.compare(&other.long()?))),
+        }
+    }
+
+    /// Numbers that are at most `tolerance` apart are equal.
+    #[inline]
+    pub(crate) fn equals(self, other: Cell, tolerance: Option<&Decimal>) -> bool {
+        match (self.value, other.value) {
+            (Value::Text, Value::Text) if self.raw == other.raw => true,
+            _ => self.order(other) == Some(Ordering::Equal) || tolerance.is_some_and(|limit| self.is_near(other, limit)),
+        }
+    }
+
+    fn is_near(self, other: Cell, limit: &Decimal) -> bool {
+        matches!((self.decimal(), other.decimal()), (Some(a), Some(b)) if a.minus(&b).abs() <= *limit)
+    }
+
+    /// The number to calculate with; `None` if this is no number, or is [`TOO_LONG`].
+    #[inline]
+    pub(crate) fn decimal(self) -> Option<Decimal> {
+        match self.value {
+            Value::Number(number) => Decimal::from_small(number),
+            _ => Decimal::from_long(&self.long()?),
+        }
+    }
+
+    fn long(self) -> Option<Long> {
+        match self.value {
+            Value::Number(number) => Some(Long::from(number)),
+            Value::Long { from, to, point } => Some(Long::scan(&self.text()[from as usize..to as usize], point)),
+            _ => None,
+        }
+    }
+}
+
+/// A cell that outlives its block, or a value written in a rules file.
+#[derive(Clone, Debug)]
+pub(crate) struct OwnedCell {
+    pub value: Value,
+    pub raw: Vec<u8>,
+}
+
+impl OwnedCell {
+    pub(crate) fn cell(&self) -> Cell<'_> {
+        Cell { value: self.value, raw: &self.raw }
+    }
+}
+
+impl From<Cell<'_>> for OwnedCell {
+    fn from(cell: Cell) -> OwnedCell {
+        OwnedCell { value: cell.value, raw: cell.raw.to_vec() }
+    }
+}
+
+/// Strips spaces and tabs, but not line breaks: those are part of a cell.
+#[inline]
+pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t', rest @ ..] = text {
+        text = rest;
+    }
+    while let [rest @ .., b' ' | b'\t'] = text {
+        text = rest;
+    }
+    text
+}
+
+fn composed(text: &[u8]) -> Cow<'_, [u8]> {
+    // Nothing below U+0300, whose first byte is 0xCC, changes under NFC.
+    if text.iter().all(|&byte| byte < 0xCC) {
+        return Cow::Borrowed(text);
+    }
+    match str::from_utf8(text) {
+        Ok(text) if !is_nfc(text) => Cow::Owned(text.nfc().collect::<String>().into_bytes()),
+        _ => Cow::Borrowed(text),
+    }
+}
+
+#[cfg(test)]
+mod tests;

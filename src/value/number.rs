@@ -1,0 +1,207 @@
+//! Numbers that fit a machine word, and the notations in which numbers are written.
+
+use std::cmp::Ordering;
+
+use super::Value;
+use super::long::Long;
+
+const POWERS: [i64; 19] = {
+    let mut powers = [1; 19];
+    let mut at = 1;
+    while at < powers.len() {
+        powers[at] = powers[at - 1] * 10;
+        at += 1;
+    }
+    powers
+};
+
+/// `mantissa` × 10^`exponent`. Trailing zeros are kept, since stripping them costs more than
+/// aligning two numbers does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
+pub(crate) struct Small {
+    pub mantissa: i64,
+    pub exponent: i32,
+}
+
+impl Small {
+    /// Keeps the difference of two exponents within an `i32`.
+    pub(super) const MAX_EXPONENT: i32 = 1_000_000_000;
+
+    pub(crate) const fn integer(mantissa: i64) -> Small {
+        Small { mantissa, exponent: 0 }
+    }
+
+    /// Both mantissas at the lower of the two exponents.
+    #[inline(always)]
+    fn aligned(self, other: Small) -> Option<(i128, i128)> {
+        let gap = self.exponent - other.exponent;
+        let scale = |mantissa: i64, by: i32| Some(i128::from(mantissa) * i128::from(*POWERS.get(by.max(0) as usize)?));
+        Some((scale(self.mantissa, gap)?, scale(other.mantissa, -gap)?))
+    }
+
+    #[inline(always)]
+    pub(crate) fn compare(self, other: Small) -> Ordering {
+        let (a, b) = (self.mantissa, other.mantissa);
+        match self.aligned(other) {
+            Some((a, b)) => a.cmp(&b),
+            // Nineteen places apart, the higher exponent outweighs any mantissa.
+            None if self.exponent > other.exponent && a != 0 => a.cmp(&0),
+            None if self.exponent < other.exponent && b != 0 => 0.cmp(&b),
+            None => a.cmp(&b),
+        }
+    }
+
+    /// `None` if the exact result does not fit.
+    #[inline(always)]
+    pub(crate) fn plus(self, other: Small) -> Option<Small> {
+        let (a, b) = self.aligned(other)?;
+        let mantissa = i64::try_from(a + b).ok().filter(|&sum| sum != i64::MIN)?;
+        Some(Small { mantissa, exponent: self.exponent.min(other.exponent) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn negated(self) -> Small {
+        Small { mantissa: -self.mantissa, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Small {
+        Small { mantissa: self.mantissa.abs(), ..self }
+    }
+
+    /// The one spelling that all equal numbers share.
+    pub(crate) fn normalized(mut self) -> Small {
+        if self.mantissa == 0 {
+            return Small::integer(0);
+        }
+        while self.mantissa % 10 == 0 {
+            self = Small { mantissa: self.mantissa / 10, exponent: self.exponent + 1 };
+        }
+        self
+    }
+
+    #[inline]
+    pub(crate) fn is_integer(self) -> bool {
+        self.exponent >= 0 || self.normalized().exponent >= 0
+    }
+
+    /// Reads `-12.5` and its like from the low `len` (1 to 8) bytes of `word`. It has no branch
+    /// that depends on the number's length, which is what a byte-wise loop pays for.
+    #[inline(always)]
+    pub(super) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
+        const EACH: u64 = u64::MAX / 255;
+        let negative = word as u8 == b'-';
+        let digits = word ^ (EACH * u64::from(b'0'));
+        let digits = (digits & !(u64::from(negative) * 0xFF)) << (8 * (8 - len));
+        let other = (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80);
+        let unit = other >> 7;
+        let point_byte = unit.wrapping_mul(0xFF);
+        let is_point = digits & point_byte == unit.wrapping_mul(u64::from(point ^ b'0'));
+        let has_digit = len > usize::from(negative) + usize::from(other != 0);
+        if !(is_point & has_digit & (other & other.wrapping_sub(1) == 0)) {
+            return None;
+        }
+        let whole = unit.saturating_sub(1);
+        let digits = ((digits & whole) << 8) | (digits & !(whole | point_byte));
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+        let magnitude = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
+        let mantissa = if negative { -magnitude } else { magnitude };
+        Some(Small { mantissa, exponent: -((other.leading_zeros() / 8 % 8) as i32) })
+    }
+}
+
+/// How a file writes its numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Notation {
+    pub point: u8,
+    pub thousands: Option<char>,
+    /// Whether `thousands` may stand between any digits, and not only before groups of three.
+    pub any_grouping: bool,
+}
+
+impl Notation {
+    pub(crate) const POINT: Notation = Notation { point: b'.', thousands: None, any_grouping: false };
+    pub(crate) const COMMA: Notation = Notation { point: b',', ..Notation::POINT };
+
+    /// A [`Value::Number`] or a [`Value::Long`], if all of `text` is a number.
+    pub(crate) fn parse(self, text: &[u8]) -> Option<Value> {
+        let mut digits = Digits { rest: unsigned(text), sum: 0, count: 0 };
+        let whole = digits.take();
+        if let Some(separator) = self.thousands.filter(|_| whole > 0) {
+            self.take_groups(&mut digits, separator, whole)?;
+        }
+        let fraction = if digits.skip(&[self.point]) { digits.take() } else { 0 };
+        if digits.count == 0 {
+            return None;
+        }
+        let mut power = Digits { rest: digits.rest, sum: 0, count: 0 };
+        let mut power_sign = 1;
+        if power.skip(b"e") || power.skip(b"E") {
+            power_sign = sign(power.rest);
+            power.rest = unsigned(power.rest);
+            if power.take() == 0 {
+                return None;
+            }
+        }
+        if !power.rest.is_empty() {
+            return None;
+        }
+        if digits.count <= 19 && power.count <= 8 && let Ok(magnitude) = i64::try_from(digits.sum) {
+            let exponent = (power_sign * power.sum as i64) as i32 - fraction as i32;
+            return Some(Value::Number(Small { mantissa: sign(text) * magnitude, exponent }));
+        }
+        // Equal numbers must be of one variant, so that they make the same key.
+        let long = Value::Long { from: 0, to: text.len() as u32, point: self.point };
+        Some(Long::scan(text, self.point).small().map_or(long, Value::Number))
+    }
+
+    fn take_groups(self, digits: &mut Digits, separator: char, first: usize) -> Option<()> {
+        let mut bytes = [0; 4];
+        let separator = separator.encode_utf8(&mut bytes).as_bytes();
+        let mut last = None;
+        while digits.skip(separator) {
+            let group = digits.take();
+            // Groups of two are the Indian way: 12,34,567.
+            if group == 0 || !(self.any_grouping || (first <= 3 && matches!(group, 2 | 3))) {
+                return None;
+            }
+            last = Some(group);
+        }
+        (self.any_grouping || last != Some(2)).then_some(())
+    }
+}
+
+struct Digits<'a> {
+    rest: &'a [u8],
+    /// Meaningless once `count` passes 19.
+    sum: u64,
+    count: usize,
+}
+
+impl Digits<'_> {
+    #[inline]
+    fn take(&mut self) -> usize {
+        let before = self.count;
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.rest {
+            self.sum = self.sum.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            self.count += 1;
+            self.rest = rest;
+        }
+        self.count - before
+    }
+
+    #[inline]
+    fn skip(&mut self, prefix: &[u8]) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+}
+
+fn sign(text: &[u8]) -> i64 {
+    if text.starts_with(b"-") { -1 } else { 1 }
+}
+
+fn unsigned(text: &[u8]) -> &[u8] {
+    if let [b'+' | b'-', rest @ ..] = text { rest } else { text }
+}
