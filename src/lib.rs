@@ -2,4 +2,5 @@
 
 #[cfg(test)]
 mod testing;
+mod read;
 mod value;

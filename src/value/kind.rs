@@ -111,6 +111,12 @@ impl Parser<'_> {
             _ => None,
         };
         match (numbers, self.kind) {
+            (Some((point, _)), Kind::Untyped | Kind::Sortable) => values.extend(cells.map(|cell| {
+                if text[cell.start..].first().is_some_and(u8::is_ascii_alphabetic) {
+                    return self.unless_missing(trim(&text[cell]), |_| Some(Value::Text));
+                }
+                self.short_number(text, &cell, point).map_or_else(|| self.parse(&text[cell]), Value::Number)
+            })),
             (Some((point, whole)), _) => values.extend(cells.map(|cell| match self.short_number(text, &cell, point) {
                 Some(number) if !whole || number.is_integer() => Value::Number(number),
                 _ => self.parse(&text[cell]),

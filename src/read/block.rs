@@ -1,0 +1,229 @@
+//! A run of whole records, split into cells that know their true lines.
+
+use std::ops::Range;
+
+use super::{Buffer, Flaw, Limits, Stop, Syntax, first_line, general, scan, sniff};
+use crate::value::trim;
+
+/// How many copies of a repeated record are kept at each end of a folded block.
+const KEPT_COPIES: usize = 3;
+
+/// A row as a spreadsheet counts it, and a physical line. Both count from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Position {
+    pub row: u64,
+    pub line: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// What splitting yields. Cells are numbered through the whole block.
+#[derive(Debug, Default)]
+pub(super) struct Cells {
+    pub spans: Vec<Span>,
+    /// The first cell of each record, and then the number of cells.
+    pub starts: Vec<u32>,
+    /// The cell that holds each line break within quotes.
+    pub breaks: Vec<u32>,
+    pub flaws: Vec<(u32, Flaw)>,
+}
+
+impl Cells {
+    pub(super) fn clear(&mut self) {
+        self.spans.clear();
+        self.starts.clear();
+        self.starts.push(0);
+        self.breaks.clear();
+        self.flaws.clear();
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    /// The chunk as read, followed by the cells that had to be rewritten. A quoted cell is
+    /// followed by a quote in both parts.
+    pub(super) text: Buffer,
+    chunk_len: usize,
+    cells: Cells,
+    scratch: scan::Scratch,
+    quote: Option<u8>,
+    /// Records that folding left out of the middle.
+    folded: usize,
+    /// Where the first record is, once the blocks before it have been counted.
+    pub origin: Position,
+    /// Why nothing follows these records.
+    pub stop: Option<Stop>,
+}
+
+impl Block {
+    /// An unclosed quote takes the rest of the file, of which a finding needs only the start.
+    pub(super) const SHOWN_OF_UNCLOSED: usize = 1024;
+
+    pub(super) fn load(&mut self, text: &[u8]) {
+        self.text.set_len(0);
+        self.text.extend(text);
+        self.stop = None;
+        self.seal();
+    }
+
+    /// Marks the text as a whole chunk. Its last record gets the line end that it may lack.
+    pub(super) fn seal(&mut self) {
+        if !matches!(self.text.last(), None | Some(b'\n' | b'\r')) {
+            self.text.extend(b"\n");
+        }
+        self.chunk_len = self.text.len();
+    }
+
+    pub(crate) fn split(&mut self, syntax: &Syntax, limits: &Limits) {
+        self.split_first(self.chunk_len, syntax, limits);
+    }
+
+    /// Splits like [`Block::split`], but of a chunk that is one line over and over, only the
+    /// copies at either end. Positions still count them all.
+    pub(crate) fn split_folding(&mut self, syntax: &Syntax, limits: &Limits) {
+        let chunk = &self.text[..self.chunk_len];
+        let (_, len) = first_line(chunk);
+        let copies = chunk.len().checked_div(len).unwrap_or(0);
+        if copies > 2 * KEPT_COPIES && copies * len == chunk.len() && chunk[len..] == chunk[..chunk.len() - len] {
+            self.split_first(2 * KEPT_COPIES * len, syntax, limits);
+            if self.len() == 2 * KEPT_COPIES {
+                self.folded = copies - self.len();
+                return;
+            }
+        }
+        self.split(syntax, limits);
+    }
+
+    fn split_first(&mut self, len: usize, syntax: &Syntax, limits: &Limits) {
+        self.text.set_len(self.chunk_len);
+        (self.quote, self.folded) = (syntax.quote, 0);
+        self.cells.clear();
+        if memchr::memchr(0, &self.text[..len]).is_some() {
+            self.stop = Some(Stop::NotCsv(sniff::BINARY.into()));
+            return;
+        }
+        if len > limits.row_bytes || !scan::split(&mut self.text, len, syntax, limits.columns, &mut self.cells, &mut self.scratch) {
+            self.cells.clear();
+            self.stop = general::split(&mut self.text, len, syntax, limits, &mut self.cells).err().or(self.stop.take());
+        }
+        if simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
+            self.mark_bad_bytes();
+        }
+    }
+
+    fn mark_bad_bytes(&mut self) {
+        // Only the start of an unclosed cell is kept, and it may end within a character.
+        let ends_unclosed = matches!(self.flaws().last(), Some((_, Flaw::UnclosedQuote)));
+        for cell in 0..self.cells.spans.len() - usize::from(ends_unclosed) {
+            if str::from_utf8(self.cell(cell)).is_err() {
+                self.cells.flaws.push((cell as u32, Flaw::BadBytes));
+            }
+        }
+        self.cells.flaws.sort_unstable();
+    }
+
+    /// The number of records at hand.
+    pub(crate) fn len(&self) -> usize {
+        self.cells.starts.len() - 1
+    }
+
+    pub(crate) fn folded(&self) -> usize {
+        self.folded
+    }
+
+    /// Where the next block starts.
+    pub(crate) fn end(&self) -> Position {
+        let rows = (self.len() + self.folded) as u64;
+        Position { row: self.origin.row + rows, line: self.origin.line + rows + self.cells.breaks.len() as u64 }
+    }
+
+    /// The cells of a record. A comment has none.
+    #[inline]
+    pub(crate) fn record(&self, record: usize) -> Range<usize> {
+        self.cells.starts[record] as usize..self.cells.starts[record + 1] as usize
+    }
+
+    pub(crate) fn record_of(&self, cell: usize) -> usize {
+        self.cells.starts.partition_point(|&start| start as usize <= cell) - 1
+    }
+
+    /// Where a cell is in [`Block::bytes`].
+    #[inline]
+    pub(crate) fn span(&self, cell: usize) -> Range<usize> {
+        let Span { start, end } = self.cells.spans[cell];
+        start as usize..end as usize
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.text.padded()
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, cell: usize) -> &[u8] {
+        &self.bytes()[self.span(cell)]
+    }
+
+    pub(crate) fn cells(&self, record: usize) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator + Clone {
+        self.record(record).map(|cell| self.cell(cell))
+    }
+
+    pub(crate) fn is_quoted(&self, cell: usize) -> bool {
+        self.quote == Some(self.bytes()[self.span(cell).end])
+    }
+
+    /// A lone `""` is not blank: it is how a one-column file holds an empty cell.
+    #[inline]
+    pub(crate) fn is_blank(&self, record: usize) -> bool {
+        let cells = self.record(record);
+        self.cells(record).all(|cell| trim(cell).is_empty()) && !(cells.len() == 1 && self.is_quoted(cells.start))
+    }
+
+    /// The width of a record without the empty cells at its end.
+    pub(crate) fn filled_width(&self, record: usize) -> usize {
+        self.cells(record).rposition(|cell| !trim(cell).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, record: usize) -> u64 {
+        self.origin.row + (record + if record >= KEPT_COPIES { self.folded } else { 0 }) as u64
+    }
+
+    /// Where the cell in `column` (from 0) of a record starts.
+    pub(crate) fn position(&self, record: usize, column: usize) -> Position {
+        let cell = self.cells.starts[record] as usize + column;
+        let breaks = self.cells.breaks.partition_point(|&holder| (holder as usize) < cell);
+        let row = self.row(record);
+        Position { row, line: self.origin.line + (row - self.origin.row) + breaks as u64 }
+    }
+
+    /// In the order of their cells.
+    pub(crate) fn flaws(&self) -> &[(u32, Flaw)] {
+        &self.cells.flaws
+    }
+
+    /// The flaws of one record.
+    pub(crate) fn flaws_of(&self, record: usize) -> &[(u32, Flaw)] {
+        let cells = self.record(record);
+        let before = |end: usize| self.flaws().partition_point(|&(cell, _)| (cell as usize) < end);
+        &self.flaws()[before(cells.start)..before(cells.end)]
+    }
+
+    /// The cell that holds each line break within quotes, in order.
+    pub(crate) fn breaks(&self) -> &[u32] {
+        &self.cells.breaks
+    }
+
+    pub(crate) fn first_non_ascii(&self) -> Option<usize> {
+        (0..self.cells.spans.len()).find(|&cell| !self.cell(cell).is_ascii())
+    }
+
+    /// Roughly the bytes that this block holds on to.
+    pub(crate) fn capacity(&self) -> usize {
+        self.text.capacity() + self.cells.spans.capacity() * size_of::<Span>()
+    }
+}

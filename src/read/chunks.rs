@@ -1,0 +1,184 @@
+//! Text to chunks of whole records: the part of reading that must run in order.
+
+use encoding_rs::Encoding;
+
+use super::decode::{SAMPLE_BYTES, Text};
+use super::guess::Sample;
+use super::{Block, Buffer, Delimiter, Expectation, Flaw, Input, Limits, Stop, Syntax, first_line};
+use crate::value::trim;
+
+pub(crate) struct Chunks<'a> {
+    text: Text<'a>,
+    /// Text that has been read, and not yet handed out.
+    ahead: &'a mut Buffer,
+    syntax: Syntax,
+    limits: Limits,
+    footer_lines: u64,
+}
+
+impl<'a> Chunks<'a> {
+    pub(super) fn open(input: Input<'a>, expected: &Expectation, ahead: &'a mut Buffer) -> Result<Chunks<'a>, Stop> {
+        let options = expected.options;
+        ahead.set_len(0);
+        Ok(Chunks {
+            text: Text::open(input, options, ahead)?,
+            ahead,
+            syntax: options.syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
+            limits: expected.limits,
+            footer_lines: options.skip_footer.unwrap_or(0),
+        })
+    }
+
+    /// Returns how many lines there were to skip.
+    pub(super) fn skip_lines(&mut self, count: u64) -> Result<u64, Stop> {
+        let (mut skipped, mut at) = (0, 0);
+        while skipped < count && !(self.text.has_ended() && at == self.ahead.len()) {
+            let (line, next) = first_line(&self.ahead[at..]);
+            if line.len() > self.limits.row_bytes.max(SAMPLE_BYTES) {
+                return Err(Stop::RowTooLong);
+            } else if at + next < self.ahead.len() || self.text.has_ended() {
+                (skipped, at) = (skipped + 1, at + next);
+            } else {
+                self.ahead.remove(0..std::mem::take(&mut at));
+                self.text.fill(self.ahead, self.ahead.len() * 2 + SAMPLE_BYTES);
+            }
+        }
+        self.ahead.remove(0..at);
+        Ok(skipped)
+    }
+
+    /// The first 64 KiB in whole lines, or as much more as two records take.
+    pub(super) fn sample(&mut self) -> Result<Sample<'_>, Stop> {
+        let mut len = SAMPLE_BYTES;
+        let (end, is_whole) = loop {
+            self.text.fill(self.ahead, len + 1);
+            let is_whole = self.ahead.len() <= len;
+            if is_whole && let Some(stop) = self.text.failure.take() {
+                return Err(stop);
+            }
+            let text = &self.ahead[..self.ahead.len().min(len)];
+            let text = &text[..before_footer(text, self.footer_lines)];
+            if is_whole {
+                break (text.len(), true);
+            }
+            let whole = self.syntax.whole_records(text);
+            if self.has_two_records(&text[..whole]) || text.len() - whole > self.limits.row_bytes || len / 2 > self.limits.row_bytes {
+                break (whole, false);
+            }
+            len += len.min(16 << 20);
+        };
+        Ok(Sample { text: &self.ahead[..end], is_whole })
+    }
+
+    fn has_two_records(&self, text: &[u8]) -> bool {
+        let (mut at, mut count) = (0, 0);
+        while at < text.len() && count < 2 {
+            let frame = self.syntax.record(text, at, |_| {});
+            let record = trim(&text[at..frame.end]);
+            count += usize::from(!record.is_empty() && !record.starts_with(b"# "));
+            at = frame.next;
+        }
+        count == 2
+    }
+
+    /// Drops the `start` bytes above the table.
+    pub(super) fn begin(&mut self, start: usize, syntax: Syntax) {
+        self.ahead.remove(0..start);
+        self.syntax = syntax;
+    }
+
+    /// Whether [`Chunks::next`] has anything more to give, be it only an error.
+    pub(crate) fn has_more(&self) -> bool {
+        !(self.text.has_ended() && self.ahead.is_empty()) || self.text.failure.is_some()
+    }
+
+    /// Loads `block` with the next records, or with the reason why there are none.
+    pub(crate) fn next(&mut self, block: &mut Block) {
+        block.stop = self.take_records(&mut block.text).err();
+        if block.stop.is_some() {
+            block.text.set_len(0);
+        }
+        block.seal();
+    }
+
+    fn take_records(&mut self, text: &mut Buffer) -> Result<(), Stop> {
+        text.set_len(0);
+        text.extend(self.ahead);
+        self.ahead.set_len(0);
+        let mut len = self.limits.block_bytes;
+        loop {
+            self.text.fill(text, len);
+            let is_last = self.text.has_ended() && text.len() <= len;
+            let usable = before_footer(&text[..text.len().min(len)], self.footer_lines);
+            if is_last && self.text.failure.is_none() {
+                text.set_len(usable);
+                return Ok(());
+            }
+            let whole = self.syntax.whole_records(&text[..usable]);
+            if whole > 0 {
+                self.ahead.extend(&text[whole..]);
+                text.set_len(whole);
+                return Ok(());
+            } else if is_last {
+                return self.text.failure.take().map_or(Ok(()), Err);
+            } else if usable > self.limits.row_bytes + 1 {
+                return self.drain_open_quote(text, usable);
+            } else if len / 2 > self.limits.row_bytes.max(SAMPLE_BYTES) {
+                // What is held back as a possible footer counts as a row.
+                return Err(Stop::RowTooLong);
+            }
+            len += len.min(16 << 20);
+        }
+    }
+
+    /// A row past the limit is most often a quote left open. If nothing ever closes it, that is
+    /// a fault to report; `text` is then cut down to the start of the row.
+    fn drain_open_quote(&mut self, text: &mut Buffer, usable: usize) -> Result<(), Stop> {
+        let mut open = None;
+        self.syntax.record(&text[..self.limits.row_bytes.min(usable)], 0, |field| {
+            open = (field.flaw == Some(Flaw::UnclosedQuote)).then_some(field.range.start);
+        });
+        let open = open.ok_or(Stop::RowTooLong)?;
+        let shown = (open + 1 + first_line(&text[open + 1..usable]).0.len()).min(open + 1 + Block::SHOWN_OF_UNCLOSED);
+        let start = text[..shown].to_vec();
+        let mut at = open + 1;
+        loop {
+            at = match self.syntax.closing_quote(text, at) {
+                Ok(close) if close + 1 < text.len() || self.text.has_ended() => return Err(Stop::RowTooLong),
+                Err(_) if self.text.has_ended() => break,
+                Ok(undecided) | Err(undecided) => undecided,
+            };
+            text.remove(0..std::mem::take(&mut at));
+            self.text.fill(text, SAMPLE_BYTES);
+        }
+        text.set_len(0);
+        text.extend(&start);
+        // The cut may have parted a doubled quote, which would then close the field.
+        if self.syntax.closing_quote(text, open + 1).is_ok() {
+            text.extend(&start[shown - 1..]);
+        }
+        self.text.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// The encoding so far, and whether it is a guess at a legacy one.
+    pub(crate) fn encoding(&self) -> (&'static Encoding, bool) {
+        (self.text.encoding, self.text.is_guessed)
+    }
+
+    pub(crate) fn is_gzip(&self) -> bool {
+        self.text.is_gzip
+    }
+}
+
+/// Where the last `lines` lines of `text` start. Blank lines after them are not counted.
+fn before_footer(text: &[u8], lines: u64) -> usize {
+    if lines == 0 {
+        return text.len();
+    }
+    let mut rest = text.trim_ascii_end();
+    for _ in 1..lines {
+        let Some(end) = memchr::memrchr2(b'\n', b'\r', rest) else { return 0 };
+        rest = &rest[..end - usize::from(rest[..=end].ends_with(b"\r\n"))];
+    }
+    memchr::memrchr2(b'\n', b'\r', rest).map_or(0, |end| end + 1)
+}

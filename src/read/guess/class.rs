@@ -1,0 +1,84 @@
+//! What a cell looks like, before any rule says what it should be.
+
+use crate::value::{Notation, Spelling, trim};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Class {
+    Empty,
+    /// A missing value or a spreadsheet error, such as `NA` or `#DIV/0!`.
+    Marker,
+    Number,
+    Date,
+    Name,
+}
+
+impl Class {
+    pub(crate) fn is_typed(self) -> bool {
+        matches!(self, Class::Number | Class::Date)
+    }
+}
+
+pub(crate) fn classify(cell: &[u8]) -> Class {
+    let text = trim(cell);
+    if text.is_empty() {
+        Class::Empty
+    } else if is_number(text) {
+        Class::Number
+    } else if is_marker(text) {
+        Class::Marker
+    } else if is_date(text) {
+        Class::Date
+    } else {
+        Class::Name
+    }
+}
+
+/// In any notation, and as an amount or a percentage too.
+fn is_number(text: &[u8]) -> bool {
+    if Notation::POINT.parse(text).is_some() {
+        return true;
+    }
+    let Ok(text) = str::from_utf8(text) else { return false };
+    let digits = text.trim_matches(['$', '€', '£', '¥', '%', ' ', '\u{a0}', '-', '−']).as_bytes();
+    let notations = [(b'.', ','), (b',', '.'), (b',', '\u{a0}'), (b',', '\u{202f}'), (b'.', '\'')];
+    notations.iter().any(|&(point, mark)| Notation { point, thousands: Some(mark), any_grouping: false }.parse(digits).is_some())
+}
+
+fn is_marker(text: &[u8]) -> bool {
+    const ANY_CASE: &[&str] = &["n/a", "nan", "-nan", "nat", "null", "none", "<na>", "inf", "-inf", "+inf", "infinity", "-infinity"];
+    // `Na` is sodium.
+    const EXACT: &[&str] = &["NA", "na", "\\N", "-", "--", "?", ".", "#N/A", "#NV", "#N/D", "#N/B", "#NA", "#GETTING_DATA"];
+    match text {
+        [b'#', name @ .., b'!' | b'?'] => !name.iter().any(u8::is_ascii_lowercase),
+        [b'#', b'#', rest @ ..] => rest.iter().all(|&byte| byte == b'#'),
+        [b'E', b'r', b'r', b':', code @ ..] => code.iter().all(u8::is_ascii_digit),
+        _ => EXACT.iter().any(|marker| marker.as_bytes() == text) || ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(text)),
+    }
+}
+
+/// Three fields or a clock time, made of digits and the names of months.
+fn is_date(text: &[u8]) -> bool {
+    const WORDS: &str = "january february march april may june july august september october november december";
+    if text.len() > 64 || !text.iter().any(u8::is_ascii_digit) {
+        return false;
+    }
+    let is_digits = |field: &[u8]| field.iter().all(|byte| byte.is_ascii_digit()) || (field[0].is_ascii_digit() && field.iter().all(|byte| b"0123456789TZ".contains(byte)));
+    let is_word = |field: &[u8]| {
+        let starts = |month: &str| month.as_bytes().get(..field.len()).is_some_and(|start| start.eq_ignore_ascii_case(field));
+        [&b"am"[..], b"pm", b"utc"].iter().any(|word| word.eq_ignore_ascii_case(field)) || (field.len() >= 3 && WORDS.split(' ').any(starts))
+    };
+    let mut fields = text.split(|byte| b"-/.:, +".contains(byte)).filter(|field| !field.is_empty());
+    let needed = if text.contains(&b':') { 2 } else { 3 };
+    Spelling::Iso.parse(text, None).is_some() || (fields.clone().count() >= needed && fields.all(|field| is_digits(field) || is_word(field)))
+}
+
+/// Whether a row that starts with this cell is one of git's conflict markers. A row of equals
+/// signs could be data, so it counts only if it `is_misfit` in its table.
+#[inline]
+pub(crate) fn is_conflict_marker(first_cell: &[u8], is_misfit: bool) -> bool {
+    match first_cell.split_first_chunk::<7>() {
+        Some((b"<<<<<<<" | b">>>>>>>" | b"|||||||", [b' ', ..])) => true,
+        Some((b"<<<<<<<" | b">>>>>>>" | b"|||||||" | b"=======", [])) => is_misfit,
+        _ => false,
+    }
+}

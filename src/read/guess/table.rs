@@ -1,0 +1,194 @@
+//! Titles, the header, row labels and the width, from the sample's rows.
+
+use std::collections::HashSet;
+
+use super::{Class, classify, commonest, is_conflict_marker};
+use crate::read::{Block, Expectation};
+use crate::value::{Cell, Notation, trim};
+
+/// How many rows are asked whether a column holds numbers.
+const ROWS_JUDGED: usize = 200;
+
+/// The sample's records that can be trusted: neither blank, nor comments, nor badly quoted.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub block: &'a Block,
+    pub records: &'a [usize],
+    pub expected: &'a Expectation<'a>,
+    pub notation: Notation,
+}
+
+/// A table's columns.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Columns {
+    pub width: usize,
+    pub padding: usize,
+    pub has_labels: bool,
+    pub has_short_header: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn from(self, start: usize) -> Rows<'a> {
+        Rows { records: &self.records[start.min(self.records.len())..], ..self }
+    }
+
+    fn width_of(self, record: usize) -> usize {
+        self.block.record(record).len()
+    }
+
+    pub(super) fn commonest_width(self) -> Option<usize> {
+        commonest(self.records.iter().map(|&record| self.width_of(record)))
+    }
+
+    /// The records of the commonest width.
+    pub(super) fn regular(self) -> impl Iterator<Item = usize> + Clone + 'a {
+        let width = self.commonest_width();
+        self.records.iter().copied().filter(move |&record| Some(self.width_of(record)) == width)
+    }
+
+    pub(super) fn column(self, column: usize) -> impl Iterator<Item = &'a [u8]> + Clone {
+        self.regular().filter_map(move |record| self.block.cells(record).nth(column))
+    }
+
+    /// The commonest width, less the columns at its end that are empty throughout.
+    fn filled_width(self) -> usize {
+        let (width, mut filled) = (self.commonest_width().unwrap_or(0), 0);
+        for &record in self.records.iter().filter(|&&record| self.width_of(record) == width) {
+            filled = filled.max(self.block.filled_width(record));
+            if filled == width {
+                break;
+            }
+        }
+        filled.max(width.min(1))
+    }
+
+    /// The columns of a table that has no header row.
+    pub(super) fn columns(self) -> Columns {
+        let options = self.expected.options;
+        let full = self.commonest_width().unwrap_or(0);
+        let width = if options.guesses_layout() { self.filled_width() } else { full };
+        Columns { width, padding: full - width, has_labels: options.row_labels == Some(true), has_short_header: false }
+    }
+
+    /// The columns of a table whose header is `header`, and whose data are these rows.
+    pub(super) fn columns_under(self, header: usize) -> Columns {
+        let options = self.expected.options;
+        let (cells, names) = (self.width_of(header), self.block.filled_width(header).max(1));
+        let full = self.commonest_width().unwrap_or(cells);
+        let is_told = options.row_labels == Some(true);
+        if !options.guesses_layout() {
+            let has_short_header = is_told && full == cells + 1;
+            return Columns { width: cells + usize::from(has_short_header), padding: 0, has_labels: is_told, has_short_header };
+        }
+        let filled = self.filled_width();
+        let most = |test: &dyn Fn(usize) -> bool| self.regular().filter(|&record| test(self.block.filled_width(record))).count() * 2 > self.records.len();
+        let may_label = || is_told || (options.row_labels.is_none() && self.first_column_is_labels());
+        if full > cells && filled == names + 1 && most(&|width| width == filled) && may_label() {
+            return Columns { width: filled, padding: full - filled, has_labels: true, has_short_header: true };
+        }
+        let width = filled.clamp(names, cells);
+        let padding = if full > cells && most(&|filled| filled <= width) { full } else { cells } - width;
+        let has_corner = trim(self.block.cell(self.block.record(header).start)).is_empty();
+        let has_labels = is_told || (width > 1 && (has_corner || self.first_column_repeats(header)) && may_label());
+        Columns { width, padding, has_labels, has_short_header: false }
+    }
+
+    fn first_column_is_labels(self) -> bool {
+        let mut seen = HashSet::new();
+        let is_new = |label: &[u8]| {
+            let mut key = Vec::new();
+            Cell::untyped(label, self.notation).write_key(&mut key);
+            !trim(label).is_empty() && seen.insert(key)
+        };
+        !self.records.is_empty() && self.column(0).all(is_new)
+    }
+
+    fn first_column_repeats(self, header: usize) -> bool {
+        let names: HashSet<&[u8]> = self.block.cells(header).skip(1).map(trim).collect();
+        let repeats = self.column(0).filter(|label| names.contains(trim(label))).count();
+        repeats >= 2 && repeats * 2 > self.records.len()
+    }
+
+    fn has_typed_column(self) -> bool {
+        let mut balance = vec![(0, 0); self.commonest_width().unwrap_or(0)];
+        for record in self.regular().take(ROWS_JUDGED) {
+            for (cell, (typed, names)) in self.block.cells(record).zip(&mut balance) {
+                let class = classify(cell);
+                (*typed, *names) = (*typed + usize::from(class.is_typed()), *names + usize::from(class == Class::Name));
+            }
+            if balance.iter().any(|&(typed, names)| typed > 3 && names == 0) {
+                break;
+            }
+        }
+        balance.iter().any(|&(typed, names)| typed > 0 && typed >= names)
+    }
+
+    fn differences(self, a: usize, b: usize) -> usize {
+        let equal = |(a, b): &(&[u8], &[u8])| Cell::untyped(a, self.notation).equals(Cell::untyped(b, self.notation), None);
+        self.block.cells(a).zip(self.block.cells(b)).filter(|pair| !equal(pair)).count()
+    }
+
+    pub(super) fn are_all_equal(self) -> bool {
+        self.records.windows(2).all(|pair| self.differences(pair[0], pair[1]) == 0)
+    }
+
+    pub(super) fn is_names(self, record: usize) -> bool {
+        self.block.cells(record).all(|cell| matches!(classify(cell), Class::Name | Class::Empty))
+    }
+
+    fn has_wanted_name(self, record: usize) -> bool {
+        let is_wanted = |cell: &[u8]| self.expected.names.iter().any(|name| name.trim().as_bytes().eq_ignore_ascii_case(trim(cell)));
+        !self.expected.names.is_empty() && self.block.cells(record).any(is_wanted)
+    }
+
+    /// Whether the first row is, by all signs, a header.
+    pub(super) fn starts_with_header(self) -> bool {
+        let Some(&first) = self.records.first() else { return false };
+        let (mut cells, below) = (self.block.cells(first).map(trim), self.from(1));
+        let corner = cells.next().unwrap_or_default();
+        if self.has_wanted_name(first) {
+            return true;
+        } else if below.records.is_empty() || classify(corner).is_typed() || is_conflict_marker(corner, true) {
+            return false;
+        }
+        let (columns, named) = (below.columns_under(first), self.block.filled_width(first));
+        // A line of text that is too narrow is a title, or ragged.
+        if named == 0 || (named == 1 && columns.width < below.filled_width()) {
+            return false;
+        }
+        let is_index = corner.is_empty() && columns.has_labels && cells.clone().take(columns.width - 1).all(|name| !name.is_empty());
+        let is_varied = named == 1 || cells.take(named - 1).any(|name| name != corner);
+        let is_quoted_short = columns.has_short_header && self.block.is_quoted(self.block.record(first).start);
+        let has_signs = is_index || is_quoted_short || (self.is_names(first) && is_varied && below.has_typed_column());
+        // Identical rows but for one cell in the first: that is a fault, which a header would hide.
+        let is_one_fault = || columns.width > 1 && !columns.has_short_header && self.differences(first, below.records[0]) == 1 && below.are_all_equal();
+        has_signs && !is_one_fault()
+    }
+
+    /// How many of the first rows are a title.
+    pub(super) fn title_rows(self) -> usize {
+        let is_text = |record: usize| {
+            let mut cells = self.block.cells(record);
+            cells.clone().any(|cell| matches!(classify(cell), Class::Name | Class::Date)) && !cells.next().is_some_and(|first| is_conflict_marker(first, false))
+        };
+        let could_be_title = |width: usize| {
+            move |&&record: &&usize| self.block.filled_width(record) < width && is_text(record) && !self.has_wanted_name(record)
+        };
+        // Lines of one cell are set aside first, since they may outnumber the table's rows.
+        let lone = self.records.iter().take_while(could_be_title(2)).count();
+        let narrow = self.records.iter().take_while(could_be_title(self.from(lone).filled_width())).count();
+        if narrow == 0 || narrow == self.records.len() {
+            return 0;
+        }
+        let follows_blank = |at: usize| self.block.is_blank(self.records[at] - 1);
+        let has_header = |at: usize| self.expected.options.header != Some(false) && self.from(at).starts_with_header();
+        let last_blank = (1..=narrow).rev().find(|&at| follows_blank(at));
+        if last_blank == Some(narrow) || has_header(narrow) {
+            narrow
+        } else if has_header(narrow - 1) {
+            narrow - 1
+        } else {
+            last_blank.unwrap_or(0)
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The reading options. Flags and rules files share their names, values and errors.
+
+use encoding_rs::Encoding;
+
+use super::{Delimiter, Syntax};
+
+/// What is left unset is guessed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReadOptions {
+    pub delimiter: Option<Delimiter>,
+    pub quote: Option<Option<u8>>,
+    pub escape: Option<u8>,
+    pub encoding: Option<&'static Encoding>,
+    pub header: Option<bool>,
+    pub row_labels: Option<bool>,
+    pub skip_lines: Option<u64>,
+    pub skip_footer: Option<u64>,
+    pub comment: Option<u8>,
+    pub decimal: Option<u8>,
+    pub thousands: Option<char>,
+    pub keep_blank_rows: Option<bool>,
+    pub strict: Option<bool>,
+    /// Set under a Table Schema, where only the delimiter and the encoding are guessed.
+    pub standard: Option<StandardDialect>,
+}
+
+/// The parts of a Table Dialect that no flag has.
+#[derive(Clone, Debug)]
+pub(crate) struct StandardDialect {
+    pub skip_initial_space: bool,
+    pub double_quote: bool,
+    /// Row numbers, sorted.
+    pub header_rows: Vec<u64>,
+    pub header_join: String,
+    pub comment_rows: Vec<u64>,
+}
+
+impl Default for StandardDialect {
+    fn default() -> StandardDialect {
+        StandardDialect { skip_initial_space: false, double_quote: true, header_rows: vec![1], header_join: " ".into(), comment_rows: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Takes {
+    Text,
+    Switch,
+    Count,
+}
+
+/// Each option's name, the kind of its value, and what it does.
+pub(crate) const OPTIONS: &[(&str, Takes, &str)] = &[
+    ("delimiter", Takes::Text, "The character between cells, `tab`, or `space` for runs of spaces."),
+    ("quote", Takes::Text, "The character around cells, or `none`."),
+    ("escape", Takes::Text, "The character that makes the next one literal."),
+    ("encoding", Takes::Text, "An encoding label, such as `utf-8` or `windows-1252`."),
+    ("header", Takes::Switch, "Whether the first row names the columns."),
+    ("row-labels", Takes::Switch, "Whether the first column names the rows."),
+    ("skip-lines", Takes::Count, "Lines to skip above the table."),
+    ("skip-footer", Takes::Count, "Lines to skip below the table."),
+    ("comment", Takes::Text, "Lines that start with this character are skipped, wherever they are."),
+    ("decimal", Takes::Text, "The decimal mark: `point` or `comma`."),
+    ("thousands", Takes::Text, "The character between groups of digits, or `space`."),
+    ("keep-blank-rows", Takes::Switch, "Whether blank rows are data."),
+    ("strict", Takes::Switch, "RFC 4180: guess nothing and skip nothing."),
+];
+
+impl ReadOptions {
+    /// The error says what `name` takes.
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let switch = || value.parse::<bool>().map(Some).map_err(|_| "true or false");
+        let count = || value.parse::<u64>().map(Some).map_err(|_| "a number of lines");
+        let mark = || match value.as_bytes() {
+            &[byte] if byte.is_ascii_graphic() => Ok(Some(byte)),
+            _ => Err("one ASCII character"),
+        };
+        let outcome = match name {
+            "delimiter" => Delimiter::parse(value).map(|found| self.delimiter = Some(found)).ok_or("one character, `tab` or `space`"),
+            "quote" if value == "none" => Ok(None).map(|none| self.quote = Some(none)),
+            "quote" => mark().map(|quote| self.quote = Some(quote)).or(Err("one ASCII character, or `none`")),
+            "escape" => mark().map(|escape| self.escape = escape),
+            "encoding" => encoding(value).map(|found| self.encoding = Some(found)).ok_or("a label such as utf-8, utf-16 or windows-1252"),
+            "header" => switch().map(|header| self.header = header),
+            "row-labels" => switch().map(|labels| self.row_labels = labels),
+            "skip-lines" => count().map(|lines| self.skip_lines = lines),
+            "skip-footer" => count().map(|lines| self.skip_footer = lines),
+            "comment" => mark().map(|comment| self.comment = comment),
+            "decimal" => decimal(value).map(|point| self.decimal = Some(point)).ok_or("`point` or `comma`"),
+            "thousands" => thousands(value).map(|mark| self.thousands = Some(mark)).ok_or("one character that is no part of a number, or `space`"),
+            "keep-blank-rows" => switch().map(|keep| self.keep_blank_rows = keep),
+            "strict" => switch().map(|strict| self.strict = strict),
+            _ => return Err(format!("`{name}` is not a reading option")),
+        };
+        outcome.map_err(|takes| format!("`{name}` takes {takes}, not {value:?}"))
+    }
+
+    /// Whether these options contradict each other.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let delimiter = self.delimiter.and_then(|delimiter| delimiter.byte());
+        if delimiter.is_some() && [self.quote(), self.escape, self.comment].contains(&delimiter) {
+            return Err("`delimiter` must differ from `quote`, `escape` and `comment`".into());
+        }
+        if self.decimal.is_some() && self.decimal.map(char::from) == self.thousands {
+            return Err("`thousands` must differ from `decimal`".into());
+        }
+        Ok(())
+    }
+
+    /// These options, with `weaker` ones where they are unset.
+    pub(crate) fn or(&self, weaker: &ReadOptions) -> ReadOptions {
+        ReadOptions {
+            delimiter: self.delimiter.or(weaker.delimiter),
+            quote: self.quote.or(weaker.quote),
+            escape: self.escape.or(weaker.escape),
+            encoding: self.encoding.or(weaker.encoding),
+            header: self.header.or(weaker.header),
+            row_labels: self.row_labels.or(weaker.row_labels),
+            skip_lines: self.skip_lines.or(weaker.skip_lines),
+            skip_footer: self.skip_footer.or(weaker.skip_footer),
+            comment: self.comment.or(weaker.comment),
+            decimal: self.decimal.or(weaker.decimal),
+            thousands: self.thousands.or(weaker.thousands),
+            keep_blank_rows: self.keep_blank_rows.or(weaker.keep_blank_rows),
+            strict: self.strict.or(weaker.strict),
+            standard: self.standard.as_ref().or(weaker.standard.as_ref()).cloned(),
+        }
+    }
+
+    pub(super) fn syntax(&self, delimiter: Delimiter) -> Syntax {
+        Syntax {
+            delimiter,
+            quote: self.quote(),
+            // An escape that is the quote means doubled quotes, which are read anyway.
+            escape: self.escape.filter(|&escape| Some(escape) != self.quote()),
+            comment: self.comment,
+            double_quote: self.standard.as_ref().is_none_or(|dialect| dialect.double_quote),
+            padded_quotes: self.guesses_layout(),
+            skip_initial_space: self.standard.as_ref().is_some_and(|dialect| dialect.skip_initial_space),
+        }
+    }
+
+    fn quote(&self) -> Option<u8> {
+        self.quote.unwrap_or(Some(b'"'))
+    }
+
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict == Some(true)
+    }
+
+    /// Whether titles, headers, labels and the like are guessed.
+    pub(crate) fn guesses_layout(&self) -> bool {
+        !self.is_strict() && self.standard.is_none()
+    }
+
+    pub(crate) fn keeps_blank_rows(&self) -> bool {
+        self.keep_blank_rows.unwrap_or(self.is_strict())
+    }
+}
+
+fn decimal(value: &str) -> Option<u8> {
+    match value {
+        "point" | "." => Some(b'.'),
+        "comma" | "," => Some(b','),
+        _ => None,
+    }
+}
+
+fn thousands(value: &str) -> Option<char> {
+    let mark = if value == "space" { ' ' } else { value.parse().ok()? };
+    (!mark.is_alphanumeric() && !"+-".contains(mark)).then_some(mark)
+}
+
+/// Takes Python's names for encodings as well as the web's.
+fn encoding(label: &str) -> Option<&'static Encoding> {
+    let label = label.to_ascii_lowercase().replace('_', "-");
+    let label = match label.trim_end_matches("-sig") {
+        "utf16" | "utf-16-le" => "utf-16le",
+        "utf-16-be" => "utf-16be",
+        "mac-roman" | "macroman" => "macintosh",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        other => other,
+    };
+    [label, &label.replace('-', "")].into_iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+}

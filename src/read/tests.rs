@@ -1,0 +1,171 @@
+use std::io::Read;
+
+use proptest::prelude::*;
+
+use super::block::Cells;
+use super::*;
+use crate::testing::seeded;
+
+/// Hands out its bytes in pieces of the given sizes, over and over.
+struct Pieces<'a>(&'a [u8], std::iter::Cycle<std::slice::Iter<'a, usize>>);
+
+impl Read for Pieces<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let len = out.len().min(*self.1.next().unwrap());
+        self.0.read(&mut out[..len])
+    }
+}
+
+type Record = Vec<(String, u64)>;
+
+fn records(block: &Block) -> impl Iterator<Item = Record> {
+    let cell = move |record, column, text: &[u8]| (String::from_utf8_lossy(text).into_owned(), block.position(record, column).line);
+    (0..block.len()).map(move |record| block.cells(record).enumerate().map(|(column, text)| cell(record, column, text)).collect())
+}
+
+/// Every record's cells with their lines, and the flaws among them.
+fn read_all(bytes: &[u8], options: &ReadOptions, block_bytes: usize, pieces: &[usize]) -> (Vec<Record>, Vec<Flaw>) {
+    let limits = Limits { block_bytes, ..Limits::default() };
+    let (mut spare, mut block, mut input) = (Buffer::default(), Block::default(), Pieces(bytes, pieces.iter().cycle()));
+    let (layout, mut chunks) = open(&mut input, &Expectation { options, is_tsv: false, names: &[], limits }, &mut spare, &mut block).unwrap();
+    let (mut found, mut flaws, mut origin) = (Vec::new(), Vec::new(), layout.origin);
+    while chunks.has_more() {
+        chunks.next(&mut block);
+        block.split(&layout.syntax, &limits);
+        assert!(block.stop.is_none());
+        block.origin = origin;
+        origin = block.end();
+        found.extend(records(&block));
+        flaws.extend(block.flaws().iter().map(|&(_, flaw)| flaw));
+    }
+    (found, flaws)
+}
+
+fn options(pairs: &[(&str, &str)]) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    pairs.iter().for_each(|(name, value)| options.set(name, value).unwrap());
+    options
+}
+
+fn texts(records: &[Record]) -> Vec<Vec<&str>> {
+    records.iter().map(|record| record.iter().map(|(text, _)| text.as_str()).collect()).collect()
+}
+
+/// Writes a grid, and notes the line on which each cell starts.
+fn write(grid: &[Vec<String>], delimiter: char, line_end: &str, quote_all: bool) -> (String, Vec<Record>) {
+    let (mut text, mut line) = (String::new(), 1);
+    let mut placed = Vec::new();
+    for row in grid {
+        let mut record = Vec::new();
+        for (column, cell) in row.iter().enumerate() {
+            text.extend((column > 0).then_some(delimiter));
+            let needs_quotes = quote_all || cell.is_empty() || cell.contains([delimiter, '"', '\n', '\r']);
+            text += &if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.clone() };
+            record.push((cell.clone(), line));
+            line += cell.replace("\r\n", "\n").matches(['\n', '\r']).count() as u64;
+        }
+        text += line_end;
+        line += 1;
+        placed.push(record);
+    }
+    (text, placed)
+}
+
+fn encode(text: &str, label: &str) -> Vec<u8> {
+    match label {
+        "utf-8" => text.into(),
+        "utf-8-sig" => format!("\u{feff}{text}").into(),
+        "utf-16le" => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "utf-16be" => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => encoding_rs::WINDOWS_1252.encode(text).0.into(),
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    for member in bytes.chunks(50) {
+        flate2::read::GzEncoder::new(member, flate2::Compression::fast()).read_to_end(&mut packed).unwrap();
+    }
+    packed
+}
+
+fn grid() -> impl Strategy<Value = Vec<Vec<String>>> {
+    prop::collection::vec(prop::collection::vec("[a1é,;| \t\"\r\n]{0,5}|[a-z]{0,70}", 1..5), 1..12)
+}
+
+fn pieces() -> impl Strategy<Value = Vec<usize>> {
+    prop::collection::vec(1..9usize, 1..4)
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn any_dialect_reads_back_the_same_cells_and_lines(
+        grid in grid(),
+        delimiter in prop::sample::select(&[',', ';', '\t', '|', ' ', '¦'][..]),
+        line_end in prop::sample::select(&["\n", "\r\n", "\r"][..]),
+        encoding in prop::sample::select(&["utf-8", "utf-8-sig", "utf-16le", "utf-16be", "windows-1252"][..]),
+        (quote_all, is_packed, is_ended) in any::<(bool, bool, bool)>(),
+        (block_bytes, pieces) in (1..200usize, pieces()),
+    ) {
+        let (text, expected) = write(&grid, delimiter, line_end, quote_all || delimiter == ' ');
+        let bytes = encode(if is_ended { &text } else { &text[..text.len() - line_end.len()] }, encoding);
+        let told = options(&[("delimiter", &delimiter.to_string()), ("encoding", encoding), ("strict", "true")]);
+        let found = read_all(&if is_packed { gzip(&bytes) } else { bytes }, &told, block_bytes, &pieces);
+        prop_assert_eq!(found, (expected, vec![]));
+    }
+
+    #[test]
+    fn the_fast_path_agrees_with_csv(grid in grid(), quote_all: bool, block_bytes in 1..300usize, pieces in pieces()) {
+        let (text, _) = write(&grid, ',', "\r\n", quote_all);
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+        let expected: Vec<Vec<String>> = reader.into_deserialize().map(Result::unwrap).collect();
+        let (found, _) = read_all(text.as_bytes(), &options(&[("strict", "true")]), block_bytes, &pieces);
+        prop_assert_eq!(texts(&found), expected);
+    }
+
+    /// A comment mark that the text lacks changes nothing, except that it rules out every shortcut.
+    #[test]
+    fn shortcuts_agree_with_the_general_path_on_any_text(text in "([ab ,,\n\r\"]|\"a,\n\"|,\"\"\"\",|x{60}){0,60}", block_bytes in 1..100usize, pieces in pieces()) {
+        let base = [("delimiter", ","), ("keep-blank-rows", "true"), ("skip-lines", "0")];
+        let general = read_all(text.as_bytes(), &options(&[&base[..], &[("comment", "#")]].concat()), 1 << 20, &[1 << 20]);
+        prop_assert_eq!(read_all(text.as_bytes(), &options(&base), block_bytes, &pieces), general);
+    }
+
+    #[test]
+    fn the_portable_scan_agrees_with_the_vectorised_one(text in "([aé,\n\r]|,\"[a,\n\r]{0,70}\",|,\"\"\"\",){0,60}\"?\n") {
+        let scan = scan::Scan { text: text.as_bytes(), delimiter: b',', quote: b'"', max_columns: 1000 };
+        let outcome = |run: &dyn Fn(&mut Cells, &mut scan::Scratch) -> bool| {
+            let (mut cells, mut scratch) = Default::default();
+            format!("{:?}", (run(&mut cells, &mut scratch), cells, scratch))
+        };
+        prop_assert_eq!(outcome(&|cells, scratch| scan.on_this_processor(cells, scratch)), outcome(&|cells, scratch| scan.portably(cells, scratch)));
+    }
+}
+
+#[test]
+fn escapes_work_inside_and_outside_quotes() {
+    let (found, flaws) = read_all(br#"a\,b,"c\"d",e\"f,g\\"#, &options(&[("escape", "\\")]), 4, &[1]);
+    assert_eq!((texts(&found), flaws), (vec![vec!["a,b", "c\"d", "e\"f", "g\\"]], vec![]));
+}
+
+#[test]
+fn a_byte_order_mark_in_the_middle_stays_in_its_cell() {
+    let (found, _) = read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
+    assert_eq!(texts(&found), [["a", "b"], ["\u{feff}a", "b"]]);
+}
+
+#[test]
+fn a_legacy_byte_may_come_late() {
+    let bytes = [&b"cafe,1\n".repeat(30_000)[..], b"caf\xe9 cr\xe8me,1\n"].concat();
+    let (found, flaws) = read_all(&bytes, &options(&[]), 1000, &[999]);
+    assert_eq!((found[30_000][0].0.as_str(), flaws), ("café crème", vec![]));
+}
+
+#[test]
+fn a_footer_is_held_back_across_blocks() {
+    let bytes = ["1,2\r\n".repeat(30_000), "\r\n\"End\r\n\r\n".into()].concat();
+    let (found, flaws) = read_all(bytes.as_bytes(), &options(&[("skip-footer", "2"), ("skip-lines", "20000")]), 997, &[4096]);
+    assert_eq!((found.len(), found[0][0].1, flaws), (10_000, 20_001, vec![]));
+}
