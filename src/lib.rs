@@ -1,6 +1,52 @@
-//! Validate CSV and TSV grids.
+//! Validate folders of CSV and TSV grids: each cell, its neighbours, and the table as a whole.
+//!
+//! With no rules file, a grid passes when every cell equals the cell below it and differs from the
+//! cell to its right.
+//!
+//! - [`satisfies_conditions`] says whether a grid in memory keeps that rule.
+//! - A [`Checker`] finds the faults of a grid, a reader or a tree, with their true lines.
+//! - A [`Report`] writes results in any [`Format`], and [`merge`] reads saved ones back.
+//!
+//! ```
+//! use gridcheck::{Checker, Format, Report, Status};
+//!
+//! let mut report = Report::new(Format::JSONL, Vec::new());
+//! let summary = Checker::new().check_paths(["fixtures/passing"], |result| report.add(&result))?;
+//! let text = String::from_utf8(report.finish(&summary)?)?;
+//!
+//! assert_eq!(summary.status(), Status::Pass);
+//! assert_eq!(text.lines().count() as u64, summary.files() + 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library never prints or exits. What is wrong with one file is in that file's result; an
+//! [`Error`] is what ends a whole run.
 
+mod batch;
+mod check;
+mod checker;
+mod config;
+mod error;
+mod explain;
+mod grid;
+mod hash;
+mod infer;
+mod plan;
+mod read;
+mod report;
+mod result;
+mod rules;
+mod schema;
 #[cfg(test)]
 mod testing;
-mod read;
 mod value;
+mod walk;
+
+pub use batch::Progress;
+pub use checker::Checker;
+pub use error::Error;
+pub use explain::explain;
+pub use grid::satisfies_conditions;
+pub use infer::Inferred;
+pub use report::{Format, Report, merge};
+pub use result::{FileResult, Finding, Place, Severity, Status, Summary};

@@ -88,7 +88,10 @@ impl Block {
         let chunk = &self.text[..self.chunk_len];
         let (_, len) = first_line(chunk);
         let copies = chunk.len().checked_div(len).unwrap_or(0);
-        if copies > 2 * KEPT_COPIES && copies * len == chunk.len() && chunk[len..] == chunk[..chunk.len() - len] {
+        if copies > 2 * KEPT_COPIES
+            && copies * len == chunk.len()
+            && chunk[len..] == chunk[..chunk.len() - len]
+        {
             self.split_first(2 * KEPT_COPIES * len, syntax, limits);
             if self.len() == 2 * KEPT_COPIES {
                 self.folded = copies - self.len();
@@ -106,9 +109,20 @@ impl Block {
             self.stop = Some(Stop::NotCsv(sniff::BINARY.into()));
             return;
         }
-        if len > limits.row_bytes || !scan::split(&mut self.text, len, syntax, limits.columns, &mut self.cells, &mut self.scratch) {
+        if len > limits.row_bytes
+            || !scan::split(
+                &mut self.text,
+                len,
+                syntax,
+                limits.columns,
+                &mut self.cells,
+                &mut self.scratch,
+            )
+        {
             self.cells.clear();
-            self.stop = general::split(&mut self.text, len, syntax, limits, &mut self.cells).err().or(self.stop.take());
+            self.stop = general::split(&mut self.text, len, syntax, limits, &mut self.cells)
+                .err()
+                .or(self.stop.take());
         }
         if simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
             self.mark_bad_bytes();
@@ -138,7 +152,10 @@ impl Block {
     /// Where the next block starts.
     pub(crate) fn end(&self) -> Position {
         let rows = (self.len() + self.folded) as u64;
-        Position { row: self.origin.row + rows, line: self.origin.line + rows + self.cells.breaks.len() as u64 }
+        Position {
+            row: self.origin.row + rows,
+            line: self.origin.line + rows + self.cells.breaks.len() as u64,
+        }
     }
 
     /// The cells of a record. A comment has none.
@@ -168,7 +185,10 @@ impl Block {
         &self.bytes()[self.span(cell)]
     }
 
-    pub(crate) fn cells(&self, record: usize) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator + Clone {
+    pub(crate) fn cells(
+        &self,
+        record: usize,
+    ) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator + Clone {
         self.record(record).map(|cell| self.cell(cell))
     }
 
@@ -180,7 +200,8 @@ impl Block {
     #[inline]
     pub(crate) fn is_blank(&self, record: usize) -> bool {
         let cells = self.record(record);
-        self.cells(record).all(|cell| trim(cell).is_empty()) && !(cells.len() == 1 && self.is_quoted(cells.start))
+        self.cells(record).all(|cell| trim(cell).is_empty())
+            && !(cells.len() == 1 && self.is_quoted(cells.start))
     }
 
     /// The width of a record without the empty cells at its end.

@@ -17,13 +17,18 @@ pub(crate) struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    pub(super) fn open(input: Input<'a>, expected: &Expectation, ahead: &'a mut Buffer) -> Result<Chunks<'a>, Stop> {
+    pub(super) fn open(
+        input: Input<'a>,
+        expected: &Expectation,
+        ahead: &'a mut Buffer,
+    ) -> Result<Chunks<'a>, Stop> {
         let options = expected.options;
         ahead.set_len(0);
         Ok(Chunks {
             text: Text::open(input, options, ahead)?,
             ahead,
-            syntax: options.syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
+            syntax: options
+                .syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
             limits: expected.limits,
             footer_lines: options.skip_footer.unwrap_or(0),
         })
@@ -62,7 +67,10 @@ impl<'a> Chunks<'a> {
                 break (text.len(), true);
             }
             let whole = self.syntax.whole_records(text);
-            if self.has_two_records(&text[..whole]) || text.len() - whole > self.limits.row_bytes || len / 2 > self.limits.row_bytes {
+            if self.has_two_records(&text[..whole])
+                || text.len() - whole > self.limits.row_bytes
+                || len / 2 > self.limits.row_bytes
+            {
                 break (whole, false);
             }
             len += len.min(16 << 20);
@@ -139,12 +147,15 @@ impl<'a> Chunks<'a> {
             open = (field.flaw == Some(Flaw::UnclosedQuote)).then_some(field.range.start);
         });
         let open = open.ok_or(Stop::RowTooLong)?;
-        let shown = (open + 1 + first_line(&text[open + 1..usable]).0.len()).min(open + 1 + Block::SHOWN_OF_UNCLOSED);
+        let shown = (open + 1 + first_line(&text[open + 1..usable]).0.len())
+            .min(open + 1 + Block::SHOWN_OF_UNCLOSED);
         let start = text[..shown].to_vec();
         let mut at = open + 1;
         loop {
             at = match self.syntax.closing_quote(text, at) {
-                Ok(close) if close + 1 < text.len() || self.text.has_ended() => return Err(Stop::RowTooLong),
+                Ok(close) if close + 1 < text.len() || self.text.has_ended() => {
+                    return Err(Stop::RowTooLong);
+                }
                 Err(_) if self.text.has_ended() => break,
                 Ok(undecided) | Err(undecided) => undecided,
             };

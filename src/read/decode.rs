@@ -37,9 +37,21 @@ pub(super) struct Text<'a> {
 
 impl<'a> Text<'a> {
     /// Starts reading into `buffer`, which is empty.
-    pub(super) fn open(input: Input<'a>, options: &ReadOptions, buffer: &mut Buffer) -> Result<Text<'a>, Stop> {
+    pub(super) fn open(
+        input: Input<'a>,
+        options: &ReadOptions,
+        buffer: &mut Buffer,
+    ) -> Result<Text<'a>, Stop> {
         let state = State::Undecided([b' '; 8]);
-        let mut text = Text { input: Box::new(input), has_input: true, state, failure: None, encoding: UTF_8, is_guessed: false, is_gzip: false };
+        let mut text = Text {
+            input: Box::new(input),
+            has_input: true,
+            state,
+            failure: None,
+            encoding: UTF_8,
+            is_guessed: false,
+            is_gzip: false,
+        };
         text.read(buffer, SAMPLE_BYTES + 1);
         if buffer.starts_with(gzip::MAGIC) && text.failure.is_none() {
             let rest = text.input.take(if text.has_input { u64::MAX } else { 0 });
@@ -48,7 +60,9 @@ impl<'a> Text<'a> {
             buffer.set_len(0);
             text.read(buffer, SAMPLE_BYTES + 1);
         }
-        if let Some(stop) = text.failure.take().or_else(|| Some(Stop::NotCsv(sniff::signature(buffer)?.into()))) {
+        if let Some(stop) =
+            text.failure.take().or_else(|| Some(Stop::NotCsv(sniff::signature(buffer)?.into())))
+        {
             return Err(stop);
         }
         match choose_encoding(buffer, options)? {
@@ -80,12 +94,15 @@ impl<'a> Text<'a> {
 
     fn read(&mut self, buffer: &mut Buffer, len: usize) {
         if self.has_input {
-            self.has_input = buffer.fill(&mut self.input, len).unwrap_or_else(|error| self.fail(error));
+            self.has_input =
+                buffer.fill(&mut self.input, len).unwrap_or_else(|error| self.fail(error));
         }
     }
 
     fn fail(&mut self, error: io::Error) -> bool {
-        self.failure = Some(gzip::damage(&error).filter(|_| self.is_gzip).map_or(Stop::Io(error), Stop::NotCsv));
+        self.failure = Some(
+            gzip::damage(&error).filter(|_| self.is_gzip).map_or(Stop::Io(error), Stop::NotCsv),
+        );
         false
     }
 
@@ -102,7 +119,11 @@ impl<'a> Text<'a> {
         let before = *before;
         self.state = State::Utf8;
         self.read(buffer, at + 4);
-        if buffer[at..buffer.len().min(at + 4)].utf8_chunks().next().is_some_and(|chunk| !chunk.valid().is_empty()) {
+        if buffer[at..buffer.len().min(at + 4)]
+            .utf8_chunks()
+            .next()
+            .is_some_and(|chunk| !chunk.valid().is_empty())
+        {
             return;
         }
         self.read(buffer, at + SAMPLE_BYTES);
@@ -132,7 +153,8 @@ impl<'a> Text<'a> {
         let mut rest = &raw[..];
         loop {
             let room = buffer.spare(rest.len() * 3 + 16);
-            let (result, read, written) = decoder.decode_to_utf8_without_replacement(rest, room, !self.has_input);
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(rest, room, !self.has_input);
             buffer.set_len(buffer.len() + written);
             rest = &rest[read..];
             match result {
@@ -149,19 +171,28 @@ impl<'a> Text<'a> {
 }
 
 /// The encoding that the options or the first bytes call for. Removes a byte order mark.
-fn choose_encoding(head: &mut Buffer, options: &ReadOptions) -> Result<Option<&'static Encoding>, Stop> {
+fn choose_encoding(
+    head: &mut Buffer,
+    options: &ReadOptions,
+) -> Result<Option<&'static Encoding>, Stop> {
     // The mark of UTF-32LE starts with that of UTF-16LE.
     if head.starts_with(b"\xFF\xFE\0\0") || head.starts_with(b"\0\0\xFE\xFF") {
-        return Err(Stop::Encoding("the file is in UTF-32, which cannot be read; save it as UTF-8".into()));
+        return Err(Stop::Encoding(
+            "the file is in UTF-32, which cannot be read; save it as UTF-8".into(),
+        ));
     }
     let told = options.encoding.or(options.is_strict().then_some(UTF_8));
     let is_utf16 = |encoding: &Encoding| encoding == UTF_16LE || encoding == UTF_16BE;
-    let Some((marked, mark_len)) = Encoding::for_bom(head) else { return Ok(told.or_else(|| unmarked_utf16(head))) };
+    let Some((marked, mark_len)) = Encoding::for_bom(head) else {
+        return Ok(told.or_else(|| unmarked_utf16(head)));
+    };
     match told {
         // The label `utf-16` leaves the byte order to the mark.
         Some(told) if told != marked && !(is_utf16(told) && is_utf16(marked)) => {
             let (marked, told) = (marked.name().to_lowercase(), told.name().to_lowercase());
-            Err(Stop::Encoding(format!("the file is to be read as {told}, but is marked as {marked}; use --encoding {marked}")))
+            Err(Stop::Encoding(format!(
+                "the file is to be read as {told}, but is marked as {marked}; use --encoding {marked}"
+            )))
         }
         _ => {
             head.remove(0..mark_len);
@@ -176,7 +207,12 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     let (pairs, _) = head.as_chunks::<2>();
     let is_text = |unit: fn([u8; 2]) -> u16| {
         let units = pairs.iter().map(|&pair| unit(pair));
-        units.clone().filter(|&unit| unit < 0x100).count() * 2 > pairs.len() && units.clone().all(|unit| unit >= 0x20 || matches!(unit, 9 | 10 | 13))
+        units.clone().filter(|&unit| unit < 0x100).count() * 2 > pairs.len()
+            && units.clone().all(|unit| unit >= 0x20 || matches!(unit, 9 | 10 | 13))
     };
-    if is_text(u16::from_le_bytes) { Some(UTF_16LE) } else { is_text(u16::from_be_bytes).then_some(UTF_16BE) }
+    if is_text(u16::from_le_bytes) {
+        Some(UTF_16LE)
+    } else {
+        is_text(u16::from_be_bytes).then_some(UTF_16BE)
+    }
 }

@@ -35,7 +35,11 @@ impl Delimiter {
     pub(crate) fn literal(text: &str) -> Option<Delimiter> {
         let mut bytes = [0; 8];
         bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        (!text.is_empty() && !text.contains(['\n', '\r', '\0'])).then_some(Delimiter { bytes, len: text.len() as u8, in_runs: false })
+        (!text.is_empty() && !text.contains(['\n', '\r', '\0'])).then_some(Delimiter {
+            bytes,
+            len: text.len() as u8,
+            in_runs: false,
+        })
     }
 
     /// A delimiter as a flag spells it.
@@ -104,7 +108,10 @@ impl Syntax {
 
     /// The delimiter, if it and the quotes are all that gives the text its structure.
     pub(super) fn simple_delimiter(&self) -> Option<u8> {
-        let is_simple = self.escape.is_none() && self.comment.is_none() && self.double_quote && !self.skip_initial_space;
+        let is_simple = self.escape.is_none()
+            && self.comment.is_none()
+            && self.double_quote
+            && !self.skip_initial_space;
         self.delimiter.byte().filter(|_| is_simple)
     }
 
@@ -137,10 +144,20 @@ impl Syntax {
         if self.quote.is_none() || text.get(open) != self.quote.as_ref() {
             let start = if skips { open } else { at };
             let (end, has_quote) = self.unquoted_end(text, start);
-            return (Field { range: start..end, is_quoted: false, flaw: has_quote.then_some(Flaw::StrayQuote) }, end);
+            return (
+                Field {
+                    range: start..end,
+                    is_quoted: false,
+                    flaw: has_quote.then_some(Flaw::StrayQuote),
+                },
+                end,
+            );
         }
         let Ok(close) = self.closing_quote(text, open + 1) else {
-            return (Field { range: open..text.len(), is_quoted: true, flaw: Some(Flaw::UnclosedQuote) }, text.len());
+            return (
+                Field { range: open..text.len(), is_quoted: true, flaw: Some(Flaw::UnclosedQuote) },
+                text.len(),
+            );
         };
         let (end, _) = self.unquoted_end(text, close + 1);
         if end == close + 1 || (self.padded_quotes && trim(&text[close + 1..end]).is_empty()) {
@@ -150,7 +167,12 @@ impl Syntax {
     }
 
     fn after_padding(&self, text: &[u8], at: usize) -> usize {
-        at + text[at..].iter().take_while(|&&byte| matches!(byte, b' ' | b'\t') && Some(byte) != self.delimiter.byte()).count()
+        at + text[at..]
+            .iter()
+            .take_while(|&&byte| {
+                matches!(byte, b' ' | b'\t') && Some(byte) != self.delimiter.byte()
+            })
+            .count()
     }
 
     /// Also tells whether a quote was passed on the way.
@@ -159,7 +181,9 @@ impl Syntax {
         let mut has_quote = false;
         while !is_line_end(text, at) {
             let byte = text[at];
-            if byte == self.delimiter.bytes[0] && (self.delimiter.len == 1 || text[at..].starts_with(self.delimiter.as_bytes())) {
+            if byte == self.delimiter.bytes[0]
+                && (self.delimiter.len == 1 || text[at..].starts_with(self.delimiter.as_bytes()))
+            {
                 break;
             }
             has_quote |= Some(byte) == self.quote;
@@ -174,7 +198,10 @@ impl Syntax {
         let quote = self.quote.ok_or(text.len())?;
         loop {
             let rest = text.get(at..).ok_or_else(|| at - 2)?;
-            at += self.escape.map_or_else(|| memchr(quote, rest), |escape| memchr2(quote, escape, rest)).ok_or(text.len())?;
+            at += self
+                .escape
+                .map_or_else(|| memchr(quote, rest), |escape| memchr2(quote, escape, rest))
+                .ok_or(text.len())?;
             if text[at] == quote && !(self.double_quote && text.get(at + 1) == Some(&quote)) {
                 return Ok(at);
             }
@@ -188,7 +215,9 @@ impl Syntax {
         let text = text.strip_suffix(b"\r").unwrap_or(text);
         let Some(last_break) = memrchr2(b'\n', b'\r', text) else { return 0 };
         let text = &text[..=last_break];
-        let Some(last_quote) = self.quote.and_then(|quote| memrchr(quote, text)) else { return text.len() };
+        let Some(last_quote) = self.quote.and_then(|quote| memrchr(quote, text)) else {
+            return text.len();
+        };
         let from = |mut at: usize| {
             let mut whole = None;
             while at <= last_quote {
@@ -208,7 +237,9 @@ impl Syntax {
     fn outside_quotes(&self, text: &[u8]) -> Option<usize> {
         let (quote, delimiter) = (self.quote?, self.simple_delimiter()?);
         let special = [quote, delimiter, b'\n', b'\r', b' ', b'\t'];
-        memrchr_iter(quote, text).find(|&at| at > 0 && !special.contains(&text[at - 1]) && text[at + 1] != quote).map(|at| at - 1)
+        memrchr_iter(quote, text)
+            .find(|&at| at > 0 && !special.contains(&text[at - 1]) && text[at + 1] != quote)
+            .map(|at| at - 1)
     }
 }
 

@@ -25,7 +25,11 @@ impl<R: Read> Read for Gunzip<R> {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.member = self.member.take().filter(|_| has_more).map(|ended| GzDecoder::new(ended.into_inner()));
+            self.member = self
+                .member
+                .take()
+                .filter(|_| has_more)
+                .map(|ended| GzDecoder::new(ended.into_inner()));
         }
         Ok(0)
     }
@@ -47,7 +51,9 @@ pub(super) fn damage(error: &io::Error) -> Option<String> {
     match error.kind() {
         _ if error.raw_os_error().is_some() => None,
         io::ErrorKind::UnexpectedEof => Some("a gzip file that is cut off".into()),
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => Some(format!("a damaged gzip file ({error})")),
+        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            Some(format!("a damaged gzip file ({error})"))
+        }
         _ => None,
     }
 }

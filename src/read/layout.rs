@@ -39,12 +39,22 @@ pub(crate) struct Header {
 /// A guess that could hide a fault, and so calls for a warning.
 #[derive(Debug)]
 pub(crate) enum Doubt {
-    Title { position: Position, text: String, lines: u64 },
+    Title {
+        position: Position,
+        text: String,
+        lines: u64,
+    },
     /// A comment that could as well be a row of the table.
-    CommentLikeRow { position: Position, text: String },
+    CommentLikeRow {
+        position: Position,
+        text: String,
+    },
     /// One word above one constant column.
     LoneName,
-    LoneText { position: Position, text: String },
+    LoneText {
+        position: Position,
+        text: String,
+    },
     SplitsOn(char),
 }
 

@@ -33,7 +33,9 @@ impl Masks {
     #[target_feature(enable = "avx2")]
     #[inline]
     pub(super) fn avx2(bytes: &[u8; 64], delimiter: u8, quote: u8) -> Masks {
-        use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set_epi64x, _mm256_set1_epi8};
+        use std::arch::x86_64::{
+            _mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set_epi64x, _mm256_set1_epi8,
+        };
 
         // This compiles to two plain loads, and needs no pointer.
         let word = |at: usize| i64::from_le_bytes(bytes.as_chunks::<8>().0[at]);
@@ -41,7 +43,8 @@ impl Masks {
         let high = _mm256_set_epi64x(word(7), word(6), word(5), word(4));
         Masks::by(delimiter, quote, |wanted| {
             let wanted = _mm256_set1_epi8(wanted as i8);
-            let find = |half| u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(half, wanted)) as u32);
+            let find =
+                |half| u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(half, wanted)) as u32);
             find(high) << 32 | find(low)
         })
     }

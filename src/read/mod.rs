@@ -78,11 +78,18 @@ pub(crate) struct Expectation<'a> {
 
 /// Works out a file's layout from its start, and returns its chunks from the table's first row on.
 /// `spare` and `scratch` only lend their memory.
-pub(crate) fn open<'a>(input: Input<'a>, expected: &Expectation, spare: &'a mut Buffer, scratch: &mut Block) -> Result<(Layout, Chunks<'a>), Stop> {
+pub(crate) fn open<'a>(
+    input: Input<'a>,
+    expected: &Expectation,
+    spare: &'a mut Buffer,
+    scratch: &mut Block,
+) -> Result<(Layout, Chunks<'a>), Stop> {
     let mut chunks = Chunks::open(input, expected, spare)?;
     let skipped = chunks.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
     let sample = chunks.sample()?;
-    if skipped == 0 && let Some(other) = sniff::document(sample.text, sample.is_whole) {
+    if skipped == 0
+        && let Some(other) = sniff::document(sample.text, sample.is_whole)
+    {
         return Err(Stop::NotCsv(other.into()));
     }
     let (layout, start) = guess::layout(&sample, skipped, expected, scratch);

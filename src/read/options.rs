@@ -37,7 +37,13 @@ pub(crate) struct StandardDialect {
 
 impl Default for StandardDialect {
     fn default() -> StandardDialect {
-        StandardDialect { skip_initial_space: false, double_quote: true, header_rows: vec![1], header_join: " ".into(), comment_rows: Vec::new() }
+        StandardDialect {
+            skip_initial_space: false,
+            double_quote: true,
+            header_rows: vec![1],
+            header_join: " ".into(),
+            comment_rows: Vec::new(),
+        }
     }
 }
 
@@ -50,7 +56,11 @@ pub(crate) enum Takes {
 
 /// Each option's name, the kind of its value, and what it does.
 pub(crate) const OPTIONS: &[(&str, Takes, &str)] = &[
-    ("delimiter", Takes::Text, "The character between cells, `tab`, or `space` for runs of spaces."),
+    (
+        "delimiter",
+        Takes::Text,
+        "The character between cells, `tab`, or `space` for runs of spaces.",
+    ),
     ("quote", Takes::Text, "The character around cells, or `none`."),
     ("escape", Takes::Text, "The character that makes the next one literal."),
     ("encoding", Takes::Text, "An encoding label, such as `utf-8` or `windows-1252`."),
@@ -58,7 +68,11 @@ pub(crate) const OPTIONS: &[(&str, Takes, &str)] = &[
     ("row-labels", Takes::Switch, "Whether the first column names the rows."),
     ("skip-lines", Takes::Count, "Lines to skip above the table."),
     ("skip-footer", Takes::Count, "Lines to skip below the table."),
-    ("comment", Takes::Text, "Lines that start with this character are skipped, wherever they are."),
+    (
+        "comment",
+        Takes::Text,
+        "Lines that start with this character are skipped, wherever they are.",
+    ),
     ("decimal", Takes::Text, "The decimal mark: `point` or `comma`."),
     ("thousands", Takes::Text, "The character between groups of digits, or `space`."),
     ("keep-blank-rows", Takes::Switch, "Whether blank rows are data."),
@@ -75,18 +89,28 @@ impl ReadOptions {
             _ => Err("one ASCII character"),
         };
         let outcome = match name {
-            "delimiter" => Delimiter::parse(value).map(|found| self.delimiter = Some(found)).ok_or("one character, `tab` or `space`"),
+            "delimiter" => Delimiter::parse(value)
+                .map(|found| self.delimiter = Some(found))
+                .ok_or("one character, `tab` or `space`"),
             "quote" if value == "none" => Ok(None).map(|none| self.quote = Some(none)),
-            "quote" => mark().map(|quote| self.quote = Some(quote)).or(Err("one ASCII character, or `none`")),
+            "quote" => mark()
+                .map(|quote| self.quote = Some(quote))
+                .or(Err("one ASCII character, or `none`")),
             "escape" => mark().map(|escape| self.escape = escape),
-            "encoding" => encoding(value).map(|found| self.encoding = Some(found)).ok_or("a label such as utf-8, utf-16 or windows-1252"),
+            "encoding" => encoding(value)
+                .map(|found| self.encoding = Some(found))
+                .ok_or("a label such as utf-8, utf-16 or windows-1252"),
             "header" => switch().map(|header| self.header = header),
             "row-labels" => switch().map(|labels| self.row_labels = labels),
             "skip-lines" => count().map(|lines| self.skip_lines = lines),
             "skip-footer" => count().map(|lines| self.skip_footer = lines),
             "comment" => mark().map(|comment| self.comment = comment),
-            "decimal" => decimal(value).map(|point| self.decimal = Some(point)).ok_or("`point` or `comma`"),
-            "thousands" => thousands(value).map(|mark| self.thousands = Some(mark)).ok_or("one character that is no part of a number, or `space`"),
+            "decimal" => {
+                decimal(value).map(|point| self.decimal = Some(point)).ok_or("`point` or `comma`")
+            }
+            "thousands" => thousands(value)
+                .map(|mark| self.thousands = Some(mark))
+                .ok_or("one character that is no part of a number, or `space`"),
             "keep-blank-rows" => switch().map(|keep| self.keep_blank_rows = keep),
             "strict" => switch().map(|strict| self.strict = strict),
             _ => return Err(format!("`{name}` is not a reading option")),
@@ -135,7 +159,10 @@ impl ReadOptions {
             comment: self.comment,
             double_quote: self.standard.as_ref().is_none_or(|dialect| dialect.double_quote),
             padded_quotes: self.guesses_layout(),
-            skip_initial_space: self.standard.as_ref().is_some_and(|dialect| dialect.skip_initial_space),
+            skip_initial_space: self
+                .standard
+                .as_ref()
+                .is_some_and(|dialect| dialect.skip_initial_space),
         }
     }
 
@@ -183,5 +210,7 @@ fn encoding(label: &str) -> Option<&'static Encoding> {
         "cp950" => "big5",
         other => other,
     };
-    [label, &label.replace('-', "")].into_iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+    [label, &label.replace('-', "")]
+        .into_iter()
+        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
 }

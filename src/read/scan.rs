@@ -15,10 +15,18 @@ pub(super) struct Scratch {
 }
 
 /// Splits `text[..len]`, which ends with a line end and holds no NUL. Returns whether it could.
-pub(super) fn split(text: &mut Buffer, len: usize, syntax: &Syntax, max_columns: usize, cells: &mut Cells, scratch: &mut Scratch) -> bool {
+pub(super) fn split(
+    text: &mut Buffer,
+    len: usize,
+    syntax: &Syntax,
+    max_columns: usize,
+    cells: &mut Cells,
+    scratch: &mut Scratch,
+) -> bool {
     let Some(delimiter) = syntax.simple_delimiter() else { return false };
     // With no quote, one that the text cannot hold serves as well.
-    let scan = Scan { text: &text[..len], delimiter, quote: syntax.quote.unwrap_or(0), max_columns };
+    let scan =
+        Scan { text: &text[..len], delimiter, quote: syntax.quote.unwrap_or(0), max_columns };
     let quote = scan.quote;
     let is_regular = scan.on_this_processor(cells, scratch);
     if is_regular {
@@ -37,7 +45,10 @@ pub(super) struct Scan<'a> {
 impl Scan<'_> {
     pub(super) fn on_this_processor(&self, cells: &mut Cells, scratch: &mut Scratch) -> bool {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("popcnt")
+        {
             // SAFETY: the processor has every feature that `with_avx2` is compiled for.
             #[allow(unsafe_code)]
             return unsafe { self.with_avx2(cells, scratch) };
@@ -56,7 +67,12 @@ impl Scan<'_> {
     }
 
     #[inline(always)]
-    fn run(&self, cells: &mut Cells, scratch: &mut Scratch, masks_of: impl Fn(&[u8; 64]) -> Masks) -> bool {
+    fn run(
+        &self,
+        cells: &mut Cells,
+        scratch: &mut Scratch,
+        masks_of: impl Fn(&[u8; 64]) -> Masks,
+    ) -> bool {
         scratch.quoted.clear();
         scratch.with_doubled_quotes.clear();
         let (whole, rest) = self.text.as_chunks::<64>();
@@ -65,7 +81,8 @@ impl Scan<'_> {
         last[..rest.len()].copy_from_slice(rest);
 
         // What the top bit of each mask was in the 64 bytes before.
-        let (mut was_inside, mut was_cr, mut was_boundary, mut was_close) = (0u64, 0u64, 1u64, 0u64);
+        let (mut was_inside, mut was_cr, mut was_boundary, mut was_close) =
+            (0u64, 0u64, 1u64, 0u64);
         let (mut base, mut cell_start, mut record_start, mut all_crlf) = (0u32, 0u32, 0u32, 0u64);
         for bytes in whole.iter().chain([&last]) {
             let Masks { delimiter, quote, lf, cr } = masks_of(bytes);
@@ -81,7 +98,8 @@ impl Scan<'_> {
             let after_close = closes << 1 | was_close;
             if quote | inside | was_close != 0 {
                 let after_boundary = boundary << 1 | was_boundary;
-                if opens & !(after_boundary | after_close) | after_close & !(boundary | quote) != 0 {
+                if opens & !(after_boundary | after_close) | after_close & !(boundary | quote) != 0
+                {
                     return false;
                 }
                 scratch.quoted.extend(bits(opens & after_boundary).map(cell_at));
@@ -99,7 +117,8 @@ impl Scan<'_> {
                 record_start = cell_at(bit) + 1;
                 record_start
             }));
-            (was_inside, was_cr, was_boundary, was_close) = (inside >> 63, cr >> 63, boundary >> 63, closes >> 63);
+            (was_inside, was_cr, was_boundary, was_close) =
+                (inside >> 63, cr >> 63, boundary >> 63, closes >> 63);
             all_crlf |= crlf;
             base += 64;
         }

@@ -27,23 +27,31 @@ pub(super) fn signature(head: &[u8]) -> Option<&'static str> {
         return Some("a gzip file that is cut off");
     }
     let first = head.first()?;
-    SIGNATURES.iter().find(|(magic, _)| magic[0] == *first && head.starts_with(magic)).map(|&(_, name)| name)
+    SIGNATURES
+        .iter()
+        .find(|(magic, _)| magic[0] == *first && head.starts_with(magic))
+        .map(|&(_, name)| name)
 }
 
 /// Whether bytes that are not UTF-8 have too many control characters to be text at all.
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
-    let controls = bytes.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
+    let controls =
+        bytes.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
     controls > 2 && controls * 20 > bytes.len()
 }
 
 /// What the file is, judged by the start of its text.
 pub(super) fn document(sample: &[u8], is_whole: bool) -> Option<&'static str> {
     let text = sample.trim_ascii_start();
-    let starts = |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()));
+    let starts = |prefix: &str| {
+        text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+    };
     let ends = |suffix: &str| text.trim_ascii_end().ends_with(suffix.as_bytes());
     match text.first()? {
         b'<' if starts("<!doctype html") || starts("<html") => Some("an HTML document"),
-        b'<' if ["<head", "<body", "<table", "<!--"].into_iter().any(starts) && ["</html>", "</body>", "</table>"].into_iter().any(ends) => {
+        b'<' if ["<head", "<body", "<table", "<!--"].into_iter().any(starts)
+            && ["</html>", "</body>", "</table>"].into_iter().any(ends) =>
+        {
             Some("an HTML document")
         }
         b'<' if starts("<?xml") => Some("an XML document"),

@@ -19,15 +19,31 @@ impl Read for Pieces<'_> {
 type Record = Vec<(String, u64)>;
 
 fn records(block: &Block) -> impl Iterator<Item = Record> {
-    let cell = move |record, column, text: &[u8]| (String::from_utf8_lossy(text).into_owned(), block.position(record, column).line);
-    (0..block.len()).map(move |record| block.cells(record).enumerate().map(|(column, text)| cell(record, column, text)).collect())
+    let cell = move |record, column, text: &[u8]| {
+        (String::from_utf8_lossy(text).into_owned(), block.position(record, column).line)
+    };
+    (0..block.len()).map(move |record| {
+        block.cells(record).enumerate().map(|(column, text)| cell(record, column, text)).collect()
+    })
 }
 
 /// Every record's cells with their lines, and the flaws among them.
-fn read_all(bytes: &[u8], options: &ReadOptions, block_bytes: usize, pieces: &[usize]) -> (Vec<Record>, Vec<Flaw>) {
+fn read_all(
+    bytes: &[u8],
+    options: &ReadOptions,
+    block_bytes: usize,
+    pieces: &[usize],
+) -> (Vec<Record>, Vec<Flaw>) {
     let limits = Limits { block_bytes, ..Limits::default() };
-    let (mut spare, mut block, mut input) = (Buffer::default(), Block::default(), Pieces(bytes, pieces.iter().cycle()));
-    let (layout, mut chunks) = open(&mut input, &Expectation { options, is_tsv: false, names: &[], limits }, &mut spare, &mut block).unwrap();
+    let (mut spare, mut block, mut input) =
+        (Buffer::default(), Block::default(), Pieces(bytes, pieces.iter().cycle()));
+    let (layout, mut chunks) = open(
+        &mut input,
+        &Expectation { options, is_tsv: false, names: &[], limits },
+        &mut spare,
+        &mut block,
+    )
+    .unwrap();
     let (mut found, mut flaws, mut origin) = (Vec::new(), Vec::new(), layout.origin);
     while chunks.has_more() {
         chunks.next(&mut block);
@@ -52,15 +68,25 @@ fn texts(records: &[Record]) -> Vec<Vec<&str>> {
 }
 
 /// Writes a grid, and notes the line on which each cell starts.
-fn write(grid: &[Vec<String>], delimiter: char, line_end: &str, quote_all: bool) -> (String, Vec<Record>) {
+fn write(
+    grid: &[Vec<String>],
+    delimiter: char,
+    line_end: &str,
+    quote_all: bool,
+) -> (String, Vec<Record>) {
     let (mut text, mut line) = (String::new(), 1);
     let mut placed = Vec::new();
     for row in grid {
         let mut record = Vec::new();
         for (column, cell) in row.iter().enumerate() {
             text.extend((column > 0).then_some(delimiter));
-            let needs_quotes = quote_all || cell.is_empty() || cell.contains([delimiter, '"', '\n', '\r']);
-            text += &if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.clone() };
+            let needs_quotes =
+                quote_all || cell.is_empty() || cell.contains([delimiter, '"', '\n', '\r']);
+            text += &if needs_quotes {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell.clone()
+            };
             record.push((cell.clone(), line));
             line += cell.replace("\r\n", "\n").matches(['\n', '\r']).count() as u64;
         }
@@ -84,7 +110,9 @@ fn encode(text: &str, label: &str) -> Vec<u8> {
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     for member in bytes.chunks(50) {
-        flate2::read::GzEncoder::new(member, flate2::Compression::fast()).read_to_end(&mut packed).unwrap();
+        flate2::read::GzEncoder::new(member, flate2::Compression::fast())
+            .read_to_end(&mut packed)
+            .unwrap();
     }
     packed
 }
@@ -146,13 +174,15 @@ proptest! {
 
 #[test]
 fn escapes_work_inside_and_outside_quotes() {
-    let (found, flaws) = read_all(br#"a\,b,"c\"d",e\"f,g\\"#, &options(&[("escape", "\\")]), 4, &[1]);
+    let (found, flaws) =
+        read_all(br#"a\,b,"c\"d",e\"f,g\\"#, &options(&[("escape", "\\")]), 4, &[1]);
     assert_eq!((texts(&found), flaws), (vec![vec!["a,b", "c\"d", "e\"f", "g\\"]], vec![]));
 }
 
 #[test]
 fn a_byte_order_mark_in_the_middle_stays_in_its_cell() {
-    let (found, _) = read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
+    let (found, _) =
+        read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
     assert_eq!(texts(&found), [["a", "b"], ["\u{feff}a", "b"]]);
 }
 
@@ -166,6 +196,11 @@ fn a_legacy_byte_may_come_late() {
 #[test]
 fn a_footer_is_held_back_across_blocks() {
     let bytes = ["1,2\r\n".repeat(30_000), "\r\n\"End\r\n\r\n".into()].concat();
-    let (found, flaws) = read_all(bytes.as_bytes(), &options(&[("skip-footer", "2"), ("skip-lines", "20000")]), 997, &[4096]);
+    let (found, flaws) = read_all(
+        bytes.as_bytes(),
+        &options(&[("skip-footer", "2"), ("skip-lines", "20000")]),
+        997,
+        &[4096],
+    );
     assert_eq!((found.len(), found[0][0].1, flaws), (10_000, 20_001, vec![]));
 }

@@ -13,7 +13,8 @@ use super::{Cell, Long, Notation, Small};
 const MAX_PLACES: i128 = 2000;
 
 /// Why a number has no [`Decimal`], in words that follow the number.
-pub(crate) const TOO_LONG: &str = "has digits more than 2000 places from the decimal point, too far for exact arithmetic";
+pub(crate) const TOO_LONG: &str =
+    "has digits more than 2000 places from the decimal point, too far for exact arithmetic";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Decimal {
@@ -37,9 +38,14 @@ impl Decimal {
     }
 
     pub(super) fn from_long(long: &Long) -> Option<Decimal> {
-        let exponent = long.exponent().filter(|&e| e >= -MAX_PLACES && e + long.digits.len() as i128 <= MAX_PLACES)?;
+        let exponent = long
+            .exponent()
+            .filter(|&e| e >= -MAX_PLACES && e + long.digits.len() as i128 <= MAX_PLACES)?;
         let mantissa = BigInt::parse_bytes(&long.digits, 10).unwrap_or_default();
-        Some(Decimal::Big(BigDecimal::new(if long.negative { -mantissa } else { mantissa }, -exponent as i64)))
+        Some(Decimal::Big(BigDecimal::new(
+            if long.negative { -mantissa } else { mantissa },
+            -exponent as i64,
+        )))
     }
 
     pub(crate) fn small(&self) -> Option<Small> {
@@ -48,7 +54,9 @@ impl Decimal {
 
     pub(crate) fn big(&self) -> BigDecimal {
         match self {
-            Decimal::Small(number) => BigDecimal::new({ number.mantissa }.into(), -i64::from(number.exponent)),
+            Decimal::Small(number) => {
+                BigDecimal::new({ number.mantissa }.into(), -i64::from(number.exponent))
+            }
             Decimal::Big(number) => number.clone(),
         }
     }
@@ -64,7 +72,8 @@ impl Decimal {
     }
 
     fn negated(&self) -> Decimal {
-        self.small().map_or_else(|| Decimal::Big(-self.big()), |number| Decimal::Small(number.negated()))
+        self.small()
+            .map_or_else(|| Decimal::Big(-self.big()), |number| Decimal::Small(number.negated()))
     }
 
     pub(crate) fn abs(self) -> Decimal {
@@ -73,14 +82,17 @@ impl Decimal {
 
     /// How many times `part` goes into this number, if it goes in evenly.
     pub(crate) fn multiple_of(&self, part: &Decimal) -> Option<Decimal> {
-        (*part != Decimal::ZERO && self.big() % part.big() == 0).then(|| Decimal::Big(self.big() / part.big()))
+        (*part != Decimal::ZERO && self.big() % part.big() == 0)
+            .then(|| Decimal::Big(self.big() / part.big()))
     }
 }
 
 impl Ord for Decimal {
     #[inline]
     fn cmp(&self, other: &Decimal) -> Ordering {
-        self.small().zip(other.small()).map_or_else(|| self.big().cmp(&other.big()), |(a, b)| a.compare(b))
+        self.small()
+            .zip(other.small())
+            .map_or_else(|| self.big().cmp(&other.big()), |(a, b)| a.compare(b))
     }
 }
 
@@ -104,7 +116,9 @@ impl fmt::Display for Decimal {
         let plain = number.to_plain_string();
         let text = if plain.len() <= 40 { plain } else { number.to_scientific_notation() };
         match text.split_once('e') {
-            Some((digits, exponent)) if digits.len() > 40 => write!(f, "{}…e{exponent}", &digits[..40]),
+            Some((digits, exponent)) if digits.len() > 40 => {
+                write!(f, "{}…e{exponent}", &digits[..40])
+            }
             _ => f.write_str(&text),
         }
     }

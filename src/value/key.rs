@@ -53,14 +53,21 @@ pub(crate) struct KeyMap<T> {
 
 impl<T> Default for KeyMap<T> {
     fn default() -> KeyMap<T> {
-        KeyMap { index: HashTable::new(), entries: Vec::new(), keys: Vec::new(), hasher: RandomState::default() }
+        KeyMap {
+            index: HashTable::new(),
+            entries: Vec::new(),
+            keys: Vec::new(),
+            hasher: RandomState::default(),
+        }
     }
 }
 
 impl<T> KeyMap<T> {
     #[inline]
     pub(crate) fn get(&self, key: &[u8]) -> Option<&T> {
-        let found = self.index.find(self.hasher.hash_one(key), |&at| key_at(&self.keys, &self.entries, at) == key);
+        let found = self
+            .index
+            .find(self.hasher.hash_one(key), |&at| key_at(&self.keys, &self.entries, at) == key);
         found.map(|&at| &self.entries[at].1)
     }
 
@@ -74,7 +81,9 @@ impl<T> KeyMap<T> {
         }
         keys.extend_from_slice(key);
         entries.push((keys.len(), value()));
-        index.insert_unique(hash, entries.len() - 1, |&at| hasher.hash_one(key_at(keys, entries, at)));
+        index.insert_unique(hash, entries.len() - 1, |&at| {
+            hasher.hash_one(key_at(keys, entries, at))
+        });
         None
     }
 

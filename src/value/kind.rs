@@ -20,7 +20,11 @@ pub(crate) enum Kind {
     Integer,
     Number,
     /// Table Schema's integer or number, in the field's own notation.
-    Standard { integer: bool, notation: Notation, bare: bool },
+    Standard {
+        integer: bool,
+        notation: Notation,
+        bare: bool,
+    },
     Boolean,
     Moment(Option<Form>, Spelling),
     Custom(Arc<Custom>),
@@ -71,7 +75,14 @@ impl Missing {
     pub(crate) const NONE: Missing = Missing { markers: Vec::new(), lengths: 0 };
 
     pub(crate) fn new(markers: Vec<String>) -> Missing {
-        Missing { lengths: markers.iter().fold(0, |lengths, marker| lengths | 1 << marker.len().min(63)), markers }
+        Missing {
+            lengths: markers.iter().fold(0, |lengths, marker| lengths | 1 << marker.len().min(63)),
+            markers,
+        }
+    }
+
+    pub(crate) fn extend(&mut self, more: impl IntoIterator<Item = String>) {
+        *self = Missing::new(self.markers.drain(..).chain(more).collect());
     }
 
     #[inline]
@@ -81,7 +92,8 @@ impl Missing {
 
     #[inline]
     fn contains(&self, text: &[u8]) -> bool {
-        self.may_have_length(text.len()) && self.markers.iter().any(|marker| marker.as_bytes() == text)
+        self.may_have_length(text.len())
+            && self.markers.iter().any(|marker| marker.as_bytes() == text)
     }
 }
 
@@ -101,7 +113,12 @@ pub(crate) struct Parser<'a> {
 impl Parser<'_> {
     /// Appends the value of each of `cells`, which lie in `text`. The kind is looked at once, so
     /// each arm is a tight loop.
-    pub(crate) fn parse_column(&self, text: &[u8], cells: impl Iterator<Item = Range<usize>>, values: &mut Vec<Value>) {
+    pub(crate) fn parse_column(
+        &self,
+        text: &[u8],
+        cells: impl Iterator<Item = Range<usize>>,
+        values: &mut Vec<Value>,
+    ) {
         let numbers = match self.kind {
             Kind::Untyped | Kind::Sortable | Kind::Number => Some((self.notation.point, false)),
             Kind::Integer => Some((self.notation.point, true)),
@@ -111,20 +128,31 @@ impl Parser<'_> {
             _ => None,
         };
         match (numbers, self.kind) {
-            (Some((point, _)), Kind::Untyped | Kind::Sortable) => values.extend(cells.map(|cell| {
-                if text[cell.start..].first().is_some_and(u8::is_ascii_alphabetic) {
-                    return self.unless_missing(trim(&text[cell]), |_| Some(Value::Text));
-                }
-                self.short_number(text, &cell, point).map_or_else(|| self.parse(&text[cell]), Value::Number)
-            })),
-            (Some((point, whole)), _) => values.extend(cells.map(|cell| match self.short_number(text, &cell, point) {
-                Some(number) if !whole || number.is_integer() => Value::Number(number),
-                _ => self.parse(&text[cell]),
-            })),
-            (_, Kind::Text) => values.extend(cells.map(|cell| self.unless_missing(trim(&text[cell]), |_| Some(Value::Text)))),
-            (_, Kind::Verbatim) => values.extend(cells.map(|cell| self.unless_missing(&text[cell], |_| Some(Value::Verbatim)))),
+            (Some((point, _)), Kind::Untyped | Kind::Sortable) => {
+                values.extend(cells.map(|cell| {
+                    if text[cell.start..].first().is_some_and(u8::is_ascii_alphabetic) {
+                        return self.unless_missing(trim(&text[cell]), |_| Some(Value::Text));
+                    }
+                    self.short_number(text, &cell, point)
+                        .map_or_else(|| self.parse(&text[cell]), Value::Number)
+                }))
+            }
+            (Some((point, whole)), _) => {
+                values.extend(cells.map(|cell| match self.short_number(text, &cell, point) {
+                    Some(number) if !whole || number.is_integer() => Value::Number(number),
+                    _ => self.parse(&text[cell]),
+                }))
+            }
+            (_, Kind::Text) => values.extend(
+                cells.map(|cell| self.unless_missing(trim(&text[cell]), |_| Some(Value::Text))),
+            ),
+            (_, Kind::Verbatim) => values.extend(
+                cells.map(|cell| self.unless_missing(&text[cell], |_| Some(Value::Verbatim))),
+            ),
             (_, Kind::Moment(form, spelling)) => {
-                values.extend(cells.map(|cell| self.unless_missing(trim(&text[cell]), |text| spelling.parse(text, *form))));
+                values.extend(cells.map(|cell| {
+                    self.unless_missing(trim(&text[cell]), |text| spelling.parse(text, *form))
+                }));
             }
             _ => values.extend(cells.map(|cell| self.parse(&text[cell]))),
         }
@@ -141,7 +169,11 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn unless_missing(&self, text: &[u8], parse: impl FnOnce(&[u8]) -> Option<Value>) -> Value {
-        if self.missing.contains(text) { Value::Missing } else { parse(text).unwrap_or(Value::Invalid) }
+        if self.missing.contains(text) {
+            Value::Missing
+        } else {
+            parse(text).unwrap_or(Value::Invalid)
+        }
     }
 
     #[inline(never)]
@@ -149,12 +181,20 @@ impl Parser<'_> {
         let text = if matches!(self.kind, Kind::Verbatim) { raw } else { trim(raw) };
         self.unless_missing(text, |text| match self.kind {
             Kind::Untyped => self.notation.parse(text).or(Some(Value::Text)),
-            Kind::Sortable => self.notation.parse(text).or_else(|| Spelling::Iso.parse(text, None)).or(Some(Value::Text)),
+            Kind::Sortable => self
+                .notation
+                .parse(text)
+                .or_else(|| Spelling::Iso.parse(text, None))
+                .or(Some(Value::Text)),
             Kind::Text => Some(Value::Text),
             Kind::Verbatim => Some(Value::Verbatim),
-            Kind::Integer => self.notation.parse(text).filter(|&value| Cell { value, raw }.is_integer()),
+            Kind::Integer => {
+                self.notation.parse(text).filter(|&value| Cell { value, raw }.is_integer())
+            }
             Kind::Number => self.notation.parse(text),
-            Kind::Standard { integer, notation, bare } => parse_standard(text, *integer, *notation, *bare),
+            Kind::Standard { integer, notation, bare } => {
+                parse_standard(text, *integer, *notation, *bare)
+            }
             Kind::Boolean => parse_boolean(text).map(Value::Boolean),
             Kind::Moment(form, spelling) => spelling.parse(text, *form),
             Kind::Custom(custom) => (custom.parse)(str::from_utf8(raw).ok()?),
@@ -177,8 +217,12 @@ pub(crate) fn parse_boolean(text: &[u8]) -> Option<bool> {
 }
 
 fn parse_standard(text: &[u8], integer: bool, notation: Notation, bare: bool) -> Option<Value> {
-    let specials = [("nan", None), ("inf", Some(Ordering::Greater)), ("-inf", Some(Ordering::Less))];
-    if !integer && let Some((_, side)) = specials.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes())) {
+    let specials =
+        [("nan", None), ("inf", Some(Ordering::Greater)), ("-inf", Some(Ordering::Less))];
+    if !integer
+        && let Some((_, side)) =
+            specials.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes()))
+    {
         return Some(Value::NotFinite(*side));
     }
     let (mut from, mut to) = (0, text.len());
@@ -189,14 +233,22 @@ fn parse_standard(text: &[u8], integer: bool, notation: Notation, bare: bool) ->
         from -= usize::from(text[..from].ends_with(b"-"));
     }
     let digits = &text[from..to];
-    let has_fraction = |&byte: &u8| byte == b'e' || byte == b'E' || (byte == notation.point && notation.thousands != Some(byte.into()));
+    let has_fraction = |&byte: &u8| {
+        byte == b'e'
+            || byte == b'E'
+            || (byte == notation.point && notation.thousands != Some(byte.into()))
+    };
     if integer && digits.iter().any(has_fraction) {
         return None;
     }
     // In `-$5` the sign stands apart from its digits.
     let negate = text[..from].starts_with(b"-");
-    match (Notation { point: if integer { 0 } else { notation.point }, ..notation }).parse(digits)? {
-        Value::Long { point, .. } => (!negate).then_some(Value::Long { from: from as u32, to: to as u32, point }),
+    match (Notation { point: if integer { 0 } else { notation.point }, ..notation })
+        .parse(digits)?
+    {
+        Value::Long { point, .. } => {
+            (!negate).then_some(Value::Long { from: from as u32, to: to as u32, point })
+        }
         Value::Number(number) if negate => Some(Value::Number(number.negated())),
         value => Some(value),
     }

@@ -26,12 +26,23 @@ impl Long {
             Some(at) => (&text[..at], &text[at + 1..]),
             None => (text, &[][..]),
         };
-        let whole = mantissa.iter().take_while(|&&byte| byte != point).filter(|byte| byte.is_ascii_digit()).count();
+        let whole = mantissa
+            .iter()
+            .take_while(|&&byte| byte != point)
+            .filter(|byte| byte.is_ascii_digit())
+            .count();
         let (mut digits, leading_zeros) = significant(mantissa);
-        let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else { return Long::default() };
+        let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else {
+            return Long::default();
+        };
         digits.truncate(last + 1);
-        let exponent = Magnitude { negative: exponent.starts_with(b"-"), digits: significant(exponent).0 };
-        Long { negative: text.starts_with(b"-"), digits, magnitude: exponent.plus(whole as i128 - leading_zeros as i128) }
+        let exponent =
+            Magnitude { negative: exponent.starts_with(b"-"), digits: significant(exponent).0 };
+        Long {
+            negative: text.starts_with(b"-"),
+            digits,
+            magnitude: exponent.plus(whole as i128 - leading_zeros as i128),
+        }
     }
 
     /// The power of ten of the last digit.
@@ -44,14 +55,18 @@ impl Long {
     }
 
     pub(super) fn small(&self) -> Option<Small> {
-        let exponent = i32::try_from(self.exponent()?).ok().filter(|e| e.unsigned_abs() <= Small::MAX_EXPONENT as u32)?;
+        let exponent = i32::try_from(self.exponent()?)
+            .ok()
+            .filter(|e| e.unsigned_abs() <= Small::MAX_EXPONENT as u32)?;
         Some(Small { mantissa: signed(self.negative, &self.digits)?.try_into().ok()?, exponent })
             .filter(|small| small.mantissa != i64::MIN)
     }
 
     pub(super) fn compare(&self, other: &Long) -> Ordering {
-        let sign = |long: &Long| i8::from(!long.digits.is_empty()) * if long.negative { -1 } else { 1 };
-        let size = self.magnitude.compare(&other.magnitude).then_with(|| self.digits.cmp(&other.digits));
+        let sign =
+            |long: &Long| i8::from(!long.digits.is_empty()) * if long.negative { -1 } else { 1 };
+        let size =
+            self.magnitude.compare(&other.magnitude).then_with(|| self.digits.cmp(&other.digits));
         sign(self).cmp(&sign(other)).then(if self.negative { size.reverse() } else { size })
     }
 }
@@ -69,7 +84,10 @@ impl Magnitude {
 
     fn plus(mut self, shift: i128) -> Magnitude {
         if let Some(sum) = self.value().map(|value| value + shift) {
-            return Magnitude { negative: sum < 0, digits: significant(sum.to_string().as_bytes()).0 };
+            return Magnitude {
+                negative: sum < 0,
+                digits: significant(sum.to_string().as_bytes()).0,
+            };
         }
         // The shift is far smaller than this number, so the sign stays.
         let mut carry = if self.negative { -shift } else { shift };
@@ -98,6 +116,7 @@ fn significant(text: &[u8]) -> (Vec<u8>, usize) {
 }
 
 fn signed(negative: bool, digits: &[u8]) -> Option<i128> {
-    let value = (digits.len() <= 30).then(|| digits.iter().fold(0, |sum, digit| sum * 10 + i128::from(digit - b'0')))?;
+    let value = (digits.len() <= 30)
+        .then(|| digits.iter().fold(0, |sum, digit| sum * 10 + i128::from(digit - b'0')))?;
     Some(if negative { -value } else { value })
 }

@@ -37,7 +37,11 @@ pub(crate) enum Value {
     Boolean(bool),
     Number(Small),
     /// A number too long for [`Small`], which stays in `from..to` of the trimmed text.
-    Long { from: u32, to: u32, point: u8 },
+    Long {
+        from: u32,
+        to: u32,
+        point: u8,
+    },
     /// `NaN` (no side), or an infinity on that side of every number. Table Schema only.
     NotFinite(Option<Ordering>),
     /// A date or a date and time, with its UTC offset in minutes.
@@ -63,7 +67,9 @@ impl Value {
     pub(crate) fn quick_order(self, other: Value) -> Option<Ordering> {
         match (self, other) {
             (Value::Number(a), Value::Number(b)) => Some(a.compare(b)),
-            (Value::Date(a, _), Value::Date(b, _)) | (Value::Time(a), Value::Time(b)) => Some(a.cmp(&b)),
+            (Value::Date(a, _), Value::Date(b, _)) | (Value::Time(a), Value::Time(b)) => {
+                Some(a.cmp(&b))
+            }
             _ => None,
         }
     }
@@ -91,14 +97,20 @@ impl<'a> Cell<'a> {
     #[inline]
     pub(crate) fn normal_text(self) -> Cow<'a, [u8]> {
         let text = self.text();
-        if text.is_ascii() || matches!(self.value, Value::Verbatim) { Cow::Borrowed(text) } else { composed(text) }
+        if text.is_ascii() || matches!(self.value, Value::Verbatim) {
+            Cow::Borrowed(text)
+        } else {
+            composed(text)
+        }
     }
 
     /// `None` for a pair of mixed kinds, such as a number and a word.
     pub(crate) fn order(self, other: Cell) -> Option<Ordering> {
         use Value::{Boolean, Missing, NotFinite, Text, Verbatim};
         match (self.value, other.value) {
-            (Text | Verbatim | Missing, Text | Verbatim | Missing) => Some(self.normal_text().cmp(&other.normal_text())),
+            (Text | Verbatim | Missing, Text | Verbatim | Missing) => {
+                Some(self.normal_text().cmp(&other.normal_text()))
+            }
             (Boolean(a), Boolean(b)) => Some(a.cmp(&b)),
             (NotFinite(a), NotFinite(b)) => Some(a?.cmp(&b?)),
             (NotFinite(side), b) if b.is_number() => side,
@@ -112,7 +124,10 @@ impl<'a> Cell<'a> {
     pub(crate) fn equals(self, other: Cell, tolerance: Option<&Decimal>) -> bool {
         match (self.value, other.value) {
             (Value::Text, Value::Text) if self.raw == other.raw => true,
-            _ => self.order(other) == Some(Ordering::Equal) || tolerance.is_some_and(|limit| self.is_near(other, limit)),
+            _ => {
+                self.order(other) == Some(Ordering::Equal)
+                    || tolerance.is_some_and(|limit| self.is_near(other, limit))
+            }
         }
     }
 
@@ -132,7 +147,9 @@ impl<'a> Cell<'a> {
     fn long(self) -> Option<Long> {
         match self.value {
             Value::Number(number) => Some(Long::from(number)),
-            Value::Long { from, to, point } => Some(Long::scan(&self.text()[from as usize..to as usize], point)),
+            Value::Long { from, to, point } => {
+                Some(Long::scan(&self.text()[from as usize..to as usize], point))
+            }
             _ => None,
         }
     }

@@ -19,7 +19,8 @@ pub(crate) struct Moment {
 impl Moment {
     #[inline]
     pub(crate) fn nanos_since(self, earlier: Moment) -> i128 {
-        i128::from(self.seconds - earlier.seconds) * 1_000_000_000 + i128::from(self.nanos) - i128::from(earlier.nanos)
+        i128::from(self.seconds - earlier.seconds) * 1_000_000_000 + i128::from(self.nanos)
+            - i128::from(earlier.nanos)
     }
 
     /// What a clock `offset` minutes east of UTC shows.
@@ -34,6 +35,17 @@ pub(crate) enum Form {
     Date,
     Time,
     DateTime,
+}
+
+impl Form {
+    /// As `type` spells it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Form::Date => "date",
+            Form::Time => "time",
+            Form::DateTime => "datetime",
+        }
+    }
 }
 
 /// How the dates of a column are written.
@@ -59,18 +71,44 @@ impl Spelling {
         let mut sample = BrokenDownTime::from(date(2001, 2, 3).at(4, 5, 6, 7));
         sample.set_offset(Some(Offset::UTC));
         let last = &patterns[patterns.len() - 1];
-        sample.to_string(last).and_then(|text| strtime::parse(last, text)).map_err(|error| error.to_string())?;
+        sample
+            .to_string(last)
+            .and_then(|text| strtime::parse(last, text))
+            .map_err(|error| error.to_string())?;
         if !pattern.contains('%') {
             return Err("it has no field such as %Y or %H".into());
         }
         Ok(Spelling::Pattern(patterns))
     }
 
+    /// ISO 8601, and then the patterns in which people most often write `form`.
+    pub(crate) fn common(form: Option<Form>) -> Vec<Spelling> {
+        const DAYS: &str = "%Y-%m-%d|%d.%m.%Y|%d/%m/%Y|%m/%d/%Y|%Y/%m/%d|%d-%m-%Y|%m-%d-%Y|%Y%m%d|%d %b %Y|%d-%b-%Y|%d %B %Y|%b %d, %Y|%B %d, %Y|%b %d %Y|%d.%m.%y|%d/%m/%y|%m/%d/%y|%Y-%m";
+        const CLOCKS: [&str; 4] = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+        let timed = DAYS.split('|').flat_map(|day| CLOCKS.map(|clock| format!("{day} {clock}")));
+        let patterns: Vec<String> = match form {
+            Some(Form::Time) => CLOCKS.map(Into::into).to_vec(),
+            Some(Form::Date) => DAYS.split('|').map(Into::into).collect(),
+            _ => timed.chain(DAYS.split('|').map(Into::into)).collect(),
+        };
+        [Spelling::Iso]
+            .into_iter()
+            .chain(patterns.into_iter().map(|pattern| Spelling::Pattern(vec![pattern])))
+            .collect()
+    }
+
+    /// The strptime pattern, unless this is ISO 8601.
+    pub(crate) fn format(&self) -> Option<&str> {
+        if let Spelling::Pattern(patterns) = self { Some(&patterns[0]) } else { None }
+    }
+
     /// With no `form`, any of the three will do.
     #[inline]
     pub(crate) fn parse(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
         match self {
-            Spelling::Pattern(patterns) => patterns.iter().find_map(|pattern| parse_pattern(pattern, text, form)),
+            Spelling::Pattern(patterns) => {
+                patterns.iter().find_map(|pattern| parse_pattern(pattern, text, form))
+            }
             _ => {
                 let (value, found) = parse_iso(text, matches!(self, Spelling::Standard))?;
                 form.is_none_or(|form| form == found).then_some(value)
@@ -102,12 +140,15 @@ fn parse_clock(text: &[u8], needs_seconds: bool) -> Option<(Time, i16)> {
     let &[h0, h1, b':', m0, m1, ref rest @ ..] = text else { return None };
     let (second, nanos, zone) = match *rest {
         [b':', s0, s1, b'.', ref rest @ ..] => {
-            let (digits, zone) = rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            let (digits, zone) =
+                rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
             // Finer than a nanosecond could only be rounded.
             if digits.is_empty() || digits.iter().skip(9).any(|&digit| digit != b'0') {
                 return None;
             }
-            let nanos = (0..9).fold(0, |sum, at| sum * 10 + digits.get(at).map_or(0, |digit| i32::from(digit - b'0')));
+            let nanos = (0..9).fold(0, |sum, at| {
+                sum * 10 + digits.get(at).map_or(0, |digit| i32::from(digit - b'0'))
+            });
             (two(s0, s1)?, nanos, zone)
         }
         [b':', s0, s1, ref zone @ ..] => (two(s0, s1)?, 0, zone),
@@ -117,11 +158,17 @@ fn parse_clock(text: &[u8], needs_seconds: bool) -> Option<(Time, i16)> {
     let (sign, hours, minutes) = match *zone {
         [] | [b'Z' | b'z'] => (b'+', 0, 0),
         [sign @ (b'+' | b'-'), h0, h1] => (sign, two(h0, h1)?, 0),
-        [sign @ (b'+' | b'-'), h0, h1, m0, m1] | [sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] => (sign, two(h0, h1)?, two(m0, m1)?),
+        [sign @ (b'+' | b'-'), h0, h1, m0, m1] | [sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] => {
+            (sign, two(h0, h1)?, two(m0, m1)?)
+        }
         _ => return None,
     };
-    let offset = (hours < 24 && minutes < 60).then_some(i16::from(hours) * 60 + i16::from(minutes))?;
-    Some((Time::new(two(h0, h1)?, two(m0, m1)?, second, nanos).ok()?, if sign == b'-' { -offset } else { offset }))
+    let offset =
+        (hours < 24 && minutes < 60).then_some(i16::from(hours) * 60 + i16::from(minutes))?;
+    Some((
+        Time::new(two(h0, h1)?, two(m0, m1)?, second, nanos).ok()?,
+        if sign == b'-' { -offset } else { offset },
+    ))
 }
 
 #[inline(always)]
@@ -132,7 +179,8 @@ fn two(tens: u8, ones: u8) -> Option<i8> {
 
 #[inline]
 fn moment(day: Date, time: Time, offset: i16) -> Moment {
-    let clock = i64::from(time.hour()) * 3600 + i64::from(time.minute()) * 60 + i64::from(time.second());
+    let clock =
+        i64::from(time.hour()) * 3600 + i64::from(time.minute()) * 60 + i64::from(time.second());
     let seconds = day.duration_since(EPOCH).as_secs() + clock - i64::from(offset) * 60;
     Moment { seconds, nanos: time.subsec_nanosecond() as u32 }
 }
@@ -144,7 +192,11 @@ fn parse_pattern(pattern: &str, text: &[u8], form: Option<Form>) -> Option<Value
         return Some(Value::Date(moment(utc.date(), utc.time(), 0), 0));
     }
     // jiff lets %Y take fewer digits, which would read 31.01.24 as the year 24.
-    if pattern.contains("%Y") && fields.year().is_some_and(|year| memchr::memmem::find(text, format!("{year:04}").as_bytes()).is_none()) {
+    if pattern.contains("%Y")
+        && fields.year().is_some_and(|year| {
+            memchr::memmem::find(text, format!("{year:04}").as_bytes()).is_none()
+        })
+    {
         return None;
     }
     let offset = fields.offset().map_or(0, |offset| (offset.seconds() / 60) as i16);
@@ -153,8 +205,16 @@ fn parse_pattern(pattern: &str, text: &[u8], form: Option<Form>) -> Option<Value
         return Some(Value::Time(moment(EPOCH, time, offset)));
     }
     // A pattern such as `%Y-%m` names a period, which stands for its first day.
-    let is_partial = fields.year().is_none() || (fields.day().is_none() && fields.day_of_year().is_none());
-    let first_day = || Date::new(fields.year().unwrap_or(2000), fields.month().unwrap_or(1), fields.day().unwrap_or(1));
-    let day = fields.to_date().or_else(|error| if is_partial { first_day() } else { Err(error) }).ok()?;
+    let is_partial =
+        fields.year().is_none() || (fields.day().is_none() && fields.day_of_year().is_none());
+    let first_day = || {
+        Date::new(
+            fields.year().unwrap_or(2000),
+            fields.month().unwrap_or(1),
+            fields.day().unwrap_or(1),
+        )
+    };
+    let day =
+        fields.to_date().or_else(|error| if is_partial { first_day() } else { Err(error) }).ok()?;
     Some(Value::Date(moment(day, time, offset), offset))
 }

@@ -36,7 +36,9 @@ impl Small {
     #[inline(always)]
     fn aligned(self, other: Small) -> Option<(i128, i128)> {
         let gap = self.exponent - other.exponent;
-        let scale = |mantissa: i64, by: i32| Some(i128::from(mantissa) * i128::from(*POWERS.get(by.max(0) as usize)?));
+        let scale = |mantissa: i64, by: i32| {
+            Some(i128::from(mantissa) * i128::from(*POWERS.get(by.max(0) as usize)?))
+        };
         Some((scale(self.mantissa, gap)?, scale(other.mantissa, -gap)?))
     }
 
@@ -122,8 +124,8 @@ pub(crate) struct Notation {
 }
 
 impl Notation {
-    pub(crate) const POINT: Notation = Notation { point: b'.', thousands: None, any_grouping: false };
-    pub(crate) const COMMA: Notation = Notation { point: b',', ..Notation::POINT };
+    pub(crate) const POINT: Notation =
+        Notation { point: b'.', thousands: None, any_grouping: false };
 
     /// A [`Value::Number`] or a [`Value::Long`], if all of `text` is a number.
     pub(crate) fn parse(self, text: &[u8]) -> Option<Value> {
@@ -148,7 +150,10 @@ impl Notation {
         if !power.rest.is_empty() {
             return None;
         }
-        if digits.count <= 19 && power.count <= 8 && let Ok(magnitude) = i64::try_from(digits.sum) {
+        if digits.count <= 19
+            && power.count <= 8
+            && let Ok(magnitude) = i64::try_from(digits.sum)
+        {
             let exponent = (power_sign * power.sum as i64) as i32 - fraction as i32;
             return Some(Value::Number(Small { mantissa: sign(text) * magnitude, exponent }));
         }

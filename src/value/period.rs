@@ -17,7 +17,10 @@ pub(crate) struct Period {
 impl Period {
     pub(crate) fn parse(text: &str) -> Option<Period> {
         let span: Span = text.parse().ok()?;
-        let nanos = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok().map(|length| length.as_nanos());
+        let nanos = span
+            .to_duration(SpanRelativeTo::days_are_24_hours())
+            .ok()
+            .map(|length| length.as_nanos());
         Some(Period { span, nanos })
     }
 
@@ -37,16 +40,20 @@ impl Period {
             return (self.span.get_days() != 0 || self.span.get_weeks() != 0) && ahead == Some(to);
         }
         // A short month clamps the day, so 29 February leads to the 29th, 30th or 31st of March.
-        let month_ends = from == from.last_of_month() && ahead.map(DateTime::last_of_month) == Some(to);
+        let month_ends =
+            from == from.last_of_month() && ahead.map(DateTime::last_of_month) == Some(to);
         ahead == Some(to) || to.checked_sub(self.span).ok() == Some(from) || month_ends
     }
 
     /// Whether `from` and `to` are at most this far apart.
     pub(crate) fn covers(&self, from: Value, to: Value) -> bool {
-        let (early, late) = if from.quick_order(to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
+        let (early, late) =
+            if from.quick_order(to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
         let within = match self.nanos {
             Some(limit) => nanos_between(early, late).map(|nanos| nanos <= limit),
-            None => local(early).zip(local(late)).map(|(a, b)| a.checked_add(self.span).map_or(true, |end| b <= end)),
+            None => local(early)
+                .zip(local(late))
+                .map(|(a, b)| a.checked_add(self.span).map_or(true, |end| b <= end)),
         };
         within == Some(true) || self.separates(early, late)
     }
@@ -54,11 +61,17 @@ impl Period {
     /// How many periods lead from `from` to `to`, if a whole number does.
     pub(crate) fn count(&self, from: Value, to: Value) -> Option<i128> {
         if let Some(length) = self.nanos {
-            return nanos_between(from, to).filter(|nanos| nanos.checked_rem(length) == Some(0)).map(|nanos| nanos / length);
+            return nanos_between(from, to)
+                .filter(|nanos| nanos.checked_rem(length) == Some(0))
+                .map(|nanos| nanos / length);
         }
-        let month = |value: Value| local(value).map(|at| i64::from(at.year()) * 12 + i64::from(at.month()));
-        let count = (month(to)? - month(from)?) / (i64::from(self.span.get_years()) * 12 + i64::from(self.span.get_months()));
-        Period { span: self.span.checked_mul(count).ok()?, nanos: None }.separates(from, to).then_some(count.into())
+        let month =
+            |value: Value| local(value).map(|at| i64::from(at.year()) * 12 + i64::from(at.month()));
+        let count = (month(to)? - month(from)?)
+            / (i64::from(self.span.get_years()) * 12 + i64::from(self.span.get_months()));
+        Period { span: self.span.checked_mul(count).ok()?, nanos: None }
+            .separates(from, to)
+            .then_some(count.into())
     }
 }
 
@@ -73,7 +86,9 @@ impl Value {
 #[inline]
 fn nanos_between(from: Value, to: Value) -> Option<i128> {
     match (from, to) {
-        (Value::Date(from, _), Value::Date(to, _)) | (Value::Time(from), Value::Time(to)) => Some(to.nanos_since(from)),
+        (Value::Date(from, _), Value::Date(to, _)) | (Value::Time(from), Value::Time(to)) => {
+            Some(to.nanos_since(from))
+        }
         _ => None,
     }
 }
@@ -85,7 +100,15 @@ fn local(value: Value) -> Option<DateTime> {
 /// A length of time such as `1d 2h`, which [`Period::parse`] reads back. The sign is left out.
 pub(crate) fn describe_nanos(nanos: i128) -> String {
     const SECOND: u128 = 1_000_000_000;
-    let units = [("d", 86_400 * SECOND), ("h", 3600 * SECOND), ("m", 60 * SECOND), ("s", SECOND), ("ms", 1_000_000), ("us", 1000), ("ns", 1)];
+    let units = [
+        ("d", 86_400 * SECOND),
+        ("h", 3600 * SECOND),
+        ("m", 60 * SECOND),
+        ("s", SECOND),
+        ("ms", 1_000_000),
+        ("us", 1000),
+        ("ns", 1),
+    ];
     let mut rest = nanos.unsigned_abs();
     let mut parts = Vec::new();
     for (name, length) in units {

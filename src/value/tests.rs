@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::seeded;
 
-const NUMBER: &str = "[+-]?([019]{1,22}\\.?[019]{0,22}|\\.[019]{1,4}|[01]\\.?0{0,3})([eE][+-]?[0-3]{1,2})?";
+const NUMBER: &str =
+    "[+-]?([019]{1,22}\\.?[019]{0,22}|\\.[019]{1,4}|[01]\\.?0{0,3})([eE][+-]?[0-3]{1,2})?";
 
 fn cell(text: &str) -> Cell<'_> {
     Cell::untyped(text.as_bytes(), Notation::POINT)
@@ -40,7 +41,7 @@ proptest! {
         let padded = format!("{text}{after}");
         let standard = Kind::Standard { integer: true, notation: Notation::POINT, bare: true };
         for kind in [Kind::Untyped, Kind::Integer, standard] {
-            for notation in [Notation::POINT, Notation::COMMA] {
+            for notation in [Notation::POINT, Notation { point: b',', ..Notation::POINT }] {
                 let parser = Parser { kind: &kind, missing: &Missing::default(), notation };
                 let mut values = Vec::new();
                 parser.parse_column(padded.as_bytes(), std::iter::once(0..text.len()), &mut values);
@@ -67,13 +68,18 @@ fn exponents_of_any_length_compare_exactly() {
     assert_eq!(key(&format!("10e{nines}")), key(&format!("1e{power}")));
     assert_eq!(key(&format!("0.1e-{nines}")), key(&format!("1e-{power}")));
     assert_eq!(key(&format!("0e{nines}")), key("-0"));
-    assert_eq!(cell(&format!("1e{nines}")).order(cell(&format!("1e{power}"))), Some(Ordering::Less));
+    assert_eq!(
+        cell(&format!("1e{nines}")).order(cell(&format!("1e{power}"))),
+        Some(Ordering::Less)
+    );
     assert!(cell("1e999999999").decimal().is_none());
 }
 
 #[test]
 fn near_numbers_are_text() {
-    for text in ["", ".", "-", "1e", "e1", "1e+", "NaN", "inf", "0x10", "1_000", "１", "1.2.3", "--1", "1 2"] {
+    for text in [
+        "", ".", "-", "1e", "e1", "1e+", "NaN", "inf", "0x10", "1_000", "１", "1.2.3", "--1", "1 2",
+    ] {
         assert_eq!(cell(text).value, Value::Text, "{text}");
     }
 }
@@ -90,20 +96,31 @@ fn thousands_come_in_groups() {
 #[test]
 fn months_keep_to_the_calendar() {
     let month = Period::parse("1mo").unwrap();
-    for (from, to) in [("2024-01-31", "2024-02-29"), ("2024-02-29", "2024-03-31"), ("2024-04-30", "2024-05-31")] {
+    for (from, to) in
+        [("2024-01-31", "2024-02-29"), ("2024-02-29", "2024-03-31"), ("2024-04-30", "2024-05-31")]
+    {
         assert!(month.separates(date(from), date(to)), "{from}");
     }
     assert!(!month.separates(date("2024-01-15"), date("2024-02-16")));
     assert_eq!(month.count(date("2024-01-15"), date("2024-04-15")), Some(3));
-    assert!(Period::parse("1d").unwrap().separates(date("2024-03-31T00:00+01:00"), date("2024-04-01T00:00+02:00")));
+    assert!(
+        Period::parse("1d")
+            .unwrap()
+            .separates(date("2024-03-31T00:00+01:00"), date("2024-04-01T00:00+02:00"))
+    );
 }
 
 #[test]
 fn patterns_read_what_python_reads() {
-    let parse = |pattern: &str, text: &str| Spelling::pattern(pattern).unwrap().parse(text.as_bytes(), Some(Form::DateTime));
+    let parse = |pattern: &str, text: &str| {
+        Spelling::pattern(pattern).unwrap().parse(text.as_bytes(), Some(Form::DateTime))
+    };
     assert_eq!(parse("%Y-%m", "2024-02"), Some(date("2024-02-01")));
     assert_eq!(parse("%Y%m%d:%H%M", "20160101:0010"), Some(date("2016-01-01 00:10")));
-    assert_eq!(parse("%d.%m.%Y %H:%M%z", "1.2.2024 10:00+01:00"), Some(date("2024-02-01 10:00+01")));
+    assert_eq!(
+        parse("%d.%m.%Y %H:%M%z", "1.2.2024 10:00+01:00"),
+        Some(date("2024-02-01 10:00+01"))
+    );
     assert_eq!([parse("%d.%m.%Y", "30.02.2024"), parse("%d.%m.%Y", "31.01.24")], [None; 2]);
     assert!(Spelling::pattern("%Q%").is_err() && Spelling::pattern("DD.MM.YYYY").is_err());
 }

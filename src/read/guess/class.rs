@@ -41,35 +41,80 @@ fn is_number(text: &[u8]) -> bool {
     let Ok(text) = str::from_utf8(text) else { return false };
     let digits = text.trim_matches(['$', '€', '£', '¥', '%', ' ', '\u{a0}', '-', '−']).as_bytes();
     let notations = [(b'.', ','), (b',', '.'), (b',', '\u{a0}'), (b',', '\u{202f}'), (b'.', '\'')];
-    notations.iter().any(|&(point, mark)| Notation { point, thousands: Some(mark), any_grouping: false }.parse(digits).is_some())
+    notations.iter().any(|&(point, mark)| {
+        Notation { point, thousands: Some(mark), any_grouping: false }.parse(digits).is_some()
+    })
 }
 
 fn is_marker(text: &[u8]) -> bool {
-    const ANY_CASE: &[&str] = &["n/a", "nan", "-nan", "nat", "null", "none", "<na>", "inf", "-inf", "+inf", "infinity", "-infinity"];
+    const ANY_CASE: &[&str] = &[
+        "n/a",
+        "nan",
+        "-nan",
+        "nat",
+        "null",
+        "none",
+        "<na>",
+        "inf",
+        "-inf",
+        "+inf",
+        "infinity",
+        "-infinity",
+    ];
     // `Na` is sodium.
-    const EXACT: &[&str] = &["NA", "na", "\\N", "-", "--", "?", ".", "#N/A", "#NV", "#N/D", "#N/B", "#NA", "#GETTING_DATA"];
+    const EXACT: &[&str] = &[
+        "NA",
+        "na",
+        "\\N",
+        "-",
+        "--",
+        "?",
+        ".",
+        "#N/A",
+        "#NV",
+        "#N/D",
+        "#N/B",
+        "#NA",
+        "#GETTING_DATA",
+    ];
     match text {
         [b'#', name @ .., b'!' | b'?'] => !name.iter().any(u8::is_ascii_lowercase),
         [b'#', b'#', rest @ ..] => rest.iter().all(|&byte| byte == b'#'),
         [b'E', b'r', b'r', b':', code @ ..] => code.iter().all(u8::is_ascii_digit),
-        _ => EXACT.iter().any(|marker| marker.as_bytes() == text) || ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(text)),
+        _ => {
+            EXACT.iter().any(|marker| marker.as_bytes() == text)
+                || ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(text))
+        }
     }
 }
 
 /// Three fields or a clock time, made of digits and the names of months.
 fn is_date(text: &[u8]) -> bool {
-    const WORDS: &str = "january february march april may june july august september october november december";
+    const WORDS: &str =
+        "january february march april may june july august september october november december";
     if text.len() > 64 || !text.iter().any(u8::is_ascii_digit) {
         return false;
     }
-    let is_digits = |field: &[u8]| field.iter().all(|byte| byte.is_ascii_digit()) || (field[0].is_ascii_digit() && field.iter().all(|byte| b"0123456789TZ".contains(byte)));
+    let is_digits = |field: &[u8]| {
+        field.iter().all(|byte| byte.is_ascii_digit())
+            || (field[0].is_ascii_digit()
+                && field.iter().all(|byte| b"0123456789TZ".contains(byte)))
+    };
     let is_word = |field: &[u8]| {
-        let starts = |month: &str| month.as_bytes().get(..field.len()).is_some_and(|start| start.eq_ignore_ascii_case(field));
-        [&b"am"[..], b"pm", b"utc"].iter().any(|word| word.eq_ignore_ascii_case(field)) || (field.len() >= 3 && WORDS.split(' ').any(starts))
+        let starts = |month: &str| {
+            month
+                .as_bytes()
+                .get(..field.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(field))
+        };
+        [&b"am"[..], b"pm", b"utc"].iter().any(|word| word.eq_ignore_ascii_case(field))
+            || (field.len() >= 3 && WORDS.split(' ').any(starts))
     };
     let mut fields = text.split(|byte| b"-/.:, +".contains(byte)).filter(|field| !field.is_empty());
     let needed = if text.contains(&b':') { 2 } else { 3 };
-    Spelling::Iso.parse(text, None).is_some() || (fields.clone().count() >= needed && fields.all(|field| is_digits(field) || is_word(field)))
+    Spelling::Iso.parse(text, None).is_some()
+        || (fields.clone().count() >= needed
+            && fields.all(|field| is_digits(field) || is_word(field)))
 }
 
 /// Whether a row that starts with this cell is one of git's conflict markers. A row of equals

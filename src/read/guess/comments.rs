@@ -16,14 +16,21 @@ pub(super) struct Comments<'a> {
 
 impl<'a> Comments<'a> {
     /// Stops at the first line that is no comment, or that could be a row and `is_row`.
-    pub(super) fn find(text: &'a [u8], options: &ReadOptions, is_row: impl Fn(&[u8]) -> bool) -> Comments<'a> {
+    pub(super) fn find(
+        text: &'a [u8],
+        options: &ReadOptions,
+        is_row: impl Fn(&[u8]) -> bool,
+    ) -> Comments<'a> {
         let mut found = Comments::default();
         let (mut at, mut lines) = (0, 0);
         let mark = options.comment.unwrap_or(b'#');
-        while options.guesses_layout() && text.get(at).is_some_and(|&first| first == mark || first.is_ascii_whitespace()) {
+        while options.guesses_layout()
+            && text.get(at).is_some_and(|&first| first == mark || first.is_ascii_whitespace())
+        {
             let (line, next) = first_line(&text[at..]);
             if line.first() == Some(&mark) {
-                let could_be_row = options.comment.is_none() && !matches!(line, [_] | [_, b' ', ..]);
+                let could_be_row =
+                    options.comment.is_none() && !matches!(line, [_] | [_, b' ', ..]);
                 if could_be_row && is_row(line) {
                     break;
                 }

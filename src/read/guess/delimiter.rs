@@ -21,14 +21,20 @@ pub(super) fn declared(text: &[u8]) -> Option<(Delimiter, usize)> {
 
 pub(super) fn guess(text: &[u8], by_name: Delimiter, options: &ReadOptions) -> Delimiter {
     let others = CANDIDATES.into_iter().filter(|&byte| Some(byte) != by_name.byte());
-    let mut others = others.filter(|&byte| memchr::memchr(byte, text).is_some()).map(Delimiter::ascii).peekable();
+    let mut others = others
+        .filter(|&byte| memchr::memchr(byte, text).is_some())
+        .map(Delimiter::ascii)
+        .peekable();
     let has_spaces = memchr::memchr(b' ', text).is_some();
     if others.peek().is_none() && !has_spaces {
         return by_name;
     }
     let mut best = (by_name, 0.0);
-    for delimiter in std::iter::once(by_name).chain(others).chain(has_spaces.then_some(Delimiter::SPACES)) {
-        let score = Trial::run(text, &options.syntax(delimiter)).score(delimiter == Delimiter::SPACES);
+    for delimiter in
+        std::iter::once(by_name).chain(others).chain(has_spaces.then_some(Delimiter::SPACES))
+    {
+        let score =
+            Trial::run(text, &options.syntax(delimiter)).score(delimiter == Delimiter::SPACES);
         if score > best.1 + 1e-9 {
             best = (delimiter, score);
         }
@@ -57,7 +63,8 @@ struct Row {
 
 impl Trial {
     fn run(text: &[u8], syntax: &Syntax) -> Trial {
-        let (mut trial, mut at, mut budget, mut follows_blank) = (Trial::default(), 0, CELLS_JUDGED, false);
+        let (mut trial, mut at, mut budget, mut follows_blank) =
+            (Trial::default(), 0, CELLS_JUDGED, false);
         while at < text.len() && trial.rows.len() < 1 << 16 {
             let mut row = Row { follows_blank, ..Row::default() };
             let frame = syntax.record(text, at, |field| {
@@ -69,9 +76,14 @@ impl Trial {
                     let class = classify(cell);
                     let is_whole_quote = field.is_quoted && field.flaw.is_none();
                     (budget, row.judged) = (budget - 1, row.judged + 1);
-                    row.likeness += if is_whole_quote { 1.0 } else { likeness(cell, class, field.flaw.is_some()) };
+                    row.likeness += if is_whole_quote {
+                        1.0
+                    } else {
+                        likeness(cell, class, field.flaw.is_some())
+                    };
                     row.typed += usize::from(class.is_typed());
-                    let is_lone_number = matches!(class, Class::Number | Class::Marker) && !matches!(cell, [.., b','] | [b',', ..]);
+                    let is_lone_number = matches!(class, Class::Number | Class::Marker)
+                        && !matches!(cell, [.., b','] | [b',', ..]);
                     row.self_contained += usize::from(is_whole_quote || is_lone_number);
                 }
             });
@@ -88,7 +100,8 @@ impl Trial {
     fn table(&self) -> &[Row] {
         let lead = self.rows.iter().take_while(|row| row.width == 1 && row.typed == 0).count();
         let rest = &self.rows[lead..];
-        let stands_apart = rest.first().is_some_and(|row| row.follows_blank) || rest.iter().any(|row| row.typed > 0);
+        let stands_apart = rest.first().is_some_and(|row| row.follows_blank)
+            || rest.iter().any(|row| row.typed > 0);
         if lead <= 50 && rest.len() >= 2 && stands_apart { rest } else { &self.rows }
     }
 
@@ -99,18 +112,23 @@ impl Trial {
         let Some(width) = commonest(split().map(|row| row.width)) else { return 0.0 };
         let even = rows.iter().filter(|row| row.width == width).count();
         // Rows of uneven width still point to this delimiter, if nearly all have it or it parts numbers.
-        let parts_numbers = split().all(|row| row.typed == row.judged) && split().count() * 2 >= rows.len() && !is_spaces;
+        let parts_numbers = split().all(|row| row.typed == row.judged)
+            && split().count() * 2 >= rows.len()
+            && !is_spaces;
         if even * 2 <= rows.len() && split().count() * 10 < rows.len() * 9 && !parts_numbers {
             return 0.0;
         }
         let sum = |rows: &[Row], of: fn(&Row) -> f64| rows.iter().map(of).sum::<f64>();
-        let share = |rows: &[Row], of: fn(&Row) -> f64| sum(rows, of) / sum(rows, |row| row.judged as f64).max(1.0);
+        let share = |rows: &[Row], of: fn(&Row) -> f64| {
+            sum(rows, of) / sum(rows, |row| row.judged as f64).max(1.0)
+        };
         // Spaces part plain words too, so they need cells that could not be words of one phrase.
         let stand_alone = |rows: &[Row]| share(rows, |row| row.self_contained as f64) > 0.6;
         if is_spaces && !stand_alone(rows) && !stand_alone(&rows[1..]) {
             return 0.0;
         }
-        let well_quoted = 1.0 - 0.9 * rows.iter().filter(|row| row.has_bad_quote).count() as f64 / rows.len() as f64;
+        let well_quoted = 1.0
+            - 0.9 * rows.iter().filter(|row| row.has_bad_quote).count() as f64 / rows.len() as f64;
         even as f64 / rows.len() as f64 * well_quoted * share(rows, |row| row.likeness)
     }
 }
@@ -119,12 +137,22 @@ impl Trial {
 fn likeness(cell: &[u8], class: Class, has_quote: bool) -> f64 {
     let text = trim(cell);
     // A comma before a space is prose, and one between digits is a list or a number.
-    let is_natural = |at: usize| text[at] == b',' && at > 0 && text.get(at + 1).is_some_and(|&next| next == b' ' || (next.is_ascii_digit() && text[at - 1].is_ascii_digit()));
+    let is_natural = |at: usize| {
+        text[at] == b','
+            && at > 0
+            && text.get(at + 1).is_some_and(|&next| {
+                next == b' ' || (next.is_ascii_digit() && text[at - 1].is_ascii_digit())
+            })
+    };
     if text.contains(&b'\t') || matches!(text, [.., b',' | b';']) {
         0.05
-    } else if matches!(class, Class::Number | Class::Empty) || (class == Class::Date && !text.contains(&b',')) {
+    } else if matches!(class, Class::Number | Class::Empty)
+        || (class == Class::Date && !text.contains(&b','))
+    {
         1.0
-    } else if has_quote || (0..text.len()).any(|at| CANDIDATES.contains(&text[at]) && !is_natural(at)) {
+    } else if has_quote
+        || (0..text.len()).any(|at| CANDIDATES.contains(&text[at]) && !is_natural(at))
+    {
         0.3
     } else if text.contains(&b',') {
         0.75

@@ -67,7 +67,12 @@ impl<'a> Rows<'a> {
         let options = self.expected.options;
         let full = self.commonest_width().unwrap_or(0);
         let width = if options.guesses_layout() { self.filled_width() } else { full };
-        Columns { width, padding: full - width, has_labels: options.row_labels == Some(true), has_short_header: false }
+        Columns {
+            width,
+            padding: full - width,
+            has_labels: options.row_labels == Some(true),
+            has_short_header: false,
+        }
     }
 
     /// The columns of a table whose header is `header`, and whose data are these rows.
@@ -78,18 +83,34 @@ impl<'a> Rows<'a> {
         let is_told = options.row_labels == Some(true);
         if !options.guesses_layout() {
             let has_short_header = is_told && full == cells + 1;
-            return Columns { width: cells + usize::from(has_short_header), padding: 0, has_labels: is_told, has_short_header };
+            return Columns {
+                width: cells + usize::from(has_short_header),
+                padding: 0,
+                has_labels: is_told,
+                has_short_header,
+            };
         }
         let filled = self.filled_width();
-        let most = |test: &dyn Fn(usize) -> bool| self.regular().filter(|&record| test(self.block.filled_width(record))).count() * 2 > self.records.len();
-        let may_label = || is_told || (options.row_labels.is_none() && self.first_column_is_labels());
+        let most = |test: &dyn Fn(usize) -> bool| {
+            self.regular().filter(|&record| test(self.block.filled_width(record))).count() * 2
+                > self.records.len()
+        };
+        let may_label =
+            || is_told || (options.row_labels.is_none() && self.first_column_is_labels());
         if full > cells && filled == names + 1 && most(&|width| width == filled) && may_label() {
-            return Columns { width: filled, padding: full - filled, has_labels: true, has_short_header: true };
+            return Columns {
+                width: filled,
+                padding: full - filled,
+                has_labels: true,
+                has_short_header: true,
+            };
         }
         let width = filled.clamp(names, cells);
-        let padding = if full > cells && most(&|filled| filled <= width) { full } else { cells } - width;
+        let padding =
+            if full > cells && most(&|filled| filled <= width) { full } else { cells } - width;
         let has_corner = trim(self.block.cell(self.block.record(header).start)).is_empty();
-        let has_labels = is_told || (width > 1 && (has_corner || self.first_column_repeats(header)) && may_label());
+        let has_labels = is_told
+            || (width > 1 && (has_corner || self.first_column_repeats(header)) && may_label());
         Columns { width, padding, has_labels, has_short_header: false }
     }
 
@@ -114,7 +135,10 @@ impl<'a> Rows<'a> {
         for record in self.regular().take(ROWS_JUDGED) {
             for (cell, (typed, names)) in self.block.cells(record).zip(&mut balance) {
                 let class = classify(cell);
-                (*typed, *names) = (*typed + usize::from(class.is_typed()), *names + usize::from(class == Class::Name));
+                (*typed, *names) = (
+                    *typed + usize::from(class.is_typed()),
+                    *names + usize::from(class == Class::Name),
+                );
             }
             if balance.iter().any(|&(typed, names)| typed > 3 && names == 0) {
                 break;
@@ -124,7 +148,9 @@ impl<'a> Rows<'a> {
     }
 
     fn differences(self, a: usize, b: usize) -> usize {
-        let equal = |(a, b): &(&[u8], &[u8])| Cell::untyped(a, self.notation).equals(Cell::untyped(b, self.notation), None);
+        let equal = |(a, b): &(&[u8], &[u8])| {
+            Cell::untyped(a, self.notation).equals(Cell::untyped(b, self.notation), None)
+        };
         self.block.cells(a).zip(self.block.cells(b)).filter(|pair| !equal(pair)).count()
     }
 
@@ -137,7 +163,12 @@ impl<'a> Rows<'a> {
     }
 
     fn has_wanted_name(self, record: usize) -> bool {
-        let is_wanted = |cell: &[u8]| self.expected.names.iter().any(|name| name.trim().as_bytes().eq_ignore_ascii_case(trim(cell)));
+        let is_wanted = |cell: &[u8]| {
+            self.expected
+                .names
+                .iter()
+                .any(|name| name.trim().as_bytes().eq_ignore_ascii_case(trim(cell)))
+        };
         !self.expected.names.is_empty() && self.block.cells(record).any(is_wanted)
     }
 
@@ -148,7 +179,10 @@ impl<'a> Rows<'a> {
         let corner = cells.next().unwrap_or_default();
         if self.has_wanted_name(first) {
             return true;
-        } else if below.records.is_empty() || classify(corner).is_typed() || is_conflict_marker(corner, true) {
+        } else if below.records.is_empty()
+            || classify(corner).is_typed()
+            || is_conflict_marker(corner, true)
+        {
             return false;
         }
         let (columns, named) = (below.columns_under(first), self.block.filled_width(first));
@@ -156,12 +190,22 @@ impl<'a> Rows<'a> {
         if named == 0 || (named == 1 && columns.width < below.filled_width()) {
             return false;
         }
-        let is_index = corner.is_empty() && columns.has_labels && cells.clone().take(columns.width - 1).all(|name| !name.is_empty());
+        let is_index = corner.is_empty()
+            && columns.has_labels
+            && cells.clone().take(columns.width - 1).all(|name| !name.is_empty());
         let is_varied = named == 1 || cells.take(named - 1).any(|name| name != corner);
-        let is_quoted_short = columns.has_short_header && self.block.is_quoted(self.block.record(first).start);
-        let has_signs = is_index || is_quoted_short || (self.is_names(first) && is_varied && below.has_typed_column());
+        let is_quoted_short =
+            columns.has_short_header && self.block.is_quoted(self.block.record(first).start);
+        let has_signs = is_index
+            || is_quoted_short
+            || (self.is_names(first) && is_varied && below.has_typed_column());
         // Identical rows but for one cell in the first: that is a fault, which a header would hide.
-        let is_one_fault = || columns.width > 1 && !columns.has_short_header && self.differences(first, below.records[0]) == 1 && below.are_all_equal();
+        let is_one_fault = || {
+            columns.width > 1
+                && !columns.has_short_header
+                && self.differences(first, below.records[0]) == 1
+                && below.are_all_equal()
+        };
         has_signs && !is_one_fault()
     }
 
@@ -169,19 +213,27 @@ impl<'a> Rows<'a> {
     pub(super) fn title_rows(self) -> usize {
         let is_text = |record: usize| {
             let mut cells = self.block.cells(record);
-            cells.clone().any(|cell| matches!(classify(cell), Class::Name | Class::Date)) && !cells.next().is_some_and(|first| is_conflict_marker(first, false))
+            cells.clone().any(|cell| matches!(classify(cell), Class::Name | Class::Date))
+                && !cells.next().is_some_and(|first| is_conflict_marker(first, false))
         };
         let could_be_title = |width: usize| {
-            move |&&record: &&usize| self.block.filled_width(record) < width && is_text(record) && !self.has_wanted_name(record)
+            move |&&record: &&usize| {
+                self.block.filled_width(record) < width
+                    && is_text(record)
+                    && !self.has_wanted_name(record)
+            }
         };
         // Lines of one cell are set aside first, since they may outnumber the table's rows.
         let lone = self.records.iter().take_while(could_be_title(2)).count();
-        let narrow = self.records.iter().take_while(could_be_title(self.from(lone).filled_width())).count();
+        let narrow =
+            self.records.iter().take_while(could_be_title(self.from(lone).filled_width())).count();
         if narrow == 0 || narrow == self.records.len() {
             return 0;
         }
         let follows_blank = |at: usize| self.block.is_blank(self.records[at] - 1);
-        let has_header = |at: usize| self.expected.options.header != Some(false) && self.from(at).starts_with_header();
+        let has_header = |at: usize| {
+            self.expected.options.header != Some(false) && self.from(at).starts_with_header()
+        };
         let last_blank = (1..=narrow).rev().find(|&at| follows_blank(at));
         if last_blank == Some(narrow) || has_header(narrow) {
             narrow

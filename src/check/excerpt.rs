@@ -1,0 +1,142 @@
+//! Keeps the cells around a file's first violation, wherever the blocks happen to end.
+
+use csv::ByteRecord;
+
+use crate::read::{Block, Layout, Position};
+use crate::result::{Excerpt, ExcerptRow, FileResult, Severity, shorten};
+use crate::rules::Rows;
+use crate::value::trim;
+
+const ROWS_ABOVE: usize = 2;
+const ROWS_BELOW: usize = 2;
+const COLUMNS: usize = 8;
+const CHARACTERS: usize = 26;
+
+#[derive(Default)]
+pub(super) struct Excerpter {
+    /// The last data rows of earlier blocks, until there is a violation.
+    recent: Vec<(Position, ByteRecord)>,
+    /// With the row of the violation.
+    excerpt: Option<(Excerpt, u64)>,
+}
+
+impl Excerpter {
+    /// `violation` is the row and column of the block's first one.
+    pub(super) fn add(
+        &mut self,
+        layout: &Layout,
+        block: &Block,
+        rows: &Rows,
+        violation: Option<(u64, u64)>,
+        is_last: bool,
+    ) {
+        if self.excerpt.is_none() {
+            if violation.is_some() || !is_last {
+                let records = data_records_near(
+                    rows,
+                    violation.map_or(block.len(), |(row, _)| block_index(block, row)),
+                );
+                let above = records.partition_point(|&record| {
+                    violation.is_none_or(|(row, _)| block.row(record) < row)
+                });
+                self.remember(block, &records[above.saturating_sub(ROWS_ABOVE)..above]);
+            }
+            let Some((row, column)) = violation else { return };
+            let first = (column as usize)
+                .saturating_sub(COLUMNS / 2 + 1)
+                .min(layout.width.saturating_sub(COLUMNS));
+            let first = if column as usize <= COLUMNS { 0 } else { first };
+            let names =
+                layout.header.iter().flat_map(|header| &header.names).skip(first).take(COLUMNS);
+            let excerpt = Excerpt {
+                first_column: first as u64 + 1,
+                names: names.map(|name| shorten(name.as_bytes(), CHARACTERS)).collect(),
+                rows: self
+                    .recent
+                    .iter()
+                    .map(|(position, cells)| cut(*position, cells.iter(), first))
+                    .collect(),
+            };
+            self.excerpt = Some((excerpt, row));
+        }
+        let Some((excerpt, row)) = &mut self.excerpt else { return };
+        let wanted = 1 + ROWS_BELOW - excerpt.rows.iter().filter(|shown| shown.row >= *row).count();
+        let records =
+            if wanted > 0 { data_records_near(rows, block_index(block, *row)) } else { Vec::new() };
+        for record in records.into_iter().filter(|&record| block.row(record) >= *row).take(wanted) {
+            excerpt.rows.push(cut(
+                block.position(record, 0),
+                block.cells(record),
+                excerpt.first_column as usize - 1,
+            ));
+        }
+    }
+
+    fn remember(&mut self, block: &Block, records: &[usize]) {
+        for &record in records {
+            let mut cells = if self.recent.len() == ROWS_ABOVE {
+                self.recent.remove(0).1
+            } else {
+                ByteRecord::new()
+            };
+            cells.clear();
+            cells.extend(block.cells(record));
+            self.recent.push((block.position(record, 0), cells));
+        }
+    }
+
+    /// Rows whose findings did not make the list are left out, as they would look faultless.
+    pub(super) fn finish(self, result: &FileResult) -> Option<Excerpt> {
+        let (mut excerpt, row) = self.excerpt?;
+        let listed =
+            || result.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        if result.is_cut_short || (listed().count() as u64) < result.violations {
+            let last = listed().filter_map(|finding| finding.place.row).max()?;
+            excerpt.rows.retain(|shown| shown.row <= last);
+        }
+        (listed().any(|finding| finding.place.row == Some(row))
+            && excerpt.rows.iter().any(|shown| shown.row == row))
+        .then_some(excerpt)
+    }
+}
+
+/// The first record of `block` that is not above row number `row`.
+fn block_index(block: &Block, row: u64) -> usize {
+    (row.saturating_sub(block.origin.row) as usize).min(block.len())
+}
+
+/// Enough of the data records on either side of `at` for an excerpt, in order.
+fn data_records_near(rows: &Rows, at: usize) -> Vec<usize> {
+    let near = |split: usize, len: usize| {
+        split.saturating_sub(ROWS_ABOVE)..len.min(split + 1 + ROWS_BELOW)
+    };
+    let good = near(rows.good.partition_point(|good| (good.record as usize) < at), rows.good.len());
+    let broken =
+        near(rows.broken.partition_point(|&record| (record as usize) < at), rows.broken.len());
+    let mut records: Vec<usize> = rows.good[good]
+        .iter()
+        .map(|good| &good.record)
+        .chain(&rows.broken[broken])
+        .map(|&record| record as usize)
+        .collect();
+    records.sort_unstable();
+    records
+}
+
+fn cut<'a>(
+    position: Position,
+    cells: impl ExactSizeIterator<Item = &'a [u8]>,
+    first: usize,
+) -> ExcerptRow {
+    let more = cells.len() > first + COLUMNS;
+    ExcerptRow {
+        line: position.line,
+        row: position.row,
+        cells: cells
+            .skip(first)
+            .take(COLUMNS)
+            .map(|cell| shorten(trim(cell), CHARACTERS))
+            .collect(),
+        more,
+    }
+}

@@ -1,0 +1,53 @@
+//! Lets threads reach a value one at a time, in the order of their tickets.
+//!
+//! A rayon task that waits for another can deadlock the pool. It cannot here: a ticket is only
+//! ever held by a task that is already running, and that calls nothing in rayon.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+/// The wait is mostly shorter than putting a thread to sleep and waking it.
+const SPINS: u32 = 2000;
+/// The turn once a ticket holder has panicked: all may pass, so that none waits for ever.
+const ABANDONED: u64 = u64::MAX;
+
+pub(super) struct Turnstile<T> {
+    turn: AtomicU64,
+    /// The value, and how many threads sleep on `moved`.
+    inner: Mutex<(T, usize)>,
+    moved: Condvar,
+}
+
+impl<T> Turnstile<T> {
+    pub(super) fn new(value: T) -> Turnstile<T> {
+        Turnstile { turn: AtomicU64::new(0), inner: Mutex::new((value, 0)), moved: Condvar::new() }
+    }
+
+    /// Tickets count from 0, and each must pass exactly once.
+    pub(super) fn pass<R>(&self, ticket: u64, with: impl FnOnce(&mut T) -> R) -> R {
+        let is_waiting = || self.turn.load(Ordering::Acquire) < ticket;
+        (0..SPINS).take_while(|_| is_waiting()).for_each(|_| std::hint::spin_loop());
+        let mut inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
+        while is_waiting() {
+            inner.1 += 1;
+            inner = self.moved.wait(inner).unwrap_or_else(PoisonError::into_inner);
+            inner.1 -= 1;
+        }
+        let outcome = with(&mut inner.0);
+        self.turn.fetch_max(ticket + 1, Ordering::Release);
+        if inner.1 > 0 {
+            self.moved.notify_all();
+        }
+        outcome
+    }
+
+    pub(super) fn abandon(&self) {
+        let _inner = self.inner.lock();
+        self.turn.store(ABANDONED, Ordering::Release);
+        self.moved.notify_all();
+    }
+
+    pub(super) fn into_inner(self) -> T {
+        self.inner.into_inner().unwrap_or_else(PoisonError::into_inner).0
+    }
+}

@@ -1,0 +1,297 @@
+//! The way in: options, and the three things that can be checked with them.
+
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::batch::{self, Progress};
+use crate::check::{Settings, check};
+use crate::config::{Globs, Resolver, Sources, shown};
+use crate::read::{Delimiter, Limits, ReadOptions};
+use crate::result::FailureKind;
+use crate::walk::{Selection, Shard, Walk};
+use crate::{Error, FileResult, Summary};
+
+/// Past this many, more threads on one file only queue for its ordered steps.
+const MAX_THREADS_A_FILE: usize = 8;
+
+/// Checks grids, readers and trees. Each option is the command-line flag of the same name.
+///
+/// ```
+/// use gridcheck::{Checker, Status};
+///
+/// let checker = Checker::new().max_findings(5).read_option("delimiter", ";")?;
+/// let result = checker.check_reader("data.csv", "1;0;2\n1;5;2\n".as_bytes())?;
+/// assert_eq!(result.status(), Status::Fail);
+/// assert_eq!(result.findings()[0].rule(), "below-equal");
+/// assert_eq!(result.findings()[0].place().line(), Some(2));
+/// # Ok::<(), gridcheck::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Checker {
+    pub(crate) sources: Sources,
+    pub(crate) selection: Selection,
+    pub(crate) settings: Settings,
+    /// The reading options as they were given, for an inferred rules file to repeat.
+    pub(crate) told: Vec<(String, String)>,
+    jobs: usize,
+    progress: Arc<Progress>,
+}
+
+/// Checking.
+impl Checker {
+    /// A checker with the command line's defaults.
+    pub fn new() -> Checker {
+        Checker::default()
+    }
+
+    /// Checks rows of cells. Nothing is guessed, so the first row is data unless the rules name
+    /// columns. Only a rules file or schema that was set on this checker is used.
+    ///
+    /// ```
+    /// let result = gridcheck::Checker::new().check_grid([[1, 0], [1, 1]])?;
+    /// let rules: Vec<&str> = result.findings().iter().map(|finding| finding.rule()).collect();
+    /// assert_eq!(rules, ["below-equal", "right-different"]);
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn check_grid(
+        &self,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
+    ) -> Result<FileResult, Error> {
+        let mut writer = csv::WriterBuilder::new()
+            .flexible(true)
+            .quote_style(csv::QuoteStyle::Always)
+            .from_writer(Vec::new());
+        for row in rows {
+            writer
+                .write_record(row.into_iter().map(|cell| cell.to_string()))
+                .map_err(io::Error::from)?;
+        }
+        let text = writer.into_inner().map_err(|error| error.into_error())?;
+        let as_written = ReadOptions {
+            strict: Some(true),
+            delimiter: Some(Delimiter::COMMA),
+            quote: Some(Some(b'"')),
+            encoding: Some(encoding_rs::UTF_8),
+            ..ReadOptions::default()
+        };
+        let mut checker = self.clone();
+        checker.sources.flags = as_written.or(&self.sources.flags);
+        checker.check_reader("-", text.as_slice())
+    }
+
+    /// Checks the bytes of one file, in memory that does not grow with its length. `name` goes into
+    /// the result, and is what a check's `files` are matched against. Only a rules file or schema
+    /// that was set on this checker is used.
+    pub fn check_reader(
+        &self,
+        name: impl AsRef<Path>,
+        mut reader: impl Read + Send,
+    ) -> Result<FileResult, Error> {
+        let (name, sources) = (name.as_ref(), Sources { no_config: true, ..self.sources.clone() });
+        let settings = self.run_settings();
+        let result = match Resolver::new(&sources, &settings)?.plan(name)? {
+            Ok(plan) => check(&mut reader, name, &plan, &settings),
+            Err(why) => FileResult::failure(FailureKind::Io, why),
+        };
+        Ok(FileResult { path: shown(name), ..result })
+    }
+
+    /// Checks files and folders in parallel, each by the rules file or descriptor that governs it,
+    /// and passes the results to `each` in path order. `-` is standard input. An error from `each`
+    /// ends the run.
+    ///
+    /// ```
+    /// let mut failing = Vec::new();
+    /// let summary = gridcheck::Checker::new().check_paths(["fixtures/failing"], |result| {
+    ///     failing.push(result.path().to_owned());
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(summary.failed(), 3);
+    /// assert_eq!(failing[0], "fixtures/failing/changed-cell.csv");
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn check_paths(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        mut each: impl FnMut(FileResult) -> io::Result<()>,
+    ) -> Result<Summary, Error> {
+        let (start, settings) = (Instant::now(), self.run_settings());
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+        let walk = Walk::new(
+            &paths,
+            &self.selection,
+            &settings,
+            Resolver::new(&self.sources, &settings)?,
+        )?;
+        let summary = batch::run(walk, &settings, self.threads(), &self.progress, &mut each)?;
+        Ok(Summary {
+            seconds: start.elapsed().as_millis() as f64 / 1000.0,
+            shard: self.selection.shard.map(|shard| shard.to_string()),
+            ..summary
+        })
+    }
+
+    fn threads(&self) -> usize {
+        if self.jobs > 0 {
+            self.jobs.min(512)
+        } else {
+            std::thread::available_parallelism().map_or(1, usize::from)
+        }
+    }
+
+    fn run_settings(&self) -> Settings {
+        Settings { helpers: self.threads().min(MAX_THREADS_A_FILE) - 1, ..self.settings }
+    }
+}
+
+/// Options for reading and for rules.
+impl Checker {
+    /// Sets a reading option by its name in a rules file, such as `("header", "true")` or
+    /// `("delimiter", "tab")`. It beats the rules file, which beats a guess.
+    pub fn read_option(mut self, name: &str, value: &str) -> Result<Checker, Error> {
+        self.sources.flags.set(name, value).map_err(Error::Usage)?;
+        self.told.retain(|(earlier, _)| earlier != name);
+        self.told.push((name.into(), value.into()));
+        Ok(self)
+    }
+
+    /// Uses this rules file for every file.
+    pub fn config(mut self, path: impl Into<PathBuf>) -> Checker {
+        self.sources.config = Some(path.into());
+        self
+    }
+
+    /// Does not look for rules files and descriptors.
+    pub fn no_config(mut self, yes: bool) -> Checker {
+        self.sources.no_config = yes;
+        self
+    }
+
+    /// Checks every file against this Table Schema.
+    pub fn schema(mut self, path: impl Into<PathBuf>) -> Checker {
+        self.sources.schema = Some(path.into());
+        self
+    }
+
+    /// Compares untyped numbers as text, so that `1.0` differs from `1`.
+    pub fn compare_text(mut self, yes: bool) -> Checker {
+        self.settings.compares_text = yes;
+        self
+    }
+
+    /// Makes every warning a violation.
+    pub fn deny_warnings(mut self, yes: bool) -> Checker {
+        self.settings.deny_warnings = yes;
+        self
+    }
+}
+
+/// Options for the walk.
+impl Checker {
+    /// Takes the files that match these globs, in place of `*.csv` and `*.tsv`.
+    pub fn include(mut self, globs: &[impl AsRef<str>]) -> Result<Checker, Error> {
+        self.selection.include = Globs::new(globs).map_err(|(_, why)| Error::Usage(why))?;
+        Ok(self)
+    }
+
+    /// Leaves out the files and folders that match these globs.
+    pub fn exclude(mut self, globs: &[impl AsRef<str>]) -> Result<Checker, Error> {
+        self.selection.exclude = Globs::new(globs).map_err(|(_, why)| Error::Usage(why))?;
+        Ok(self)
+    }
+
+    /// Takes entries whose names start with a dot.
+    pub fn hidden(mut self, yes: bool) -> Checker {
+        self.selection.takes_hidden = yes;
+        self
+    }
+
+    /// Follows links to folders. Links to files are always followed.
+    pub fn follow_links(mut self, yes: bool) -> Checker {
+        self.selection.follows_links = yes;
+        self
+    }
+
+    /// Goes at most this far below a path: 1 is the files directly in it.
+    pub fn max_depth(mut self, depth: usize) -> Checker {
+        self.selection.max_depth = depth;
+        self
+    }
+
+    /// Also checks those of `paths` that pass the walk's filters.
+    pub fn files_from(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Checker {
+        self.selection.listed = paths.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Does not count finding no file as a [problem](Summary::problems).
+    pub fn allow_empty(mut self, yes: bool) -> Checker {
+        self.selection.allows_empty = yes;
+        self
+    }
+
+    /// Checks only one part of the files, given as `K/N` with K from 1 to N.
+    pub fn shard(mut self, shard: &str) -> Result<Checker, Error> {
+        self.selection.shard = Some(Shard::parse(shard).ok_or_else(|| {
+            Error::Usage(format!("a shard is K/N with K from 1 to N, not {shard:?}"))
+        })?);
+        Ok(self)
+    }
+
+    /// Names a file that the run's report goes to, so that it is never taken as an input.
+    pub fn report_file(mut self, path: impl AsRef<Path>) -> Checker {
+        self.selection
+            .reports
+            .extend(path.as_ref().canonicalize().ok().filter(|path| path.is_file()));
+        self
+    }
+}
+
+/// Options for running.
+impl Checker {
+    /// The number of threads that check, or 0 for one a core. Results do not depend on it.
+    pub fn jobs(mut self, jobs: usize) -> Checker {
+        self.jobs = jobs;
+        self
+    }
+
+    /// Stops at the first violation, of the first file that does not pass.
+    pub fn fail_fast(mut self, yes: bool) -> Checker {
+        self.settings.fail_fast = yes;
+        self
+    }
+
+    /// The findings listed for each file, or 0 for all. The default is 20. Counts stay exact.
+    pub fn max_findings(mut self, count: usize) -> Checker {
+        self.settings.max_findings = if count == 0 { usize::MAX } else { count };
+        self
+    }
+
+    /// The longest row. The default is 64 MiB, and the most 1 GiB.
+    pub fn max_row_bytes(mut self, bytes: usize) -> Checker {
+        self.settings.limits.row_bytes = bytes.min(Limits::MAX_ROW_BYTES);
+        self
+    }
+
+    /// The most cells in a row. The default is 1,000,000.
+    pub fn max_columns(mut self, count: usize) -> Checker {
+        self.settings.limits.columns = count;
+        self
+    }
+
+    /// The memory that rules may use, in each file, to remember rows. The default is 2 GiB.
+    pub fn max_memory(mut self, bytes: usize) -> Checker {
+        self.settings.max_memory = bytes;
+        self
+    }
+
+    /// Keeps `progress` up to date during [`Checker::check_paths`].
+    pub fn progress(mut self, progress: Arc<Progress>) -> Checker {
+        self.progress = progress;
+        self
+    }
+}

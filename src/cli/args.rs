@@ -1,0 +1,342 @@
+//! The flags, and the [`Checker`] that they describe.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use gridcheck::{Checker, Error, Format};
+
+const EXAMPLES: &str = "\
+Examples:
+  gridcheck data/                        check every CSV and TSV file below data/
+  gridcheck init data/                   write rules that fit the data, to edit
+  gridcheck --report html=report.html    also write a page to send on
+  gridcheck -f jsonl --shard 1/3         check a third, for `gridcheck report`
+  git diff --name-only --diff-filter=d | gridcheck --files-from - --allow-empty
+
+Exit codes: 0 all passed, 1 some data failed, 2 something could not be checked.";
+
+/// Validate folders of CSV and TSV grids.
+///
+/// Each file is checked by the nearest gridcheck.toml or datapackage.json. With neither, every
+/// cell must equal the cell below it and differ from the cell to its right.
+#[derive(Parser)]
+#[command(name = "gridcheck", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, args_override_self = true, disable_help_subcommand = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Files and folders to check; - is standard input [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub run: Run,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a gridcheck.toml inferred from good data
+    Init {
+        /// A folder, or a file; the rules go into that folder
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Replace a rules file that is already there
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        input: Box<Input>,
+    },
+    /// Merge saved runs, and render them in any format
+    Report {
+        /// Reports in the jsonl format; - is standard input
+        #[arg(required = true, value_name = "FILE.jsonl")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Say what a rule means, with a passing and a failing example
+    Explain {
+        /// A rule's id, `all`, or `json-schema` for an editor [default: list the rules]
+        rule: Option<String>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// The report's format
+    #[arg(short, long, default_value = "table", value_parser = PossibleValuesParser::new(Format::all().map(Format::name)).try_map(|name| name.parse::<Format>()))]
+    pub format: Format,
+    /// Write the report to FILE, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Also write a report to FILE (repeatable)
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = extra_report)]
+    pub report: Vec<(Format, PathBuf)>,
+    /// Show every file in the table
+    #[arg(short, long, overrides_with = "quiet")]
+    pub verbose: bool,
+    /// Show only the totals in the table
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Never show a progress bar
+    #[arg(long)]
+    pub no_progress: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Compare {
+    Value,
+    Text,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub struct Run {
+    /// Use this rules file for every file
+    #[arg(long, value_name = "FILE", conflicts_with = "no_config")]
+    config: Option<PathBuf>,
+    /// Ignore gridcheck.toml and datapackage.json files
+    #[arg(long)]
+    no_config: bool,
+    /// Check every file against this Table Schema
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// Whether untyped numbers are equal by value, or only if spelled alike
+    #[arg(long, value_name = "HOW", default_value = "value")]
+    compare: Compare,
+    /// Make every warning a violation
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// Stop at the first violation
+    #[arg(long, help_heading = "Running")]
+    fail_fast: bool,
+    /// Findings listed for each file, or 0 for all; counts stay exact
+    #[arg(long, value_name = "N", default_value = "20", help_heading = "Running")]
+    max_findings: usize,
+
+    /// Check the paths in FILE (lines, or NUL-separated) that pass the filters
+    #[arg(long, value_name = "FILE", help_heading = "Walking")]
+    pub files_from: Option<PathBuf>,
+    /// Do not fail when there is no file to check
+    #[arg(long, help_heading = "Walking")]
+    allow_empty: bool,
+    /// Check only part K of N, chosen by a hash of the path
+    #[arg(long, value_name = "K/N", help_heading = "Walking")]
+    shard: Option<String>,
+}
+
+/// The flags that `init` shares with a check.
+#[derive(Args)]
+#[command(next_help_heading = "Reading (guessed unless given)")]
+pub struct Input {
+    /// Take these files, and not *.csv and *.tsv (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Walking")]
+    include: Vec<String>,
+    /// Leave out these files and folders (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Walking")]
+    exclude: Vec<String>,
+    /// Take hidden files and folders
+    #[arg(long, help_heading = "Walking")]
+    hidden: bool,
+    /// Follow links to folders
+    #[arg(long, help_heading = "Walking")]
+    follow_links: bool,
+    /// Go at most N levels below a PATH
+    #[arg(long, value_name = "N", help_heading = "Walking")]
+    max_depth: Option<usize>,
+
+    /// Threads that check [default: one a core]
+    #[arg(short, long, value_name = "N", help_heading = "Running")]
+    jobs: Option<usize>,
+    /// The longest row, up to 1GiB [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Running")]
+    max_row_bytes: Option<usize>,
+    /// The most cells in a row [default: 1000000]
+    #[arg(long, value_name = "N", help_heading = "Running")]
+    max_columns: Option<usize>,
+    /// Memory for rules that remember rows, for each file [default: 2GiB]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Running")]
+    max_memory: Option<usize>,
+
+    /// The character between cells
+    #[arg(long, value_name = "CHAR|tab|space")]
+    delimiter: Option<String>,
+    /// The character around cells [default: "]
+    #[arg(long, value_name = "CHAR|none")]
+    quote: Option<String>,
+    /// The character that makes the next one literal
+    #[arg(long, value_name = "CHAR")]
+    escape: Option<String>,
+    /// Such as utf-8, utf-16 or windows-1252
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// The first row names the columns
+    #[arg(long, overrides_with = "no_header")]
+    header: bool,
+    /// The first row is data
+    #[arg(long)]
+    no_header: bool,
+    /// The first column names the rows
+    #[arg(long, overrides_with = "no_row_labels")]
+    row_labels: bool,
+    /// The first column is data
+    #[arg(long)]
+    no_row_labels: bool,
+    /// Skip N lines above the table; 0 turns off the guess at titles
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<String>,
+    /// Skip N lines below the table
+    #[arg(long, value_name = "N")]
+    skip_footer: Option<String>,
+    /// Skip lines that start with CHAR, wherever they are
+    #[arg(long, value_name = "CHAR")]
+    comment: Option<String>,
+    /// The decimal mark
+    #[arg(long, value_name = "point|comma")]
+    decimal: Option<String>,
+    /// The character between groups of digits
+    #[arg(long, value_name = "CHAR")]
+    thousands: Option<String>,
+    /// Blank rows are data
+    #[arg(long)]
+    keep_blank_rows: bool,
+    /// RFC 4180: guess nothing and skip nothing
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Input {
+    pub fn checker(&self) -> Result<Checker, Error> {
+        let mut checker = Checker::new()
+            .include(&self.include)?
+            .exclude(&self.exclude)?
+            .hidden(self.hidden)
+            .follow_links(self.follow_links);
+        let counts: [(_, fn(Checker, usize) -> Checker); 5] = [
+            (self.max_depth, Checker::max_depth),
+            (self.jobs, Checker::jobs),
+            (self.max_row_bytes, Checker::max_row_bytes),
+            (self.max_columns, Checker::max_columns),
+            (self.max_memory, Checker::max_memory),
+        ];
+        for (count, set) in counts {
+            checker = count.into_iter().fold(checker, set);
+        }
+        let switch = |yes: bool, no: bool| yes.then_some("true").or(no.then_some("false"));
+        let options = [
+            ("delimiter", self.delimiter.as_deref()),
+            ("quote", self.quote.as_deref()),
+            ("escape", self.escape.as_deref()),
+            ("encoding", self.encoding.as_deref()),
+            ("header", switch(self.header, self.no_header)),
+            ("row-labels", switch(self.row_labels, self.no_row_labels)),
+            ("skip-lines", self.skip_lines.as_deref()),
+            ("skip-footer", self.skip_footer.as_deref()),
+            ("comment", self.comment.as_deref()),
+            ("decimal", self.decimal.as_deref()),
+            ("thousands", self.thousands.as_deref()),
+            ("keep-blank-rows", switch(self.keep_blank_rows, false)),
+            ("strict", switch(self.strict, false)),
+        ];
+        options
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .try_fold(checker, |checker, (name, value)| checker.read_option(name, value))
+    }
+}
+
+impl Run {
+    pub fn apply(&self, checker: Checker) -> Result<Checker, Error> {
+        let checker = checker
+            .no_config(self.no_config)
+            .compare_text(self.compare == Compare::Text)
+            .deny_warnings(self.deny_warnings);
+        let checker = checker
+            .fail_fast(self.fail_fast)
+            .max_findings(self.max_findings)
+            .allow_empty(self.allow_empty);
+        let checker = self
+            .schema
+            .iter()
+            .fold(self.config.iter().fold(checker, Checker::config), Checker::schema);
+        let checker = self
+            .files_from
+            .as_deref()
+            .map(read_list)
+            .transpose()?
+            .into_iter()
+            .fold(checker, Checker::files_from);
+        self.shard.iter().try_fold(checker, |checker, shard| checker.shard(shard))
+    }
+}
+
+fn read_list(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut bytes = Vec::new();
+    let outcome = if path == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes)
+    } else {
+        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+    };
+    outcome.map_err(|error| Error::Usage(format!("{} cannot be read: {error}", path.display())))?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let ends: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
+    let names = bytes.split(|byte| ends.contains(byte)).filter(|name| !name.is_empty());
+    // git quotes an unusual name, which would then quietly fail the filter on its extension.
+    match names.clone().find(|name| {
+        ends.len() > 1
+            && name.starts_with(b"\"")
+            && name.ends_with(b"\"")
+            && !path_of(name).exists()
+    }) {
+        Some(name) => Err(Error::Usage(format!(
+            "the list has the quoted name {}; give git -z, so that it writes names as they are",
+            path_of(name).display()
+        ))),
+        None => Ok(names.map(path_of).collect()),
+    }
+}
+
+#[cfg(unix)]
+fn path_of(name: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into()
+}
+
+#[cfg(not(unix))]
+fn path_of(name: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(name).into_owned().into()
+}
+
+fn extra_report(text: &str) -> Result<(Format, PathBuf), Error> {
+    let (format, path) = text
+        .split_once('=')
+        .filter(|(_, path)| !path.is_empty())
+        .ok_or_else(|| Error::Usage("write FORMAT=FILE, such as html=report.html".into()))?;
+    Ok((format.parse()?, path.into()))
+}
+
+/// `K`, `KB` and `KiB` are all 1024 bytes.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let (digits, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = unit.trim().to_lowercase();
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|&prefix| prefix == unit.trim_end_matches("ib").trim_end_matches('b'));
+    let bytes = digits
+        .parse::<usize>()
+        .ok()
+        .zip(power)
+        .and_then(|(count, power)| count.checked_mul(1024usize.checked_pow(power as u32)?));
+    bytes.ok_or("write a size such as 4096, 512KiB, 64MiB or 2GiB")
+}

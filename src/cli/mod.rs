@@ -1,0 +1,114 @@
+//! Arguments in; reports, messages and an exit code out.
+
+mod args;
+mod atomic;
+mod outputs;
+mod terminal;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use args::{Cli, Command, Input};
+use atomic::AtomicFile;
+use clap::{CommandFactory, Parser};
+use gridcheck::{Error, Progress, Status};
+use outputs::Outputs;
+use terminal::say;
+
+/// What a shell reports for a process that SIGPIPE ended.
+const CLOSED_PIPE: u8 = 141;
+
+pub fn run() -> ExitCode {
+    ExitCode::from(match dispatch(Cli::parse()) {
+        Ok(Status::Pass) => 0,
+        Ok(Status::Fail) => 1,
+        Ok(Status::Error) => 2,
+        Err(Error::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => CLOSED_PIPE,
+        Err(error) => {
+            say(&format!("error: {error}"));
+            2
+        }
+    })
+}
+
+fn dispatch(mut cli: Cli) -> Result<Status, Error> {
+    let text = match cli.command.take() {
+        None => return check(cli),
+        Some(Command::Init { path, force, input }) => return init(&path, force, &input),
+        Some(Command::Report { files, output }) => {
+            let real = |path: &Path| path.canonicalize().ok().filter(|real| real.is_file());
+            if let Some(both) = outputs::paths(&output).find(|path| {
+                real(path).is_some_and(|report| {
+                    files.iter().any(|file| real(file).as_ref() == Some(&report))
+                })
+            }) {
+                return Err(Error::Usage(format!(
+                    "{} is both an input and a report",
+                    both.display()
+                )));
+            }
+            let mut outputs = Outputs::open(&output, None)?;
+            let summary = gridcheck::merge(&files, |result| outputs.add(&result))?;
+            return outputs.finish(&summary);
+        }
+        Some(Command::Explain { rule }) => gridcheck::explain(rule.as_deref())?.into_bytes(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gridcheck", &mut script);
+            script
+        }
+    };
+    io::stdout().write_all(&text)?;
+    Ok(Status::Pass)
+}
+
+fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error> {
+    let is_stdin = |path: &PathBuf| path == Path::new("-");
+    let reads_stdin = paths.iter().any(is_stdin);
+    if reads_stdin && run.files_from.iter().any(is_stdin) {
+        return Err(Error::Usage(
+            "standard input cannot be both a grid and the list of files".into(),
+        ));
+    } else if paths.iter().any(|path| path.as_os_str().is_empty()) {
+        return Err(Error::Usage("a PATH is empty".into()));
+    } else if paths.is_empty() && run.files_from.is_none() {
+        paths.push(".".into());
+    }
+    let progress = Arc::new(Progress::default());
+    let checker = run.apply(input.checker()?)?.progress(Arc::clone(&progress));
+    // The shell may have sent standard output to a file in a folder that is walked.
+    let checker = outputs::paths(&output)
+        .chain([Path::new("/dev/stdout")])
+        .fold(checker, |checker, path| checker.report_file(path));
+    let has_bar =
+        !(output.no_progress || output.quiet || (reads_stdin && io::stdin().is_terminal()));
+    let mut outputs = Outputs::open(&output, has_bar.then_some(progress))?;
+    let summary = checker.check_paths(&paths, |result| outputs.add(&result))?;
+    outputs.finish(&summary)
+}
+
+fn init(path: &Path, force: bool, input: &Input) -> Result<Status, Error> {
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let target = folder.join("gridcheck.toml");
+    let shown = target.strip_prefix(".").unwrap_or(&target).display();
+    if !force && target.symlink_metadata().is_ok() {
+        return Err(Error::Usage(format!("{shown} already exists; --force replaces it")));
+    }
+    let inferred = input.checker()?.infer(path)?;
+    for (file, why) in inferred.left_out() {
+        say(&format!("left out {}: {why}", file.replace('\n', "\\n")));
+    }
+    let Some(rules) = inferred.rules() else {
+        return Err(Error::Usage(format!(
+            "found no well-formed CSV or TSV file in {}",
+            path.display()
+        )));
+    };
+    let mut file = AtomicFile::create(&target)?;
+    file.write_all(rules.as_bytes())?;
+    file.commit()?;
+    say(&format!("wrote {shown}; read it over, and then run gridcheck"));
+    Ok(Status::Pass)
+}

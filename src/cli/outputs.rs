@@ -1,0 +1,104 @@
+//! All the reports of one run, fed by the same results.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ColorChoice;
+use gridcheck::{Error, FileResult, Format, Progress, Report, Status, Summary};
+
+use super::args::Output;
+use super::atomic::AtomicFile;
+use super::terminal::{Terminal, say};
+
+pub struct Outputs {
+    terminal: Terminal,
+    on_stdout: Vec<Report<super::terminal::Stdout>>,
+    in_files: Vec<Report<AtomicFile>>,
+}
+
+fn all(output: &Output) -> impl Iterator<Item = (Format, Option<&Path>)> {
+    let extra = output.report.iter().map(|(format, path)| (*format, Some(path)));
+    [(output.format, output.output.as_ref())].into_iter().chain(extra).map(|(format, path)| {
+        (format, path.map(PathBuf::as_path).filter(|&path| path != Path::new("-")))
+    })
+}
+
+/// The files that reports go to.
+pub fn paths(output: &Output) -> impl Iterator<Item = &Path> {
+    all(output).filter_map(|(_, path)| path)
+}
+
+impl Outputs {
+    /// With `progress`, a terminal shows a bar.
+    pub fn open(output: &Output, progress: Option<Arc<Progress>>) -> Result<Outputs, Error> {
+        let places: Vec<_> = all(output)
+            .map(|(_, path)| {
+                path.map(|path| {
+                    path.canonicalize()
+                        .or_else(|_| std::path::absolute(path))
+                        .unwrap_or_else(|_| path.into())
+                })
+            })
+            .collect();
+        if let Some((_, twice)) = places.iter().enumerate().find(|&(at, place)| {
+            places[..at].contains(place) && place.as_deref() != Some(Path::new("/dev/null"))
+        }) {
+            return Err(Error::Usage(format!(
+                "two reports would go to {}",
+                twice.as_ref().map_or("standard output".into(), |path| path.display().to_string())
+            )));
+        }
+        let wants_color = |is_stdout: bool| match output.color {
+            ColorChoice::Auto => {
+                is_stdout
+                    && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+            }
+            choice => choice == ColorChoice::Always,
+        };
+        let mut outputs = Outputs {
+            terminal: Terminal::new(progress, wants_color(true)),
+            on_stdout: Vec::new(),
+            in_files: Vec::new(),
+        };
+        for (at, (format, path)) in all(output).enumerate() {
+            // Quiet and colour are meant for the main report.
+            let (is_quiet, has_color) =
+                (output.quiet && at == 0, wants_color(path.is_none()) && at == 0);
+            match path {
+                Some(path) => outputs.in_files.push(
+                    Report::new(format, AtomicFile::create(path)?)
+                        .verbose(output.verbose)
+                        .quiet(is_quiet)
+                        .color(has_color),
+                ),
+                None => outputs.on_stdout.push(
+                    Report::new(format, outputs.terminal.stdout())
+                        .verbose(output.verbose)
+                        .quiet(is_quiet)
+                        .color(has_color),
+                ),
+            }
+        }
+        Ok(outputs)
+    }
+
+    pub fn add(&mut self, result: &FileResult) -> io::Result<()> {
+        self.on_stdout.iter_mut().try_for_each(|report| report.add(result))?;
+        self.in_files.iter_mut().try_for_each(|report| report.add(result))
+    }
+
+    pub fn finish(self, summary: &Summary) -> Result<Status, Error> {
+        drop(self.terminal);
+        summary.problems().iter().for_each(|problem| say(&format!("error: {problem}")));
+        // No file is replaced unless all could be written.
+        let files = self
+            .in_files
+            .into_iter()
+            .map(|report| report.finish(summary))
+            .collect::<io::Result<Vec<_>>>()?;
+        files.into_iter().try_for_each(AtomicFile::commit)?;
+        self.on_stdout.into_iter().try_for_each(|report| report.finish(summary).map(drop))?;
+        Ok(summary.status())
+    }
+}

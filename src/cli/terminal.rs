@@ -1,0 +1,146 @@
+//! Standard output and the progress bar, which share a screen.
+//!
+//! A thread of its own redraws the bar and flushes the report a few times a second, so the
+//! workers take no lock, and a result shows soon even if the next one is slow.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use gridcheck::Progress;
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const TICK: Duration = Duration::from_millis(60);
+const STEPS: u64 = 1000;
+
+/// Writes a message to standard error. It may quote a file, so it is kept from acting as a
+/// terminal or CI command.
+pub fn say(message: &str) {
+    let visible = |c: char| {
+        if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.into() }
+    };
+    let text = message.chars().map(visible).collect::<String>().replace("##[", "##\\[");
+    let lines = text.lines().map(|line| {
+        if line.trim_start().starts_with("::") {
+            format!("> {line}\n")
+        } else {
+            format!("{line}\n")
+        }
+    });
+    // With standard error gone, there is nowhere left to complain.
+    let _ = io::stderr().write_all(lines.collect::<String>().as_bytes());
+}
+
+pub struct Terminal {
+    stdout: Stdout,
+    /// Dropping the sender ends the thread.
+    ticker: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Terminal {
+    pub fn new(progress: Option<Arc<Progress>>, has_color: bool) -> Terminal {
+        let target = if progress.is_some() {
+            ProgressDrawTarget::stderr()
+        } else {
+            ProgressDrawTarget::hidden()
+        };
+        let bar = ProgressBar::with_draw_target(Some(STEPS), target);
+        let style = ProgressStyle::with_template("[{bar:24}] {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        bar.set_style(style.progress_chars("=> "));
+        // On Windows, `anstream` makes the console understand colours.
+        let out: Box<dyn Write + Send> = if has_color {
+            Box::new(anstream::AutoStream::always(io::stdout()))
+        } else {
+            Box::new(io::stdout())
+        };
+        let stdout = Stdout(Arc::new(Mutex::new(BufWriter::with_capacity(
+            64 << 10,
+            BesideBar { out, bar: None },
+        ))));
+        let (stop, stopped) = mpsc::channel();
+        let shared = stdout.clone();
+        let tick = move || {
+            while stopped.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+                let mut out = shared.lock();
+                // What cannot be written stays in the buffer, and fails the report's next write.
+                let _ = out.flush();
+                if let Some(progress) = progress.as_ref().filter(|_| !bar.is_hidden()) {
+                    draw(out.get_mut().bar.get_or_insert_with(|| bar.clone()), progress);
+                }
+            }
+            shared.lock().get_mut().bar = None;
+            bar.finish_and_clear();
+        };
+        Terminal {
+            stdout,
+            ticker: thread::Builder::new().spawn(tick).ok().map(|thread| (stop, thread)),
+        }
+    }
+
+    pub fn stdout(&self) -> Stdout {
+        self.stdout.clone()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.ticker.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+    }
+}
+
+/// The bar follows bytes while a large file is open, and files otherwise.
+fn draw(bar: &ProgressBar, progress: &Progress) {
+    let ((done, found), (read, size)) = (progress.files(), progress.bytes());
+    let (part, whole) = if read < size { (read, size) } else { (done, found) };
+    let bytes = match (read, size) {
+        (0, _) => String::new(),
+        _ if read < size => format!(", {} of {}", HumanBytes(read), HumanBytes(size)),
+        _ => format!(", {}", HumanBytes(read)),
+    };
+    bar.set_position(part.saturating_mul(STEPS) / whole.max(1));
+    bar.set_message(format!("{} of {} files{bytes}", HumanCount(done), HumanCount(found)));
+}
+
+struct BesideBar {
+    out: Box<dyn Write + Send>,
+    /// Once it is on the screen.
+    bar: Option<ProgressBar>,
+}
+
+impl Write for BesideBar {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut write = || self.out.write_all(bytes).and_then(|()| self.out.flush());
+        let outcome = self.bar.as_ref().map(|bar| bar.suspend(&mut write)).unwrap_or_else(write);
+        outcome.map(|()| bytes.len()).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write the report: {error}"))
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Stdout(Arc<Mutex<BufWriter<BesideBar>>>);
+
+impl Stdout {
+    fn lock(&self) -> MutexGuard<'_, BufWriter<BesideBar>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.lock().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.lock().flush()
+    }
+}

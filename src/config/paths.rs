@@ -1,0 +1,43 @@
+//! Arithmetic on paths. None of it follows links: a linked folder is governed where it is linked.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::result::shorten;
+
+/// Without `.` components, so that the current folder is the empty path.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
+    base.join(path).components().fold(PathBuf::new(), |mut whole, part| {
+        if part == Component::ParentDir {
+            whole.pop();
+        } else {
+            whole.push(part);
+        }
+        whole
+    })
+}
+
+/// The way from the folder `base` to `path`. Both are absolute.
+pub(crate) fn relative(base: &Path, path: &Path) -> PathBuf {
+    let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    base.components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(path.components().skip(shared))
+        .collect()
+}
+
+/// As results spell a path: with `/`, and bytes that are not UTF-8 in hex.
+pub(crate) fn shown(path: &Path) -> String {
+    let text = path
+        .to_str()
+        .map_or_else(|| shorten(path.as_os_str().as_encoded_bytes(), usize::MAX), str::to_owned);
+    match text {
+        _ if text.is_empty() => ".".into(),
+        _ if cfg!(windows) => text.replace('\\', "/"),
+        _ => text,
+    }
+}

@@ -1,0 +1,200 @@
+//! The text of a rules file or a descriptor: reading it, parsing it, and pointing into it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use toml::de::{DeTable, DeValue};
+
+use super::{Data, Mistake, Node};
+
+const MAX_BYTES: u64 = 16 << 20;
+const MAX_DEPTH: usize = 32;
+
+pub(crate) struct Source {
+    /// The path as messages show it.
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    /// The error says what is wrong, without the name.
+    pub(crate) fn read(path: &Path, name: String) -> Result<Source, String> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| format!("cannot be read: {error}"))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err("is larger than 16 MiB, the most that rules may take".into());
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let line =
+                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()])
+                    .count()
+                    + 1;
+            format!("is not UTF-8 on line {line}")
+        })?;
+        Ok(Source { name, text: text.strip_prefix('\u{feff}').map(Into::into).unwrap_or(text) })
+    }
+
+    pub(crate) fn toml(&self) -> Result<Node, Mistake> {
+        let table = DeTable::parse(&self.text).map_err(|error| {
+            Mistake::new(
+                error.span().unwrap_or(0..0),
+                format!("this is not valid TOML: {}", error.message()),
+            )
+        })?;
+        Ok(from_toml(0..0, &DeValue::Table(table.into_inner())))
+    }
+
+    pub(crate) fn json(&self) -> Result<Node, Mistake> {
+        let value = serde_json::from_str(&self.text).map_err(|error| {
+            let line_start: usize = self
+                .text
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
+            let at = line_start + error.column().saturating_sub(1);
+            Mistake::new(
+                at..at,
+                format!(
+                    "this is not valid JSON: {}",
+                    error.to_string().split(" at line").next().unwrap_or("")
+                ),
+            )
+        })?;
+        self.json_node(value, 0)
+    }
+
+    /// `serde_json` gives no positions, but a raw value is a slice of the text, and so has one.
+    fn json_node(&self, value: &RawValue, depth: usize) -> Result<Node, Mistake> {
+        let raw = value.get();
+        let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
+        let span = start..start + raw.len();
+        if depth > MAX_DEPTH {
+            return Err(Mistake::new(
+                start..start,
+                format!("this is nested more than {MAX_DEPTH} levels deep"),
+            ));
+        }
+        let invalid = |error: serde_json::Error| {
+            Mistake::new(span.clone(), format!("this is not valid JSON: {error}"))
+        };
+        let inner = |value: &RawValue| self.json_node(value, depth + 1);
+        let data = match raw.as_bytes()[0] {
+            b'n' => Data::Null,
+            b't' | b'f' => Data::Switch(raw == "true"),
+            b'"' => Data::Text(serde_json::from_str(raw).map_err(invalid)?),
+            b'[' => Data::List(
+                serde_json::from_str::<Vec<&RawValue>>(raw)
+                    .map_err(invalid)?
+                    .into_iter()
+                    .map(inner)
+                    .collect::<Result<_, _>>()?,
+            ),
+            b'{' => {
+                let Members(members) = serde_json::from_str(raw).map_err(invalid)?;
+                Data::Table(
+                    members
+                        .into_iter()
+                        .map(|(key, value)| Ok((inner(key)?, inner(value)?)))
+                        .collect::<Result<_, _>>()?,
+                )
+            }
+            _ => Data::Number(raw.into()),
+        };
+        Ok(Node { span, data })
+    }
+
+    fn floor(&self, at: usize) -> usize {
+        (0..=at.min(self.text.len())).rev().find(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+    }
+
+    pub(crate) fn line_of(&self, span: &Range<usize>) -> usize {
+        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..self.floor(span.start)]).count() + 1
+    }
+
+    /// On one line, for a result.
+    pub(crate) fn brief(&self, mistake: &Mistake) -> String {
+        let help = mistake.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        format!("{}, line {}: {}{help}", self.name, self.line_of(&mistake.span), mistake.message)
+    }
+
+    /// With the line, a caret and the suggestion.
+    pub(crate) fn render(&self, mistake: &Mistake) -> String {
+        let start = self.floor(mistake.span.start);
+        let line_start = self.text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = self.text[line_start..].lines().next().unwrap_or("");
+        if line.len() > 2000 {
+            return self.brief(mistake);
+        }
+        let span = (start - line_start).min(line.len())
+            ..(self.floor(mistake.span.end).max(start) - line_start).min(line.len());
+        let snippet = Snippet::source(line)
+            .line_start(self.line_of(&mistake.span))
+            .path(&self.name)
+            .annotation(AnnotationKind::Primary.span(span));
+        let help = mistake.help.iter().map(|help| Level::HELP.message(help));
+        let report = Renderer::plain().render(&[Level::ERROR
+            .primary_title(&mistake.message)
+            .element(snippet)
+            .elements(help)]);
+        report.trim_start_matches("error: ").into()
+    }
+}
+
+fn from_toml(span: Range<usize>, value: &DeValue) -> Node {
+    let data = match value {
+        DeValue::String(text) => Data::Text(text.to_string()),
+        DeValue::Integer(integer) => Data::Number(
+            i128::from_str_radix(integer.as_str(), integer.radix())
+                .map_or_else(|_| integer.to_string(), |value| value.to_string()),
+        ),
+        DeValue::Float(float) => Data::Number(float.as_str().into()),
+        DeValue::Boolean(is_on) => Data::Switch(*is_on),
+        DeValue::Datetime(moment) => Data::Text(moment.to_string()),
+        DeValue::Array(items) => {
+            Data::List(items.iter().map(|item| from_toml(item.span(), item.get_ref())).collect())
+        }
+        DeValue::Table(entries) => Data::Table(
+            entries
+                .iter()
+                .map(|(key, value)| {
+                    (
+                        Node { span: key.span(), data: Data::Text(key.get_ref().to_string()) },
+                        from_toml(value.span(), value.get_ref()),
+                    )
+                })
+                .collect(),
+        ),
+    };
+    Node { span, data }
+}
+
+/// An object's keys and values, both raw.
+#[derive(Default)]
+struct Members<'a>(Vec<(&'a RawValue, &'a RawValue)>);
+
+impl<'a> Deserialize<'a> for Members<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Members<'a>, D::Error> {
+        deserializer.deserialize_map(Members::default())
+    }
+}
+
+impl<'a> Visitor<'a> for Members<'a> {
+    type Value = Members<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Members<'a>, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+    }
+}

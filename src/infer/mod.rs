@@ -1,0 +1,197 @@
+//! Proposes a rules file from good data.
+//!
+//! Rules are proposed from the first rows of a few files, and then tried on all rows of all files
+//! by the ordinary check. Whatever fails is weakened, and the rest is tried again. So the result
+//! accepts its data by construction, and no rule is written a second time here.
+
+mod columns;
+mod draft;
+mod globs;
+mod matrix;
+mod sample;
+mod series;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use draft::Draft;
+use matrix::Traits;
+use sample::Sample;
+
+use crate::config::{RULES_FILE, Resolver, Sources, shown, without_dots};
+use crate::walk::{Walk, Work};
+use crate::{Checker, Error, Severity, Status};
+
+/// More files of one shape add little, and are still checked.
+const SAMPLED_FILES: usize = 20;
+
+/// What [`Checker::infer`] came up with.
+#[derive(Clone, Debug)]
+pub struct Inferred {
+    rules: Option<String>,
+    left_out: Vec<(String, String)>,
+}
+
+impl Inferred {
+    /// The text of a `gridcheck.toml`, unless there was no well-formed file.
+    pub fn rules(&self) -> Option<&str> {
+        self.rules.as_deref()
+    }
+
+    /// The path of each file that is malformed or unreadable, and what is wrong with it.
+    pub fn left_out(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.left_out.iter().map(|(path, why)| (path.as_str(), why.as_str()))
+    }
+}
+
+/// Files that can share a check.
+#[derive(PartialEq, Eq, Hash)]
+enum Shape {
+    Table { names: Option<Vec<String>>, width: usize, has_labels: bool },
+    Matrix { traits: Traits, has_header: bool, has_labels: bool },
+}
+
+#[derive(Default)]
+struct Group {
+    paths: Vec<PathBuf>,
+    samples: Vec<Sample>,
+    /// The reading options on which all files agree.
+    options: Vec<(&'static str, String)>,
+    traits: Option<Traits>,
+}
+
+impl Checker {
+    /// Infers rules from a folder or a file, to be saved in that folder or beside that file. They
+    /// accept every well-formed file that was read. Rules that are already there are ignored.
+    ///
+    /// ```
+    /// let inferred = gridcheck::Checker::new().infer("fixtures/sensor-log")?;
+    /// assert!(inferred.rules().is_some_and(|rules| rules.contains("group-by = [\"sensor\"]")));
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn infer(&self, path: impl AsRef<Path>) -> Result<Inferred, Error> {
+        let path = path.as_ref();
+        let folder = without_dots(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let mut checker = self.clone().fail_fast(false).deny_warnings(false).max_findings(200);
+        checker.sources =
+            Sources { no_config: true, flags: self.sources.flags.clone(), ..Sources::default() };
+        let mut left_out = Vec::new();
+        let groups = checker.group_files(path, &mut left_out)?;
+        if groups.is_empty() {
+            return Ok(Inferred { rules: None, left_out });
+        }
+        let below = |group: &Group| {
+            group
+                .paths
+                .iter()
+                .map(|path| path.strip_prefix(&folder).unwrap_or(path).to_owned())
+                .collect()
+        };
+        let files = globs::for_groups(&groups.iter().map(below).collect::<Vec<_>>());
+        let mut drafts: Vec<Draft> = groups
+            .iter()
+            .zip(files)
+            .map(|(group, files)| Draft::propose(group, files, &self.told))
+            .collect();
+        checker.sources.config = Some(folder.join(RULES_FILE));
+        let rules = checker.weaken_until_true(&groups, &mut drafts, &left_out)?;
+        Ok(Inferred { rules: Some(rules), left_out })
+    }
+
+    fn group_files(
+        &self,
+        path: &Path,
+        left_out: &mut Vec<(String, String)>,
+    ) -> Result<Vec<Group>, Error> {
+        let mut walk = Walk::new(
+            &[path.into()],
+            &self.selection,
+            &self.settings,
+            Resolver::new(&self.sources, &self.settings)?,
+        )?;
+        let (mut groups, mut by_shape) = (Vec::<Group>::new(), HashMap::new());
+        while let Some(job) = walk.next()? {
+            let outcome = match job.work {
+                Work::Done(result) => Err(result),
+                _ => Sample::read(&job.path, &self.sources.flags, &self.settings),
+            };
+            let sample = match outcome {
+                Ok(sample) => sample,
+                Err(result) => {
+                    let fault =
+                        result.findings.iter().find(|finding| finding.severity == Severity::Error);
+                    let why = fault.map(|fault| {
+                        fault.place.line.map(|line| format!("line {line}: ")).unwrap_or_default()
+                            + &fault.message
+                    });
+                    left_out.push((
+                        shown(&job.path),
+                        why.unwrap_or_else(|| result.error().unwrap_or("").into()),
+                    ));
+                    continue;
+                }
+            };
+            let (traits, has_labels) = (Traits::of(&sample), sample.has_labels);
+            let shape = match &traits {
+                Some(traits) => Shape::Matrix {
+                    traits: traits.clone(),
+                    has_header: sample.names.is_some(),
+                    has_labels,
+                },
+                None => {
+                    Shape::Table { names: sample.names.clone(), width: sample.width, has_labels }
+                }
+            };
+            let at = *by_shape.entry(shape).or_insert_with(|| {
+                groups.push(Group { options: sample.options.clone(), traits, ..Group::default() });
+                groups.len() - 1
+            });
+            let group = &mut groups[at];
+            group.options.retain(|option| sample.options.contains(option));
+            group.paths.push(job.path);
+            group.samples.extend((group.samples.len() < SAMPLED_FILES).then_some(sample));
+        }
+        Ok(groups)
+    }
+
+    fn weaken_until_true(
+        mut self,
+        groups: &[Group],
+        drafts: &mut [Draft],
+        left_out: &[(String, String)],
+    ) -> Result<String, Error> {
+        let group_of: HashMap<String, usize> = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(at, group)| group.paths.iter().map(move |path| (shown(path), at)))
+            .collect();
+        let mut doubtful: Vec<usize> = (0..groups.len()).collect();
+        loop {
+            let text = draft::render(drafts, left_out);
+            if doubtful.is_empty() {
+                return Ok(text);
+            }
+            self.sources.config_text = Some(text);
+            let mut failures: Vec<Vec<crate::FileResult>> = vec![Vec::new(); groups.len()];
+            self.check_paths(doubtful.iter().flat_map(|&at| &groups[at].paths), |result| {
+                if let Some(failures) = group_of
+                    .get(&result.path)
+                    .map(|&at| &mut failures[at])
+                    .filter(|failures| failures.len() < SAMPLED_FILES)
+                {
+                    failures.extend((result.status != Status::Pass).then_some(result));
+                }
+                Ok(())
+            })?;
+            doubtful.retain(|&at| !failures[at].is_empty());
+            for &at in &doubtful {
+                if !drafts[at].weaken(&failures[at]) {
+                    return Err(Error::Usage(format!(
+                        "{} changed while it was being read",
+                        failures[at][0].path
+                    )));
+                }
+            }
+        }
+    }
+}

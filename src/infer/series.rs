@@ -1,0 +1,136 @@
+//! Claims about how a column goes on from row to row, in the whole file or within groups.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use super::columns::{Column, ENOUGH_ROWS};
+use super::draft::{Claim, Draft, Subject};
+use crate::value::{Cell, Kind, Period, describe_nanos};
+
+/// Equal steps are rarely chance, so fewer will do than for a mere order.
+const ENOUGH_STEPS: usize = 5;
+const MAX_GROUP_COLUMNS: usize = 8;
+
+type Pair<'a> = (Cell<'a>, Cell<'a>);
+
+/// Sets the draft's `group_by`, if some column has a step only within groups.
+pub(super) fn propose(columns: &[Column], draft: &mut Draft) -> Vec<Claim> {
+    let claim = |at: usize, group: Option<usize>| {
+        let claim = relation(
+            at,
+            &columns[at].kind,
+            &pairs(&columns[at], group.map(|group| &columns[group])),
+        );
+        claim.map(|claim| Claim { is_grouped: group.is_some(), ..claim })
+    };
+    let is_step = |claim: &Option<Claim>| {
+        claim.as_ref().is_some_and(|claim| claim.forms[0].0 == "below-step")
+    };
+    let whole: Vec<Option<Claim>> = (0..columns.len()).map(|at| claim(at, None)).collect();
+    let is_time = |&at: &usize| matches!(columns[at].kind, Kind::Moment(..));
+    let can_group = |&at: &usize| {
+        let (groups, cells) = (columns[at].counts().len(), columns[at].present().count());
+        matches!(columns[at].kind, Kind::Text | Kind::Integer) && groups >= 2 && groups * 3 <= cells
+    };
+    let groups: Vec<usize> = (0..columns.len()).filter(can_group).take(MAX_GROUP_COLUMNS).collect();
+    // Time is the likeliest series. Where it runs through the whole file, there are no groups.
+    let times: Vec<usize> = (0..columns.len()).filter(is_time).collect();
+    let series = if times.is_empty() { (0..columns.len().min(50)).collect() } else { times };
+    let has_steps = |group: usize| {
+        series
+            .iter()
+            .any(|&at| at != group && !is_step(&whole[at]) && is_step(&claim(at, Some(group))))
+    };
+    draft.group_by = groups
+        .iter()
+        .copied()
+        .filter(|&at| matches!(columns[at].kind, Kind::Text))
+        .chain(groups.iter().copied())
+        .find(|&group| has_steps(group));
+    let best = |(at, whole): (usize, Option<Claim>)| {
+        let is_settled = is_step(&whole)
+            || whole.as_ref().is_some_and(|claim| claim.forms[0].0 == "below-equal");
+        // The order of the groups themselves is an accident of how the file was sorted.
+        match draft.group_by {
+            Some(group) if group == at => None,
+            Some(group) if !is_settled => claim(at, Some(group)).or(whole),
+            _ => whole,
+        }
+    };
+    whole.into_iter().enumerate().filter_map(best).collect()
+}
+
+/// Each cell with the one above it in its group.
+fn pairs<'a>(column: &Column<'a>, group: Option<&Column>) -> Vec<Pair<'a>> {
+    let mut pairs = Vec::new();
+    for (file, cells) in column.files.iter().enumerate() {
+        let mut last = HashMap::new();
+        let pair = |(row, &cell): (usize, &Cell<'a>)| {
+            Some((last.insert(group.map(|group| group.files[file][row].raw), cell)?, cell))
+        };
+        pairs.extend(cells.iter().enumerate().filter_map(pair));
+    }
+    pairs
+}
+
+fn relation(at: usize, kind: &Kind, all: &[Pair]) -> Option<Claim> {
+    let pairs: Vec<Pair> = all
+        .iter()
+        .copied()
+        .filter(|(above, cell)| above.value.is_present() && cell.value.is_present())
+        .collect();
+    let subject = Subject::Column(at);
+    let is_time = matches!(kind, Kind::Moment(..));
+    let all_are = |wanted: &[Ordering]| {
+        pairs
+            .iter()
+            .all(|(above, cell)| cell.order(*above).is_some_and(|order| wanted.contains(&order)))
+    };
+    if all_are(&[Ordering::Equal]) {
+        return (pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
+            .then(|| Claim::new(subject, "below-equal", "below = \"equal\""));
+    } else if !is_time && !kind.serves(&Kind::Number) {
+        return None;
+    }
+    let orders = [
+        ("below-increasing", &[Ordering::Greater][..], true),
+        ("below-decreasing", &[Ordering::Less], true),
+        // A number that seldom changes is in order by chance.
+        ("below-non-decreasing", &[Ordering::Greater, Ordering::Equal], is_time),
+    ];
+    let enough = if is_time { ENOUGH_ROWS / 2 } else { ENOUGH_ROWS };
+    let orders = orders
+        .into_iter()
+        .filter(|&(_, wanted, is_likely)| is_likely && pairs.len() >= enough && all_are(wanted));
+    let orders =
+        orders.map(|(rule, ..)| (rule, format!("below = \"{}\"", &rule["below-".len()..])));
+    let step = (pairs.len() >= ENOUGH_STEPS)
+        .then(|| step(&pairs))
+        .flatten()
+        .map(|step| ("below-step", format!("below = {{ step = {step} }}")));
+    Some(Claim { subject, forms: step.into_iter().chain(orders).collect(), is_grouped: false })
+        .filter(|claim| !claim.forms.is_empty())
+}
+
+/// The step of all `pairs`, in TOML.
+fn step(pairs: &[Pair]) -> Option<String> {
+    let (above, cell) = pairs[0];
+    let Some(nanos) = cell.value.nanos_since(above.value) else {
+        let change = |(above, cell): &Pair| Some(cell.decimal()?.minus(&above.decimal()?));
+        let step = change(&pairs[0])?;
+        return pairs
+            .iter()
+            .all(|pair| change(pair).as_ref() == Some(&step))
+            .then(|| step.to_string())
+            .filter(|text| text.len() <= 18);
+    };
+    let sign = if nanos < 0 { "-" } else { "" };
+    let lengths = ["1mo", "3mo", "6mo", "1y", &describe_nanos(nanos), "1d"]
+        .map(|length| format!("{sign}{length}"));
+    let fits = |length: &String| {
+        Period::parse(length).is_some_and(|period| {
+            pairs.iter().all(|(above, cell)| period.separates(above.value, cell.value))
+        })
+    };
+    lengths.into_iter().find(fits).map(|length| format!("\"{length}\""))
+}

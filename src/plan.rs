@@ -1,0 +1,136 @@
+//! Everything that is to be checked in one file, whichever flag, rules file or schema asked for it.
+
+use std::sync::Arc;
+
+use crate::read::ReadOptions;
+use crate::result::Severity;
+use crate::rules::{About, Choices, Rule};
+use crate::value::{Decimal, Kind, Missing};
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub options: ReadOptions,
+    /// Those of severity `warning` last.
+    pub checks: Vec<Arc<Check>>,
+    /// By rule id. `None` turns a rule off.
+    pub severities: Vec<(String, Option<Severity>)>,
+    /// The rules file, as results name it.
+    pub config: Option<String>,
+    /// Warnings about the plan itself, which each of its files repeats.
+    pub notes: Vec<(&'static About, String)>,
+    /// The column names that the checks use.
+    pub names: Vec<String>,
+    /// Whether a row that repeats a faultless row above it is sure to be faultless too.
+    pub allows_folding: bool,
+}
+
+impl Plan {
+    pub(crate) fn new(options: ReadOptions, mut checks: Vec<Arc<Check>>) -> Plan {
+        checks.sort_by_key(|check| check.severity == Some(Severity::Warning));
+        let names =
+            checks.iter().flat_map(|check| &check.columns).filter_map(|column| {
+                match &column.selector {
+                    Selector::Name(name) => Some(name.clone()),
+                    _ => None,
+                }
+            });
+        let has_comment_rows =
+            options.standard.as_ref().is_some_and(|dialect| !dialect.comment_rows.is_empty());
+        Plan {
+            names: names.collect(),
+            allows_folding: !has_comment_rows
+                && checks.iter().flat_map(|check| &check.rules).all(|rule| rule.allows_folding()),
+            options,
+            checks,
+            ..Plan::default()
+        }
+    }
+}
+
+/// One `[[check]]`, or one Table Schema.
+#[derive(Default)]
+pub(crate) struct Check {
+    pub rules: Vec<Box<dyn Rule>>,
+    /// The columns that the check names. A [`Target`] points into this list.
+    pub columns: Vec<Column>,
+    /// How to read every data cell, if any rule looks at them all.
+    pub cells: Option<Typing>,
+    pub missing: Missing,
+    pub tolerance: Option<Decimal>,
+    pub severity: Option<Severity>,
+    pub when: Vec<(Target, Choices)>,
+    pub group_by: Vec<Target>,
+    pub requires_cells: bool,
+    pub allows_no_rows: bool,
+    pub is_square: bool,
+}
+
+impl Check {
+    /// Names a column, if the check has not named it before.
+    pub(crate) fn column(&mut self, selector: Selector) -> Target {
+        let known = self.columns.iter().position(|column| column.selector == selector);
+        Target::Column(known.unwrap_or_else(|| {
+            self.columns.push(Column { selector, typing: Typing::default(), missing: None });
+            self.columns.len() - 1
+        }))
+    }
+
+    /// Also makes sure that the target's cells are read.
+    pub(crate) fn typing(&mut self, target: Target) -> &mut Typing {
+        match target {
+            Target::Cells => self.cells.get_or_insert_default(),
+            Target::Column(at) => &mut self.columns[at].typing,
+        }
+    }
+
+    pub(crate) fn add(&mut self, rule: impl Rule + 'static) {
+        self.rules.push(Box::new(rule));
+    }
+}
+
+/// The cells that a rule looks at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Target {
+    Cells,
+    Column(usize),
+}
+
+pub(crate) struct Column {
+    pub selector: Selector,
+    pub typing: Typing,
+    /// Replaces the check's markers.
+    pub missing: Option<Missing>,
+}
+
+/// How a column is found in a file.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Selector {
+    Name(String),
+    /// Counted from 0.
+    Position(usize),
+    /// A schema's field. The schema's own rule reports it if it is absent.
+    Field {
+        name: String,
+        position: Option<usize>,
+        ignore_case: bool,
+    },
+}
+
+impl Selector {
+    /// `#3` is the third column, and anything else a name.
+    pub(crate) fn parse(text: &str) -> Selector {
+        let position =
+            text.strip_prefix('#').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
+        position.map_or_else(|| Selector::Name(text.into()), Selector::Position)
+    }
+}
+
+/// What a check says of a column's type.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Typing {
+    pub declared: Option<Kind>,
+    /// What its rules need, such as numbers for `min = 0`.
+    pub needed: Option<Kind>,
+    /// Whether a rule reads the column to its right as well.
+    pub reaches_right: bool,
+}

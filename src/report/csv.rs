@@ -1,0 +1,71 @@
+//! CSV, a row a finding, safe to open in a spreadsheet.
+
+use std::io;
+
+use super::{Format, Writer, words};
+use crate::{FileResult, Finding, Place, Summary};
+
+pub(super) const FORMAT: Format =
+    Format { name: "csv", start: |_| Box::new(Csv { has_header: false }) };
+
+const HEADER: &str = "path,line,row,column,column_name,rule,severity,value,message,hint,other_line,other_column,other_value\n";
+
+struct Csv {
+    has_header: bool,
+}
+
+impl Csv {
+    fn write(&mut self, path: &str, findings: &[Finding], out: &mut Vec<u8>) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            out.extend(HEADER.bytes());
+        }
+        if findings.is_empty() {
+            return Ok(());
+        }
+        let mut writer = csv::Writer::from_writer(out);
+        for finding in findings {
+            let (Place { line, row, column, value }, other) =
+                (&finding.place, finding.other.clone().unwrap_or_default());
+            let optional = |cell: &Option<String>| cell.as_deref().map(text);
+            let (name, hint) = (optional(&finding.column_name), optional(&finding.hint));
+            let (rule, severity, message) =
+                (text(&finding.rule), finding.severity.name(), text(&finding.message));
+            writer.serialize((
+                text(path),
+                line,
+                row,
+                column,
+                name,
+                rule,
+                severity,
+                optional(value),
+                message,
+                hint,
+                other.line,
+                other.column,
+                optional(&other.value),
+            ))?;
+        }
+        writer.flush()
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn text(cell: &str) -> String {
+    let shown = super::escape::for_log(cell);
+    if shown.trim_start().starts_with(['=', '+', '-', '@', ':']) {
+        format!("'{shown}")
+    } else {
+        shown
+    }
+}
+
+impl Writer for Csv {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        self.write(&result.path, &words::findings(result), out)
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        self.write("", &words::problems(summary), out)
+    }
+}

@@ -1,0 +1,84 @@
+//! GitHub Actions workflow commands, which become annotations on a pull request.
+
+use std::io::{self, Write};
+
+use super::escape::for_log;
+use super::{Format, Writer, words};
+use crate::result::shorten;
+use crate::{FileResult, Severity, Summary};
+
+pub(super) const FORMAT: Format = Format { name: "github", start: |_| Box::<Github>::default() };
+
+/// GitHub shows this many of each severity for a step. The rest are in the log.
+const SHOWN: u64 = 10;
+/// GitHub cuts a message at 4,096 characters, without a sign.
+const MAX_CHARACTERS: usize = 4000;
+
+#[derive(Default)]
+struct Github {
+    errors: u64,
+    warnings: u64,
+}
+
+fn message(text: &str) -> String {
+    shorten(for_log(text).as_bytes(), MAX_CHARACTERS).replace('%', "%25")
+}
+
+/// A path must stay exact to be found, so its line ends are encoded and not spelled out.
+fn property(text: &str) -> String {
+    let encoded = text
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+        .replace(':', "%3A")
+        .replace(',', "%2C");
+    for_log(&encoded)
+}
+
+impl Writer for Github {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        for finding in words::findings(result).iter() {
+            *if finding.severity == Severity::Error {
+                &mut self.errors
+            } else {
+                &mut self.warnings
+            } += 1;
+            let line = finding.place.line.map(|line| format!(",line={line}")).unwrap_or_default();
+            // The log shows the message alone, so it has the place too.
+            let text = format!(
+                "{}: {}",
+                words::location(&result.path, finding),
+                words::with_hint(finding)
+            );
+            writeln!(
+                out,
+                "::{} file={}{line},title={}::{}",
+                finding.severity.name(),
+                property(&result.path),
+                property(&finding.rule),
+                message(&text)
+            )?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        for problem in &summary.problems {
+            writeln!(out, "::error title=gridcheck::{}", message(problem))?;
+        }
+        let totals = [words::totals(summary)]
+            .into_iter()
+            .chain(words::caveats(summary))
+            .collect::<Vec<_>>()
+            .join("; ");
+        if self.errors.max(self.warnings) > SHOWN {
+            writeln!(
+                out,
+                "::notice title=gridcheck::{}. GitHub shows only the first {SHOWN} errors and {SHOWN} warnings; the log has more.",
+                message(&totals)
+            )
+        } else {
+            writeln!(out, "gridcheck: {}", for_log(&totals))
+        }
+    }
+}

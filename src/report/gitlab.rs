@@ -1,0 +1,66 @@
+//! GitLab's code quality report: one JSON array.
+
+use std::collections::HashMap;
+use std::io;
+
+use serde_json::json;
+
+use super::{Format, Writer, escape, words};
+use crate::{FileResult, Finding, Severity, Status, Summary, hash};
+
+pub(super) const FORMAT: Format =
+    Format { name: "gitlab", start: |_| Box::new(Gitlab { is_open: false }) };
+
+struct Gitlab {
+    is_open: bool,
+}
+
+impl Gitlab {
+    fn write(
+        &mut self,
+        path: &str,
+        status: Status,
+        findings: &[Finding],
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        let mut seen: HashMap<String, u64> = HashMap::new();
+        for finding in findings {
+            // With no line in it, a fingerprint survives rows that are added above its finding.
+            let identity = format!(
+                "{path}\0{}\0{}\0{}",
+                finding.rule,
+                finding.place.column.unwrap_or(0),
+                finding.place.value().unwrap_or("")
+            );
+            let fingerprint = hash::stable(identity.as_bytes());
+            let repeat = seen.entry(identity).and_modify(|count| *count += 1).or_default();
+            let entry = json!({
+                "description": escape::visible(&words::with_hint(finding)),
+                "check_name": finding.rule,
+                "fingerprint": format!("{fingerprint:016x}{repeat:08x}"),
+                "severity": match (status, finding.severity) {
+                    (Status::Error, _) => "critical",
+                    (_, Severity::Error) => "major",
+                    (_, Severity::Warning) => "minor",
+                },
+                "location": { "path": path, "lines": { "begin": finding.place.line.unwrap_or(1) } },
+            });
+            out.push(if std::mem::replace(&mut self.is_open, true) { b',' } else { b'[' });
+            escape::json(&entry, out)?;
+            out.push(b'\n');
+        }
+        Ok(())
+    }
+}
+
+impl Writer for Gitlab {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        self.write(&result.path, result.status, &words::findings(result), out)
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        self.write(".", Status::Error, &words::problems(summary), out)?;
+        out.extend(if self.is_open { &b"]\n"[..] } else { b"[]\n" });
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! JUnit XML, a test case a file, valid under both Ant's and Jenkins's schema.
+
+use std::io::{self, Write};
+
+use super::escape::markup;
+use super::{Format, Writer, words};
+use crate::rules::counted;
+use crate::{FileResult, Finding, Status, Summary};
+
+pub(super) const FORMAT: Format = Format { name: "junit", start: |_| Box::<Junit>::default() };
+
+/// GitLab refuses a file of 30 MB.
+const MAX_BYTES: usize = 28_000_000;
+const MAX_FINDINGS_A_CASE: usize = 1000;
+
+/// The totals come first in the document, so the cases wait here.
+#[derive(Default)]
+struct Junit {
+    cases: Vec<(Status, String)>,
+    passing_bytes: usize,
+    other_bytes: usize,
+    /// Of the files that passed.
+    warnings: String,
+}
+
+fn lines(path: &str, findings: &[Finding]) -> String {
+    let line = |finding: &Finding| {
+        markup(&format!(
+            "{}: {} [{}]",
+            words::location(path, finding),
+            words::with_hint(finding),
+            finding.rule
+        ))
+    };
+    let more = findings
+        .len()
+        .checked_sub(MAX_FINDINGS_A_CASE + 1)
+        .map(|more| format!("{} more, cut for size", more + 1));
+    // A line that starts with a dash can be no command to a CI log.
+    findings
+        .iter()
+        .take(MAX_FINDINGS_A_CASE)
+        .map(line)
+        .chain(more)
+        .map(|line| format!("- {line}\n"))
+        .collect()
+}
+
+fn case(name: &str, status: Status, findings: &[Finding], unlisted: Option<String>) -> String {
+    let start = format!(
+        "<testcase name=\"{0}\" classname=\"{1}\" time=\"0\"",
+        markup(name),
+        markup(words::folder(name))
+    );
+    let Some(first) = findings
+        .iter()
+        .find(|finding| finding.severity == crate::Severity::Error)
+        .filter(|_| status != Status::Pass)
+    else {
+        return format!("{start}/>\n");
+    };
+    let (tag, body) = (
+        if status == Status::Fail { "failure" } else { "error" },
+        lines(name, findings) + &unlisted.unwrap_or_default(),
+    );
+    format!(
+        "{start}><{tag} type=\"{}\" message=\"{}\">\n{body}</{tag}></testcase>\n",
+        markup(&first.rule),
+        markup(&words::located_message(first))
+    )
+}
+
+impl Writer for Junit {
+    fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
+        let bytes = if result.status == Status::Pass {
+            &mut self.passing_bytes
+        } else {
+            &mut self.other_bytes
+        };
+        if *bytes < MAX_BYTES {
+            let case = case(
+                &result.path,
+                result.status,
+                &words::findings(result),
+                words::unlisted(result),
+            );
+            *bytes += case.len();
+            self.cases.push((result.status, case));
+        }
+        if result.status == Status::Pass && self.warnings.len() < 200_000 {
+            self.warnings +=
+                &lines(&result.path, &result.findings[..result.findings.len().min(20)]);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        // Passing files get the room that the others leave.
+        let (mut passing_room, mut other_room) =
+            (MAX_BYTES.saturating_sub(self.other_bytes), MAX_BYTES);
+        self.cases.retain(|(status, case)| {
+            let room = if *status == Status::Pass { &mut passing_room } else { &mut other_room };
+            room.checked_sub(case.len()).map(|left| *room = left).is_some()
+        });
+        let left_out = summary.files.saturating_sub(self.cases.len() as u64);
+        let has_problems = u64::from(!summary.problems.is_empty());
+        let counts = format!(
+            "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3}\"",
+            summary.files + has_problems,
+            summary.failed,
+            summary.errors + has_problems,
+            summary.seconds
+        );
+        // Ant's schema demands a time and a host. Real ones would make each rendering of a run differ.
+        writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>")?;
+        writeln!(
+            out,
+            "<testsuite name=\"gridcheck\" package=\"gridcheck\" id=\"0\" {counts} timestamp=\"1970-01-01T00:00:00\" hostname=\"localhost\">\n<properties/>"
+        )?;
+        out.extend(self.cases.iter().flat_map(|(_, case)| case.bytes()));
+        if has_problems > 0 {
+            out.extend(case("(the run)", Status::Error, &words::problems(summary), None).bytes());
+        }
+        let cut = (left_out > 0).then(|| {
+            format!(
+                "This report is cut to stay under 30 MB: it leaves out {}, which the totals count.",
+                counted(left_out, "file")
+            )
+        });
+        let notes: Vec<String> = [words::totals(summary)]
+            .into_iter()
+            .chain(words::caveats(summary))
+            .chain(cut)
+            .map(|note| markup(&note))
+            .collect();
+        writeln!(
+            out,
+            "<system-out>{}\n{}</system-out>\n<system-err/>\n</testsuite>\n</testsuites>",
+            notes.join("\n"),
+            self.warnings
+        )
+    }
+}

@@ -1,0 +1,144 @@
+//! GitHub Markdown, fit for a job summary.
+
+use std::io::{self, Write};
+
+use super::words::{self, Mark};
+use super::{Format, Writer, escape};
+use crate::result::Excerpt;
+use crate::rules::counted;
+use crate::{FileResult, Status, Summary};
+
+pub(super) const FORMAT: Format =
+    Format { name: "markdown", start: |_| Box::<Markdown>::default() };
+
+/// GitHub drops a summary of over 1 MiB whole. Files with only warnings have their own share,
+/// so that they cannot crowd out failures.
+const FAILURE_BYTES: usize = 750_000;
+const WARNING_BYTES: usize = 150_000;
+const MAX_FINDINGS_A_FILE: usize = 100;
+
+#[derive(Default)]
+struct Markdown {
+    failures: String,
+    warnings: String,
+    left_out: u64,
+}
+
+fn text(raw: &str) -> String {
+    let mut escaped = String::new();
+    for c in escape::visible(raw).chars() {
+        match c {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '#' | '$' | '@' => {
+                escaped.extend(['\\', c])
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+fn row(cells: impl IntoIterator<Item = String>) -> String {
+    cells.into_iter().fold("|".to_owned(), |row, cell| format!("{row} {cell} |")) + "\n"
+}
+
+fn section(result: &FileResult) -> String {
+    let verdict = match result.status {
+        Status::Pass => counted(result.warnings, "warning"),
+        Status::Fail => counted(result.violations, "violation"),
+        Status::Error => "not checked".into(),
+    };
+    let mut section = format!(
+        "\n### {}: {verdict}\n\n| Line | Rule | Finding |\n| --: | --- | --- |\n",
+        text(&result.path)
+    );
+    let findings = words::findings(result);
+    for finding in findings.iter().take(MAX_FINDINGS_A_FILE) {
+        let rule = text(&finding.rule)
+            + if finding.severity == crate::Severity::Warning { " (warning)" } else { "" };
+        section += &row([
+            finding.place.line.map(|line| line.to_string()).unwrap_or_default(),
+            rule,
+            text(&words::with_hint(finding)),
+        ]);
+    }
+    let more =
+        result.unlisted().saturating_add(findings.len().saturating_sub(MAX_FINDINGS_A_FILE) as u64);
+    section.extend((more > 0).then(|| format!("\n{} not shown.\n", counted(more, "more finding"))));
+    section + &result.excerpt.as_ref().map(|excerpt| grid(result, excerpt)).unwrap_or_default()
+}
+
+fn grid(result: &FileResult, excerpt: &Excerpt) -> String {
+    let width = excerpt.width();
+    let mut grid = format!(
+        "\n{}|{}\n",
+        row(["Line".into()].into_iter().chain((0..width).map(|at| text(&excerpt.title(at))))),
+        " --: |".repeat(width + 1)
+    );
+    for shown in &excerpt.rows {
+        let marked = |cell: String, column: Option<u64>| {
+            if words::mark(result, shown, column) == Mark::Fault {
+                format!("**\\[{cell}\\]**")
+            } else {
+                cell
+            }
+        };
+        let cells = shown
+            .cells
+            .iter()
+            .enumerate()
+            .map(|(at, cell)| marked(text(cell), Some(excerpt.column(at))));
+        grid += &row([marked(shown.line.to_string(), None)].into_iter().chain(cells));
+    }
+    grid
+}
+
+impl Writer for Markdown {
+    fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
+        if result.needs_attention() {
+            let (kept, room) = if result.status == Status::Pass {
+                (&mut self.warnings, WARNING_BYTES)
+            } else {
+                (&mut self.failures, FAILURE_BYTES)
+            };
+            match (kept.len() + 1000 < room)
+                .then(|| section(result))
+                .filter(|section| kept.len() + section.len() <= room)
+            {
+                Some(section) => *kept += &section,
+                None => self.left_out += 1,
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        writeln!(out, "## gridcheck: {}\n\n{}.", words::verdict(summary), words::totals(summary))?;
+        let cut = (self.left_out > 0).then(|| {
+            format!(
+                "This report is cut to fit a job summary: it leaves out {}, which the totals count",
+                counted(self.left_out, "more file")
+            )
+        });
+        for note in
+            summary.problems.iter().take(50).cloned().chain(words::caveats(summary)).chain(cut)
+        {
+            writeln!(
+                out,
+                "\n> **Note:** {}.",
+                text(&crate::result::shorten(note.as_bytes(), 500))
+            )?;
+        }
+        if !summary.by_rule.is_empty() {
+            write!(out, "\n| Rule | Findings |\n| --- | --: |\n")?;
+            out.extend(
+                words::by_rule(summary)
+                    .into_iter()
+                    .flat_map(|(rule, count)| row([text(rule), count.to_string()]).into_bytes()),
+            );
+        }
+        write!(out, "{}{}", self.failures, self.warnings)
+    }
+}

@@ -1,0 +1,219 @@
+//! Reads saved runs back as one.
+//!
+//! The inputs are copied to a temporary file as they are checked, so that a pipe can be read
+//! twice: nothing is handed on until all of it is known to be whole.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::config::shown;
+use crate::walk::Shard;
+use crate::{Error, FileResult, Summary};
+
+/// Merges runs that were saved as JSON lines, and passes their results to `each` in path order.
+/// `-` is standard input, and one file may hold several runs.
+///
+/// It fails, before any result is passed on, if a run is cut off, a shard is missing or repeated,
+/// or a path is repeated.
+///
+/// ```
+/// let summary = gridcheck::merge(["fixtures/saved/version-1.jsonl"], |_result| Ok(()))?;
+/// assert_eq!(summary.status(), gridcheck::Status::Error);
+/// # Ok::<(), gridcheck::Error>(())
+/// ```
+pub fn merge(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    mut each: impl FnMut(FileResult) -> io::Result<()>,
+) -> Result<Summary, Error> {
+    let spool = tempfile::tempfile()?;
+    let mut saved = Saved {
+        spool: BufWriter::new(&spool),
+        len: 0,
+        stretches: Vec::new(),
+        summaries: Vec::new(),
+    };
+    for path in paths {
+        let path = path.as_ref();
+        let input = if path == Path::new("-") {
+            Ok(Box::new(io::stdin()) as Box<dyn Read>)
+        } else {
+            File::open(path).map(|file| Box::new(file) as _)
+        };
+        let outcome = input
+            .map_err(|error| format!("cannot be read: {error}"))
+            .and_then(|input| saved.take_in(BufReader::new(input)));
+        outcome.map_err(|why| Error::SavedRun(format!("{} {why}", shown(path))))?;
+    }
+    saved.spool.flush()?;
+    check_shards(&saved.summaries).map_err(Error::SavedRun)?;
+    let mut last = None;
+    in_path_order(&spool, &saved.stretches, |path, _| match last.replace(path.to_owned()) {
+        Some(last) if last == path => {
+            Err(Error::SavedRun(format!("{} is in the saved runs more than once", shown(path))))
+        }
+        _ => Ok(()),
+    })?;
+
+    let mut total = Summary::new();
+    in_path_order(&spool, &saved.stretches, |_, line| {
+        let result = serde_json::from_slice(line).map_err(io::Error::from)?;
+        total.add(&result);
+        Ok(each(result)?)
+    })?;
+    for summary in saved.summaries {
+        total.complete &= summary.complete;
+        // Shards run side by side.
+        total.seconds = total.seconds.max(summary.seconds);
+        for problem in summary.problems {
+            total.problems.extend((!total.problems.contains(&problem)).then_some(problem));
+        }
+    }
+    Ok(total)
+}
+
+struct Saved<'a> {
+    spool: BufWriter<&'a File>,
+    len: u64,
+    /// Parts of the spool in each of which the paths ascend.
+    stretches: Vec<Range<u64>>,
+    summaries: Vec<Summary>,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    r#type: String,
+    #[serde(default)]
+    path: PathBuf,
+}
+
+impl Saved<'_> {
+    /// The error follows the input's name.
+    fn take_in(&mut self, mut input: impl BufRead) -> Result<(), String> {
+        let (mut counted, mut last, mut line, runs_before) =
+            (Summary::new(), None, Vec::new(), self.summaries.len());
+        for number in 1.. {
+            line.clear();
+            if input
+                .read_until(b'\n', &mut line)
+                .map_err(|error| format!("cannot be read: {error}"))?
+                == 0
+            {
+                break;
+            }
+            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            if text.is_empty() {
+                continue;
+            }
+            let invalid = |error: serde_json::Error| {
+                format!("is cut off, or is no saved run: line {number} cannot be read ({error})")
+            };
+            let Line { r#type, path } = serde_json::from_slice(text).map_err(invalid)?;
+            if r#type == "file" {
+                counted.add(&serde_json::from_slice(text).map_err(invalid)?);
+                self.spool
+                    .write_all(text)
+                    .and_then(|()| self.spool.write_all(b"\n"))
+                    .map_err(|error| format!("cannot be copied to a temporary file: {error}"))?;
+                let start = self.len;
+                self.len += text.len() as u64 + 1;
+                match self
+                    .stretches
+                    .last_mut()
+                    .filter(|_| last.as_ref().is_some_and(|last| *last < path))
+                {
+                    Some(stretch) => stretch.end = self.len,
+                    None => self.stretches.push(start..self.len),
+                }
+                last = Some(path);
+            } else if r#type == "summary" {
+                let summary: Summary = serde_json::from_slice(text).map_err(invalid)?;
+                let counts = |of: &Summary| [of.files, of.passed, of.failed, of.errors];
+                if summary.version != Summary::VERSION {
+                    return Err(format!(
+                        "is in version {} of the format, which this release cannot read",
+                        summary.version
+                    ));
+                } else if counts(&summary)
+                    != counts(&std::mem::replace(&mut counted, Summary::new()))
+                {
+                    return Err(format!(
+                        "has lost or changed lines: the summary on line {number} does not count the files above it"
+                    ));
+                }
+                self.summaries.push(summary);
+            }
+        }
+        if counted.files > 0 || self.summaries.len() == runs_before {
+            Err("is cut off: it does not end with a summary".into())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn check_shards(summaries: &[Summary]) -> Result<(), String> {
+    let mut seen = BTreeSet::new();
+    let mut count = None;
+    for text in summaries.iter().filter_map(|summary| summary.shard.as_ref()) {
+        let shard = Shard::parse(text).ok_or_else(|| format!("{text:?} is not a shard"))?;
+        if *count.get_or_insert(shard.count) != shard.count {
+            return Err(format!(
+                "shard {shard} is from a run that was split another way than the rest"
+            ));
+        } else if !seen.insert(shard.index) {
+            return Err(format!("shard {shard} is given more than once"));
+        }
+    }
+    match (count, summaries.is_empty()) {
+        (_, true) => Err("no saved run was given".into()),
+        (Some(count), _) => (1..=count)
+            .find(|index| !seen.contains(index))
+            .map_or(Ok(()), |index| Err(format!("shard {index}/{count} is missing"))),
+        _ => Ok(()),
+    }
+}
+
+/// A part of a file that other readers share.
+struct Stretch<'a>(&'a File, Range<u64>);
+
+impl Read for Stretch<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.seek(SeekFrom::Start(self.1.start))?;
+        let len = self.0.take(self.1.end - self.1.start).read(out)?;
+        self.1.start += len as u64;
+        Ok(len)
+    }
+}
+
+fn in_path_order(
+    spool: &File,
+    stretches: &[Range<u64>],
+    mut each: impl FnMut(&Path, &[u8]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let open = |range: &Range<u64>| {
+        BufReader::with_capacity(
+            (range.end - range.start).min(8192) as usize,
+            Stretch(spool, range.clone()),
+        )
+        .split(b'\n')
+    };
+    let mut readers: Vec<_> = stretches.iter().map(open).collect();
+    let mut next = |at: usize| -> io::Result<_> {
+        let Some(line) = readers[at].next().transpose()? else { return Ok(None) };
+        Ok(Some(Reverse((serde_json::from_slice::<Line>(&line)?.path, at, line))))
+    };
+    let mut heads = (0..stretches.len())
+        .filter_map(|at| next(at).transpose())
+        .collect::<io::Result<BinaryHeap<_>>>()?;
+    while let Some(Reverse((path, at, line))) = heads.pop() {
+        each(&path, &line)?;
+        heads.extend(next(at)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Results as text, one file a format. A format sees only results and the summary, so a saved run
+//! renders as a live one does.
+
+mod csv;
+mod escape;
+mod github;
+mod gitlab;
+mod html;
+mod jsonl;
+mod junit;
+mod markdown;
+mod merge;
+mod sarif;
+mod table;
+mod words;
+
+use std::fmt;
+use std::io::{self, Write};
+use std::str::FromStr;
+
+pub use merge::merge;
+
+use crate::{Error, FileResult, Summary};
+
+const FORMATS: [Format; 9] = [
+    Format::TABLE,
+    Format::JSONL,
+    github::FORMAT,
+    gitlab::FORMAT,
+    junit::FORMAT,
+    sarif::FORMAT,
+    markdown::FORMAT,
+    html::FORMAT,
+    csv::FORMAT,
+];
+
+/// A report format. Parse one from its name, such as `"sarif"`.
+#[derive(Clone, Copy)]
+pub struct Format {
+    name: &'static str,
+    start: fn(Look) -> Box<dyn Writer>,
+}
+
+impl Format {
+    /// For a person at a terminal.
+    pub const TABLE: Format = table::FORMAT;
+    /// JSON lines: one object a file, and then the summary.
+    pub const JSONL: Format = jsonl::FORMAT;
+
+    /// Every format.
+    pub fn all() -> impl Iterator<Item = Format> {
+        FORMATS.into_iter()
+    }
+
+    /// The name that `--format` takes.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Format, Error> {
+        let unknown = || {
+            Error::Usage(format!(
+                "unknown format {name:?}; use one of {}",
+                FORMATS.map(Format::name).join(", ")
+            ))
+        };
+        Format::all().find(|format| format.name == name).ok_or_else(unknown)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Look {
+    is_verbose: bool,
+    is_quiet: bool,
+    has_color: bool,
+}
+
+/// What a format does. It writes whole lines, so that a progress bar can be drawn between calls.
+trait Writer: Send {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()>;
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()>;
+}
+
+/// Writes results as they come. See the [crate's example](crate).
+pub struct Report<W> {
+    format: Format,
+    look: Look,
+    writer: Box<dyn Writer>,
+    text: Vec<u8>,
+    out: W,
+}
+
+impl<W: Write> Report<W> {
+    /// A report with no colour. `out` gets one write a file, so a file should be buffered.
+    pub fn new(format: Format, out: W) -> Report<W> {
+        Report {
+            format,
+            look: Look::default(),
+            writer: (format.start)(Look::default()),
+            text: Vec::new(),
+            out,
+        }
+    }
+
+    fn with_look(self, look: Look) -> Report<W> {
+        Report { look, writer: (self.format.start)(look), ..self }
+    }
+
+    /// Makes a table show every file. Like the next two options, it is set before any result is added.
+    #[must_use]
+    pub fn verbose(self, is_verbose: bool) -> Report<W> {
+        let look = Look { is_verbose, ..self.look };
+        self.with_look(look)
+    }
+
+    /// Makes a table show only its totals.
+    #[must_use]
+    pub fn quiet(self, is_quiet: bool) -> Report<W> {
+        let look = Look { is_quiet, ..self.look };
+        self.with_look(look)
+    }
+
+    /// Makes a table use ANSI colours.
+    #[must_use]
+    pub fn color(self, has_color: bool) -> Report<W> {
+        let look = Look { has_color, ..self.look };
+        self.with_look(look)
+    }
+
+    /// Takes the next result.
+    pub fn add(&mut self, result: &FileResult) -> io::Result<()> {
+        self.text.clear();
+        self.writer.add(result, &mut self.text)?;
+        self.out.write_all(&self.text)
+    }
+
+    /// Ends the report, flushes it and returns where it went.
+    pub fn finish(mut self, summary: &Summary) -> io::Result<W> {
+        self.text.clear();
+        self.writer.finish(summary, &mut self.text)?;
+        self.out.write_all(&self.text)?;
+        self.out.flush()?;
+        Ok(self.out)
+    }
+}
+
+impl<W> fmt::Debug for Report<W> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Report").field("format", &self.format).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+//! SARIF 2.1.0, within the limits of GitHub code scanning.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use serde_json::{Value, json};
+
+use super::{Format, Writer, escape, words};
+use crate::result::shorten;
+use crate::{FileResult, Severity, Summary, rules};
+
+pub(super) const FORMAT: Format = Format { name: "sarif", start: |_| Box::<Sarif>::default() };
+
+/// GitHub keeps this many results of a run. Of this length, they stay under its 10 MB too.
+const MAX_RESULTS: usize = 5000;
+const MAX_CHARACTERS: usize = 1000;
+
+#[derive(Default)]
+struct Sarif {
+    errors: Vec<Value>,
+    warnings: Vec<Value>,
+    offered: usize,
+}
+
+/// In SARIF, brackets may make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    let text = shorten(escape::visible(text).as_bytes(), MAX_CHARACTERS);
+    json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            char::from(byte).into()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    path.starts_with('/')
+        .then(|| "file://".to_owned())
+        .into_iter()
+        .chain(path.bytes().map(encode))
+        .collect()
+}
+
+fn describe(id: &str) -> Value {
+    let (summary, detail) = rules::find(id).map_or(
+        ("The file can be checked.", "It could not be read, or is past a limit."),
+        |about| (about.summary, about.detail),
+    );
+    json!({ "id": id, "name": id, "shortDescription": { "text": summary }, "fullDescription": { "text": format!("{summary} {detail}") }, "help": { "text": detail } })
+}
+
+impl Writer for Sarif {
+    fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
+        for finding in words::findings(result).iter() {
+            self.offered += 1;
+            let kept = if finding.severity == Severity::Error {
+                &mut self.errors
+            } else {
+                &mut self.warnings
+            };
+            if kept.len() < MAX_RESULTS {
+                // A region's columns count characters, and ours count cells, so they stay in the message.
+                let place = json!({ "artifactLocation": { "uri": uri(&result.path) }, "region": { "startLine": finding.place.line.unwrap_or(1) } });
+                kept.push(json!({ "ruleId": finding.rule, "level": finding.severity.name(), "message": message(&words::with_hint(finding)), "locations": [{ "physicalLocation": place }] }));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        let results: Vec<&Value> =
+            self.errors.iter().chain(&self.warnings).take(MAX_RESULTS).collect();
+        let used: BTreeSet<&str> =
+            results.iter().filter_map(|result| result["ruleId"].as_str()).collect();
+        let cut = (self.offered > results.len()).then(|| {
+            format!(
+                "This report is cut to the first {MAX_RESULTS} of {} results. In all, {}.",
+                self.offered,
+                words::totals(summary)
+            )
+        });
+        let notes = cut
+            .into_iter()
+            .chain(words::caveats(summary))
+            .map(|text| json!({ "level": "warning", "message": message(&text) }));
+        let notes: Vec<Value> = summary
+            .problems
+            .iter()
+            .map(|text| json!({ "level": "error", "message": message(text) }))
+            .chain(notes)
+            .collect();
+        let run = json!({
+            "tool": { "driver": { "name": "gridcheck", "version": env!("CARGO_PKG_VERSION"), "rules": used.into_iter().map(describe).collect::<Vec<_>>() } },
+            "invocations": [{ "executionSuccessful": summary.status() != crate::Status::Error, "toolExecutionNotifications": notes }],
+            "properties": { "files": summary.files, "passed": summary.passed, "failed": summary.failed, "errors": summary.errors, "violations": summary.violations, "warnings": summary.warnings },
+            "results": results,
+        });
+        let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+        escape::json(&json!({ "$schema": schema, "version": "2.1.0", "runs": [run] }), out)
+            .map(|()| out.push(b'\n'))
+    }
+}

@@ -1,0 +1,176 @@
+//! The report for a person at a terminal. Findings stream out; the table of files and the totals
+//! come last, where the eye is when a run ends.
+
+mod align;
+mod detail;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use align::{Styled, plain};
+use anstyle::{AnsiColor, Style};
+
+use super::escape::{for_log, path_for_log};
+use super::{Format, Look, Writer, words};
+use crate::rules::counted;
+use crate::{FileResult, Status, Summary};
+
+pub(super) const FORMAT: Format =
+    Format { name: "table", start: |look| Box::new(Table { look, ..Table::default() }) };
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+const GOOD: Style = AnsiColor::Green.on_default();
+const OTHER: Style = AnsiColor::Cyan.on_default();
+
+/// Without `--verbose`, this many files of each status have their findings shown, and a row.
+const DETAILED_FILES: u64 = 20;
+const LISTED_FILES: u64 = 50;
+const LISTED_FOLDERS: usize = 10;
+
+impl Look {
+    fn paint(self, text: &str, style: Style) -> String {
+        if self.has_color && !text.is_empty() {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.into()
+        }
+    }
+
+    fn align(self, rows: &[Vec<Styled>], is_right: impl Fn(usize) -> bool) -> String {
+        align::lines(rows, "  ", is_right, |text, style| self.paint(text, style))
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    look: Look,
+    /// The files that need attention so far, by status.
+    counts: [u64; 3],
+    rows: Vec<Vec<Styled>>,
+    /// Those of them that have no row, by folder.
+    unlisted: BTreeMap<String, u64>,
+    /// For each guess on files that have no row: how many, and the first.
+    guesses: BTreeMap<String, (u64, String)>,
+}
+
+fn row(result: &FileResult) -> Vec<Styled> {
+    let status = (
+        result.status.name().into(),
+        if result.status != Status::Pass {
+            BAD
+        } else if result.warnings > 0 {
+            DOUBTFUL
+        } else {
+            GOOD
+        },
+    );
+    let counts = [result.rows, result.columns, result.violations, result.warnings]
+        .map(|count| if result.error.is_some() { plain("-") } else { plain(count) });
+    let guesses = (for_log(&words::guesses(&result.dialect).join(", ")), DIM);
+    [status, plain(path_for_log(&result.path))].into_iter().chain(counts).chain([guesses]).collect()
+}
+
+impl Writer for Table {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        if self.look.is_quiet {
+            return Ok(());
+        }
+        let count = &mut self.counts[result.status as usize];
+        *count += u64::from(result.needs_attention());
+        if result.needs_attention() && (self.look.is_verbose || *count <= DETAILED_FILES) {
+            out.extend(detail::text(result, self.look).bytes());
+        }
+        if self.look.is_verbose || (result.needs_attention() && *count <= LISTED_FILES) {
+            self.rows.push(row(result));
+            return Ok(());
+        } else if result.needs_attention() {
+            *self.unlisted.entry(words::folder(&result.path).into()).or_default() += 1;
+        }
+        for guess in words::guesses(&result.dialect) {
+            self.guesses.entry(guess).or_insert_with(|| (0, result.path.clone())).0 += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        let look = self.look;
+        let titles = |titles: &[&str]| {
+            titles.iter().map(|&title| (title.to_owned(), DIM)).collect::<Vec<_>>()
+        };
+        if !self.rows.is_empty() {
+            let has_guesses = self.rows.iter().any(|row| !row[6].0.is_empty());
+            self.rows.insert(
+                0,
+                titles(&[
+                    "status",
+                    "file",
+                    "rows",
+                    "columns",
+                    "violations",
+                    "warnings",
+                    if has_guesses { "read with" } else { "" },
+                ]),
+            );
+            writeln!(out, "{}", look.align(&self.rows, |column| (2..6).contains(&column)))?;
+        }
+        if !self.unlisted.is_empty() {
+            let mut folders: Vec<_> = self.unlisted.iter().collect();
+            folders.sort_by_key(|&(_, count)| Reverse(count));
+            let rest: u64 = folders.iter().skip(LISTED_FOLDERS).map(|&(_, count)| count).sum();
+            let mut rows = vec![titles(&["more files", "in"])];
+            rows.extend(
+                folders
+                    .iter()
+                    .take(LISTED_FOLDERS)
+                    .map(|(folder, count)| vec![plain(count), plain(for_log(folder))]),
+            );
+            rows.extend((rest > 0).then(|| {
+                vec![plain(rest), (counted(folders.len() - LISTED_FOLDERS, "other folder"), DIM)]
+            }));
+            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
+        }
+        if !self.guesses.is_empty() {
+            let mut rows = vec![titles(&["files", "read with", "such as"])];
+            rows.extend(self.guesses.iter().map(|(guess, (count, path))| {
+                vec![plain(count), plain(for_log(guess)), plain(for_log(path))]
+            }));
+            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
+        }
+        if !summary.by_rule.is_empty() && !look.is_quiet {
+            let mut rows = vec![titles(&["count", "rule"])];
+            rows.extend(
+                words::by_rule(summary)
+                    .into_iter()
+                    .map(|(rule, count)| vec![plain(count), plain(for_log(rule))]),
+            );
+            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
+        }
+        let undetailed: u64 =
+            self.counts.iter().map(|count| count.saturating_sub(DETAILED_FILES)).sum();
+        let cut = (undetailed > 0 && !look.is_verbose).then(|| {
+            format!(
+                "the findings of {} are not shown; -v shows all",
+                counted(undetailed, "more file")
+            )
+        });
+        for note in words::caveats(summary).into_iter().chain(cut) {
+            writeln!(out, "{} {}", look.paint("note:", DOUBTFUL), for_log(&note))?;
+        }
+        let (word, style) = match summary.status() {
+            Status::Pass => ("PASS", GOOD.bold()),
+            Status::Fail => ("FAIL", BAD),
+            Status::Error => ("ERROR", BAD),
+        };
+        writeln!(
+            out,
+            "{} {} {}",
+            look.paint(word, style),
+            words::totals(summary),
+            look.paint(&format!("({:.2} s)", summary.seconds), DIM)
+        )
+    }
+}

@@ -1,0 +1,176 @@
+//! Wording that several formats share. Nothing here is escaped yet.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use crate::result::{Dialect, ExcerptRow};
+use crate::rules::counted;
+use crate::{FileResult, Finding, Severity, Summary};
+
+/// A file's findings or, if it could not be checked, the reason in the shape of one.
+pub(super) fn findings(result: &FileResult) -> Cow<'_, [Finding]> {
+    match &result.error {
+        Some(failure) => Cow::Owned(vec![Finding {
+            rule: failure.kind.name().into(),
+            ..Finding::new(&failure.message)
+        }]),
+        None => Cow::Borrowed(&result.findings),
+    }
+}
+
+/// The message, after its column. The column's name is added unless the message has it.
+pub(super) fn located_message(finding: &Finding) -> String {
+    let name = finding
+        .column_name
+        .as_ref()
+        .filter(|name| !finding.message.contains(&format!("\"{name}\"")));
+    let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+    finding.place.column.map_or_else(
+        || finding.message.clone(),
+        |column| format!("column {column}{name}: {}", finding.message),
+    )
+}
+
+pub(super) fn with_hint(finding: &Finding) -> String {
+    located_message(finding)
+        + &finding.hint.as_ref().map(|hint| format!(". Hint: {hint}")).unwrap_or_default()
+}
+
+/// `path:line`, or the path alone.
+pub(super) fn location(path: &str, finding: &Finding) -> String {
+    finding.place.line.map_or_else(|| path.into(), |line| format!("{path}:{line}"))
+}
+
+pub(super) fn unlisted(result: &FileResult) -> Option<String> {
+    (result.unlisted() > 0).then(|| {
+        format!(
+            "{} not listed; --max-findings 0 lists all",
+            counted(result.unlisted(), "more finding")
+        )
+    })
+}
+
+pub(super) fn totals(summary: &Summary) -> String {
+    let statuses = [
+        (summary.passed, "passed"),
+        (summary.failed, "failed"),
+        (summary.errors, "could not be checked"),
+    ];
+    let statuses: Vec<String> = statuses
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, word)| format!("{count} {word}"))
+        .collect();
+    let findings = [(summary.violations, "violation"), (summary.warnings, "warning")];
+    let findings: Vec<String> = findings
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(*count, noun))
+        .collect();
+    let after = |mark: &str, parts: &[String]| {
+        if parts.is_empty() { String::new() } else { format!("{mark} {}", parts.join(", ")) }
+    };
+    format!("{}{}{}", counted(summary.files, "file"), after(":", &statuses), after(";", &findings))
+}
+
+/// What the totals alone would hide.
+pub(super) fn caveats(summary: &Summary) -> Vec<String> {
+    [
+        (summary.unmatched > 0).then(|| {
+            format!(
+                "{} matched no check, so only the structure was checked",
+                counted(summary.unmatched, "file")
+            )
+        }),
+        (!summary.complete).then(|| "stopped early by --fail-fast".into()),
+        summary.shard.as_ref().map(|shard| format!("this is only shard {shard}")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// The commonest first.
+pub(super) fn by_rule(summary: &Summary) -> Vec<(&str, u64)> {
+    let mut counts: Vec<(&str, u64)> =
+        summary.by_rule.iter().map(|(rule, &count)| (rule.as_str(), count)).collect();
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}
+
+pub(super) fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
+}
+
+/// The guesses that differ from a plain file's.
+pub(super) fn guesses(dialect: &Dialect) -> Vec<String> {
+    let describe = |key: &str| match key {
+        "delimiter" => {
+            let names = [
+                (",", "commas"),
+                (";", "semicolons (;)"),
+                ("\t", "tabs"),
+                ("|", "pipes (|)"),
+                (" ", "spaces"),
+            ];
+            names.iter().find(|(mark, _)| *mark == dialect.delimiter).map_or_else(
+                || format!("delimiter {}", dialect.delimiter),
+                |(_, name)| (*name).into(),
+            )
+        }
+        "encoding" => dialect.encoding.to_string(),
+        "skipped_lines" => format!("{} skipped", counted(dialect.skipped_lines, "line")),
+        "decimal" => "decimal comma".into(),
+        "dropped_columns" => {
+            format!("{} dropped", counted(dialect.dropped_columns, "empty column"))
+        }
+        other => other.replace('_', " "),
+    };
+    let unguessed =
+        [(dialect.encoding.starts_with("utf-16"), &*dialect.encoding), (dialect.gzip, "gzip")];
+    dialect
+        .guessed
+        .iter()
+        .map(|key| describe(key))
+        .chain(unguessed.into_iter().filter(|(is, _)| *is).map(|(_, word)| word.into()))
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    Fault,
+    /// The cell that a faulty one was compared with.
+    Other,
+    None,
+}
+
+/// How a cell of an excerpt is marked or, with no `column`, its whole row.
+pub(super) fn mark(result: &FileResult, row: &ExcerptRow, column: Option<u64>) -> Mark {
+    let violations =
+        || result.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let is_here = |place: &crate::Place| place.row == Some(row.row) && place.column == column;
+    if violations().any(|finding| is_here(&finding.place)) {
+        Mark::Fault
+    } else if violations().filter_map(Finding::other).any(is_here) {
+        Mark::Other
+    } else {
+        Mark::None
+    }
+}
+
+/// What is wrong with the run as a whole, in the shape of findings.
+pub(super) fn problems(summary: &Summary) -> Vec<Finding> {
+    summary
+        .problems
+        .iter()
+        .map(|problem| Finding { rule: "run".into(), ..Finding::new(problem) })
+        .collect()
+}
+
+pub(super) fn verdict(summary: &Summary) -> &'static str {
+    match summary.status() {
+        crate::Status::Pass => "passed",
+        crate::Status::Fail => "failed",
+        crate::Status::Error => "could not check everything",
+    }
+}

@@ -1,0 +1,141 @@
+//! One thing that is wrong, and where.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// Whether a finding fails its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// A violation: the file fails.
+    #[default]
+    Error,
+    /// The file may still pass.
+    Warning,
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        }
+    }
+}
+
+/// A cell, a row or a whole file. Positions count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) line: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) row: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) column: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) value: Option<String>,
+}
+
+impl Place {
+    /// The physical line on which the cell starts. A whole file has none.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    /// The row in which a spreadsheet shows the cell. A whole file has none.
+    pub fn row(&self) -> Option<u64> {
+        self.row
+    }
+
+    /// The column in which a spreadsheet shows the cell. A whole row has none.
+    pub fn column(&self) -> Option<u64> {
+        self.column
+    }
+
+    /// The cell's text. A long one is cut, and ends in `…`.
+    pub fn value(&self) -> Option<&str> {
+        self.value.as_deref()
+    }
+}
+
+/// A broken rule, or a doubt about how a file was read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub(crate) rule: Cow<'static, str>,
+    pub(crate) severity: Severity,
+    #[serde(flatten)]
+    pub(crate) place: Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) column_name: Option<String>,
+    pub(crate) message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) other: Option<Place>,
+}
+
+impl Finding {
+    pub(crate) fn new(message: impl Into<String>) -> Finding {
+        Finding { message: message.into(), ..Finding::default() }
+    }
+
+    pub(crate) fn with_hint(self, hint: Option<impl Into<String>>) -> Finding {
+        Finding { hint: self.hint.or(hint.map(Into::into)), ..self }
+    }
+
+    pub(crate) fn with_other(self, other: Place) -> Finding {
+        Finding { other: Some(other), ..self }
+    }
+
+    /// The rule's id, such as `below-equal`.
+    pub fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    /// Whether this fails the file.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Where it is. A rule about two cells is placed on the later one.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The earlier cell, for a rule about two.
+    pub fn other(&self) -> Option<&Place> {
+        self.other.as_ref()
+    }
+
+    /// The column's name in the header.
+    pub fn column_name(&self) -> Option<&str> {
+        self.column_name.as_deref()
+    }
+
+    /// What is wrong, for a person. The wording may change between releases.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The likely cause, and the fix.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+}
+
+/// At most `limit` characters of a cell, visibly cut. Bytes that are not UTF-8 are written in hex.
+pub(crate) fn shorten(bytes: &[u8], limit: usize) -> String {
+    let mut text = String::new();
+    for chunk in bytes[..bytes.len().min(limit.saturating_mul(4).saturating_add(4))].utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    if text.len() > limit
+        && let Some((cut, _)) = text.char_indices().nth(limit)
+    {
+        text.replace_range(cut.., "…");
+    }
+    text
+}

@@ -1,0 +1,196 @@
+//! What a check yields. These types are also the JSON lines format, so their keys never change.
+
+mod finding;
+mod picture;
+mod summary;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use finding::shorten;
+pub use finding::{Finding, Place, Severity};
+pub(crate) use picture::{Excerpt, ExcerptRow, Map};
+pub use summary::Summary;
+
+/// The verdict on a file or a run. A worse one compares as greater.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// No violation. There may be warnings.
+    #[default]
+    Pass,
+    /// The data is at fault: a broken rule, or a malformed or empty file.
+    Fail,
+    /// It could not be checked.
+    Error,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Status::Pass => "pass",
+            Status::Fail => "fail",
+            Status::Error => "error",
+        }
+    }
+}
+
+/// The outcome for one file. It serializes as that file's line in a `jsonl` report.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "file")]
+pub struct FileResult {
+    pub(crate) path: String,
+    pub(crate) status: Status,
+    pub(crate) rows: u64,
+    pub(crate) columns: u64,
+    pub(crate) violations: u64,
+    pub(crate) warnings: u64,
+    #[serde(default)]
+    pub(crate) findings: Vec<Finding>,
+    #[serde(default)]
+    pub(crate) dialect: Dialect,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<Failure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) config: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) unmatched: bool,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) by_rule: BTreeMap<Cow<'static, str>, u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) excerpt: Option<Box<Excerpt>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) map: Option<Box<Map>>,
+    /// Whether `--fail-fast` left part of the file unread.
+    #[serde(skip)]
+    pub(crate) is_cut_short: bool,
+}
+
+impl FileResult {
+    pub(crate) fn failure(kind: FailureKind, message: String) -> FileResult {
+        FileResult {
+            status: Status::Error,
+            error: Some(Failure { kind, message }),
+            ..FileResult::default()
+        }
+    }
+
+    pub(crate) fn unreadable(error: &std::io::Error) -> FileResult {
+        FileResult::failure(FailureKind::Io, format!("cannot be read: {error}"))
+    }
+
+    /// The path as given plus the path below it, with `/` and no leading `./`.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The verdict.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The number of data rows, without the header and skipped rows.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The number of data columns, without row labels.
+    pub fn columns(&self) -> u64 {
+        self.columns
+    }
+
+    /// The number of findings of severity [`Severity::Error`], listed or not.
+    pub fn violations(&self) -> u64 {
+        self.violations
+    }
+
+    /// The number of findings of severity [`Severity::Warning`], listed or not.
+    pub fn warnings(&self) -> u64 {
+        self.warnings
+    }
+
+    /// The listed findings, by line, column and rule.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Why the file could not be checked, if its status is [`Status::Error`].
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_ref().map(|failure| failure.message.as_str())
+    }
+
+    pub(crate) fn needs_attention(&self) -> bool {
+        self.status != Status::Pass || self.warnings > 0
+    }
+
+    /// How many findings are counted but not listed.
+    pub(crate) fn unlisted(&self) -> u64 {
+        self.violations.saturating_add(self.warnings).saturating_sub(self.findings.len() as u64)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FailureKind {
+    Io,
+    Limit,
+}
+
+impl FailureKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            FailureKind::Io => "io",
+            FailureKind::Limit => "limit",
+        }
+    }
+}
+
+/// How a file was read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Dialect {
+    pub delimiter: Cow<'static, str>,
+    pub encoding: Cow<'static, str>,
+    pub header: bool,
+    pub row_labels: bool,
+    pub skipped_lines: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<char>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dropped_columns: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gzip: bool,
+    /// The keys above whose values are guesses, and differ from a plain file's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guessed: Vec<Cow<'static, str>>,
+}
+
+impl Default for Dialect {
+    fn default() -> Dialect {
+        Dialect {
+            delimiter: ",".into(),
+            encoding: "utf-8".into(),
+            header: false,
+            row_labels: false,
+            skipped_lines: 0,
+            decimal: None,
+            dropped_columns: 0,
+            gzip: false,
+            guessed: Vec::new(),
+        }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,112 @@
+//! The totals of a run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FileResult, Status};
+
+/// The totals of a run. It serializes as the last line of a `jsonl` report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "summary")]
+pub struct Summary {
+    pub(crate) version: u64,
+    pub(crate) files: u64,
+    pub(crate) passed: u64,
+    pub(crate) failed: u64,
+    pub(crate) errors: u64,
+    pub(crate) violations: u64,
+    pub(crate) warnings: u64,
+    pub(crate) unmatched: u64,
+    pub(crate) by_rule: BTreeMap<String, u64>,
+    pub(crate) complete: bool,
+    pub(crate) seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) shard: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) problems: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) const VERSION: u64 = 1;
+
+    pub(crate) fn new() -> Summary {
+        Summary {
+            version: Summary::VERSION,
+            files: 0,
+            passed: 0,
+            failed: 0,
+            errors: 0,
+            violations: 0,
+            warnings: 0,
+            unmatched: 0,
+            by_rule: BTreeMap::new(),
+            complete: true,
+            seconds: 0.0,
+            shard: None,
+            problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, result: &FileResult) {
+        self.files += 1;
+        *match result.status {
+            Status::Pass => &mut self.passed,
+            Status::Fail => &mut self.failed,
+            Status::Error => &mut self.errors,
+        } += 1;
+        // A saved result can hold any number.
+        self.violations = self.violations.saturating_add(result.violations);
+        self.warnings = self.warnings.saturating_add(result.warnings);
+        self.unmatched += u64::from(result.unmatched);
+        self.complete &= !result.is_cut_short;
+        for (rule, &count) in &result.by_rule {
+            let total = self.by_rule.entry(rule.to_string()).or_default();
+            *total = total.saturating_add(count);
+        }
+    }
+
+    /// The worst status of any file, or [`Status::Error`] if there are [problems](Self::problems).
+    pub fn status(&self) -> Status {
+        match (self.errors > 0 || !self.problems.is_empty(), self.failed > 0) {
+            (true, _) => Status::Error,
+            (false, true) => Status::Fail,
+            (false, false) => Status::Pass,
+        }
+    }
+
+    /// The number of results.
+    pub fn files(&self) -> u64 {
+        self.files
+    }
+
+    /// The number of files with [`Status::Pass`].
+    pub fn passed(&self) -> u64 {
+        self.passed
+    }
+
+    /// The number of files with [`Status::Fail`].
+    pub fn failed(&self) -> u64 {
+        self.failed
+    }
+
+    /// The number of files with [`Status::Error`].
+    pub fn errors(&self) -> u64 {
+        self.errors
+    }
+
+    /// The violations of all files.
+    pub fn violations(&self) -> u64 {
+        self.violations
+    }
+
+    /// The warnings of all files.
+    pub fn warnings(&self) -> u64 {
+        self.warnings
+    }
+
+    /// What is wrong with the run as a whole: it found no file, or a check's `files` matched none.
+    pub fn problems(&self) -> &[String] {
+        &self.problems
+    }
+}

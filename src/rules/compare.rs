@@ -1,0 +1,100 @@
+//! `compare`: two cells of one row.
+
+use std::cmp::Ordering;
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Sheet};
+use crate::config::Mistake;
+use crate::plan::Target;
+use crate::result::Finding;
+use crate::value::Kind;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&COMPARE],
+    keys: &[Key::new(
+        Scope::Check,
+        "compare",
+        r#"{"type": "array", "items": {"type": "array", "minItems": 3, "maxItems": 3, "items": [{"type": "string"}, {"enum": ["<", "<=", "==", "!=", ">=", ">"]}, {"type": "string"}]}}"#,
+        "Comparisons within a row, each such as `[\"low\", \"<=\", \"high\"]`.",
+    )],
+    read,
+};
+
+static COMPARE: About = About::new(
+    "compare",
+    "Two cells of a row are in the stated order.",
+    "The operators are `<`, `<=`, `==`, `!=`, `>=` and `>`. A row in which either cell is missing or mistyped is skipped.",
+    Example::new(
+        "compare = [[\"low\", \"<=\", \"high\"]]",
+        b"low,high\n9,10\n",
+        b"low,high\n3,2\n",
+    ),
+);
+
+/// Each operator, in words, and whether it allows less, equal and greater.
+const OPERATORS: [(&str, &str, [bool; 3]); 6] = [
+    ("<", "less than", [true, false, false]),
+    ("<=", "at most", [true, true, false]),
+    ("==", "equal to", [false, true, false]),
+    ("!=", "different from", [true, false, true]),
+    (">=", "at least", [false, true, true]),
+    (">", "greater than", [false, false, true]),
+];
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let Some(node) = section.get("compare") else { return Ok(()) };
+    for item in node.list()? {
+        let Ok([left, operator, right]) = item.list() else {
+            return Err(item
+                .mistake("a comparison is a list of a column, an operator and a column")
+                .help("write compare = [[\"low\", \"<=\", \"high\"]]"));
+        };
+        let name = operator.one_of(&OPERATORS.map(|(name, ..)| name), "operator")?;
+        let columns = [section.column(left)?, section.column(right)?];
+        for (_, words, allowed) in OPERATORS.into_iter().filter(|&(other, ..)| other == name) {
+            for column in columns.into_iter().filter(|_| allowed[0] != allowed[2]) {
+                section.check.typing(column).needed.get_or_insert(Kind::Sortable);
+            }
+            section.check.add(Compare { columns, words, allowed });
+        }
+    }
+    Ok(())
+}
+
+struct Compare {
+    columns: [Target; 2],
+    words: &'static str,
+    allowed: [bool; 3],
+}
+
+impl Rule for Compare {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        let Some(&[left, right]) = sheet.all_columns(&self.columns).as_deref() else { return };
+        let [less, equal, greater] = self.allowed;
+        // As with bounds, tolerance leaves `<` and `>` exact.
+        let tolerance = sheet.tolerance().filter(|_| equal || less == greater);
+        for (row, a) in sheet.present(left) {
+            let b = sheet.cell(row, right);
+            let holds = match a.order(b) {
+                _ if !b.value.is_present() => true,
+                _ if tolerance.is_some() && a.equals(b, tolerance) => equal,
+                Some(Ordering::Less) => less,
+                Some(Ordering::Equal) => equal,
+                Some(Ordering::Greater) => greater,
+                None => less && greater,
+            };
+            if !holds {
+                sheet.flag(out, &COMPARE, row, left.max(right), |_| {
+                    let message = format!(
+                        "{} ({}) should be {} {} ({})",
+                        sheet.title(left),
+                        a.shown(),
+                        self.words,
+                        sheet.title(right),
+                        b.shown()
+                    );
+                    Finding::new(message).with_other(sheet.place(row, left.min(right)))
+                });
+            }
+        }
+    }
+}

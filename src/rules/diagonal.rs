@@ -1,0 +1,66 @@
+//! `diagonal`.
+
+use super::{
+    About, Example, Family, Findings, Key, Rule, Scope, Section, Sequence, Sheet, Tracker, shape,
+};
+use crate::config::Mistake;
+use crate::result::Finding;
+use crate::value::OwnedCell;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&DIAGONAL],
+    keys: &[Key::new(
+        Scope::Grid,
+        "diagonal",
+        Key::VALUE,
+        "The value of each cell on the diagonal; `\"\"` for none.",
+    )],
+    read,
+};
+
+static DIAGONAL: About = About::new(
+    "diagonal",
+    "Each cell on the diagonal has the stated value.",
+    "The diagonal runs from the first data cell down and to the right. A missing cell on it is skipped.",
+    Example::new("grid.diagonal = 1", b"1,0.3\n0.3,1\n", b"1,0.3\n0.3,0.9\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let Some(node) = section.get("diagonal") else { return Ok(()) };
+    shape::require_square(section);
+    let wanted = section.literal(node)?;
+    section.check.add(Diagonal(wanted));
+    Ok(())
+}
+
+struct Diagonal(OwnedCell);
+
+impl Rule for Diagonal {
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        Some(Box::new(self))
+    }
+}
+
+impl Tracker for &Diagonal {
+    fn check(&mut self, sheet: &Sheet, sequence: &Sequence, out: &mut Findings) {
+        let wanted = self.0.cell();
+        for row in 0..sheet.len() {
+            let Some(column) = sheet.layout.data_columns().nth(sequence.index(sheet, row) as usize)
+            else {
+                return;
+            };
+            let cell = sheet.cell(row, column);
+            if cell.value.is_present()
+                && cell.text() != wanted.text()
+                && !cell.equals(wanted, sheet.tolerance())
+            {
+                sheet.flag(out, &DIAGONAL, row, column, |subject| {
+                    Finding::new(format!(
+                        "{subject} is on the diagonal, and should be {}",
+                        wanted.shown()
+                    ))
+                });
+            }
+        }
+    }
+}

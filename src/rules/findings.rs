@@ -1,0 +1,305 @@
+//! Collects findings: it counts them all, and builds only those that may be listed.
+
+use super::About;
+use crate::result::{FileResult, Finding, Map, Severity, Status};
+
+/// How findings are weighed and listed in one file.
+#[derive(Clone, Copy)]
+pub(crate) struct Policy<'a> {
+    pub limit: usize,
+    pub severities: &'a [(String, Option<Severity>)],
+    pub deny_warnings: bool,
+    /// The table's width, for the map.
+    pub width: usize,
+}
+
+pub(crate) struct Findings<'a> {
+    policy: Policy<'a>,
+    /// The severity of the check that is running, if it sets one.
+    pub check_severity: Option<Severity>,
+    counters: Vec<Counter>,
+    errors: Shortlist,
+    warnings: Shortlist,
+    tiles: Tiles,
+}
+
+struct Counter {
+    rule: &'static About,
+    asked: (Severity, Option<Severity>),
+    /// `None` if the rule is off.
+    severity: Option<Severity>,
+    count: u64,
+}
+
+impl<'a> Findings<'a> {
+    pub(crate) fn new(policy: Policy<'a>) -> Findings<'a> {
+        let list =
+            || Shortlist { listed: Vec::new(), limit: policy.limit, cutoff: (u64::MAX, u64::MAX) };
+        let tiles =
+            Tiles { column_shift: Tiles::shift_for(policy.width as u64), ..Tiles::default() };
+        Findings {
+            policy,
+            check_severity: None,
+            counters: Vec::new(),
+            errors: list(),
+            warnings: list(),
+            tiles,
+        }
+    }
+
+    /// Lists every warning, so that [`Findings::keep_first`] can count those that it keeps.
+    pub(crate) fn until_first_violation(policy: Policy<'a>) -> Findings<'a> {
+        let mut findings = Findings::new(Policy { limit: 1, ..policy });
+        findings.warnings.limit = usize::MAX;
+        findings
+    }
+
+    /// `row` and `column` count from 1, and are 0 for a whole file or a whole row.
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        rule: &'static About,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        self.add_as(rule, rule.severity, row, column, build);
+    }
+
+    /// For a rule whose severity depends on the case.
+    #[inline]
+    pub(crate) fn add_as(
+        &mut self,
+        rule: &'static About,
+        usual: Severity,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        let counter = self.counter(rule, (usual, self.check_severity));
+        let Some(severity) = counter.severity else { return };
+        counter.count += 1;
+        if severity == Severity::Error && row > 0 {
+            self.tiles.mark(row, column);
+        }
+        let list = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
+        if (row, column as u64) <= list.cutoff {
+            list.push(rule, severity, (row, column as u64), build());
+        }
+    }
+
+    #[inline]
+    fn counter(
+        &mut self,
+        rule: &'static About,
+        asked: (Severity, Option<Severity>),
+    ) -> &mut Counter {
+        match self
+            .counters
+            .iter()
+            .rposition(|counter| std::ptr::eq(counter.rule, rule) && counter.asked == asked)
+        {
+            Some(at) => &mut self.counters[at],
+            None => self.new_counter(rule, asked),
+        }
+    }
+
+    #[cold]
+    fn new_counter(
+        &mut self,
+        rule: &'static About,
+        asked: (Severity, Option<Severity>),
+    ) -> &mut Counter {
+        let (usual, of_check) = asked;
+        let severity = match self.policy.severities.iter().find(|(id, _)| id == rule.id) {
+            _ if rule.is_fixed && usual == Severity::Error => Some(usual),
+            Some(&(_, by_id)) => by_id.map(|by_id| of_check.unwrap_or(by_id)),
+            None => Some(of_check.unwrap_or(usual)),
+        };
+        let severity = severity
+            .map(|severity| if self.policy.deny_warnings { Severity::Error } else { severity });
+        let at = self.counters.len();
+        self.counters.push(Counter { rule, asked, severity, count: 0 });
+        &mut self.counters[at]
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.errors.listed.is_empty() && self.warnings.listed.is_empty()
+    }
+
+    pub(crate) fn has(&self, rule: &'static About) -> bool {
+        self.counters.iter().any(|counter| std::ptr::eq(counter.rule, rule) && counter.count > 0)
+    }
+
+    /// The row and column of the first violation.
+    pub(crate) fn first_violation(&self) -> Option<(u64, u64)> {
+        self.errors.listed.iter().map(position).min()
+    }
+
+    pub(crate) fn merge(&mut self, other: Findings) {
+        if other.is_empty() {
+            return;
+        }
+        for counter in other.counters {
+            self.counter(counter.rule, counter.asked).count += counter.count;
+        }
+        self.errors.extend(other.errors.listed);
+        self.warnings.extend(other.warnings.listed);
+        self.tiles.merge(other.tiles);
+    }
+
+    /// Forgets everything after the first violation.
+    pub(crate) fn keep_first(&mut self) {
+        let Some((row, column)) = self.first_violation() else { return };
+        self.errors.cut(1);
+        self.warnings.listed.retain(|finding| position(finding) <= (row, column));
+        self.counters.iter_mut().for_each(|counter| counter.count = 0);
+        for finding in self.errors.listed.iter().chain(&self.warnings.listed) {
+            let is_its = |counter: &&mut Counter| {
+                counter.rule.id == finding.rule && counter.severity == Some(finding.severity)
+            };
+            self.counters.iter_mut().filter(is_its).take(1).for_each(|counter| counter.count += 1);
+        }
+        self.tiles = Tiles { column_shift: self.tiles.column_shift, ..Tiles::default() };
+        if row > 0 {
+            self.tiles.mark(row, column as usize);
+        }
+    }
+
+    /// `last_row` is the number of the sheet's last row.
+    pub(crate) fn into_result(mut self, last_row: u64) -> FileResult {
+        let mut result = FileResult::default();
+        if self.is_empty() {
+            return result;
+        }
+        for counter in self.counters.iter().filter(|counter| counter.count > 0) {
+            *if counter.severity == Some(Severity::Error) {
+                &mut result.violations
+            } else {
+                &mut result.warnings
+            } += counter.count;
+            *result.by_rule.entry(counter.rule.id.into()).or_default() += counter.count;
+        }
+        self.errors.cut(self.policy.limit);
+        self.warnings.cut(self.policy.limit - self.errors.listed.len());
+        result.findings = self.errors.listed;
+        result.findings.append(&mut self.warnings.listed);
+        sort(&mut result.findings);
+        result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
+        result.map = self.tiles.into_map(last_row, self.policy.width as u64).map(Box::new);
+        result
+    }
+}
+
+/// The earliest `limit` findings, among others that have not been cut yet.
+struct Shortlist {
+    listed: Vec<Finding>,
+    limit: usize,
+    /// Nothing after this position can make the list.
+    cutoff: (u64, u64),
+}
+
+impl Shortlist {
+    #[inline(never)]
+    fn push(
+        &mut self,
+        rule: &'static About,
+        severity: Severity,
+        (row, column): (u64, u64),
+        mut finding: Finding,
+    ) {
+        (finding.rule, finding.severity) = (rule.id.into(), severity);
+        (finding.place.row, finding.place.column) =
+            ((row > 0).then_some(row), (column > 0).then_some(column));
+        self.extend([finding]);
+    }
+
+    fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.listed.extend(findings);
+        if self.listed.len() >= self.limit.saturating_mul(2) {
+            self.cut(self.limit);
+            self.cutoff = self.listed.last().map_or(self.cutoff, position);
+        }
+    }
+
+    fn cut(&mut self, len: usize) {
+        sort(&mut self.listed);
+        self.listed.truncate(len);
+    }
+}
+
+fn position(finding: &Finding) -> (u64, u64) {
+    (finding.place.row.unwrap_or(0), finding.place.column.unwrap_or(0))
+}
+
+/// A total order, so that the result does not depend on which finding came first.
+fn sort(findings: &mut [Finding]) {
+    findings.sort_by(|a, b| {
+        (position(a), &a.rule, &a.message, &a.other).cmp(&(
+            position(b),
+            &b.rule,
+            &b.message,
+            &b.other,
+        ))
+    });
+}
+
+/// The map while the number of rows is unknown: when a row falls off its end, tiles double in height.
+#[derive(Default)]
+struct Tiles {
+    bits: [u32; 32],
+    row_shift: u32,
+    column_shift: u32,
+}
+
+impl Tiles {
+    fn shift_for(count: u64) -> u32 {
+        count.div_ceil(32).next_power_of_two().trailing_zeros()
+    }
+
+    #[inline]
+    fn mark(&mut self, row: u64, column: usize) {
+        if (row - 1) >> self.row_shift >= 32 {
+            self.stretch(Tiles::shift_for(row));
+        }
+        let tile = column
+            .checked_sub(1)
+            .map_or(u32::MAX, |column| 1 << (column >> self.column_shift).min(31));
+        self.bits[((row - 1) >> self.row_shift) as usize] |= tile;
+    }
+
+    #[cold]
+    fn stretch(&mut self, row_shift: u32) {
+        while self.row_shift < row_shift {
+            self.bits = std::array::from_fn(|at| {
+                self.bits.get(2 * at..2 * at + 2).map_or(0, |pair| pair[0] | pair[1])
+            });
+            self.row_shift += 1;
+        }
+    }
+
+    fn merge(&mut self, mut other: Tiles) {
+        self.stretch(other.row_shift);
+        other.stretch(self.row_shift);
+        self.bits = std::array::from_fn(|at| self.bits[at] | other.bits[at]);
+    }
+
+    fn into_map(mut self, rows: u64, columns: u64) -> Option<Map> {
+        self.stretch(Tiles::shift_for(rows));
+        let (tile_rows, tile_columns) = (1 << self.row_shift, 1 << self.column_shift);
+        let within = u32::MAX >> (32 - columns.div_ceil(tile_columns).max(1));
+        let tiles: Vec<u32> = self
+            .bits
+            .iter()
+            .take(rows.div_ceil(tile_rows) as usize)
+            .map(|bits| bits & within)
+            .collect();
+        tiles.iter().any(|&bits| bits != 0).then_some(Map {
+            rows,
+            columns,
+            tile_rows,
+            tile_columns,
+            tiles,
+        })
+    }
+}

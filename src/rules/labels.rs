@@ -1,0 +1,82 @@
+//! `labels-match`.
+
+use super::{
+    About, Example, Family, Findings, Key, Rule, Scope, Section, Sequence, Sheet, Table, Tracker,
+    hints, shape,
+};
+use crate::config::Mistake;
+use crate::plan::Selector;
+use crate::result::{Finding, Place};
+use crate::value::Cell;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&LABELS_MATCH],
+    keys: &[Key::new(
+        Scope::Grid,
+        "labels-match",
+        Key::SWITCH,
+        "The row labels are the column names, in the same order.",
+    )],
+    read,
+};
+
+static LABELS_MATCH: About = About::new(
+    "labels-match",
+    "Each row has the label that its column has.",
+    "This implies a header and row labels.",
+    Example::new("grid.labels-match = true", b",a,b\na,1,2\nb,2,1\n", b",a,b\na,1,2\nc,2,1\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    if section.is_on("labels-match")? {
+        shape::require_square(section);
+        (section.implied.header, section.implied.row_labels) = (Some(true), Some(true));
+        section.check.column(Selector::Position(0));
+        section.check.add(LabelsMatch);
+    }
+    Ok(())
+}
+
+struct LabelsMatch;
+
+impl Rule for LabelsMatch {
+    fn check_header(&self, table: &Table, out: &mut Findings) {
+        if table.layout.header.is_none() || !table.layout.has_labels {
+            out.add(&LABELS_MATCH, 0, 0, || Finding::new("labels cannot be matched, as the file is read without a header or without row labels"));
+        }
+    }
+
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        Some(Box::new(LabelsMatch))
+    }
+}
+
+impl Tracker for LabelsMatch {
+    fn check(&mut self, sheet: &Sheet, sequence: &Sequence, out: &mut Findings) {
+        let Some(header) = sheet.layout.header.as_ref().filter(|_| sheet.layout.has_labels) else {
+            return;
+        };
+        for row in 0..sheet.len() {
+            let column = sequence.index(sheet, row) as usize + 1;
+            let Some(name) = header.names.get(column) else { return };
+            let [label, name] = [sheet.raw(row, 0), name.as_bytes()]
+                .map(|text| Cell::untyped(text, sheet.layout.notation));
+            if !label.equals(name, None) {
+                sheet.flag(out, &LABELS_MATCH, row, 0, |_| {
+                    Finding::new(format!(
+                        "this row is labelled {}, but its column, {}, is named {}",
+                        label.shown(),
+                        column + 1,
+                        name.shown()
+                    ))
+                    .with_hint(hints::near_miss(label, name, sheet.layout))
+                    .with_other(Place::of(
+                        header.position,
+                        column,
+                        name.text(),
+                    ))
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! `min-length` and `max-length`.
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Sheet, counted};
+use crate::config::{Mistake, Node};
+use crate::plan::Target;
+use crate::result::Finding;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&LENGTH],
+    keys: &[
+        Key::new(Scope::Cells, "min-length", Key::COUNT, "The fewest characters."),
+        Key::new(Scope::Cells, "max-length", Key::COUNT, "The most characters."),
+    ],
+    read,
+};
+
+pub(crate) static LENGTH: About = About::new(
+    "length",
+    "The cell is neither too short nor too long.",
+    "Characters are counted after Unicode NFC, without the spaces around the cell.",
+    Example::new("column.code.max-length = 3", b"code\nEUR\n", b"code\nEURO\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let count = |key: &str| section.get(key).map(Node::count).transpose();
+    let (min, max) = (count("min-length")?.unwrap_or(0), count("max-length")?.unwrap_or(u64::MAX));
+    if let Some(node) = section.get("min-length").filter(|_| min > max) {
+        return Err(node
+            .mistake(format!("`min-length` is above `max-length`, which is {max}"))
+            .help("are the two the wrong way round?"));
+    }
+    section.check.add(Length { target: section.target, min, max });
+    Ok(())
+}
+
+pub(crate) struct Length {
+    pub target: Target,
+    pub min: u64,
+    pub max: u64,
+}
+
+impl Length {
+    /// What is wrong with a `length` of so many `units`, in words that follow the cell.
+    pub(crate) fn complaint(&self, length: u64, units: &str) -> String {
+        let (bound, limit) =
+            if length < self.min { ("least", self.min) } else { ("most", self.max) };
+        format!("has {}, but should have at {bound} {limit}", counted(length, units))
+    }
+}
+
+impl Rule for Length {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        for column in sheet.columns(self.target) {
+            // A text has no more characters than bytes.
+            for (row, cell) in sheet
+                .present(column)
+                .filter(|(_, cell)| self.min > 0 || cell.raw.len() as u64 > self.max)
+            {
+                let length =
+                    cell.normal_text().iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64;
+                if !(self.min..=self.max).contains(&length) {
+                    sheet.flag(out, &LENGTH, row, column, |subject| {
+                        Finding::new(format!("{subject} {}", self.complaint(length, "character")))
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The message for two neighbours that break a relation.
+
+use std::cmp::Ordering;
+
+use super::relation::{Amount, Relation};
+use crate::read::Layout;
+use crate::result::Finding;
+use crate::rules::{counted, hints};
+use crate::value::{Cell, Decimal, Small, TOO_LONG, Value, describe_nanos};
+
+/// `whereabouts` says where `before` is, such as "above it (line 3)".
+pub(super) fn finding(
+    relation: &Relation,
+    subject: String,
+    cell: Cell,
+    before: Cell,
+    whereabouts: &str,
+    layout: &Layout,
+) -> Finding {
+    let other = format!("{} {whereabouts}", before.shown());
+    let message = match relation {
+        Relation::Equal => {
+            return Finding::new(format!("{subject} differs from {other}"))
+                .with_hint(hints::near_miss(cell, before, layout));
+        }
+        Relation::Different => format!("{subject} is the same as {other}"),
+        Relation::MaxRepeat(limit) => format!(
+            "{subject} repeats {other}, which makes a run of more than {}",
+            counted(*limit, "equal cell")
+        ),
+        Relation::Order { .. } if cell.order(before).is_none() => {
+            format!("{subject} cannot be put in order with {other}, as they are of different kinds")
+        }
+        Relation::Order { side, is_strict } => {
+            let is_time = matches!(cell.value, Value::Date(..) | Value::Time(_));
+            let word = |side: Ordering| {
+                [["less than", "greater than"], ["before", "after"]][usize::from(is_time)]
+                    [usize::from(side.is_gt())]
+            };
+            if *is_strict {
+                format!("{subject} is not {} {other}", word(*side))
+            } else {
+                format!("{subject} is {} {other}", word(side.reverse()))
+            }
+        }
+        Relation::Step(amount) | Relation::MaxChange(amount) => {
+            let Some(change) = change(before, cell) else {
+                let is_too_long = before.value.is_number() && cell.value.is_number();
+                let why = if is_too_long {
+                    format!("one of them {TOO_LONG}")
+                } else {
+                    "they are of different kinds".into()
+                };
+                return Finding::new(format!(
+                    "{subject} cannot be measured against {other}: {why}"
+                ));
+            };
+            let wanted = match amount {
+                Amount::Number(number) => number.to_string(),
+                Amount::Time(_, written) => written.clone(),
+            };
+            match relation {
+                Relation::Step(_) => format!(
+                    "{subject} is {change} {other}, but the step is {wanted}{}",
+                    gap(amount, before, cell).unwrap_or_default()
+                ),
+                _ => format!("{subject} is {change} {other}, but may change by at most {wanted}"),
+            }
+        }
+    };
+    Finding::new(message)
+}
+
+/// Such as "2m after", or "0.5 less than".
+fn change(before: Cell, cell: Cell) -> Option<String> {
+    let order = cell.order(before)?;
+    let (size, words) = match cell.value.nanos_since(before.value) {
+        Some(nanos) => (describe_nanos(nanos), ["before", "after"]),
+        None => (
+            cell.decimal()?.minus(&before.decimal()?).abs().to_string(),
+            ["less than", "more than"],
+        ),
+    };
+    Some(if order.is_eq() {
+        "the same as".into()
+    } else {
+        format!("{size} {}", words[usize::from(order.is_gt())])
+    })
+}
+
+/// How many values are missing, if the change is a whole number of steps.
+fn gap(step: &Amount, before: Cell, cell: Cell) -> Option<String> {
+    let one = Decimal::Small(Small::integer(1));
+    let steps = match step {
+        Amount::Number(step) => cell.decimal()?.minus(&before.decimal()?).multiple_of(step)?,
+        Amount::Time(period, _) => {
+            Decimal::Small(Small::integer(period.count(before.value, cell.value)?.try_into().ok()?))
+        }
+    };
+    let missing = steps.minus(&one);
+    (missing >= one).then(|| {
+        format!(": {missing} {} missing", if missing == one { "step is" } else { "steps are" })
+    })
+}

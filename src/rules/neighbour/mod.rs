@@ -1,0 +1,164 @@
+//! `below` and `right`: how a cell relates to its neighbour.
+
+mod about;
+mod chain;
+mod describe;
+mod relation;
+
+use std::cmp::Ordering;
+
+use chain::Neighbours;
+use relation::{Amount, Relation};
+
+use super::{About, Family, Key, Scope, Section};
+use crate::config::{Mistake, Node};
+use crate::plan::{Check, Target};
+use crate::value::{Decimal, Kind, Period, Spelling};
+
+const SCHEMA: &str = r##"{
+    "anyOf": [
+        {"enum": ["equal", "different", "increasing", "non-decreasing", "decreasing", "non-increasing"]},
+        {"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {
+            "step": {"type": ["number", "string"]},
+            "max-change": {"type": ["number", "string"]},
+            "max-repeat": {"type": "integer", "minimum": 1}
+        }},
+        {"type": "array", "items": {"$ref": "#/definitions/cells/properties/below"}}
+    ]
+}"##;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &about::ALL,
+    keys: &[
+        Key::new(
+            Scope::Cells,
+            "below",
+            SCHEMA,
+            "`\"equal\"`, `\"different\"`, `\"increasing\"`, `\"non-decreasing\"`, `\"decreasing\"`, `\"non-increasing\"`, `{ step = X }`, `{ max-change = X }`, `{ max-repeat = N }`, or a list of these.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "right",
+            SCHEMA,
+            "The same as `below`, along each row. On a column, it concerns that column and the next.",
+        ),
+    ],
+    read,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Direction {
+    Below,
+    Right,
+}
+
+/// The rule that applies when there is no rules file.
+pub(crate) const BUILT_IN: [(Direction, Relation); 2] =
+    [(Direction::Below, Relation::Equal), (Direction::Right, Relation::Different)];
+
+pub(crate) fn built_in() -> Check {
+    let mut check = Check::default();
+    check.typing(Target::Cells);
+    for (direction, relation) in BUILT_IN {
+        check.add(Neighbours {
+            target: Target::Cells,
+            about: about_of(&relation, direction),
+            direction,
+            relation,
+        });
+    }
+    check
+}
+
+fn about_of(relation: &Relation, direction: Direction) -> &'static About {
+    let both = match relation {
+        Relation::Equal => &about::EQUAL,
+        Relation::Different => &about::DIFFERENT,
+        Relation::Order { side: Ordering::Greater, is_strict: true } => &about::INCREASING,
+        Relation::Order { side: Ordering::Greater, .. } => &about::NON_DECREASING,
+        Relation::Order { is_strict: true, .. } => &about::DECREASING,
+        Relation::Order { .. } => &about::NON_INCREASING,
+        Relation::Step(_) => &about::STEP,
+        Relation::MaxChange(_) => &about::MAX_CHANGE,
+        Relation::MaxRepeat(_) => &about::MAX_REPEAT,
+    };
+    &both[direction as usize]
+}
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    for (key, direction) in [("below", Direction::Below), ("right", Direction::Right)] {
+        let Some(value) = section.get(key) else { continue };
+        section.check.typing(section.target).reaches_right |= direction == Direction::Right;
+        for node in value.one_or_more()? {
+            for relation in relations(section, node)? {
+                section.check.add(Neighbours {
+                    target: section.target,
+                    about: about_of(&relation, direction),
+                    direction,
+                    relation,
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistake> {
+    const MEASURES: [&str; 3] = ["step", "max-change", "max-repeat"];
+    let Ok(entries) = node.entries() else {
+        if let Some(name) = node.text().ok().filter(|name| MEASURES.contains(name)) {
+            return Err(node
+                .mistake(format!("`{name}` needs an amount"))
+                .help(format!("write {{ {name} = 1 }}")));
+        }
+        let name = node.one_of(
+            &["equal", "different", "increasing", "non-decreasing", "decreasing", "non-increasing"],
+            "relation",
+        )?;
+        let side = if matches!(name, "increasing" | "non-decreasing") {
+            Ordering::Greater
+        } else {
+            Ordering::Less
+        };
+        return Ok(vec![match name {
+            "equal" => Relation::Equal,
+            "different" => Relation::Different,
+            _ => section
+                .need(Kind::Sortable, node)
+                .map(|()| Relation::Order { side, is_strict: !name.starts_with("non-") })?,
+        }]);
+    };
+    if entries.is_empty() {
+        return Err(node
+            .mistake("this names no relation")
+            .help("write { step = 1 }, { max-change = 5 } or { max-repeat = 3 }"));
+    }
+    let read_entry = |(key, value): &(Node, Node)| match key.one_of(&MEASURES, "key")? {
+        "step" => amount(section, value).map(Relation::Step),
+        "max-change" => match amount(section, value)? {
+            Amount::Number(limit) if limit < Decimal::ZERO => {
+                Err(value.mistake("`max-change` cannot be negative"))
+            }
+            Amount::Time(limit, _) if limit.is_negative() => {
+                Err(value.mistake("`max-change` cannot be negative"))
+            }
+            limit => Ok(Relation::MaxChange(limit)),
+        },
+        _ if value.count()? == 0 => {
+            Err(value.mistake("`max-repeat` is the longest allowed run, so it is at least 1"))
+        }
+        _ => value.count().map(Relation::MaxRepeat),
+    };
+    entries.iter().map(read_entry).collect()
+}
+
+fn amount(section: &mut Section, node: &Node) -> Result<Amount, Mistake> {
+    let text = node.scalar()?;
+    if let Some(number) = Decimal::parse(text) {
+        return section.need(Kind::Number, node).map(|()| Amount::Number(number));
+    }
+    let period = Period::parse(text).ok_or_else(|| node.mistake("this is neither a number nor a duration").help("durations look like \"500ms\", \"60s\", \"5m\", \"1h\", \"1d\", \"1w\", \"1mo\" or \"1y\""))?;
+    section
+        .need(Kind::Moment(None, Spelling::Iso), node)
+        .map(|()| Amount::Time(period, text.into()))
+}

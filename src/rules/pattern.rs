@@ -1,0 +1,125 @@
+//! `pattern`.
+
+use regex_automata::dfa::{Automaton, StartKind, dense};
+use regex_automata::nfa::thompson;
+use regex_automata::util::start;
+use regex_automata::{Anchored, Input, meta};
+use regex_syntax::hir::{Hir, Look};
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Sheet};
+use crate::config::Mistake;
+use crate::plan::Target;
+use crate::result::{Finding, shorten};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&PATTERN],
+    keys: &[Key::new(
+        Scope::Cells,
+        "pattern",
+        Key::TEXT,
+        "A regular expression that must match the whole cell.",
+    )],
+    read,
+};
+
+static PATTERN: About = About::new(
+    "pattern",
+    "The whole cell matches a regular expression.",
+    "The syntax is that of Rust's `regex` crate: no look-around and no back-references, so matching takes linear time. A pattern may compile to at most 10 MiB.",
+    Example::new("column.sku.pattern = \"[A-Z]{2}-[0-9]+\"", b"sku\nAB-12\n", b"sku\nAB-12x\n"),
+);
+
+const MAX_COMPILED_BYTES: usize = 10 << 20;
+/// Past this, building the table takes longer than it saves.
+const MAX_TABLE_BYTES: usize = 256 << 10;
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let Some(node) = section.get("pattern") else { return Ok(()) };
+    let pattern = Pattern::new(section.target, node.text()?, node.text()?);
+    section.check.add(pattern.map_err(|why| {
+        node.mistake(why).help("a backslash makes the next sign literal, as in '\\('")
+    })?);
+    Ok(())
+}
+
+pub(crate) struct Pattern {
+    target: Target,
+    written: String,
+    engine: Engine,
+}
+
+enum Engine {
+    /// One table look-up a byte, with none of a search's set-up for each short cell.
+    Table(Box<dense::DFA<Vec<u32>>>),
+    General(meta::Regex),
+}
+
+impl Pattern {
+    /// `written` is `regex` as its author spelled it.
+    pub(crate) fn new(target: Target, regex: &str, written: &str) -> Result<Pattern, String> {
+        let too_large =
+            || "this pattern is too large: it would compile to more than 10 MiB".to_string();
+        if regex.len() > 1 << 16 {
+            return Err(too_large());
+        }
+        let parsed = regex_syntax::parse(regex).map_err(|error| {
+            format!(
+                "this pattern is not valid: {}",
+                error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ")
+            )
+        })?;
+        let whole = Hir::concat(vec![Hir::look(Look::Start), parsed, Hir::look(Look::End)]);
+        let engine = match table(&whole) {
+            Some(table) => Engine::Table(Box::new(table)),
+            None => {
+                let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+                Engine::General(
+                    meta::Builder::new()
+                        .configure(config)
+                        .build_from_hir(&whole)
+                        .map_err(|_| too_large())?,
+                )
+            }
+        };
+        Ok(Pattern { target, written: shorten(written.as_bytes(), 200), engine })
+    }
+
+    #[inline]
+    fn matches(&self, text: &[u8]) -> bool {
+        match &self.engine {
+            Engine::Table(table) => table
+                .start_state(&start::Config::new().anchored(Anchored::Yes))
+                .is_ok_and(|start| {
+                    let end = text.iter().fold(start, |state, &byte| table.next_state(state, byte));
+                    table.is_match_state(table.next_eoi_state(end))
+                }),
+            Engine::General(regex) => regex.is_match(Input::new(text)),
+        }
+    }
+}
+
+fn table(whole: &Hir) -> Option<dense::DFA<Vec<u32>>> {
+    let limit = Some(MAX_TABLE_BYTES);
+    let config =
+        thompson::Config::new().nfa_size_limit(limit).which_captures(thompson::WhichCaptures::None);
+    let automaton = thompson::Compiler::new().configure(config).build_from_hir(whole).ok()?;
+    let config = dense::Config::new()
+        .start_kind(StartKind::Anchored)
+        .dfa_size_limit(limit)
+        .determinize_size_limit(limit);
+    dense::Builder::new().configure(config).build_from_nfa(&automaton).ok()
+}
+
+impl Rule for Pattern {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        for column in sheet.columns(self.target) {
+            for (row, _) in
+                sheet.present(column).filter(|(_, cell)| !self.matches(&cell.normal_text()))
+            {
+                sheet.flag(out, &PATTERN, row, column, |subject| {
+                    Finding::new(format!("{subject} does not match the pattern {}", self.written))
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `min`, `max`, `exclusive-min` and `exclusive-max`.
+
+use std::cmp::Ordering;
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Sheet};
+use crate::config::Mistake;
+use crate::plan::Target;
+use crate::result::Finding;
+use crate::value::{Kind, OwnedCell, Spelling, Value};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&RANGE],
+    keys: &[
+        Key::new(Scope::Cells, "min", Key::VALUE, "The lowest number or earliest date."),
+        Key::new(Scope::Cells, "max", Key::VALUE, "The highest number or latest date."),
+        Key::new(
+            Scope::Cells,
+            "exclusive-min",
+            Key::VALUE,
+            "Every cell is above this number or date.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "exclusive-max",
+            Key::VALUE,
+            "Every cell is below this number or date.",
+        ),
+    ],
+    read,
+};
+
+static RANGE: About = About::new(
+    "range",
+    "The cell lies within its bounds.",
+    "`tolerance` widens `min` and `max`, and leaves the exclusive bounds exact.",
+    Example::new("column.share = { min = 0, max = 1 }", b"share\n0\n1\n", b"share\n0\n1.2\n"),
+);
+
+/// The side of the bound on which cells must lie, and whether the bound itself is allowed, for
+/// each of the family's keys.
+pub(crate) const SIDES: [(Ordering, bool); 4] = [
+    (Ordering::Greater, true),
+    (Ordering::Less, true),
+    (Ordering::Greater, false),
+    (Ordering::Less, false),
+];
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let mut bounds: Vec<(&str, Bound)> = Vec::new();
+    for (key, (side, is_inclusive)) in FAMILY.keys.iter().zip(SIDES) {
+        let Some(node) = section.get(key.name) else { continue };
+        let limit = section.literal(node)?;
+        let limit = if matches!(limit.value, Value::Text | Value::Boolean(_)) {
+            node.untyped_cell()?
+        } else {
+            limit
+        };
+        match limit.value {
+            Value::Date(..) | Value::Time(_) => {
+                section.need(Kind::Moment(None, Spelling::Iso), node)?
+            }
+            value if value.is_number() => section.need(Kind::Number, node)?,
+            _ => return Err(node.mistake(format!("`{}` takes a number or a date", key.name))),
+        }
+        let bound = Bound { target: section.target, limit, side, is_inclusive };
+        for (name, other) in bounds.iter().filter(|(_, other)| other.side != side) {
+            let order = other.limit.cell().order(bound.limit.cell());
+            if order != Some(side)
+                && !(order == Some(Ordering::Equal) && is_inclusive && other.is_inclusive)
+            {
+                let message = format!(
+                    "no value fits both `{name} = {}` and `{} = {}`",
+                    other.limit.cell().shown(),
+                    key.name,
+                    bound.limit.cell().shown()
+                );
+                return Err(node.mistake(message).help("are the two the wrong way round?"));
+            }
+        }
+        bounds.push((key.name, bound));
+    }
+    bounds.into_iter().for_each(|(_, bound)| section.check.add(bound));
+    Ok(())
+}
+
+pub(crate) struct Bound {
+    pub target: Target,
+    pub limit: OwnedCell,
+    pub side: Ordering,
+    pub is_inclusive: bool,
+}
+
+impl Rule for Bound {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        let limit = self.limit.cell();
+        let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
+        for column in sheet.columns(self.target) {
+            for (row, &value) in sheet.values(column).iter().enumerate() {
+                let is_within = match value.quick_order(limit.value) {
+                    Some(order) if allows(order) || sheet.tolerance().is_none() => allows(order),
+                    // A column that declares another type is exempt from a bound on all cells.
+                    _ if matches!(
+                        value,
+                        Value::Missing | Value::Invalid | Value::Text | Value::Boolean(_)
+                    ) =>
+                    {
+                        true
+                    }
+                    _ => {
+                        let cell = sheet.cell(row, column);
+                        cell.order(limit).is_some_and(allows)
+                            || (self.is_inclusive && cell.equals(limit, sheet.tolerance()))
+                    }
+                };
+                if !is_within {
+                    sheet.flag(out, &RANGE, row, column, |subject| {
+                        Finding::new(format!("{subject} is {} {}", self.complaint(), limit.shown()))
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Bound {
+    fn complaint(&self) -> &'static str {
+        match (self.side, self.is_inclusive) {
+            (Ordering::Greater, true) => "below the minimum of",
+            (Ordering::Greater, false) => "not above",
+            (_, true) => "above the maximum of",
+            (_, false) => "not below",
+        }
+    }
+}

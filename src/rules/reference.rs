@@ -1,0 +1,173 @@
+//! `references`: values that must appear in another file, or in other columns of the same one.
+
+use std::sync::Arc;
+
+use super::{
+    About, Example, Family, Findings, Key, Keys, Lookup, Rule, Scope, Section, Sequence, Sheet,
+    Table, Tracker, Wanted,
+};
+use crate::config::Mistake;
+use crate::plan::{Selector, Target};
+use crate::read::Position;
+use crate::result::Finding;
+use crate::value::{KeyMap, Value};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&REFERENCE],
+    keys: &[Key::new(
+        Scope::Cells,
+        "references",
+        r#"{"type": "object", "required": ["file", "column"], "additionalProperties": false, "properties": {"file": {"type": "string"}, "column": {"type": "string"}}}"#,
+        "`{ file, column }`: each value appears in that column of that file.",
+    )],
+    read,
+};
+
+static REFERENCE: About = About::new(
+    "reference",
+    "The value appears in the column that it refers to.",
+    "The other file is read once a run, whichever files or shard are checked; if it cannot be, the run exits 2. Missing cells refer to nothing.",
+    Example::new("files = \"data.csv\"\ncolumn.owner.references = { file = \"owners.csv\", column = \"id\" }", b"owner\n1\n", b"owner\n3\n").beside("owners.csv", "id\n1\n2\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let Some(node) = section.get("references") else { return Ok(()) };
+    node.allow_only(&["file", "column"])?;
+    let (file, column) = (node.require("file")?, node.require("column")?.text()?);
+    let keys = Arc::default();
+    let wanted = Wanted::Keys {
+        column: Selector::parse(column),
+        kind: section.declared(),
+        keys: Arc::clone(&keys),
+    };
+    section.lookups.push(Lookup { file: file.text()?.into(), span: node.span.clone(), wanted });
+    let described = format!("column \"{column}\" of {}", file.text()?);
+    section.check.add(Reference {
+        from: vec![section.target],
+        to: Referent::Keys(keys),
+        described,
+    });
+    Ok(())
+}
+
+pub(crate) struct Reference {
+    /// The columns of one key, or [`Target::Cells`] for each cell by itself.
+    pub from: Vec<Target>,
+    pub to: Referent,
+    /// What is referred to, as a message names it.
+    pub described: String,
+}
+
+pub(crate) enum Referent {
+    Keys(Keys),
+    SameFile(Vec<Target>),
+}
+
+impl Reference {
+    /// Passes `each` the row, the columns and the key of everything that refers.
+    fn each_key(&self, sheet: &Sheet, mut each: impl FnMut(usize, &[usize], &[u8])) {
+        let Some(columns) = sheet.all_columns(&self.from) else { return };
+        let mut key = Vec::new();
+        for part in columns.chunks(self.from.len()) {
+            for row in 0..sheet.len() {
+                // A key that is only partly missing must still be found, as in Table Schema.
+                let values = || part.iter().map(|&column| sheet.values(column)[row]);
+                if sheet.write_key(row, part, &mut key)
+                    || (values().any(Value::is_present)
+                        && !values().any(|value| value == Value::Invalid))
+                {
+                    each(row, part, &key);
+                }
+            }
+        }
+    }
+
+    fn describe(&self, sheet: &Sheet, row: usize, columns: &[usize]) -> Finding {
+        Finding::new(format!("{} is not in {}", sheet.subjects(row, columns), self.described))
+    }
+}
+
+impl Rule for Reference {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        let Referent::Keys(keys) = &self.to else { return };
+        self.each_key(sheet, |row, columns, key| {
+            if keys.get().and_then(|keys| keys.get(key)).is_none() {
+                sheet
+                    .flag(out, &REFERENCE, row, columns[0], |_| self.describe(sheet, row, columns));
+            }
+        });
+    }
+
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        let Referent::SameFile(to) = &self.to else { return None };
+        Some(Box::new(SameFile {
+            rule: self,
+            to,
+            keys: KeyMap::default(),
+            open: Vec::new(),
+            open_bytes: 0,
+        }))
+    }
+}
+
+/// A row may refer to a later one, so a miss is a finding only at the end.
+struct SameFile<'a> {
+    rule: &'a Reference,
+    to: &'a [Target],
+    keys: KeyMap<()>,
+    open: Vec<Open>,
+    open_bytes: usize,
+}
+
+struct Open {
+    key: Vec<u8>,
+    position: Position,
+    column: usize,
+    text: Vec<u8>,
+    message: String,
+}
+
+impl Tracker for SameFile<'_> {
+    fn check(&mut self, sheet: &Sheet, _: &Sequence, _: &mut Findings) {
+        let Some(to) = sheet.all_columns(self.to) else { return };
+        let (mut known_rows, mut own_key) = (0, Vec::new());
+        let mut learn_up_to = |keys: &mut KeyMap<()>, rows: usize| {
+            for row in std::mem::replace(&mut known_rows, rows)..rows {
+                sheet.write_key(row, &to, &mut own_key);
+                keys.get_or_add(&own_key, || ());
+            }
+        };
+        self.rule.each_key(sheet, |row, columns, key| {
+            learn_up_to(&mut self.keys, row + 1);
+            if self.keys.get(key).is_none() {
+                let (column, message) =
+                    (columns[0], self.rule.describe(sheet, row, columns).message);
+                let open = Open {
+                    key: key.into(),
+                    position: sheet.position(row, column),
+                    column,
+                    text: sheet.cell(row, column).text().into(),
+                    message,
+                };
+                self.open_bytes +=
+                    size_of::<Open>() + open.key.len() + open.text.len() + open.message.len() + 48;
+                self.open.push(open);
+            }
+        });
+        learn_up_to(&mut self.keys, sheet.len());
+    }
+
+    fn finish(&mut self, table: &Table, _: bool, out: &mut Findings) {
+        for Open { position, column, text, message, .. } in
+            self.open.drain(..).filter(|open| self.keys.get(&open.key).is_none())
+        {
+            out.add(&REFERENCE, position.row, column + 1, || {
+                table.layout.locate(Finding::new(message), position.line, Some((column, &text)))
+            });
+        }
+    }
+
+    fn memory(&self) -> usize {
+        self.keys.memory() + self.open_bytes
+    }
+}

@@ -1,0 +1,51 @@
+//! `required`.
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Sheet};
+use crate::config::Mistake;
+use crate::plan::Target;
+use crate::result::Finding;
+use crate::value::Value;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&REQUIRED],
+    keys: &[Key::new(Scope::Cells, "required", Key::SWITCH, "No cell is missing.")],
+    read,
+};
+
+static REQUIRED: About = About::new(
+    "required",
+    "The cell has a value.",
+    "A cell is missing if it is one of the check's `missing` markers, which by default is only the empty cell.",
+    Example::new("column.size.required = true", b"name,size\noak,3\n", b"name,size\noak,\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    if section.is_on("required")? {
+        section.check.requires_cells = true;
+        section.check.add(Required(section.target));
+    }
+    Ok(())
+}
+
+pub(crate) struct Required(pub Target);
+
+impl Rule for Required {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        for column in sheet.columns(self.0) {
+            for (row, _) in sheet
+                .values(column)
+                .iter()
+                .enumerate()
+                .filter(|(_, value)| matches!(value, Value::Missing))
+            {
+                sheet.flag(out, &REQUIRED, row, column, |_| {
+                    Finding::new(format!(
+                        "{} needs a value, but has {}",
+                        sheet.title(column),
+                        sheet.cell(row, column).shown()
+                    ))
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! One table of a `[[check]]`, as a family of rules reads it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::{Scope, types};
+use crate::config::{Mistake, Node};
+use crate::plan::{Check, Selector, Target};
+use crate::read::ReadOptions;
+use crate::value::{KeyMap, Kind, OwnedCell, Value};
+
+pub(crate) struct Section<'a> {
+    pub scope: Scope,
+    pub node: &'a Node,
+    /// A column under `column.NAME`, and every cell elsewhere.
+    pub target: Target,
+    pub check: &'a mut Check,
+    /// Reading options that the rules imply.
+    pub implied: &'a mut ReadOptions,
+    pub lookups: &'a mut Vec<Lookup>,
+}
+
+/// Something that a rule needs from another file. It is filled in before any file is checked.
+pub(crate) struct Lookup {
+    /// Relative to the rules file.
+    pub file: String,
+    pub span: Range<usize>,
+    pub wanted: Wanted,
+}
+
+/// The keys of another file, which rules with the same need share.
+pub(crate) type Keys = Arc<OnceLock<Arc<KeyMap<()>>>>;
+
+pub(crate) enum Wanted {
+    Header(Arc<OnceLock<Vec<String>>>),
+    /// The keys of `column`, to be compared with cells of type `kind`.
+    Keys {
+        column: Selector,
+        kind: Option<Kind>,
+        keys: Keys,
+    },
+}
+
+impl<'a> Section<'a> {
+    pub(crate) fn get(&self, key: &str) -> Option<&'a Node> {
+        self.node.get(key)
+    }
+
+    /// Whether `key = true`.
+    pub(crate) fn is_on(&self, key: &str) -> Result<bool, Mistake> {
+        self.get(key).map_or(Ok(false), Node::switch)
+    }
+
+    pub(crate) fn column(&mut self, name: &Node) -> Result<Target, Mistake> {
+        Ok(self.check.column(Selector::parse(name.text()?)))
+    }
+
+    /// The target's declared type, and otherwise the one that `cells` declares.
+    pub(crate) fn declared(&mut self) -> Option<Kind> {
+        let of_cells = self.check.cells.as_ref().and_then(|typing| typing.declared.clone());
+        self.check.typing(self.target).declared.clone().or(of_cells)
+    }
+
+    /// Notes that the rule at `node` needs cells of `kind`.
+    pub(crate) fn need(&mut self, kind: Kind, node: &Node) -> Result<(), Mistake> {
+        let typing = self.check.typing(self.target);
+        if matches!(kind, Kind::Sortable) {
+            typing.needed.get_or_insert(kind);
+            return Ok(());
+        }
+        let known = typing
+            .declared
+            .as_ref()
+            .or(typing.needed.as_ref().filter(|needed| !matches!(needed, Kind::Sortable)));
+        if let Some(known) = known.filter(|known| !known.serves(&kind)) {
+            let (needed, known) = (types::describe(&kind), types::describe(known));
+            return Err(node.mistake(format!(
+                "this needs each cell to be {needed}, but each is to be {known}"
+            )));
+        }
+        typing.needed = Some(kind);
+        Ok(())
+    }
+
+    /// A value that cells are compared with, read as the target's cells are.
+    pub(crate) fn literal(&mut self, node: &Node) -> Result<OwnedCell, Mistake> {
+        let text = node.scalar()?;
+        let Some(kind) = self.declared() else { return node.untyped_cell() };
+        let typed = kind.parse_literal(text);
+        // A date may be written the ISO way whatever the column's format.
+        Ok(if matches!(typed.value, Value::Invalid) { node.untyped_cell()? } else { typed.into() })
+    }
+}

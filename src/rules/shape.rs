@@ -1,0 +1,117 @@
+//! `rows`, `columns` and `square`.
+
+use std::ops::RangeInclusive;
+
+use super::{About, Example, Family, Findings, Key, Rule, Scope, Section, Table, counted};
+use crate::config::{Mistake, Node};
+use crate::result::Finding;
+
+const SIZE: &str = r#"{"type": ["integer", "object"], "minimum": 0, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}}}"#;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&SHAPE],
+    keys: &[
+        Key::new(
+            Scope::Grid,
+            "rows",
+            SIZE,
+            "The number of data rows, or `{ min = .., max = .. }`.",
+        ),
+        Key::new(
+            Scope::Grid,
+            "columns",
+            SIZE,
+            "The number of data columns, or `{ min = .., max = .. }`.",
+        ),
+        Key::new(Scope::Grid, "square", Key::SWITCH, "As many rows as columns."),
+    ],
+    read,
+};
+
+static SHAPE: About = About::new(
+    "shape",
+    "The grid has the stated size.",
+    "The header and row labels are not counted. `symmetric`, `diagonal` and `labels-match` imply `square`.",
+    Example::new("grid = { rows = 2, columns = { max = 3 } }", b"1,2\n3,4\n", b"1,2\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    if let Some(node) = section.get("rows") {
+        let rows = size(node)?;
+        section.check.allows_no_rows =
+            *rows.start() == 0 && (node.count().is_ok() || node.get("min").is_some());
+        section.check.add(Shape::Rows(rows));
+    }
+    if let Some(node) = section.get("columns") {
+        section.check.add(Shape::Columns(size(node)?));
+    }
+    if section.is_on("square")? {
+        require_square(section);
+    }
+    Ok(())
+}
+
+/// However many keys ask for it, a grid that is not square gets one finding.
+pub(super) fn require_square(section: &mut Section) {
+    if !std::mem::replace(&mut section.check.is_square, true) {
+        section.check.add(Shape::Square);
+    }
+}
+
+fn size(node: &Node) -> Result<RangeInclusive<u64>, Mistake> {
+    if node.entries().is_err() {
+        return node.count().map(|count| count..=count);
+    }
+    node.allow_only(&["min", "max"])?;
+    let size = node.get("min").map_or(Ok(0), Node::count)?
+        ..=node.get("max").map_or(Ok(u64::MAX), Node::count)?;
+    if size.is_empty() {
+        Err(node.mistake("`min` is above `max`").help("are the two the wrong way round?"))
+    } else {
+        Ok(size)
+    }
+}
+
+enum Shape {
+    Rows(RangeInclusive<u64>),
+    Columns(RangeInclusive<u64>),
+    Square,
+}
+
+impl Rule for Shape {
+    fn check_size(&self, table: &Table, rows: u64, out: &mut Findings) {
+        let columns = table.layout.data_columns().len() as u64;
+        let complaint = |count: u64, noun: &str, size: &RangeInclusive<u64>| {
+            let wanted = match (*size.start(), *size.end()) {
+                (min, max) if min == max => min.to_string(),
+                (min, _) if count < min => format!("at least {min}"),
+                (_, max) => format!("at most {max}"),
+            };
+            (!size.contains(&count))
+                .then(|| format!("the grid has {}, but should have {wanted}", counted(count, noun)))
+        };
+        let message = match self {
+            Shape::Rows(size) => complaint(rows, "row", size),
+            Shape::Columns(size) => complaint(columns, "column", size),
+            Shape::Square => (rows != columns).then(|| {
+                format!(
+                    "the grid has {} and {}, but should be square",
+                    counted(rows, "row"),
+                    counted(columns, "column")
+                )
+            }),
+        };
+        let hint = match self {
+            Shape::Square if rows == columns + 1 && table.layout.header.is_none() => {
+                Some("if the first row names the columns, use --header")
+            }
+            Shape::Square if rows + 1 == columns && !table.layout.has_labels => {
+                Some("if the first column names the rows, use --row-labels")
+            }
+            _ => None,
+        };
+        if let Some(message) = message {
+            out.add(&SHAPE, 0, 0, || Finding::new(message).with_hint(hint));
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! One block of rows as a rule sees it: a column of parsed values at a time.
+
+use std::ops::Deref;
+
+use super::{About, Findings, Table, hints};
+use crate::read::{Block, Position};
+use crate::result::{Finding, Place};
+use crate::value::{Cell, Value};
+
+/// A well-formed data row of a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DataRow {
+    pub record: u32,
+    pub first_cell: u32,
+}
+
+/// A block's records, sorted by what they are.
+#[derive(Debug, Default)]
+pub(crate) struct Rows {
+    pub good: Vec<DataRow>,
+    /// Data rows that are malformed, and left out of the rules.
+    pub broken: Vec<u32>,
+    pub blank: Vec<u32>,
+}
+
+/// The memory behind a [`Sheet`], which a worker uses again for each block.
+#[derive(Debug, Default)]
+pub(crate) struct SheetData {
+    rows: Vec<DataRow>,
+    /// Column after column.
+    values: Vec<Value>,
+}
+
+impl SheetData {
+    /// Picks the rows that the check applies to, and parses the columns that it reads.
+    pub(crate) fn fill(&mut self, table: &Table, block: &Block, good: &[DataRow]) {
+        self.rows.clear();
+        self.rows.extend_from_slice(good);
+        for (target, choices) in &table.check.when {
+            let column = table.columns(*target).next();
+            let parser = column.and_then(|column| Some((column, table.lanes[column]?.parser)));
+            let mut key = Vec::new();
+            self.rows.retain(|row| {
+                parser.is_some_and(|(column, parser)| {
+                    let raw = block.cell(row.first_cell as usize + column);
+                    choices.contains(Cell { value: parser.parse(raw), raw }, None, &mut key)
+                })
+            });
+        }
+        self.values.clear();
+        for (column, lane) in table.lanes.iter().enumerate() {
+            if let Some(lane) = lane {
+                let cells =
+                    self.rows.iter().map(|row| block.span(row.first_cell as usize + column));
+                lane.parser.parse_column(block.bytes(), cells, &mut self.values);
+            }
+        }
+    }
+
+    pub(crate) fn sheet<'a>(&'a self, table: &'a Table<'a>, block: &'a Block) -> Sheet<'a> {
+        Sheet { table, block, rows: &self.rows, values: &self.values }
+    }
+}
+
+/// Rows are numbered from 0 within the sheet, and columns from 0 as in the file.
+pub(crate) struct Sheet<'a> {
+    table: &'a Table<'a>,
+    block: &'a Block,
+    rows: &'a [DataRow],
+    values: &'a [Value],
+}
+
+impl<'a> Deref for Sheet<'a> {
+    type Target = Table<'a>;
+
+    fn deref(&self) -> &Table<'a> {
+        self.table
+    }
+}
+
+impl<'a> Sheet<'a> {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Empty for a column that the check does not read.
+    #[inline]
+    pub(crate) fn values(&self, column: usize) -> &'a [Value] {
+        self.table.lanes[column]
+            .as_ref()
+            .map_or(&[], |lane| &self.values[lane.index * self.len()..][..self.len()])
+    }
+
+    /// The cell's number in the block, which is the same for every check.
+    #[inline]
+    pub(super) fn id(&self, row: usize, column: usize) -> usize {
+        self.rows[row].first_cell as usize + column
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self, row: usize, column: usize) -> &'a [u8] {
+        self.block.cell(self.id(row, column))
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, row: usize, column: usize) -> Cell<'a> {
+        Cell { value: self.values(column)[row], raw: self.raw(row, column) }
+    }
+
+    /// The cells of a column that are neither missing nor of the wrong type, with their rows.
+    #[inline]
+    pub(crate) fn present(&self, column: usize) -> impl Iterator<Item = (usize, Cell<'a>)> {
+        let block = self.block;
+        let cells = self
+            .values(column)
+            .iter()
+            .zip(self.rows)
+            .enumerate()
+            .filter(|(_, (value, _))| value.is_present());
+        cells.map(move |(at, (&value, row))| {
+            (at, Cell { value, raw: block.cell(row.first_cell as usize + column) })
+        })
+    }
+
+    /// Writes the joint key of some cells of a row. Returns whether all of them are present.
+    #[inline]
+    pub(crate) fn write_key(&self, row: usize, columns: &[usize], key: &mut Vec<u8>) -> bool {
+        key.clear();
+        columns.iter().fold(true, |is_whole, &column| {
+            let cell = self.cell(row, column);
+            cell.write_key(key);
+            is_whole && cell.value.is_present()
+        })
+    }
+
+    /// Some cells of a row as a message names them.
+    pub(crate) fn subjects(&self, row: usize, columns: &[usize]) -> String {
+        let listed: Vec<String> = columns
+            .iter()
+            .take(5)
+            .map(|&column| self.subject(self.cell(row, column), column))
+            .collect();
+        listed.join(" with ") + if columns.len() > listed.len() { " and so on" } else { "" }
+    }
+
+    /// The row's number in a spreadsheet.
+    #[inline]
+    pub(crate) fn row_number(&self, row: usize) -> u64 {
+        self.block.row(self.rows[row].record as usize)
+    }
+
+    pub(crate) fn position(&self, row: usize, column: usize) -> Position {
+        self.block.position(self.rows[row].record as usize, column)
+    }
+
+    pub(crate) fn place(&self, row: usize, column: usize) -> Place {
+        Place::of(self.position(row, column), column, self.cell(row, column).text())
+    }
+
+    /// Adds a finding about a cell. `build` is given the cell as a message names it, and runs only
+    /// if the finding may be listed.
+    #[inline]
+    pub(crate) fn flag(
+        &self,
+        out: &mut Findings,
+        rule: &'static About,
+        row: usize,
+        column: usize,
+        build: impl FnOnce(String) -> Finding,
+    ) {
+        out.add(rule, self.row_number(row), column + 1, || {
+            self.finish(build(self.name_cell(row, column)), row, Some(column))
+        });
+    }
+
+    /// Adds a finding about a whole row.
+    pub(crate) fn flag_row(
+        &self,
+        out: &mut Findings,
+        rule: &'static About,
+        row: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        out.add(rule, self.row_number(row), 0, || self.finish(build(), row, None));
+    }
+
+    #[cold]
+    fn name_cell(&self, row: usize, column: usize) -> String {
+        self.subject(self.cell(row, column), column)
+    }
+
+    #[cold]
+    fn finish(&self, finding: Finding, row: usize, column: Option<usize>) -> Finding {
+        let position = self.position(row, column.unwrap_or(0));
+        let first_row = self.layout.first_row.map(|first| first.row);
+        let is_about_first_row = first_row == Some(position.row)
+            || finding.other.as_ref().is_some_and(|other| other.row == first_row);
+        let finding = finding
+            .with_hint(hints::totals_row(self.raw(row, 0)))
+            .with_hint(self.layout.first_row_hint.filter(|_| is_about_first_row));
+        self.layout.locate(
+            finding,
+            position.line,
+            column.map(|column| (column, self.cell(row, column).text())),
+        )
+    }
+}
+
+/// Where a block stands in its file: what a rule knows only once the blocks before it are done.
+pub(crate) struct Sequence<'a> {
+    pub rows: &'a Rows,
+    /// Each row's group under `group-by`, numbered as they first appear. Empty without groups.
+    pub groups: &'a [u32],
+    pub group_count: usize,
+    /// The rows that start a group.
+    pub new_groups: &'a [usize],
+    pub rows_before: u64,
+    /// The number of the last malformed row before this block, or 0.
+    pub last_broken_before: u64,
+    pub is_last: bool,
+}
+
+impl Sequence<'_> {
+    #[inline]
+    pub(crate) fn group(&self, row: usize) -> usize {
+        self.groups.get(row).map_or(0, |&group| group as usize)
+    }
+
+    /// The row's place among all data rows of the file, from 0.
+    pub(crate) fn index(&self, sheet: &Sheet, row: usize) -> u64 {
+        let record = sheet.rows[row].record;
+        let good = self.rows.good.partition_point(|good| good.record < record);
+        self.rows_before
+            + (good + self.rows.broken.partition_point(|&broken| broken < record)) as u64
+    }
+
+    /// Whether a malformed row was left out between row number `since` and `row`.
+    #[inline]
+    pub(crate) fn has_gap(&self, sheet: &Sheet, since: u64, row: usize) -> bool {
+        let before = self.rows.broken.partition_point(|&broken| broken < sheet.rows[row].record);
+        self.rows.broken[..before]
+            .last()
+            .map_or(self.last_broken_before, |&broken| sheet.block.row(broken as usize))
+            > since
+    }
+}

@@ -1,0 +1,132 @@
+//! `type` and `format`. Parsing does the work: this reports the cells that it marked invalid.
+
+use super::{About, Example, Family, Findings, Key, Scope, Section, Sheet, hints};
+use crate::config::Mistake;
+use crate::read::{Class, classify};
+use crate::result::Finding;
+use crate::value::{Cell, Form, Kind, Spelling, Value};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&TYPE],
+    keys: &[
+        Key::new(
+            Scope::Cells,
+            "type",
+            r#"{"enum": ["text", "integer", "number", "boolean", "date", "time", "datetime"]}"#,
+            "`text`, `integer`, `number`, `boolean`, `date`, `time` or `datetime`.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "format",
+            Key::TEXT,
+            "A strptime pattern for a date or a time. The default is ISO 8601.",
+        ),
+    ],
+    read,
+};
+
+static TYPE: About = About::new(
+    "type",
+    "Each cell is of its column's type.",
+    "A rule that needs a number or a date implies that type. A cell of the wrong type gets this finding alone. `integer` accepts `12.0`; `NaN` and infinity are not numbers; `boolean` is `true` or `false` in any case, `1` or `0`; `text` keeps `007` apart from `7`.",
+    Example::new("column.size.type = \"integer\"", b"size\n12\n12.0\n", b"size\n12\ntwelve\n"),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let format = section.get("format");
+    let spelling = match format {
+        Some(node) => Spelling::pattern(node.text()?).map_err(|why| {
+            node.mistake(format!("this format cannot be used: {why}"))
+                .help("a format looks like \"%d.%m.%Y %H:%M\"")
+        })?,
+        None => Spelling::Iso,
+    };
+    let names = ["text", "integer", "number", "boolean", "date", "time", "datetime"];
+    let kind = match section.get("type").map(|node| node.one_of(&names, "type")).transpose()? {
+        Some("date") => Kind::Moment(Some(Form::Date), spelling),
+        Some("time") => Kind::Moment(Some(Form::Time), spelling),
+        Some("datetime") => Kind::Moment(Some(Form::DateTime), spelling),
+        _ if format.is_some() => {
+            return Err(format
+                .unwrap_or(section.node)
+                .mistake("`format` needs a `type` of \"date\", \"time\" or \"datetime\""));
+        }
+        Some("integer") => Kind::Integer,
+        Some("number") => Kind::Number,
+        Some("boolean") => Kind::Boolean,
+        _ => Kind::Text,
+    };
+    section.check.typing(section.target).declared = Some(kind);
+    Ok(())
+}
+
+/// `reported` marks the block's cells that an earlier check has reported.
+pub(crate) fn check(sheet: &Sheet, reported: &mut Vec<bool>, out: &mut Findings) {
+    for (column, lane) in sheet.lanes.iter().enumerate() {
+        let Some(lane) = lane.filter(|lane| lane.owns_type) else { continue };
+        for (row, _) in sheet
+            .values(column)
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| matches!(value, Value::Invalid))
+        {
+            let id = sheet.id(row, column);
+            if reported.len() <= id {
+                reported.resize(2 * id + 1, false);
+            }
+            if !std::mem::replace(&mut reported[id], true) {
+                sheet.flag(out, &TYPE, row, column, |subject| {
+                    Finding::new(format!("{subject} is not {}", describe(lane.parser.kind)))
+                        .with_hint(hint(sheet, lane.parser.kind, sheet.cell(row, column)))
+                });
+            }
+        }
+    }
+}
+
+/// What a cell of this kind is, such as "a number".
+pub(super) fn describe(kind: &Kind) -> String {
+    let plain = match kind {
+        Kind::Untyped | Kind::Sortable | Kind::Text | Kind::Verbatim => "text",
+        Kind::Integer | Kind::Standard { integer: true, .. } => "an integer",
+        Kind::Number | Kind::Standard { .. } => "a number",
+        Kind::Boolean => "true or false",
+        Kind::Custom(custom) => &custom.description,
+        Kind::Moment(form, spelling) => {
+            let (noun, sample) = match form {
+                Some(Form::Date) => ("a date", "2024-01-31"),
+                Some(Form::Time) => ("a time", "14:30:00"),
+                Some(Form::DateTime) => ("a date and time", "2024-01-31T14:30:00"),
+                None => ("a date or a time", "2024-01-31"),
+            };
+            return match spelling {
+                Spelling::Pattern(patterns) => format!("{noun} in the format {}", patterns[0]),
+                _ => format!("{noun} such as {sample}"),
+            };
+        }
+    };
+    plain.into()
+}
+
+fn hint(sheet: &Sheet, kind: &Kind, cell: Cell) -> Option<String> {
+    let is_schema = matches!(
+        kind,
+        Kind::Standard { .. } | Kind::Custom(_) | Kind::Moment(_, Spelling::Standard)
+    );
+    match kind {
+        _ if classify(cell.text()) == Class::Marker => Some(format!(
+            "if it stands for no value, list it in `{}`",
+            if is_schema { "missingValues" } else { "missing" }
+        )),
+        Kind::Integer | Kind::Number => hints::not_a_number(cell.text(), sheet.layout),
+        Kind::Standard { integer: false, .. } if classify(cell.text()) == Class::Number => {
+            Some("see the field's `decimalChar`, `groupChar` and `bareNumber`".into())
+        }
+        Kind::Moment(form, _)
+            if !is_schema || Spelling::Iso.parse(cell.text(), *form).is_none() =>
+        {
+            hints::date_spelling(cell.text(), *form)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,211 @@
+//! Uniqueness: of a column, of a key, of whole rows, within each row, and over the whole grid.
+
+use std::ops::Range;
+
+use super::{
+    About, Example, Family, Findings, Key, Rule, Scope, Section, Sequence, Sheet, Tracker,
+};
+use crate::config::Mistake;
+use crate::plan::Target;
+use crate::read::Position;
+use crate::result::{Finding, Place};
+use crate::value::{KeyMap, Value};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&UNIQUE],
+    keys: &[
+        Key::new(
+            Scope::Cells,
+            "unique",
+            Key::SWITCH,
+            "No value repeats: in the column or, under `cells`, anywhere in the grid.",
+        ),
+        Key::new(
+            Scope::Check,
+            "unique",
+            r#"{"type": "array", "items": {"type": "array", "minItems": 1, "items": {"type": "string"}}}"#,
+            "Keys, each a list of columns whose values together never repeat.",
+        ),
+        Key::new(Scope::Grid, "unique-rows", Key::SWITCH, "No whole row repeats."),
+        Key::new(Scope::EachRow, "unique", Key::SWITCH, "No value repeats within a row."),
+        Key::new(Scope::EachColumn, "unique", Key::SWITCH, "No value repeats within a column."),
+    ],
+    read,
+};
+
+static UNIQUE: About = About::new(
+    "unique",
+    "A value, a key or a row appears only once.",
+    "The finding is on the repeat, and names the first. Missing cells are left out, and so is a key that has one. Values are compared exactly, whatever the `tolerance`.",
+    Example::new(
+        "unique = [[\"plot\", \"year\"]]",
+        b"plot,year\na,2023\na,2024\n",
+        b"plot,year\na,2023\na,2023\n",
+    ),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let rule = match (section.scope, section.get("unique")) {
+        (Scope::Check, Some(keys)) => {
+            for key in keys.list()? {
+                let names = key.filled_list().map_err(|mistake| {
+                    mistake.help(
+                        "each key is a list of its own, as in unique = [[\"sensor\", \"time\"]]",
+                    )
+                })?;
+                let columns =
+                    names.iter().map(|name| section.column(name)).collect::<Result<_, _>>()?;
+                section.check.add(Unique::Key(columns));
+            }
+            return Ok(());
+        }
+        (Scope::Grid, _) => section.is_on("unique-rows")?.then_some(Unique::Rows),
+        (Scope::EachRow, _) => section.is_on("unique")?.then_some(Unique::InRow),
+        (Scope::EachColumn, _) => section.is_on("unique")?.then_some(Unique::InColumn),
+        _ if section.target == Target::Cells => section.is_on("unique")?.then_some(Unique::InGrid),
+        _ => section.is_on("unique")?.then(|| Unique::Key(vec![section.target])),
+    };
+    if let Some(rule) = rule {
+        section.check.typing(section.target);
+        section.check.add(rule);
+    }
+    Ok(())
+}
+
+pub(crate) enum Unique {
+    Key(Vec<Target>),
+    Rows,
+    InRow,
+    InColumn,
+    InGrid,
+}
+
+impl Rule for Unique {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        if !matches!(self, Unique::InRow) {
+            return;
+        }
+        let (mut seen, mut key) = (KeyMap::default(), Vec::new());
+        for row in 0..sheet.len() {
+            seen.clear();
+            for column in sheet.layout.data_columns() {
+                if sheet.write_key(row, &[column], &mut key)
+                    && let Some(&first) = seen.get_or_add(&key, || column)
+                {
+                    sheet.flag(out, &UNIQUE, row, column, |subject| {
+                        Finding::new(format!(
+                            "{subject} is already in this row, in {}",
+                            sheet.title(first)
+                        ))
+                        .with_other(sheet.place(row, first))
+                    });
+                }
+            }
+        }
+    }
+
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        (!matches!(self, Unique::InRow)).then(|| {
+            Box::new(Seen { rule: self, firsts: KeyMap::default(), spellings: Vec::new() }) as _
+        })
+    }
+}
+
+struct Seen<'a> {
+    rule: &'a Unique,
+    firsts: KeyMap<First>,
+    /// The text of those first cells that a repeat may spell differently.
+    spellings: Vec<u8>,
+}
+
+struct First {
+    position: Position,
+    column: usize,
+    spelling: Range<usize>,
+}
+
+impl Tracker for Seen<'_> {
+    fn check(&mut self, sheet: &Sheet, _: &Sequence, out: &mut Findings) {
+        let columns = match self.rule {
+            Unique::Key(targets) => sheet.all_columns(targets).unwrap_or_default(),
+            _ => sheet.layout.data_columns().collect(),
+        };
+        let is_joint = matches!(self.rule, Unique::Key(_) | Unique::Rows);
+        let mut key = Vec::new();
+        for row in 0..sheet.len() {
+            for part in columns.chunks(if is_joint { columns.len().max(1) } else { 1 }) {
+                if sheet.write_key(row, part, &mut key) || matches!(self.rule, Unique::Rows) {
+                    key.extend(
+                        matches!(self.rule, Unique::InColumn)
+                            .then_some((part[0] as u32).to_le_bytes())
+                            .into_iter()
+                            .flatten(),
+                    );
+                    self.see(sheet, row, part, &key, out);
+                }
+            }
+        }
+    }
+
+    fn memory(&self) -> usize {
+        self.firsts.memory() + self.spellings.len()
+    }
+}
+
+impl Seen<'_> {
+    fn see(
+        &mut self,
+        sheet: &Sheet,
+        row: usize,
+        columns: &[usize],
+        key: &[u8],
+        out: &mut Findings,
+    ) {
+        let (column, cell) = (columns[0], sheet.cell(row, columns[0]));
+        let first = self.firsts.get_or_add(key, || {
+            let start = self.spellings.len();
+            if !matches!(cell.value, Value::Text | Value::Verbatim) {
+                self.spellings.extend_from_slice(cell.text());
+            }
+            First {
+                position: sheet.position(row, column),
+                column,
+                spelling: start..self.spellings.len(),
+            }
+        });
+        let Some(first) = first else { return };
+        let line = first.position.line;
+        let other = || {
+            Place::of(
+                first.position,
+                first.column,
+                if first.spelling.is_empty() {
+                    cell.text()
+                } else {
+                    &self.spellings[first.spelling.clone()]
+                },
+            )
+        };
+        match self.rule {
+            Unique::Rows => sheet.flag_row(out, &UNIQUE, row, || {
+                Finding::new(format!("this row repeats line {line}")).with_other(Place {
+                    column: None,
+                    value: None,
+                    ..other()
+                })
+            }),
+            _ => sheet.flag(out, &UNIQUE, row, column, |_| {
+                let elsewhere = if first.column == column {
+                    String::new()
+                } else {
+                    format!(", in {}", sheet.title(first.column))
+                };
+                Finding::new(format!(
+                    "{} is already on line {line}{elsewhere}",
+                    sheet.subjects(row, columns)
+                ))
+                .with_other(other())
+            }),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A Table Dialect, as reading options.
+
+use super::Notes;
+use crate::config::{Mistake, Node};
+use crate::read::{Delimiter, ReadOptions, StandardDialect};
+
+pub(super) const KEYS: &[&str] = &[
+    "delimiter",
+    "lineTerminator",
+    "quoteChar",
+    "doubleQuote",
+    "escapeChar",
+    "nullSequence",
+    "skipInitialSpace",
+    "header",
+    "commentChar",
+    "caseSensitiveHeader",
+    "headerRows",
+    "headerJoin",
+    "commentRows",
+];
+
+#[derive(Default)]
+pub(super) struct Dialect {
+    pub options: ReadOptions,
+    pub null_sequence: Option<String>,
+    pub ignores_case: bool,
+}
+
+pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<Dialect, Mistake> {
+    node.entries()?;
+    // Frictionless's own library writes the CSV keys one level down.
+    let nested = node.get("csv");
+    let get = |key: &str| node.get(key).or_else(|| nested?.get(key));
+    for key in notes.near_misses(node, KEYS, (&["encoding"], "the resource")) {
+        if !["$schema", "csv", "csvddfVersion", "name", "title", "description"]
+            .contains(&key.text()?)
+        {
+            notes.unsupported(&key.span, format!("the dialect's `{}` is not used", key.text()?));
+        }
+    }
+    let mut options = ReadOptions::default();
+    if let Some(delimiter) = get("delimiter") {
+        options.delimiter = Some(Delimiter::literal(delimiter.text()?).ok_or_else(|| {
+            delimiter.mistake("a delimiter has one to eight bytes, and no line end")
+        })?);
+    }
+    for (key, option) in
+        [("quoteChar", "quote"), ("escapeChar", "escape"), ("commentChar", "comment")]
+    {
+        let Some(value) = get(key) else { continue };
+        match value.text()? {
+            "" => options.quote = options.quote.or((key == "quoteChar").then_some(None)),
+            text => options
+                .set(option, text)
+                .and_then(|()| options.check())
+                .map_err(|why| value.mistake(why))?,
+        }
+    }
+    if let Some(end) =
+        get("lineTerminator").filter(|end| !matches!(end.text(), Ok("\n" | "\r\n" | "\r")))
+    {
+        notes.unsupported(
+            &end.span,
+            "this `lineTerminator` is not used: rows end at LF, CRLF or CR".into(),
+        );
+    }
+    let switch = |key: &str, default: bool| get(key).map_or(Ok(default), Node::switch);
+    let rows = |key: &str| {
+        let row = |item: &Node| {
+            Some(item.count()?)
+                .filter(|&row| row > 0)
+                .ok_or_else(|| item.mistake("rows count from 1"))
+        };
+        get(key)
+            .map(|list| {
+                list.list()?
+                    .iter()
+                    .map(row)
+                    .collect::<Result<std::collections::BTreeSet<u64>, _>>()
+                    .map(Vec::from_iter)
+            })
+            .transpose()
+    };
+    let header_rows = rows("headerRows")?.unwrap_or_else(|| vec![1]);
+    options.header = Some(switch("header", true)? && !header_rows.is_empty());
+    options.standard = Some(StandardDialect {
+        skip_initial_space: switch("skipInitialSpace", false)?,
+        double_quote: switch("doubleQuote", true)?,
+        header_rows,
+        header_join: get("headerJoin").map_or(Ok(" "), Node::text)?.into(),
+        comment_rows: rows("commentRows")?.unwrap_or_default(),
+    });
+    let null_sequence = get("nullSequence").map(|node| node.text().map(Into::into)).transpose()?;
+    // Only version 1, which has no `$schema`, lets letter case go by default.
+    Ok(Dialect {
+        options,
+        null_sequence,
+        ignores_case: !switch("caseSensitiveHeader", node.get("$schema").is_some())?,
+    })
+}

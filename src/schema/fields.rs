@@ -1,0 +1,283 @@
+//! A schema's fields and their constraints.
+
+use super::keys::{self, ForeignKey};
+use super::{Notes, header, types};
+use crate::config::{Data, Mistake, Node};
+use crate::plan::{Check, Column, Selector, Target, Typing};
+use crate::result::Finding;
+use crate::rules::length::{LENGTH, Length};
+use crate::rules::one_of::OneOf;
+use crate::rules::pattern::Pattern;
+use crate::rules::range::{Bound, SIDES};
+use crate::rules::{Choices, Findings, Rule, Sheet};
+use crate::value::{Kind, Missing, OwnedCell, Value};
+
+pub(super) const SCHEMA_KEYS: &[&str] =
+    &["fields", "fieldsMatch", "missingValues", "primaryKey", "uniqueKeys", "foreignKeys"];
+const FIELD_KEYS: &[&str] = &[
+    "name",
+    "type",
+    "format",
+    "constraints",
+    "missingValues",
+    "categories",
+    "trueValues",
+    "falseValues",
+    "decimalChar",
+    "groupChar",
+    "bareNumber",
+    "itemType",
+    "delimiter",
+];
+const BOUNDS: [&str; 4] = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
+const CONSTRAINTS: &[&str] = &[
+    "required",
+    "unique",
+    "enum",
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "pattern",
+    "jsonSchema",
+];
+
+/// The schema's check, and the foreign keys that need another resource.
+pub(super) fn translate(
+    schema: &Node,
+    ignore_case: bool,
+    notes: &mut Notes,
+) -> Result<(Check, Vec<ForeignKey>), Mistake> {
+    let fields = schema.require("fields")?.list()?;
+    notes.near_misses(schema, SCHEMA_KEYS, (&["dialect"], "the resource"));
+    let matching = header::Matching::read(schema)?;
+    // Under a schema a blank row is a violation, as it is where cells are required.
+    let mut check = Check {
+        requires_cells: true,
+        missing: missing_values(schema)?.unwrap_or_default(),
+        ..Check::default()
+    };
+    let mut demands = Vec::new();
+    for (at, field) in fields.iter().enumerate() {
+        notes.near_misses(field, FIELD_KEYS, (CONSTRAINTS, "`constraints`"));
+        let name = field.require("name")?.text()?.trim().into();
+        let (type_name, kind) = types::read(field, notes)?;
+        demands.push(
+            Field { node: field, target: Target::Column(at), type_name, kind: &kind }
+                .add_constraints(&mut check, notes)?,
+        );
+        check.columns.push(Column {
+            selector: Selector::Field {
+                name,
+                position: (matching == header::Matching::Exact).then_some(at),
+                ignore_case,
+            },
+            typing: Typing { declared: Some(kind), ..Typing::default() },
+            missing: missing_values(field)?,
+        });
+    }
+    let foreign_keys = keys::translate(schema, &mut demands, &mut check, notes)?;
+    check.add(header::FieldsMatch {
+        matching,
+        is_required: demands.iter().map(|demand| demand.is_required).collect(),
+    });
+    Ok((check, foreign_keys))
+}
+
+fn missing_values(node: &Node) -> Result<Option<Missing>, Mistake> {
+    let read = |list: &Node| {
+        list.list()?
+            .iter()
+            .map(|item| item.get("value").unwrap_or(item).scalar().map(Into::into))
+            .collect::<Result<_, _>>()
+    };
+    node.get("missingValues").map(|list| read(list).map(Missing::new)).transpose()
+}
+
+/// The constraints that a key can imply too, and so are added only once all keys are known.
+#[derive(Default)]
+pub(super) struct Demands {
+    pub is_required: bool,
+    pub is_unique: bool,
+}
+
+struct Field<'a> {
+    node: &'a Node,
+    target: Target,
+    type_name: &'a str,
+    kind: &'a Kind,
+}
+
+impl Field<'_> {
+    fn add_constraints(&self, check: &mut Check, notes: &mut Notes) -> Result<Demands, Mistake> {
+        let constraints = self.node.get("constraints");
+        let constraint = |key: &str| constraints.and_then(|constraints| constraints.get(key));
+        if let Some(constraints) = constraints {
+            constraints.entries()?;
+            let unknown = notes.near_misses(constraints, CONSTRAINTS, (&[], ""));
+            for key in unknown.into_iter().chain(
+                constraints
+                    .entries()?
+                    .iter()
+                    .map(|(key, _)| key)
+                    .filter(|key| key.text().is_ok_and(|key| key == "jsonSchema")),
+            ) {
+                notes.unsupported(
+                    &key.span,
+                    format!("the constraint `{}` is not checked", key.text()?),
+                );
+            }
+        }
+        let mut applies = |key: &str, node: &Node, types: &str| {
+            let does = types.split(' ').any(|name| name == self.type_name);
+            if !does {
+                notes.unsupported(
+                    &node.span,
+                    format!("`{key}` is not checked on a field of type {}", self.type_name),
+                );
+            }
+            does
+        };
+
+        for (key, (side, is_inclusive)) in BOUNDS.into_iter().zip(SIDES) {
+            if let Some(node) = constraint(key).filter(|node| {
+                applies(key, node, "integer number date time datetime year yearmonth duration")
+            }) {
+                check.add(Bound {
+                    target: self.target,
+                    limit: self.literal(node)?,
+                    side,
+                    is_inclusive,
+                });
+            }
+        }
+        for (key, list) in
+            [("enum", constraint("enum")), ("categories", self.node.get("categories"))]
+        {
+            let Some(list) = list.filter(|node| {
+                applies(
+                    key,
+                    node,
+                    "string any integer number boolean date time datetime year yearmonth duration",
+                )
+            }) else {
+                continue;
+            };
+            // An `enum` is a subset of the categories, so one finding says it all.
+            let listed = list
+                .list()?
+                .iter()
+                .map(|item| self.literal(item.get("value").unwrap_or(item)))
+                .collect::<Result<_, _>>()?;
+            check.add(OneOf { target: self.target, choices: Choices::new(listed) });
+            break;
+        }
+        if let Some(node) = constraint("minLength").or(constraint("maxLength")).filter(|node| {
+            applies("minLength` or `maxLength", node, "string any array object list")
+        }) {
+            let count = |key: &str| constraint(key).map(Node::count).transpose();
+            let length = Length {
+                target: self.target,
+                min: count("minLength")?.unwrap_or(0),
+                max: count("maxLength")?.unwrap_or(u64::MAX),
+            };
+            match self.type_name {
+                _ if length.min > length.max => {
+                    return Err(node.mistake("`minLength` is above `maxLength`"));
+                }
+                "string" | "any" => check.add(length),
+                "list" => check.add(ItemCount {
+                    length,
+                    delimiter: Some(types::list_delimiter(self.node)?.into()),
+                }),
+                _ => check.add(ItemCount { length, delimiter: None }),
+            }
+        }
+        if let Some(node) =
+            constraint("pattern").filter(|node| applies("pattern", node, "string any"))
+        {
+            match Pattern::new(self.target, &from_xml_schema(node.text()?), node.text()?) {
+                Ok(pattern) => check.add(pattern),
+                Err(why) if why.contains("not supported") => {
+                    notes.unsupported(&node.span, format!("the pattern is not checked, as {why}"))
+                }
+                Err(why) => return Err(node.mistake(why)),
+            }
+        }
+        let is_on = |key: &str| constraint(key).map_or(Ok(false), Node::switch);
+        Ok(Demands { is_required: is_on("required")?, is_unique: is_on("unique")? })
+    }
+
+    /// A constraint's value: a JSON value of the field's type, or a string spelled as its cells are.
+    fn literal(&self, node: &Node) -> Result<OwnedCell, Mistake> {
+        let typed = self.kind.parse_literal(node.scalar()?);
+        let plain = node.untyped_cell()?;
+        let fits = match (self.type_name, plain.value) {
+            ("integer" | "number" | "year", value) => value.is_number(),
+            ("boolean", Value::Boolean(_))
+            | ("date" | "datetime", Value::Date(..))
+            | ("time", Value::Time(_)) => true,
+            _ => false,
+        };
+        match (typed.value, &node.data) {
+            (Value::Invalid, _) | (_, Data::Number(_) | Data::Switch(_)) if fits => Ok(plain),
+            (Value::Invalid, _) => Err(node
+                .mistake(format!("this is not a value of the field's type, {}", self.type_name))),
+            _ => Ok(typed.into()),
+        }
+    }
+}
+
+/// Rewrites what only XML Schema's regular expressions have: name characters, and subtraction.
+fn from_xml_schema(pattern: &str) -> String {
+    let (mut regex, mut chars, mut depth) = (String::new(), pattern.chars().peekable(), 0);
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => match chars.next() {
+                Some('i') => regex += r"[\p{L}_:]",
+                Some('I') => regex += r"[^\p{L}_:]",
+                Some('c') => regex += r"[\p{L}\p{M}\p{Nd}._:\-]",
+                Some('C') => regex += r"[^\p{L}\p{M}\p{Nd}._:\-]",
+                other => regex.extend([c].into_iter().chain(other)),
+            },
+            '-' if depth > 0 && chars.peek() == Some(&'[') => regex += "--",
+            '&' | '~' if depth > 0 => regex.extend(['\\', c]),
+            _ => {
+                depth = if c == '[' { depth + 1 } else { depth - i32::from(c == ']' && depth > 0) };
+                regex.push(c);
+            }
+        }
+    }
+    regex
+}
+
+/// `minLength` and `maxLength` on a collection.
+struct ItemCount {
+    length: Length,
+    /// A list's; without one, the cell is JSON.
+    delimiter: Option<String>,
+}
+
+impl Rule for ItemCount {
+    fn check(&self, sheet: &Sheet, out: &mut Findings) {
+        for column in sheet.columns(self.length.target) {
+            for (row, cell) in sheet.present(column) {
+                let count = match (&self.delimiter, serde_json::from_slice(cell.raw)) {
+                    (Some(delimiter), _) => {
+                        memchr::memmem::find_iter(cell.raw, delimiter).count() + 1
+                    }
+                    (_, Ok(serde_json::Value::Array(items))) => items.len(),
+                    (_, Ok(serde_json::Value::Object(members))) => members.len(),
+                    _ => continue,
+                } as u64;
+                if !(self.length.min..=self.length.max).contains(&count) {
+                    sheet.flag(out, &LENGTH, row, column, |subject| {
+                        Finding::new(format!("{subject} {}", self.length.complaint(count, "item")))
+                    });
+                }
+            }
+        }
+    }
+}

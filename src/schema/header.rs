@@ -1,0 +1,101 @@
+//! `fieldsMatch`: how a file's header must relate to the schema's fields.
+
+use std::collections::HashSet;
+
+use crate::config::{Mistake, Node};
+use crate::plan::Selector;
+use crate::result::Finding;
+use crate::rules::columns::{self, EXTRA_COLUMN, MISSING_COLUMN};
+use crate::rules::{Findings, Rule, Table, quoted};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Matching {
+    Exact,
+    Equal,
+    Subset,
+    Superset,
+    Partial,
+}
+
+impl Matching {
+    pub(super) fn read(schema: &Node) -> Result<Matching, Mistake> {
+        // The published profile has it as a list, against the standard's text.
+        let Some(node) = schema.get("fieldsMatch").and_then(|node| node.items().first()) else {
+            return Ok(Matching::Exact);
+        };
+        Ok(
+            match node
+                .one_of(&["exact", "equal", "subset", "superset", "partial"], "`fieldsMatch`")?
+            {
+                "equal" => Matching::Equal,
+                "subset" => Matching::Subset,
+                "superset" => Matching::Superset,
+                "partial" => Matching::Partial,
+                _ => Matching::Exact,
+            },
+        )
+    }
+}
+
+pub(super) struct FieldsMatch {
+    pub matching: Matching,
+    pub is_required: Vec<bool>,
+}
+
+impl Rule for FieldsMatch {
+    fn check_header(&self, table: &Table, out: &mut Findings) {
+        let needs_all =
+            matches!(self.matching, Matching::Exact | Matching::Equal | Matching::Subset);
+        let found: HashSet<usize> = table.found.iter().flatten().copied().collect();
+        let (mut is_complete, mut misplaced) = (true, None);
+        for (at, (field, &column)) in table.check.columns.iter().zip(&table.found).enumerate() {
+            let Selector::Field { name, ignore_case, .. } = &field.selector else { continue };
+            let label = column
+                .and_then(|column| Some(table.layout.header.as_ref()?.names[column].as_str()));
+            match (column, label) {
+                (None, _)
+                    if needs_all
+                        || self.is_required[at]
+                        || (at == 0 && found.is_empty() && self.matching == Matching::Partial) =>
+                {
+                    is_complete = false;
+                    table.flag_header(out, &MISSING_COLUMN, None, || columns::missing(table, name));
+                }
+                (_, Some(label))
+                    if label != name
+                        && !(*ignore_case && label.to_lowercase() == name.to_lowercase()) =>
+                {
+                    let message = format!(
+                        "the schema has {} here, but the header has {}",
+                        quoted(name.as_bytes()),
+                        quoted(label.as_bytes())
+                    );
+                    table.flag_header(out, &MISSING_COLUMN, column, || Finding::new(message));
+                }
+                (Some(column), _) if column != at && self.matching == Matching::Exact => {
+                    misplaced = misplaced.or(Some((name, at, column)))
+                }
+                _ => {}
+            }
+        }
+        if !matches!(self.matching, Matching::Subset | Matching::Partial) {
+            for column in (0..table.layout.width).filter(|column| !found.contains(column)) {
+                is_complete = false;
+                table.flag_header(out, &EXTRA_COLUMN, Some(column), || {
+                    Finding::new(format!("{} is not in the schema", table.title(column)))
+                });
+            }
+        }
+        // One column more or less shifts all that follow, which is no fault of theirs.
+        if let Some((name, wanted, column)) = misplaced.filter(|_| is_complete) {
+            table.flag_header(out, &MISSING_COLUMN, Some(wanted), || {
+                Finding::new(format!(
+                    "the schema has {} here, but the file has it in column {}",
+                    quoted(name.as_bytes()),
+                    column + 1
+                ))
+                .with_hint(Some("\"fieldsMatch\": \"equal\" allows any order"))
+            });
+        }
+    }
+}

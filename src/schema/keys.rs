@@ -1,0 +1,131 @@
+//! A schema's primary, unique and foreign keys.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Notes;
+use super::fields::Demands;
+use crate::config::{Mistake, Node};
+use crate::plan::{Check, Selector, Target};
+use crate::rules::Keys;
+use crate::rules::reference::{Reference, Referent};
+use crate::rules::required::Required;
+use crate::rules::unique::Unique;
+
+/// A foreign key to a named resource, whose rule is added once the package is known.
+pub(super) struct ForeignKey {
+    pub span: Range<usize>,
+    pub resource: String,
+    pub from: Vec<Target>,
+    pub to: Vec<String>,
+}
+
+impl ForeignKey {
+    /// Adds the rule, and returns where the other resource's keys are to go.
+    pub(super) fn add_to(&self, check: &mut Check) -> Keys {
+        let keys = Keys::default();
+        let described =
+            format!("\"{}\" of the resource \"{}\"", self.to.join("\" with \""), self.resource);
+        check.add(Reference {
+            from: self.from.clone(),
+            to: Referent::Keys(Arc::clone(&keys)),
+            described,
+        });
+        keys
+    }
+}
+
+pub(super) fn position(check: &Check, field: &str) -> Option<usize> {
+    check.columns.iter().position(
+        |column| matches!(&column.selector, Selector::Field { name, .. } if name == field.trim()),
+    )
+}
+
+/// Version 1 allows one name in place of a list.
+fn positions(check: &Check, names: &Node) -> Result<Vec<usize>, Mistake> {
+    let find = |name: &Node| {
+        position(check, name.text()?).ok_or_else(|| {
+            name.mistake(format!("the schema has no field {:?}", name.text().unwrap_or("")))
+        })
+    };
+    names.items().iter().map(find).collect()
+}
+
+fn targets(positions: Vec<usize>) -> Vec<Target> {
+    positions.into_iter().map(Target::Column).collect()
+}
+
+pub(super) fn translate(
+    schema: &Node,
+    demands: &mut [Demands],
+    check: &mut Check,
+    notes: &mut Notes,
+) -> Result<Vec<ForeignKey>, Mistake> {
+    let list = |key: &str| schema.get(key).map_or(Ok(&[][..]), Node::list);
+    let mut unique: Vec<Vec<usize>> =
+        (0..demands.len()).filter(|&at| demands[at].is_unique).map(|at| vec![at]).collect();
+    if let Some(primary) =
+        schema.get("primaryKey").map(|names| positions(check, names)).transpose()?
+    {
+        primary.iter().for_each(|&at| demands[at].is_required = true);
+        unique.push(primary);
+    }
+    for names in list("uniqueKeys")? {
+        unique.push(positions(check, names)?);
+    }
+    unique.sort();
+    unique.dedup();
+    unique
+        .into_iter()
+        .filter(|key| !key.is_empty())
+        .for_each(|key| check.add(Unique::Key(targets(key))));
+    (0..demands.len())
+        .filter(|&at| demands[at].is_required)
+        .for_each(|at| check.add(Required(Target::Column(at))));
+
+    let mut foreign_keys = Vec::new();
+    for key in list("foreignKeys")? {
+        let (from, reference) =
+            (targets(positions(check, key.require("fields")?)?), key.require("reference")?);
+        let resource = reference.get("resource").map_or(Ok(""), Node::text)?;
+        let Some(to) = reference.get("fields").filter(|to| !to.items().is_empty()) else {
+            notes.suspect(
+                &reference.span,
+                "this foreign key names no `fields` to refer to, so it is not checked".into(),
+            );
+            continue;
+        };
+        let names = to
+            .items()
+            .iter()
+            .map(|name| name.text().map(str::to_owned))
+            .collect::<Result<Vec<_>, _>>()?;
+        if names.len() != from.len() {
+            return Err(to.mistake("a foreign key must refer to as many fields as it has"));
+        } else if let Some(package) = reference
+            .get("package")
+            .or(reference.get("datapackage"))
+            .filter(|name| name.text().is_ok_and(|name| !name.is_empty()))
+        {
+            notes.unsupported(
+                &package.span,
+                "a foreign key into another package is not checked".into(),
+            );
+        } else if resource.is_empty() {
+            let described = format!("\"{}\" of this file", names.join("\" with \""));
+            check.add(Reference {
+                from,
+                to: Referent::SameFile(targets(positions(check, to)?)),
+                described,
+            });
+        } else {
+            foreign_keys.push(ForeignKey {
+                span: reference.span.clone(),
+                resource: resource.into(),
+                from,
+                to: names,
+            });
+        }
+    }
+    Ok(foreign_keys)
+}

@@ -1,0 +1,85 @@
+//! Warnings about a descriptor: what is not implemented, and what is probably misspelt.
+
+use std::ops::Range;
+
+use super::{DESCRIPTOR, UNSUPPORTED};
+use crate::config::{Mistake, Node, Source};
+use crate::rules::About;
+
+/// Finding a line takes a pass over the text, and a hostile descriptor could ask for millions.
+const MAX_NOTES: usize = 200;
+
+pub(super) struct Notes<'a> {
+    source: &'a Source,
+    list: Vec<(&'static About, String)>,
+}
+
+impl<'a> Notes<'a> {
+    pub(super) fn new(source: &'a Source) -> Notes<'a> {
+        Notes { source, list: Vec::new() }
+    }
+
+    fn add(&mut self, rule: &'static About, span: &Range<usize>, message: String) {
+        match self.list.len() {
+            ..MAX_NOTES => {
+                self.list.push((rule, self.source.brief(&Mistake::new(span.clone(), message))))
+            }
+            MAX_NOTES => self.list.push((
+                rule,
+                format!("{} has more warnings than these {MAX_NOTES}", self.source.name),
+            )),
+            _ => {}
+        }
+    }
+
+    pub(super) fn unsupported(&mut self, span: &Range<usize>, message: String) {
+        self.add(&UNSUPPORTED, span, message);
+    }
+
+    pub(super) fn suspect(&mut self, span: &Range<usize>, message: String) {
+        self.add(&DESCRIPTOR, span, message);
+    }
+
+    /// Notes the keys of `node` that are nearly one of its `own`, or that belong `elsewhere`.
+    /// Returns the other unknown ones, which are mostly metadata.
+    pub(super) fn near_misses<'n>(
+        &mut self,
+        node: &'n Node,
+        own: &[&str],
+        elsewhere: (&[&str], &str),
+    ) -> Vec<&'n Node> {
+        let plain = |key: &str| key.to_lowercase().replace(['_', '-', ' '], "");
+        let mut unknown = Vec::new();
+        for (key, _) in node.entries().unwrap_or_default() {
+            let Some(name) = key.text().ok().filter(|name| !own.contains(name) && name.len() <= 64)
+            else {
+                continue;
+            };
+            let is_near = |known: &&&str| {
+                strsim::osa_distance(&plain(known), &plain(name)) <= usize::from(known.len() > 5)
+                    && node.get(known).is_none()
+            };
+            match (
+                own.iter().find(is_near),
+                elsewhere
+                    .0
+                    .iter()
+                    .find(is_near)
+                    .or(elsewhere.0.iter().find(|&&known| known == name)),
+            ) {
+                (Some(known), _) => self
+                    .suspect(&key.span, format!("`{name}` has no effect; did you mean `{known}`?")),
+                (_, Some(known)) => self.suspect(
+                    &key.span,
+                    format!("`{name}` has no effect here; `{known}` belongs in {}", elsewhere.1),
+                ),
+                _ => unknown.push(key),
+            }
+        }
+        unknown
+    }
+
+    pub(super) fn into_list(self) -> Vec<(&'static About, String)> {
+        self.list
+    }
+}

@@ -1,0 +1,366 @@
+//! A Data Package: its resources, and the foreign keys between them. Nothing is ever fetched.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::dialect::{self, Dialect};
+use super::keys::{self, ForeignKey};
+use super::{Notes, Schema, fields};
+use crate::config::{Data, KeyRequest, Mistake, Node, Source, Targets, without_dots};
+use crate::plan::Check;
+use crate::read::{ReadOptions, StandardDialect};
+use crate::result::{FailureKind, FileResult, Finding};
+use crate::rules::{About, Findings, Policy};
+use crate::value::{Kind, Missing};
+
+pub(crate) struct Package {
+    /// Absolute.
+    folder: PathBuf,
+    /// By their paths below `folder`: the schema, or why the file cannot be checked.
+    pub resources: BTreeMap<PathBuf, Result<Schema, String>>,
+    /// Why the descriptor cannot be understood.
+    fault: Option<String>,
+    /// About resources that have no result of their own.
+    notes: Vec<(&'static About, String)>,
+}
+
+/// A resource whose foreign keys are still to be joined to their targets.
+struct Draft {
+    name: String,
+    /// Several, if the table is in parts.
+    paths: Vec<PathBuf>,
+    outcome: Result<Table, String>,
+}
+
+struct Table {
+    check: Option<Check>,
+    options: ReadOptions,
+    notes: Vec<(&'static About, String)>,
+    foreign_keys: Vec<ForeignKey>,
+}
+
+impl Package {
+    /// `descriptor` is absolute, and `name` is how messages show it.
+    pub(crate) fn load(
+        descriptor: &Path,
+        name: String,
+        flags: &ReadOptions,
+        targets: &mut Targets,
+    ) -> Package {
+        let mut package = Package {
+            folder: descriptor.parent().unwrap_or(descriptor).into(),
+            resources: BTreeMap::new(),
+            fault: None,
+            notes: Vec::new(),
+        };
+        let source = Source::read(descriptor, name.clone()).map_err(|why| format!("{name} {why}"));
+        package.fault = source
+            .and_then(|source| {
+                package.read(&source, flags, targets).map_err(|mistake| source.brief(&mistake))
+            })
+            .err();
+        package
+    }
+
+    fn read(
+        &mut self,
+        source: &Source,
+        flags: &ReadOptions,
+        targets: &mut Targets,
+    ) -> Result<(), Mistake> {
+        let root = source.json()?;
+        let mut notes = Notes::new(source);
+        notes.near_misses(
+            &root,
+            &["resources"],
+            (&fields::SCHEMA_KEYS[3..], "a resource's `schema`"),
+        );
+        let mut drafts = Vec::new();
+        for (at, resource) in root.require("resources")?.list()?.iter().enumerate() {
+            drafts.extend(self.draft(resource, at, source, &mut notes)?);
+        }
+        self.notes = notes.into_list();
+        self.join_keys(&mut drafts, flags, targets);
+        for Draft { paths, outcome, .. } in drafts {
+            let outcome = outcome.map(|table| {
+                (Vec::from_iter(table.check.map(Arc::new)), table.options, table.notes)
+            });
+            for path in paths {
+                // Two resources may describe one file.
+                let earlier = self.resources.remove(&path).transpose();
+                let joined = earlier.and_then(|earlier| {
+                    let (mut checks, options, mut notes) = outcome.clone()?;
+                    if let Some(earlier) = earlier {
+                        checks.extend(earlier.checks);
+                        notes.extend(earlier.notes);
+                    }
+                    Ok(Schema { name: source.name.clone(), checks, options, notes })
+                });
+                self.resources.insert(path, joined);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` for a resource that is not a CSV file.
+    fn draft(
+        &self,
+        resource: &Node,
+        at: usize,
+        source: &Source,
+        package_notes: &mut Notes,
+    ) -> Result<Option<Draft>, Mistake> {
+        resource.entries()?;
+        let name = resource
+            .get("name")
+            .map_or(Ok(format!("resource {}", at + 1)), |name| name.scalar().map(Into::into))?;
+        let Some(location) = resource.get("path").or(resource.get("url")) else {
+            resource.require("data").map_err(|_| {
+                resource.mistake(format!("the resource {name:?} has neither `path` nor `data`"))
+            })?;
+            package_notes.unsupported(
+                &resource.span,
+                format!("the resource {name:?} has inline data, which is not checked"),
+            );
+            return Ok(None);
+        };
+        let written =
+            location.one_or_more()?.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
+        if !is_csv(resource, written[0]) {
+            package_notes.unsupported(
+                &location.span,
+                format!("the resource {name:?} ({}) is not CSV, and is not checked", written[0]),
+            );
+            return Ok(None);
+        }
+        let outcome = written.iter().try_for_each(|path| self.local_file(path).map(drop));
+        let outcome = outcome
+            .map_err(|why| source.brief(&location.mistake(why)))
+            .and_then(|()| self.table(resource, written.len() > 1, source));
+        // A place outside the package cannot stand among its files, so the resource's name does.
+        let label = |path: &&str| {
+            if is_remote(path) || leaves(Path::new(path)) {
+                format!("{}#{}", crate::config::DESCRIPTOR, name.replace('/', "_")).into()
+            } else {
+                without_dots(Path::new(path))
+            }
+        };
+        Ok(Some(Draft { paths: written.iter().map(label).collect(), name, outcome }))
+    }
+
+    /// A regular file within the package, also once links are followed.
+    fn local_file(&self, written: &str) -> Result<PathBuf, String> {
+        if is_remote(written) {
+            return Err(format!("{written} is remote, and nothing is ever fetched"));
+        } else if leaves(Path::new(written)) {
+            return Err(format!("{written} is outside the package's folder"));
+        }
+        let real = |path: &Path| {
+            path.canonicalize().map_err(|error| format!("{written} cannot be read: {error}"))
+        };
+        match real(&self.folder.join(written))? {
+            path if !path.starts_with(real(&self.folder)?) => {
+                Err(format!("{written} is a link to outside the package's folder"))
+            }
+            path if !path.is_file() => Err(format!("{written} is not a regular file")),
+            path => Ok(path),
+        }
+    }
+
+    /// Translates a resource's `schema` or `dialect`, which may stand in a file of its own.
+    fn part<T>(
+        &self,
+        node: &Node,
+        source: &Source,
+        notes: &mut Vec<(&'static About, String)>,
+        translate: impl FnOnce(&Node, &mut Notes) -> Result<T, Mistake>,
+    ) -> Result<T, String> {
+        let mut own = None;
+        if let Data::Text(path) = &node.data {
+            let file = self.local_file(path).and_then(|file| {
+                Source::read(&file, path.clone()).map_err(|why| format!("{path} {why}"))
+            });
+            let file = file.map_err(|why| source.brief(&node.mistake(why)))?;
+            own = Some((file.json().map_err(|mistake| file.brief(&mistake))?, file));
+        }
+        let (node, source) = own.as_ref().map_or((node, source), |(node, source)| (node, source));
+        let mut found = Notes::new(source);
+        let part = translate(node, &mut found).map_err(|mistake| source.brief(&mistake))?;
+        notes.extend(found.into_list());
+        Ok(part)
+    }
+
+    fn table(&self, resource: &Node, is_in_parts: bool, source: &Source) -> Result<Table, String> {
+        let mut own_notes = Notes::new(source);
+        own_notes.near_misses(
+            resource,
+            &["path", "schema", "dialect", "encoding"],
+            (fields::SCHEMA_KEYS, "the resource's `schema`"),
+        );
+        if is_in_parts {
+            own_notes.unsupported(&resource.span, "each part of this resource is checked by itself, so its keys are not checked across parts".into());
+        }
+        let mut notes = own_notes.into_list();
+        let dialect = resource
+            .get("dialect")
+            .map(|node| self.part(node, source, &mut notes, dialect::translate))
+            .transpose()?;
+        let Dialect { mut options, null_sequence, ignores_case } = dialect.unwrap_or_default();
+        if let Some(node) = resource.get("encoding") {
+            node.text()
+                .and_then(|label| options.set("encoding", label).map_err(|why| node.mistake(why)))
+                .map_err(|mistake| source.brief(&mistake))?;
+        }
+        let Some(schema) = resource.get("schema") else {
+            return Ok(Table { check: None, options, notes, foreign_keys: Vec::new() });
+        };
+        let (mut check, foreign_keys) = self.part(schema, source, &mut notes, |node, notes| {
+            fields::translate(node, ignores_case, notes)
+        })?;
+        for missing in check
+            .columns
+            .iter_mut()
+            .filter_map(|column| column.missing.as_mut())
+            .chain([&mut check.missing])
+        {
+            missing.extend(null_sequence.clone());
+        }
+        options.standard.get_or_insert_with(StandardDialect::default);
+        Ok(Table { check: Some(check), options, notes, foreign_keys })
+    }
+
+    /// Reads each resource that others refer to, once. That needs none of its own references, so
+    /// a cycle is no trouble.
+    fn join_keys(&self, drafts: &mut [Draft], flags: &ReadOptions, targets: &mut Targets) {
+        let mut wanted: BTreeMap<usize, (PathBuf, ReadOptions, Vec<KeyRequest>, Vec<usize>)> =
+            BTreeMap::new();
+        let mut faults = Vec::new();
+        for from in 0..drafts.len() {
+            for key in drafts[from]
+                .outcome
+                .as_mut()
+                .map(|table| std::mem::take(&mut table.foreign_keys))
+                .unwrap_or_default()
+            {
+                match find_target(drafts, &key) {
+                    Ok((to, options, mut request)) => {
+                        if let Ok(Table { check: Some(check), .. }) = &mut drafts[from].outcome {
+                            request.keys = key.add_to(check);
+                        }
+                        let entry = wanted.entry(to).or_insert_with(|| {
+                            (
+                                self.folder.join(&drafts[to].paths[0]),
+                                flags.or(&options),
+                                Vec::new(),
+                                Vec::new(),
+                            )
+                        });
+                        entry.2.push(request);
+                        entry.3.push(from);
+                    }
+                    Err(why) => faults.push((from, key.resource, why)),
+                }
+            }
+        }
+        for (to, (path, options, requests, referrers)) in wanted {
+            if let Err(why) = targets.read(&path, &options, requests, &[], &[]) {
+                faults.extend(
+                    referrers.into_iter().map(|from| (from, drafts[to].name.clone(), why.clone())),
+                );
+            }
+        }
+        for (from, resource, why) in faults {
+            drafts[from].outcome = Err(format!(
+                "its foreign key to the resource {resource:?} cannot be checked: {why}"
+            ));
+        }
+    }
+
+    /// The schema for an absolute path, or why it cannot be checked. `None` if it is no resource.
+    pub(crate) fn governs(&self, path: &Path) -> Option<Result<&Schema, String>> {
+        let below = path.strip_prefix(&self.folder).ok()?;
+        match &self.fault {
+            Some(fault) => Some(Err(format!(
+                "not checked, as it may belong to a package whose descriptor cannot be used: {fault}"
+            ))),
+            None => self.resources.get(below).map(|outcome| outcome.as_ref().map_err(Clone::clone)),
+        }
+    }
+
+    /// The descriptor's own result, if there is anything to say of it.
+    pub(crate) fn result(&self, policy: Policy) -> Option<FileResult> {
+        let mut findings = Findings::new(policy);
+        self.notes
+            .iter()
+            .for_each(|(rule, message)| findings.add(rule, 0, 0, || Finding::new(message)));
+        let failure = self.fault.clone().map(|fault| FileResult::failure(FailureKind::Io, fault));
+        failure.or_else(|| (!findings.is_empty()).then(|| findings.into_result(0)))
+    }
+}
+
+/// The draft that `key` refers to, how to read it, and what to take from it.
+fn find_target(
+    drafts: &[Draft],
+    key: &ForeignKey,
+) -> Result<(usize, ReadOptions, KeyRequest), String> {
+    let at = drafts
+        .iter()
+        .position(|draft| draft.name == key.resource)
+        .ok_or("the package has no CSV resource of that name")?;
+    let table = drafts[at].outcome.as_ref().map_err(Clone::clone)?;
+    if drafts[at].paths.len() > 1 {
+        return Err("that resource is in several parts".into());
+    }
+    let mut request =
+        KeyRequest { columns: Vec::new(), readings: vec![Vec::new()], keys: Arc::default() };
+    for name in &key.to {
+        let (selector, kind, missing) = match &table.check {
+            Some(check) => {
+                let field = &check.columns[keys::position(check, name)
+                    .ok_or_else(|| format!("it has no field {name:?}"))?];
+                (
+                    field.selector.clone(),
+                    field.typing.declared.clone(),
+                    field.missing.clone().unwrap_or_else(|| check.missing.clone()),
+                )
+            }
+            None => (crate::plan::Selector::Name(name.clone()), None, Missing::default()),
+        };
+        request.columns.push(selector);
+        request.readings[0].push((kind.unwrap_or(Kind::Sortable), missing));
+    }
+    if table.check.is_none() {
+        // With no schema to say, a cell that looks like a number may be meant as text.
+        request.readings.push(vec![(Kind::Verbatim, Missing::default()); key.to.len()]);
+    }
+    Ok((at, table.options.clone(), request))
+}
+
+fn is_remote(path: &str) -> bool {
+    path.contains("://")
+}
+
+fn leaves(path: &Path) -> bool {
+    path.components().any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+fn is_csv(resource: &Node, path: &str) -> bool {
+    let text =
+        |key: &str| resource.get(key).and_then(|node| node.text().ok()).map(str::to_lowercase);
+    let name =
+        path.split(['?', '#']).next().filter(|_| is_remote(path)).unwrap_or(path).to_lowercase();
+    let extension = Path::new(name.trim_end_matches(".gz"))
+        .extension()
+        .and_then(|extension| extension.to_str());
+    match (text("format").as_deref(), text("mediatype").as_deref(), extension) {
+        (_, _, Some("zip" | "bz2" | "xz" | "zst")) => false,
+        (Some("csv" | "tsv" | "text/csv"), ..)
+        | (None, Some("text/csv" | "text/tab-separated-values"), _)
+        | (None | Some("" | "txt" | "gz"), _, Some("csv" | "tsv")) => true,
+        (None | Some("txt"), _, None | Some("txt" | "tab" | "dat" | "psv")) => {
+            resource.get("schema").is_some()
+        }
+        _ => false,
+    }
+}

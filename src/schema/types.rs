@@ -1,0 +1,172 @@
+//! A field's type, format and options, as a [`Kind`].
+
+use std::sync::Arc;
+
+use super::{Notes, formats};
+use crate::config::{Mistake, Node};
+use crate::value::{Custom, Form, Kind, Notation, Spelling, Value};
+
+const TYPES: &[&str] = &[
+    "string",
+    "number",
+    "integer",
+    "boolean",
+    "object",
+    "array",
+    "list",
+    "date",
+    "time",
+    "datetime",
+    "year",
+    "yearmonth",
+    "duration",
+    "geopoint",
+    "geojson",
+    "any",
+];
+
+fn custom(
+    description: impl Into<String>,
+    parse: impl Fn(&str) -> Option<Value> + Send + Sync + 'static,
+) -> Kind {
+    Kind::Custom(Arc::new(Custom { description: description.into(), parse: Box::new(parse) }))
+}
+
+/// A type whose values stay text.
+fn text_that_is(
+    description: impl Into<String>,
+    is_valid: impl Fn(&str) -> bool + Send + Sync + 'static,
+) -> Kind {
+    custom(description, move |text| is_valid(text).then_some(Value::Verbatim))
+}
+
+pub(super) fn read(field: &Node, notes: &mut Notes) -> Result<(&'static str, Kind), Mistake> {
+    let name = field.get("type").map_or(Ok("string"), |node| node.one_of(TYPES, "type"))?;
+    let format = field.get("format").map_or(Ok("default"), Node::text)?;
+    let format =
+        if format.is_empty() { "default" } else { format.strip_prefix("fmt:").unwrap_or(format) };
+    let kind = kind(name, format, field)?;
+    if let (None, Some(node)) = (&kind, field.get("format")) {
+        notes.unsupported(
+            &node.span,
+            format!("the format {format:?} is not known for the type {name}, and is not checked"),
+        );
+    }
+    // A date in a format that is not understood must not be judged by another.
+    let fallback = if matches!(name, "date" | "time" | "datetime") { "any" } else { name };
+    match kind {
+        Some(kind) => Ok((name, kind)),
+        None => Ok((fallback, self::kind(fallback, "default", field)?.unwrap_or(Kind::Verbatim))),
+    }
+}
+
+/// `None` if the type has no such format.
+fn kind(name: &str, format: &str, field: &Node) -> Result<Option<Kind>, Mistake> {
+    let form = [("date", Form::Date), ("time", Form::Time), ("datetime", Form::DateTime)]
+        .into_iter()
+        .find_map(|(known, form)| (known == name).then_some(form));
+    Ok(Some(match (name, format) {
+        ("any", _) | ("string", "default") => Kind::Verbatim,
+        ("string", "email") => text_that_is("an e-mail address", formats::is_email),
+        ("string", "uri") => text_that_is("a URI", formats::is_uri),
+        ("string", "binary") => text_that_is("base64", formats::is_base64),
+        ("string", "uuid") => text_that_is("a UUID", formats::is_uuid),
+        ("integer" | "number", "default") => number(field, name == "integer")?,
+        ("boolean", "default") => boolean(field)?,
+        ("object", "default") => {
+            text_that_is("a JSON object", |text| formats::json(text).is_object())
+        }
+        ("array", "default") => text_that_is("a JSON array", |text| formats::json(text).is_array()),
+        ("list", "default") => list(field)?,
+        ("year", "default") => custom("a year such as 2024", formats::year),
+        ("yearmonth", "default") => custom("a year and month such as 2024-01", formats::year_month),
+        ("duration", "default") => custom("a duration such as P1DT2H", formats::duration),
+        ("geopoint", "default") => text_that_is("a point such as \"90, 45\"", formats::is_point),
+        ("geopoint", "array") => text_that_is("a point such as [90, 45]", formats::is_point_array),
+        ("geopoint", "object") => {
+            text_that_is("a point such as {\"lon\": 90, \"lat\": 45}", formats::is_point_object)
+        }
+        ("geojson", "default") => {
+            text_that_is("GeoJSON", |text| formats::is_geojson(&formats::json(text)))
+        }
+        ("geojson", "topojson") => text_that_is("TopoJSON", formats::is_topojson),
+        _ if form.is_none() => return Ok(None),
+        (_, "default") => Kind::Moment(form, Spelling::Standard),
+        (_, "any") => {
+            let spellings = Spelling::common(form);
+            custom(format!("a {name} in a known format"), move |text| {
+                spellings.iter().find_map(|spelling| {
+                    spelling.parse(
+                        text.trim().as_bytes(),
+                        form.filter(|_| *spelling != Spelling::Iso || form == Some(Form::Time)),
+                    )
+                })
+            })
+        }
+        (_, pattern) => {
+            return Ok(Spelling::pattern(pattern).ok().map(|spelling| Kind::Moment(form, spelling)));
+        }
+    }))
+}
+
+fn number(field: &Node, integer: bool) -> Result<Kind, Mistake> {
+    let mark = |key: &str| {
+        let Some(node) =
+            field.get(key).filter(|node| node.text().is_ok_and(|text| !text.is_empty()))
+        else {
+            return Ok(None);
+        };
+        let is_usable =
+            |mark: &char| !mark.is_alphanumeric() && (mark.is_ascii() || key == "groupChar");
+        node.text()?
+            .parse::<char>()
+            .ok()
+            .filter(is_usable)
+            .map(Some)
+            .ok_or_else(|| node.mistake(format!("`{key}` must be one punctuation mark")))
+    };
+    let notation = Notation {
+        point: mark("decimalChar")?.map_or(b'.', |mark| mark as u8),
+        thousands: mark("groupChar")?,
+        any_grouping: true,
+    };
+    Ok(Kind::Standard {
+        integer,
+        notation,
+        bare: field.get("bareNumber").map_or(Ok(true), Node::switch)?,
+    })
+}
+
+fn boolean(field: &Node) -> Result<Kind, Mistake> {
+    let spellings = |key: &str, usual: [&str; 4]| match field.get(key) {
+        Some(list) => list.list()?.iter().map(|item| item.scalar().map(str::to_owned)).collect(),
+        None => Ok(usual.map(str::to_owned).to_vec()),
+    };
+    let (yes, no): (Vec<String>, Vec<String>) = (
+        spellings("trueValues", ["true", "True", "TRUE", "1"])?,
+        spellings("falseValues", ["false", "False", "FALSE", "0"])?,
+    );
+    Ok(custom(format!("a boolean ({} or {})", yes.join(", "), no.join(", ")), move |text| {
+        let has = |spellings: &[String]| spellings.iter().any(|spelling| spelling == text);
+        (has(&yes) || has(&no)).then(|| Value::Boolean(has(&yes)))
+    }))
+}
+
+pub(super) fn list_delimiter(field: &Node) -> Result<&str, Mistake> {
+    Ok(Some(field.get("delimiter").map_or(Ok(","), Node::text)?)
+        .filter(|delimiter| !delimiter.is_empty())
+        .unwrap_or(","))
+}
+
+fn list(field: &Node) -> Result<Kind, Mistake> {
+    let types = ["string", "integer", "number", "boolean", "date", "time", "datetime"];
+    let name =
+        field.get("itemType").map_or(Ok("string"), |node| node.one_of(&types, "item type"))?;
+    let (item, delimiter) = (
+        kind(name, "default", field)?.unwrap_or(Kind::Verbatim),
+        list_delimiter(field)?.to_owned(),
+    );
+    Ok(text_that_is(format!("a list of {name} items"), move |text| {
+        text.split(&delimiter).all(|part| item.parse_literal(part).value != Value::Invalid)
+    }))
+}

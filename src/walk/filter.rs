@@ -1,0 +1,145 @@
+//! Which of the entries that a walk comes across are taken.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Shard;
+use crate::Error;
+use crate::config::{DESCRIPTOR, Globs, RULES_FILE, Resolver};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Selection {
+    pub include: Globs,
+    pub exclude: Globs,
+    pub takes_hidden: bool,
+    pub follows_links: bool,
+    pub max_depth: usize,
+    pub allows_empty: bool,
+    pub shard: Option<Shard>,
+    /// Paths that count as found by a walk, and not as named.
+    pub listed: Vec<PathBuf>,
+    /// The run's own report files, with links resolved.
+    pub reports: Vec<PathBuf>,
+}
+
+impl Default for Selection {
+    fn default() -> Selection {
+        Selection {
+            include: Globs::default(),
+            exclude: Globs::default(),
+            takes_hidden: false,
+            follows_links: false,
+            max_depth: usize::MAX,
+            allows_empty: false,
+            shard: None,
+            listed: Vec::new(),
+            reports: Vec::new(),
+        }
+    }
+}
+
+impl Selection {
+    /// Whether flags keep the walk from some files that a rules file may expect.
+    pub(super) fn is_narrowed(&self) -> bool {
+        !(self.include.is_empty() && self.exclude.is_empty() && self.max_depth == usize::MAX)
+    }
+
+    pub(super) fn is_report(&self, path: &Path) -> bool {
+        self.reports.iter().any(|report| {
+            report.file_name() == path.file_name()
+                && path.canonicalize().is_ok_and(|real| real == *report)
+        })
+    }
+
+    /// The walk of `root` has already let all folders above `path` through.
+    pub(super) fn takes(
+        &self,
+        path: &Path,
+        root: &Path,
+        is_folder: bool,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        if (name.starts_with(b".") && !self.takes_hidden)
+            || self.is_excluded(path, root, is_folder, rules)?
+        {
+            return Ok(false);
+        } else if is_folder {
+            return Ok(true);
+        }
+        let is_rules = name == RULES_FILE.as_bytes() || name == DESCRIPTOR.as_bytes();
+        let is_wanted = if self.include.is_empty() {
+            is_grid(name) || rules.names(path)?
+        } else {
+            either(path, root, |path| self.include.matches(path))
+        };
+        Ok(is_wanted && !is_rules && !self.is_report(path))
+    }
+
+    fn is_excluded(
+        &self,
+        path: &Path,
+        root: &Path,
+        is_folder: bool,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let matches = |path: &Path| {
+            if is_folder { self.exclude.covers(path) } else { self.exclude.matches(path) }
+        };
+        Ok((!self.exclude.is_empty() && either(path, root, matches))
+            || rules.excludes(path, is_folder)?)
+    }
+
+    /// A package names its resources, so their extensions do not matter.
+    pub(super) fn takes_resource(
+        &self,
+        path: &Path,
+        root: &Path,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let is_included = self.include.is_empty()
+            || path.ends_with(DESCRIPTOR)
+            || either(path, root, |path| self.include.matches(path));
+        let depth = path.strip_prefix(root).map_or(0, |below| below.components().count());
+        Ok(is_included && depth <= self.max_depth && !self.is_excluded(path, root, false, rules)?)
+    }
+
+    /// A listed path is taken if a walk of the current folder would take it.
+    pub(super) fn takes_listed(
+        &self,
+        path: &Path,
+        is_folder: bool,
+        is_descriptor: bool,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let (here, root) = (rules.absolute(Path::new("")), Path::new(""));
+        let path = path.strip_prefix(here).unwrap_or(path);
+        let is_below_here = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let folders: Vec<&Path> =
+            path.ancestors().skip(1).filter(|folder| is_below_here && *folder != root).collect();
+        for folder in folders.iter().rev() {
+            if !self.takes(folder, root, true, rules)? {
+                return Ok(false);
+            }
+        }
+        let is_taken = if is_descriptor {
+            rules.finds_descriptors() && !self.is_excluded(path, root, false, rules)?
+        } else {
+            self.takes(path, root, is_folder, rules)?
+        };
+        Ok(is_taken && folders.len() < self.max_depth)
+    }
+}
+
+/// A flag's glob may be written from the current folder, or from the PATH that is walked.
+fn either(path: &Path, root: &Path, matches: impl Fn(&Path) -> bool) -> bool {
+    matches(path) || path.strip_prefix(root).is_ok_and(matches)
+}
+
+fn is_grid(name: &[u8]) -> bool {
+    let ends_with = |end: &&str| {
+        name.len()
+            .checked_sub(end.len())
+            .is_some_and(|at| name[at..].eq_ignore_ascii_case(end.as_bytes()))
+    };
+    [".csv", ".tsv", ".csv.gz", ".tsv.gz"].iter().any(ends_with)
+}

@@ -1,0 +1,335 @@
+//! Which files a run checks, in path order.
+//!
+//! Each PATH is a sorted stream of its own, and so are a package's resources. A heap merges them,
+//! which also brings a path that is given twice together.
+
+mod filter;
+mod roots;
+mod shard;
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use filter::Selection;
+use roots::Root;
+pub(crate) use shard::Shard;
+use walkdir::WalkDir;
+
+use crate::Error;
+use crate::check::Settings;
+use crate::config::{DESCRIPTOR, Resolver, shown};
+use crate::plan::Plan;
+use crate::result::{FailureKind, FileResult};
+use crate::rules::Policy;
+use crate::schema::Package;
+
+/// One line of the report, still to be worked out.
+pub(crate) struct Job {
+    pub path: PathBuf,
+    pub work: Work,
+}
+
+pub(crate) enum Work {
+    File(Arc<Plan>),
+    Stdin(Arc<Plan>),
+    Done(Box<FileResult>),
+}
+
+enum Found {
+    File,
+    Stdin,
+    /// A folder given as a PATH, not yet opened.
+    Root,
+    Folder,
+    Descriptor(Rc<Package>),
+    Unreadable(String),
+}
+
+struct Head {
+    path: PathBuf,
+    found: Found,
+    /// The walk that it came from.
+    rest: Option<Box<Tree>>,
+}
+
+struct Tree {
+    root: PathBuf,
+    entries: walkdir::IntoIter,
+}
+
+pub(crate) struct Walk<'a> {
+    selection: &'a Selection,
+    settings: &'a Settings,
+    resolver: Resolver<'a>,
+    heads: BinaryHeap<Head>,
+    /// The folders given as PATHs, absolute.
+    walked: Vec<PathBuf>,
+    /// Files to check, in this shard or another.
+    found: u64,
+}
+
+impl<'a> Walk<'a> {
+    pub(crate) fn new(
+        paths: &[PathBuf],
+        selection: &'a Selection,
+        settings: &'a Settings,
+        resolver: Resolver<'a>,
+    ) -> Result<Walk<'a>, Error> {
+        let mut walk = Walk {
+            selection,
+            settings,
+            resolver,
+            heads: BinaryHeap::new(),
+            walked: Vec::new(),
+            found: 0,
+        };
+        for Root { path, is_listed } in roots::tidy(paths, &selection.listed) {
+            walk.add_root(path, is_listed)?;
+        }
+        Ok(walk)
+    }
+
+    fn push(&mut self, path: PathBuf, found: Found) {
+        self.heads.push(Head { path, found, rest: None });
+    }
+
+    fn add_root(&mut self, path: PathBuf, is_listed: bool) -> Result<(), Error> {
+        if path == Path::new("-") && !is_listed {
+            self.push(path, Found::Stdin);
+            return Ok(());
+        }
+        let metadata = on_disk(&path).metadata();
+        let is_folder = metadata.as_ref().is_ok_and(|metadata| metadata.is_dir());
+        let is_descriptor = !is_folder
+            && path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().ends_with(DESCRIPTOR.as_bytes()));
+        if is_listed
+            && !self.selection.takes_listed(&path, is_folder, is_descriptor, &mut self.resolver)?
+        {
+            return Ok(());
+        }
+        match metadata {
+            _ if self.selection.is_report(&path) => {
+                return Err(Error::Usage(format!("{} is both an input and a report", shown(&path))));
+            }
+            Err(error) => self.push(path, Found::Unreadable(format!("cannot be read: {error}"))),
+            Ok(_) if is_folder => {
+                self.walked.push(self.resolver.absolute(&path));
+                self.push(path, Found::Root);
+            }
+            Ok(metadata) if is_listed && !metadata.is_file() => {
+                self.push(path, Found::Unreadable(NOT_A_FILE.into()))
+            }
+            Ok(_) if is_descriptor => {
+                let package = self.resolver.name_package(&path);
+                self.add_package(path, package, None)?;
+            }
+            Ok(_) => self.push(path, Found::File),
+        }
+        Ok(())
+    }
+
+    /// A package that the walk of `root` found loses the resources that are excluded.
+    fn add_package(
+        &mut self,
+        descriptor: PathBuf,
+        package: Rc<Package>,
+        root: Option<&Path>,
+    ) -> Result<(), Error> {
+        for path in package.resources.keys().map(|below| descriptor.with_file_name(below)) {
+            if root.map_or(Ok(true), |root| {
+                self.selection.takes_resource(&path, root, &mut self.resolver)
+            })? {
+                self.push(path, Found::File);
+            }
+        }
+        self.push(descriptor, Found::Descriptor(package));
+        Ok(())
+    }
+
+    /// Takes the smallest path off the heap, and puts its successor on.
+    fn pop(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
+        let Some(Head { path, found, mut rest }) = self.heads.pop() else { return Ok(None) };
+        if matches!(found, Found::Root) {
+            let entries = WalkDir::new(on_disk(&path))
+                .min_depth(1)
+                .max_depth(self.selection.max_depth)
+                .follow_links(self.selection.follows_links);
+            rest = (self.selection.max_depth > 0).then(|| {
+                Box::new(Tree {
+                    root: path.clone(),
+                    entries: entries.sort_by_file_name().into_iter(),
+                })
+            });
+        }
+        let Some(mut tree) = rest else { return Ok(Some((path, found))) };
+        if matches!(found, Found::Root | Found::Folder)
+            && let Some(package) = self.resolver.enter(&path)?
+        {
+            let descriptor = path.join(DESCRIPTOR);
+            if self.selection.takes_resource(&descriptor, &tree.root, &mut self.resolver)? {
+                self.add_package(descriptor, package, Some(&tree.root))?;
+            }
+        }
+        if let Some((path, found)) = self.next_in(&mut tree)? {
+            self.heads.push(Head { path, found, rest: Some(tree) });
+        }
+        Ok(Some((path, found)))
+    }
+
+    fn next_in(&mut self, tree: &mut Tree) -> Result<Option<(PathBuf, Found)>, Error> {
+        let in_report = |path: PathBuf| {
+            if tree.root.as_os_str().is_empty() {
+                path.strip_prefix(".").map(Into::into).unwrap_or(path)
+            } else {
+                path
+            }
+        };
+        while let Some(entry) = tree.entries.next() {
+            let (path, found) = match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    (in_report(entry.into_path()), Found::File)
+                }
+                Ok(entry) if entry.file_type().is_dir() => {
+                    (in_report(entry.into_path()), Found::Folder)
+                }
+                // A link that is not followed, a pipe or a device.
+                Ok(entry) => match entry.path().metadata() {
+                    Ok(target) if target.is_dir() => continue,
+                    Ok(target) => (
+                        in_report(entry.into_path()),
+                        if target.is_file() {
+                            Found::File
+                        } else {
+                            Found::Unreadable(NOT_A_FILE.into())
+                        },
+                    ),
+                    Err(error) => (
+                        in_report(entry.into_path()),
+                        Found::Unreadable(format!("is a broken link: {error}")),
+                    ),
+                },
+                Err(error) => (
+                    in_report(error.path().unwrap_or(&tree.root).into()),
+                    Found::Unreadable(describe(&error)),
+                ),
+            };
+            let is_taken = match &found {
+                Found::Folder => {
+                    self.selection.takes(&path, &tree.root, true, &mut self.resolver)?
+                }
+                // What cannot be looked into may be a folder full of data, whatever its name.
+                Found::Unreadable(why) if why != NOT_A_FILE => {
+                    path == tree.root
+                        || self.selection.takes(&path, &tree.root, true, &mut self.resolver)?
+                }
+                _ => self.selection.takes(&path, &tree.root, false, &mut self.resolver)?,
+            };
+            if is_taken {
+                return Ok(Some((path, found)));
+            } else if matches!(found, Found::Folder) {
+                tree.entries.skip_current_dir();
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn next(&mut self) -> Result<Option<Job>, Error> {
+        while let Some((path, mut found)) = self.pop()? {
+            while self.heads.peek().is_some_and(|next| next.path == path) {
+                let again = self
+                    .pop()?
+                    .map(|(_, again)| again)
+                    .filter(|again| !matches!(again, Found::Root | Found::Folder));
+                found = again
+                    .filter(|again| {
+                        matches!(again, Found::Descriptor(_))
+                            || matches!(found, Found::Root | Found::Folder)
+                    })
+                    .unwrap_or(found);
+            }
+            let unreadable =
+                |why: String| Work::Done(Box::new(FileResult::failure(FailureKind::Io, why)));
+            self.found +=
+                u64::from(matches!(found, Found::File | Found::Stdin | Found::Unreadable(_)));
+            let work = match found {
+                Found::Root | Found::Folder => continue,
+                Found::File => self.resolver.plan(&path)?.map_or_else(unreadable, Work::File),
+                Found::Stdin => self.resolver.plan(&path)?.map_or_else(unreadable, Work::Stdin),
+                Found::Unreadable(why) => unreadable(why),
+                Found::Descriptor(package) => {
+                    let policy = Policy {
+                        limit: self.settings.max_findings,
+                        severities: &[],
+                        deny_warnings: self.settings.deny_warnings,
+                        width: 0,
+                    };
+                    let Some(result) = package.result(policy) else { continue };
+                    self.found += u64::from(result.error.is_some());
+                    Work::Done(Box::new(result))
+                }
+            };
+            if self.selection.shard.is_none_or(|shard| shard.has(&shown(&path))) {
+                return Ok(Some(Job { path, work }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What is wrong with a walk that has run to its end.
+    pub(crate) fn problems(&self) -> Vec<String> {
+        let mut problems = if self.selection.is_narrowed() {
+            Vec::new()
+        } else {
+            self.resolver.idle_checks(&self.walked)
+        };
+        if self.found == 0 && !self.selection.allows_empty {
+            problems.push("found no CSV or TSV file to check; --include takes other names, and --allow-empty accepts none".into());
+        }
+        problems
+    }
+}
+
+const NOT_A_FILE: &str = "is a pipe, a socket or a device, which the walk does not open";
+
+fn on_disk(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+fn describe(error: &walkdir::Error) -> String {
+    match (error.loop_ancestor(), error.io_error()) {
+        (Some(ancestor), _) => format!("is a link that loops back to {}", shown(ancestor)),
+        (_, Some(cause))
+            if error.path().is_some_and(|path| path.is_symlink() && !path.exists()) =>
+        {
+            format!("is a broken link: {cause}")
+        }
+        (_, Some(cause)) => format!("cannot be read: {cause}"),
+        _ => format!("cannot be read: {error}"),
+    }
+}
+
+/// Reversed, so that the heap yields the smallest path.
+impl Ord for Head {
+    fn cmp(&self, other: &Head) -> Ordering {
+        other.path.cmp(&self.path)
+    }
+}
+
+impl PartialOrd for Head {
+    fn partial_cmp(&self, other: &Head) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Head {
+    fn eq(&self, other: &Head) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Eq for Head {}
