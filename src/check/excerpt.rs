@@ -7,8 +7,7 @@ use crate::result::{Excerpt, ExcerptRow, FileResult, Severity, shorten};
 use crate::rules::Rows;
 use crate::value::trim;
 
-const ROWS_ABOVE: usize = 2;
-const ROWS_BELOW: usize = 2;
+pub(super) const ROWS_AROUND: usize = 2;
 const COLUMNS: usize = 8;
 const CHARACTERS: usize = 26;
 
@@ -39,7 +38,7 @@ impl Excerpter {
                 let above = records.partition_point(|&record| {
                     violation.is_none_or(|(row, _)| block.row(record) < row)
                 });
-                self.remember(block, &records[above.saturating_sub(ROWS_ABOVE)..above]);
+                self.remember(block, &records[above.saturating_sub(ROWS_AROUND)..above]);
             }
             let Some((row, column)) = violation else { return };
             let first = (column as usize)
@@ -60,7 +59,8 @@ impl Excerpter {
             self.excerpt = Some((excerpt, row));
         }
         let Some((excerpt, row)) = &mut self.excerpt else { return };
-        let wanted = 1 + ROWS_BELOW - excerpt.rows.iter().filter(|shown| shown.row >= *row).count();
+        let wanted =
+            1 + ROWS_AROUND - excerpt.rows.iter().filter(|shown| shown.row >= *row).count();
         let records =
             if wanted > 0 { data_records_near(rows, block_index(block, *row)) } else { Vec::new() };
         for record in records.into_iter().filter(|&record| block.row(record) >= *row).take(wanted) {
@@ -74,7 +74,7 @@ impl Excerpter {
 
     fn remember(&mut self, block: &Block, records: &[usize]) {
         for &record in records {
-            let mut cells = if self.recent.len() == ROWS_ABOVE {
+            let mut cells = if self.recent.len() == ROWS_AROUND {
                 self.recent.remove(0).1
             } else {
                 ByteRecord::new()
@@ -108,7 +108,7 @@ fn block_index(block: &Block, row: u64) -> usize {
 /// Enough of the data records on either side of `at` for an excerpt, in order.
 fn data_records_near(rows: &Rows, at: usize) -> Vec<usize> {
     let near = |split: usize, len: usize| {
-        split.saturating_sub(ROWS_ABOVE)..len.min(split + 1 + ROWS_BELOW)
+        split.saturating_sub(ROWS_AROUND)..len.min(split + 1 + ROWS_AROUND)
     };
     let good = near(rows.good.partition_point(|good| (good.record as usize) < at), rows.good.len());
     let broken =

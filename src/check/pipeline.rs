@@ -9,15 +9,15 @@
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, TryLockError};
 
 use super::tally::{Checked, Tally};
-use super::turnstile::Turnstile;
-use super::{Context, encoding_name};
+use super::turnstile::{self, Turnstile};
+use super::{Context, encoding_name, excerpt};
 use crate::read::{Block, Buffer, Chunks, Position};
 use crate::result::FileResult;
 use crate::rules::structure::Structure;
-use crate::rules::{self, Findings, Rows, SheetData};
+use crate::rules::{self, Findings, Room, Rows, SheetData};
 
 /// A thread's buffers, which outlive each file: for a small file, allocating them would cost
 /// more than checking it.
@@ -58,6 +58,8 @@ pub(super) struct Pipeline<'a> {
     /// With the next block's ticket.
     chunks: Mutex<(Chunks<'a>, u64)>,
     origin: Turnstile<Position>,
+    /// As of some earlier block, which saves building findings that could not be listed.
+    room: Mutex<Room>,
     tally: Turnstile<Tally<'a>>,
     is_over: AtomicBool,
 }
@@ -68,6 +70,7 @@ impl<'a> Pipeline<'a> {
         Pipeline {
             context,
             is_over: AtomicBool::new(tally.is_over()),
+            room: Mutex::new(tally.room()),
             chunks: Mutex::new((chunks, 0)),
             origin: Turnstile::new(context.layout.origin),
             tally: Turnstile::new(tally),
@@ -102,6 +105,9 @@ impl<'a> Pipeline<'a> {
     fn step(&self, worker: &mut Worker) -> bool {
         let Context { plan, settings, layout, .. } = self.context;
         let (ticket, is_last, (encoding, is_guessed)) = {
+            turnstile::spin_while(|| {
+                matches!(self.chunks.try_lock(), Err(TryLockError::WouldBlock))
+            });
             let Ok(mut guard) = self.chunks.lock() else { return false };
             let (chunks, tickets) = &mut *guard;
             if !chunks.has_more() || self.is_over.load(Ordering::Relaxed) {
@@ -115,8 +121,10 @@ impl<'a> Pipeline<'a> {
         let encoding = encoding_name(encoding);
 
         // The first block may hold the header, which no repeat stands for.
-        if plan.allows_folding && ticket > 0 {
-            worker.block.split_folding(&layout.syntax, &settings.limits);
+        if plan.allows_folding && (ticket > 0 || layout.header.is_none()) {
+            // A fault in the block before or after needs these rows for its excerpt.
+            let kept = if ticket == 0 && is_last { 1 } else { 2 * excerpt::ROWS_AROUND };
+            worker.block.split_folding(kept, &layout.syntax, &settings.limits);
         } else {
             worker.block.split(&layout.syntax, &settings.limits);
         }
@@ -141,6 +149,7 @@ impl<'a> Pipeline<'a> {
         };
         let is_over = self.tally.pass(ticket, |tally| {
             tally.add(checked);
+            *self.room.lock().unwrap_or_else(PoisonError::into_inner) = tally.room();
             tally.is_over()
         });
         !(self.is_over.fetch_or(is_over, Ordering::Relaxed) || is_over || is_last)
@@ -153,7 +162,7 @@ impl<'a> Pipeline<'a> {
         let mut out = if settings.fail_fast {
             Findings::until_first_violation(*policy)
         } else {
-            Findings::new(*policy)
+            Findings::new(*policy).within(*self.room.lock().unwrap_or_else(PoisonError::into_inner))
         };
         Structure { layout, options: &plan.options, block, encoding }.sort_rows(rows, &mut out);
         mistyped.clear();

@@ -8,8 +8,7 @@ use super::{Context, describe_size, dialect, encoding_name, stopped};
 use crate::read::{Block, Chunks};
 use crate::result::{FailureKind, FileResult, Finding, Severity};
 use crate::rules::structure::{self, Structure};
-use crate::rules::{self, Findings, Rows, Sequence, Sheet, Tracker};
-use crate::value::KeyMap;
+use crate::rules::{self, Findings, Groups, Room, Rows, Sequence, Tracker};
 
 /// A block that has been through every step but the last.
 pub(super) struct Checked<'w, 'a> {
@@ -43,29 +42,6 @@ struct Memory<'a> {
     groups: Option<Groups>,
 }
 
-struct Groups {
-    columns: Vec<usize>,
-    numbers: KeyMap<u32>,
-    of_rows: Vec<u32>,
-    started_by: Vec<usize>,
-}
-
-impl Groups {
-    fn assign(&mut self, sheet: &Sheet) {
-        let mut key = Vec::new();
-        self.started_by.clear();
-        self.of_rows.clear();
-        self.of_rows.extend((0..sheet.len()).map(|row| {
-            sheet.write_key(row, &self.columns, &mut key);
-            let next = self.numbers.len() as u32;
-            self.numbers.get_or_add(&key, || next).copied().unwrap_or_else(|| {
-                self.started_by.push(row);
-                next
-            })
-        }));
-    }
-}
-
 impl<'a> Tally<'a> {
     pub(super) fn new(context: &'a Context<'a>, chunks: &Chunks) -> Tally<'a> {
         let memories = context.tables.iter().map(|table| {
@@ -78,15 +54,9 @@ impl<'a> Tally<'a> {
                 .filter(|_| columns.is_some())
                 .filter_map(|rule| rule.tracker())
                 .collect();
-            let groups = columns.filter(|columns| !columns.is_empty());
             Memory {
                 trackers,
-                groups: groups.map(|columns| Groups {
-                    columns,
-                    numbers: KeyMap::default(),
-                    of_rows: Vec::new(),
-                    started_by: Vec::new(),
-                }),
+                groups: columns.filter(|columns| !columns.is_empty()).map(Groups::new),
             }
         });
         let mut tally = Tally {
@@ -145,6 +115,10 @@ impl<'a> Tally<'a> {
         self.findings.merge(findings);
     }
 
+    pub(super) fn room(&self) -> Room {
+        self.findings.room()
+    }
+
     pub(super) fn is_over(&self) -> bool {
         self.is_cut_short || self.ending.is_some()
     }
@@ -201,27 +175,17 @@ impl<'a> Tally<'a> {
             self.context.tables.iter().zip(&worker.sheets).zip(&mut self.memories)
         {
             let sheet = data.sheet(table, &worker.block);
-            let (rows, rows_before, last_broken_before) =
-                (&worker.rows, self.rows, self.last_broken_row);
-            let mut sequence = Sequence {
-                rows,
-                groups: &[],
-                group_count: 1,
-                new_groups: &[],
-                rows_before,
-                last_broken_before,
-                is_last,
-            };
             if let Some(groups) = groups.as_mut().filter(|_| !trackers.is_empty()) {
                 groups.assign(&sheet);
-                sequence = Sequence {
-                    groups: &groups.of_rows,
-                    group_count: groups.numbers.len(),
-                    new_groups: &groups.started_by,
-                    ..sequence
-                };
-                bytes += groups.numbers.memory();
+                bytes += groups.memory();
             }
+            let sequence = Sequence {
+                rows: &worker.rows,
+                groups: groups.as_ref(),
+                rows_before: self.rows,
+                last_broken_before: self.last_broken_row,
+                is_last,
+            };
             out.check_severity = table.check.severity;
             for tracker in trackers {
                 tracker.check(&sheet, &sequence, out);

@@ -6,10 +6,13 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 
-/// The wait is mostly shorter than putting a thread to sleep and waking it.
-const SPINS: u32 = 2000;
 /// The turn once a ticket holder has panicked: all may pass, so that none waits for ever.
 const ABANDONED: u64 = u64::MAX;
+
+/// Waits a little without sleeping. Most waits here are shorter than it takes to wake a thread.
+pub(super) fn spin_while(is_waiting: impl Fn() -> bool) {
+    (0..2000).take_while(|_| is_waiting()).for_each(|_| std::hint::spin_loop());
+}
 
 pub(super) struct Turnstile<T> {
     turn: AtomicU64,
@@ -26,7 +29,7 @@ impl<T> Turnstile<T> {
     /// Tickets count from 0, and each must pass exactly once.
     pub(super) fn pass<R>(&self, ticket: u64, with: impl FnOnce(&mut T) -> R) -> R {
         let is_waiting = || self.turn.load(Ordering::Acquire) < ticket;
-        (0..SPINS).take_while(|_| is_waiting()).for_each(|_| std::hint::spin_loop());
+        spin_while(is_waiting);
         let mut inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
         while is_waiting() {
             inner.1 += 1;

@@ -5,9 +5,6 @@ use std::ops::Range;
 use super::{Buffer, Flaw, Limits, Stop, Syntax, first_line, general, scan, sniff};
 use crate::value::trim;
 
-/// How many copies of a repeated record are kept at each end of a folded block.
-const KEPT_COPIES: usize = 3;
-
 /// A row as a spreadsheet counts it, and a physical line. Both count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Position {
@@ -53,6 +50,8 @@ pub(crate) struct Block {
     quote: Option<u8>,
     /// Records that folding left out of the middle.
     folded: usize,
+    /// The first record after them.
+    fold_at: usize,
     /// Where the first record is, once the blocks before it have been counted.
     pub origin: Position,
     /// Why nothing follows these records.
@@ -82,19 +81,19 @@ impl Block {
         self.split_first(self.chunk_len, syntax, limits);
     }
 
-    /// Splits like [`Block::split`], but of a chunk that is one line over and over, only the
-    /// copies at either end. Positions still count them all.
-    pub(crate) fn split_folding(&mut self, syntax: &Syntax, limits: &Limits) {
+    /// Splits like [`Block::split`], but of a chunk that is one line over and over, only `kept`
+    /// copies from its two ends. Positions still count them all.
+    pub(crate) fn split_folding(&mut self, kept: usize, syntax: &Syntax, limits: &Limits) {
         let chunk = &self.text[..self.chunk_len];
         let (_, len) = first_line(chunk);
         let copies = chunk.len().checked_div(len).unwrap_or(0);
-        if copies > 2 * KEPT_COPIES
+        if copies > kept
             && copies * len == chunk.len()
             && chunk[len..] == chunk[..chunk.len() - len]
         {
-            self.split_first(2 * KEPT_COPIES * len, syntax, limits);
-            if self.len() == 2 * KEPT_COPIES {
-                self.folded = copies - self.len();
+            self.split_first(kept * len, syntax, limits);
+            if self.len() == kept {
+                (self.folded, self.fold_at) = (copies - kept, kept.div_ceil(2));
                 return;
             }
         }
@@ -211,7 +210,7 @@ impl Block {
 
     #[inline]
     pub(crate) fn row(&self, record: usize) -> u64 {
-        self.origin.row + (record + if record >= KEPT_COPIES { self.folded } else { 0 }) as u64
+        self.origin.row + (record + if record >= self.fold_at { self.folded } else { 0 }) as u64
     }
 
     /// Where the cell in `column` (from 0) of a record starts.

@@ -102,18 +102,19 @@ impl<'a> Chunks<'a> {
 
     /// Loads `block` with the next records, or with the reason why there are none.
     pub(crate) fn next(&mut self, block: &mut Block) {
-        block.stop = self.take_records(&mut block.text).err();
+        // A block that folds costs little but its turn at this lock, so fewer and larger ones pay.
+        let len = self.limits.block_bytes * if block.folded() > 0 { 4 } else { 1 };
+        block.stop = self.take_records(&mut block.text, len).err();
         if block.stop.is_some() {
             block.text.set_len(0);
         }
         block.seal();
     }
 
-    fn take_records(&mut self, text: &mut Buffer) -> Result<(), Stop> {
+    fn take_records(&mut self, text: &mut Buffer, mut len: usize) -> Result<(), Stop> {
         text.set_len(0);
         text.extend(self.ahead);
         self.ahead.set_len(0);
-        let mut len = self.limits.block_bytes;
         loop {
             self.text.fill(text, len);
             let is_last = self.text.has_ended() && text.len() <= len;

@@ -109,7 +109,11 @@ impl<'a> Text<'a> {
     /// Lets the first byte above ASCII in `buffer[from..]` decide between UTF-8 and a legacy encoding.
     fn settle(&mut self, buffer: &mut Buffer, from: usize) {
         let State::Undecided(before) = &mut self.state else { return };
-        let at = from + Encoding::ascii_valid_up_to(&buffer[from..]);
+        // Folding whole stretches together is several times faster than a search that can stop at any byte.
+        let is_ascii =
+            |stretch: &&[u8; 512]| stretch.iter().fold(0, |all, byte| all | byte).is_ascii();
+        let at = from + 512 * buffer[from..].as_chunks().0.iter().take_while(is_ascii).count();
+        let at = at + Encoding::ascii_valid_up_to(&buffer[at..]);
         let kept = before.len().min(at - from);
         before.rotate_left(kept);
         before[8 - kept..].copy_from_slice(&buffer[at - kept..at]);

@@ -60,7 +60,7 @@ impl Limits {
 impl Default for Limits {
     fn default() -> Limits {
         // A block's text, cells and values should fit one core's second-level cache.
-        Limits { row_bytes: 64 << 20, columns: 1_000_000, block_bytes: 128 << 10 }
+        Limits { row_bytes: 64 << 20, columns: 1_000_000, block_bytes: 64 << 10 }
     }
 }
 

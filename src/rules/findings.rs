@@ -23,6 +23,12 @@ pub(crate) struct Findings<'a> {
     tiles: Tiles,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    for_errors: bool,
+    for_warnings: bool,
+}
+
 struct Counter {
     rule: &'static About,
     asked: (Severity, Option<Severity>),
@@ -84,7 +90,7 @@ impl<'a> Findings<'a> {
         }
         let list = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
         if (row, column as u64) <= list.cutoff {
-            list.push(rule, severity, (row, column as u64), build());
+            list.push(rule, severity, (row, column as u64), build);
         }
     }
 
@@ -124,7 +130,26 @@ impl<'a> Findings<'a> {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.errors.listed.is_empty() && self.warnings.listed.is_empty()
+        self.counters.iter().all(|counter| counter.count == 0)
+    }
+
+    /// What the list still takes from later rows.
+    pub(crate) fn room(&self) -> Room {
+        let (errors, warnings) = (self.errors.listed.len(), self.warnings.listed.len());
+        Room {
+            for_errors: errors < self.policy.limit,
+            for_warnings: errors + warnings < self.policy.limit,
+        }
+    }
+
+    /// Only counts what there is no `room` for.
+    pub(crate) fn within(mut self, room: Room) -> Findings<'a> {
+        for (list, has_room) in
+            [(&mut self.errors, room.for_errors), (&mut self.warnings, room.for_warnings)]
+        {
+            list.cutoff = if has_room { list.cutoff } else { (0, 0) };
+        }
+        self
     }
 
     pub(crate) fn has(&self, rule: &'static About) -> bool {
@@ -206,8 +231,9 @@ impl Shortlist {
         rule: &'static About,
         severity: Severity,
         (row, column): (u64, u64),
-        mut finding: Finding,
+        build: impl FnOnce() -> Finding,
     ) {
+        let mut finding = build();
         (finding.rule, finding.severity) = (rule.id.into(), severity);
         (finding.place.row, finding.place.column) =
             ((row > 0).then_some(row), (column > 0).then_some(column));

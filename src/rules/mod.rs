@@ -6,6 +6,7 @@
 
 mod about;
 mod findings;
+mod groups;
 mod hints;
 mod section;
 mod sheet;
@@ -32,7 +33,8 @@ pub(crate) mod types;
 pub(crate) mod unique;
 
 pub(crate) use about::{About, Example, Family, Key, Scope};
-pub(crate) use findings::{Findings, Policy};
+pub(crate) use findings::{Findings, Policy, Room};
+pub(crate) use groups::Groups;
 pub(crate) use hints::nearest;
 pub(crate) use one_of::Choices;
 pub(crate) use section::{Keys, Lookup, Section, Wanted};

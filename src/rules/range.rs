@@ -95,9 +95,10 @@ impl Rule for Bound {
         let limit = self.limit.cell();
         let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
         for column in sheet.columns(self.target) {
-            for (row, &value) in sheet.values(column).iter().enumerate() {
-                let is_within = match value.quick_order(limit.value) {
-                    Some(order) if allows(order) || sheet.tolerance().is_none() => allows(order),
+            for (row, value) in sheet.values(column).iter().enumerate() {
+                let is_within = match value.quick_order(&limit.value) {
+                    Some(order) if allows(order) => continue,
+                    Some(_) if sheet.tolerance().is_none() => false,
                     // A column that declares another type is exempt from a bound on all cells.
                     _ if matches!(
                         value,

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{About, Findings, Table, hints};
+use super::{About, Findings, Groups, Table, hints};
 use crate::read::{Block, Position};
 use crate::result::{Finding, Place};
 use crate::value::{Cell, Value};
@@ -47,13 +47,23 @@ impl SheetData {
                 })
             });
         }
-        self.values.clear();
-        for (column, lane) in table.lanes.iter().enumerate() {
-            if let Some(lane) = lane {
-                let cells =
-                    self.rows.iter().map(|row| block.span(row.first_cell as usize + column));
-                lane.parser.parse_column(block.bytes(), cells, &mut self.values);
-            }
+        let len = self.rows.len();
+        self.values.resize(
+            self.values.len().max(table.lanes.iter().flatten().count() * len),
+            Value::Missing,
+        );
+        for (column, lane) in table
+            .lanes
+            .iter()
+            .enumerate()
+            .filter_map(|(column, lane)| Some((column, lane.as_ref()?)))
+        {
+            let cells = self.rows.iter().map(|row| block.span(row.first_cell as usize + column));
+            lane.parser.parse_column(
+                block.bytes(),
+                cells,
+                &mut self.values[lane.index * len..][..len],
+            );
         }
     }
 
@@ -210,11 +220,7 @@ impl<'a> Sheet<'a> {
 /// Where a block stands in its file: what a rule knows only once the blocks before it are done.
 pub(crate) struct Sequence<'a> {
     pub rows: &'a Rows,
-    /// Each row's group under `group-by`, numbered as they first appear. Empty without groups.
-    pub groups: &'a [u32],
-    pub group_count: usize,
-    /// The rows that start a group.
-    pub new_groups: &'a [usize],
+    pub groups: Option<&'a Groups>,
     pub rows_before: u64,
     /// The number of the last malformed row before this block, or 0.
     pub last_broken_before: u64,
@@ -222,17 +228,16 @@ pub(crate) struct Sequence<'a> {
 }
 
 impl Sequence<'_> {
-    #[inline]
-    pub(crate) fn group(&self, row: usize) -> usize {
-        self.groups.get(row).map_or(0, |&group| group as usize)
-    }
-
     /// The row's place among all data rows of the file, from 0.
     pub(crate) fn index(&self, sheet: &Sheet, row: usize) -> u64 {
         let record = sheet.rows[row].record;
         let good = self.rows.good.partition_point(|good| good.record < record);
         self.rows_before
             + (good + self.rows.broken.partition_point(|&broken| broken < record)) as u64
+    }
+
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.last_broken_before > 0 || !self.rows.broken.is_empty()
     }
 
     /// Whether a malformed row was left out between row number `since` and `row`.

@@ -72,7 +72,8 @@ pub(super) fn duration(text: &str) -> Option<Value> {
             let Some((amount, after)) = rest.split_once(letter) else { continue };
             let amount = Decimal::parse(amount)
                 .filter(|_| amount.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))?
-                .small()?;
+                .small()?
+                .reduced();
             (total, rest) = (
                 total.plus(Small { mantissa: amount.mantissa.checked_mul(seconds)?, ..amount })?,
                 after,

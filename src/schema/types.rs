@@ -104,7 +104,9 @@ fn kind(name: &str, format: &str, field: &Node) -> Result<Option<Kind>, Mistake>
             })
         }
         (_, pattern) => {
-            return Ok(Spelling::pattern(pattern).ok().map(|spelling| Kind::Moment(form, spelling)));
+            return Ok(Spelling::pattern(pattern)
+                .ok()
+                .map(|spelling| Kind::Moment(form, spelling)));
         }
     }))
 }

@@ -20,7 +20,7 @@ impl Cell<'_> {
         // Tags and the end mark are bytes that UTF-8 never uses.
         match self.value {
             Value::Number(number) => {
-                let Small { mantissa, exponent } = number.normalized();
+                let Small { mantissa, exponent } = number.canonical();
                 fixed(0xF5, mantissa, exponent as u32);
             }
             Value::Date(Moment { seconds, nanos }, _) => fixed(0xF6, seconds, nanos),

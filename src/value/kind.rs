@@ -111,51 +111,71 @@ pub(crate) struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Appends the value of each of `cells`, which lie in `text`. The kind is looked at once, so
-    /// each arm is a tight loop.
+    /// Parses `cells`, which lie in `text`, into `values`. The kind is looked at once, so each arm
+    /// is a tight loop.
+    #[inline(never)]
     pub(crate) fn parse_column(
         &self,
         text: &[u8],
         cells: impl Iterator<Item = Range<usize>>,
-        values: &mut Vec<Value>,
+        values: &mut [Value],
     ) {
-        let numbers = match self.kind {
-            Kind::Untyped | Kind::Sortable | Kind::Number => Some((self.notation.point, false)),
-            Kind::Integer => Some((self.notation.point, true)),
+        let (point, is_whole) = match self.kind {
+            Kind::Integer => (self.notation.point, true),
             // Reading a digit as the point makes sure that none is accepted.
-            Kind::Standard { integer: true, .. } => Some((b'0', false)),
-            Kind::Standard { notation, .. } => Some((notation.point, false)),
-            _ => None,
+            Kind::Standard { integer: true, .. } => (b'0', false),
+            Kind::Standard { notation, .. } => (notation.point, false),
+            _ => (self.notation.point, false),
         };
-        match (numbers, self.kind) {
-            (Some((point, _)), Kind::Untyped | Kind::Sortable) => {
-                values.extend(cells.map(|cell| {
-                    if text[cell.start..].first().is_some_and(u8::is_ascii_alphabetic) {
-                        return self.unless_missing(trim(&text[cell]), |_| Some(Value::Text));
+        // Each value is written where it stays: a copy of one that was just built stalls the processor.
+        let slots = values.iter_mut().zip(cells);
+        match self.kind {
+            Kind::Untyped
+            | Kind::Sortable
+            | Kind::Integer
+            | Kind::Number
+            | Kind::Standard { .. } => {
+                let takes_words = matches!(self.kind, Kind::Untyped | Kind::Sortable);
+                for (slot, cell) in slots {
+                    if takes_words && text.get(cell.start).is_some_and(u8::is_ascii_alphabetic) {
+                        self.mark_text(trim(&text[cell]), Value::Text, slot);
+                    } else if let Some(number) = self
+                        .short_number(text, &cell, point)
+                        .filter(|number| !is_whole || number.is_integer())
+                    {
+                        *slot = Value::Number(number);
+                    } else {
+                        self.parse_into(&text[cell], slot);
                     }
-                    self.short_number(text, &cell, point)
-                        .map_or_else(|| self.parse(&text[cell]), Value::Number)
-                }))
+                }
             }
-            (Some((point, whole)), _) => {
-                values.extend(cells.map(|cell| match self.short_number(text, &cell, point) {
-                    Some(number) if !whole || number.is_integer() => Value::Number(number),
-                    _ => self.parse(&text[cell]),
-                }))
+            Kind::Text => {
+                slots.for_each(|(slot, cell)| self.mark_text(trim(&text[cell]), Value::Text, slot))
             }
-            (_, Kind::Text) => values.extend(
-                cells.map(|cell| self.unless_missing(trim(&text[cell]), |_| Some(Value::Text))),
-            ),
-            (_, Kind::Verbatim) => values.extend(
-                cells.map(|cell| self.unless_missing(&text[cell], |_| Some(Value::Verbatim))),
-            ),
-            (_, Kind::Moment(form, spelling)) => {
-                values.extend(cells.map(|cell| {
-                    self.unless_missing(trim(&text[cell]), |text| spelling.parse(text, *form))
-                }));
+            Kind::Verbatim => {
+                slots.for_each(|(slot, cell)| self.mark_text(&text[cell], Value::Verbatim, slot))
             }
-            _ => values.extend(cells.map(|cell| self.parse(&text[cell]))),
+            Kind::Moment(form, spelling @ (Spelling::Iso | Spelling::Standard)) => {
+                for (slot, cell) in slots {
+                    let text = trim(&text[cell]);
+                    match spelling.parse_iso(text, *form).filter(|_| !self.missing.contains(text)) {
+                        Some(moment) => *slot = moment,
+                        None => self.parse_into(text, slot),
+                    }
+                }
+            }
+            _ => slots.for_each(|(slot, cell)| self.parse_into(&text[cell], slot)),
         }
+    }
+
+    #[inline(always)]
+    fn mark_text(&self, text: &[u8], value: Value, slot: &mut Value) {
+        if self.missing.contains(text) { *slot = Value::Missing } else { *slot = value }
+    }
+
+    #[inline(never)]
+    fn parse_into(&self, raw: &[u8], slot: &mut Value) {
+        *slot = self.parse(raw);
     }
 
     #[inline(always)]
@@ -167,19 +187,12 @@ impl Parser<'_> {
         Small::parse_word(u64::from_le_bytes(*text.get(cell.start..)?.first_chunk()?), len, point)
     }
 
-    #[inline(always)]
-    fn unless_missing(&self, text: &[u8], parse: impl FnOnce(&[u8]) -> Option<Value>) -> Value {
-        if self.missing.contains(text) {
-            Value::Missing
-        } else {
-            parse(text).unwrap_or(Value::Invalid)
-        }
-    }
-
-    #[inline(never)]
     pub(crate) fn parse(&self, raw: &[u8]) -> Value {
         let text = if matches!(self.kind, Kind::Verbatim) { raw } else { trim(raw) };
-        self.unless_missing(text, |text| match self.kind {
+        if self.missing.contains(text) {
+            return Value::Missing;
+        }
+        let value = match self.kind {
             Kind::Untyped => self.notation.parse(text).or(Some(Value::Text)),
             Kind::Sortable => self
                 .notation
@@ -197,8 +210,9 @@ impl Parser<'_> {
             }
             Kind::Boolean => parse_boolean(text).map(Value::Boolean),
             Kind::Moment(form, spelling) => spelling.parse(text, *form),
-            Kind::Custom(custom) => (custom.parse)(str::from_utf8(raw).ok()?),
-        })
+            Kind::Custom(custom) => str::from_utf8(raw).ok().and_then(&custom.parse),
+        };
+        value.unwrap_or(Value::Invalid)
     }
 }
 

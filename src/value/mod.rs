@@ -64,11 +64,11 @@ impl Value {
 
     /// The order of two values, if it can be told without their text.
     #[inline(always)]
-    pub(crate) fn quick_order(self, other: Value) -> Option<Ordering> {
+    pub(crate) fn quick_order(&self, other: &Value) -> Option<Ordering> {
         match (self, other) {
-            (Value::Number(a), Value::Number(b)) => Some(a.compare(b)),
+            (Value::Number(a), Value::Number(b)) => Some(a.compare(*b)),
             (Value::Date(a, _), Value::Date(b, _)) | (Value::Time(a), Value::Time(b)) => {
-                Some(a.cmp(&b))
+                Some(a.cmp(b))
             }
             _ => None,
         }
@@ -115,7 +115,7 @@ impl<'a> Cell<'a> {
             (NotFinite(a), NotFinite(b)) => Some(a?.cmp(&b?)),
             (NotFinite(side), b) if b.is_number() => side,
             (a, NotFinite(side)) if a.is_number() => side.map(Ordering::reverse),
-            (a, b) => a.quick_order(b).or_else(|| Some(self.long()?.compare(&other.long()?))),
+            (a, b) => a.quick_order(&b).or_else(|| Some(self.long()?.compare(&other.long()?))),
         }
     }
 

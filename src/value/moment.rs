@@ -109,15 +109,18 @@ impl Spelling {
             Spelling::Pattern(patterns) => {
                 patterns.iter().find_map(|pattern| parse_pattern(pattern, text, form))
             }
-            _ => {
-                let (value, found) = parse_iso(text, matches!(self, Spelling::Standard))?;
-                form.is_none_or(|form| form == found).then_some(value)
-            }
+            _ => self.parse_iso(text, form),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn parse_iso(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
+        let (value, found) = parse_iso(text, matches!(self, Spelling::Standard))?;
+        form.is_none_or(|form| form == found).then_some(value)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn parse_iso(text: &[u8], needs_seconds: bool) -> Option<(Value, Form)> {
     let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = text else {
         let (time, offset) = parse_clock(text, needs_seconds)?;
@@ -135,7 +138,7 @@ fn parse_iso(text: &[u8], needs_seconds: bool) -> Option<(Value, Form)> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn parse_clock(text: &[u8], needs_seconds: bool) -> Option<(Time, i16)> {
     let &[h0, h1, b':', m0, m1, ref rest @ ..] = text else { return None };
     let (second, nanos, zone) = match *rest {
@@ -177,7 +180,7 @@ fn two(tens: u8, ones: u8) -> Option<i8> {
     (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
 }
 
-#[inline]
+#[inline(always)]
 fn moment(day: Date, time: Time, offset: i16) -> Moment {
     let clock =
         i64::from(time.hour()) * 3600 + i64::from(time.minute()) * 60 + i64::from(time.second());

@@ -15,8 +15,11 @@ const POWERS: [i64; 19] = {
     powers
 };
 
-/// `mantissa` × 10^`exponent`. Trailing zeros are kept, since stripping them costs more than
-/// aligning two numbers does.
+/// The exponent that every number is given if it can be. Everyday numbers then compare and
+/// subtract as plain integers.
+const USUAL_EXPONENT: i32 = -8;
+
+/// `mantissa` × 10^`exponent`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Small {
@@ -33,7 +36,6 @@ impl Small {
     }
 
     /// Both mantissas at the lower of the two exponents.
-    #[inline(always)]
     fn aligned(self, other: Small) -> Option<(i128, i128)> {
         let gap = self.exponent - other.exponent;
         let scale = |mantissa: i64, by: i32| {
@@ -44,6 +46,15 @@ impl Small {
 
     #[inline(always)]
     pub(crate) fn compare(self, other: Small) -> Ordering {
+        if self.exponent == other.exponent {
+            { self.mantissa }.cmp(&{ other.mantissa })
+        } else {
+            self.compare_unaligned(other)
+        }
+    }
+
+    #[inline(never)]
+    fn compare_unaligned(self, other: Small) -> Ordering {
         let (a, b) = (self.mantissa, other.mantissa);
         match self.aligned(other) {
             Some((a, b)) => a.cmp(&b),
@@ -57,9 +68,13 @@ impl Small {
     /// `None` if the exact result does not fit.
     #[inline(always)]
     pub(crate) fn plus(self, other: Small) -> Option<Small> {
-        let (a, b) = self.aligned(other)?;
-        let mantissa = i64::try_from(a + b).ok().filter(|&sum| sum != i64::MIN)?;
-        Some(Small { mantissa, exponent: self.exponent.min(other.exponent) })
+        let sum = if self.exponent == other.exponent {
+            self.mantissa.checked_add(other.mantissa)?
+        } else {
+            self.aligned(other).map(|(a, b)| a + b)?.try_into().ok()?
+        };
+        (sum != i64::MIN)
+            .then_some(Small { mantissa: sum, exponent: self.exponent.min(other.exponent) })
     }
 
     #[inline(always)]
@@ -72,20 +87,36 @@ impl Small {
         Small { mantissa: self.mantissa.abs(), ..self }
     }
 
-    /// The one spelling that all equal numbers share.
-    pub(crate) fn normalized(mut self) -> Small {
-        if self.mantissa == 0 {
-            return Small::integer(0);
-        }
-        while self.mantissa % 10 == 0 {
+    /// With no zeros at the end of the mantissa.
+    pub(crate) fn reduced(mut self) -> Small {
+        while self.mantissa % 10 == 0 && self.mantissa != 0 {
             self = Small { mantissa: self.mantissa / 10, exponent: self.exponent + 1 };
         }
-        self
+        if self.mantissa == 0 { Small::integer(0) } else { self }
+    }
+
+    /// The one spelling that all equal numbers share.
+    #[inline]
+    pub(super) fn canonical(self) -> Small {
+        if self.exponent == USUAL_EXPONENT {
+            return self;
+        }
+        let Small { mantissa, exponent } = self.reduced();
+        let scale =
+            usize::try_from(exponent - USUAL_EXPONENT).ok().and_then(|places| POWERS.get(places));
+        scale.and_then(|&scale| mantissa.checked_mul(scale)).map_or(
+            Small { mantissa, exponent },
+            |mantissa| Small { mantissa, exponent: USUAL_EXPONENT },
+        )
     }
 
     #[inline]
     pub(crate) fn is_integer(self) -> bool {
-        self.exponent >= 0 || self.normalized().exponent >= 0
+        if self.exponent == USUAL_EXPONENT {
+            self.mantissa % POWERS[-USUAL_EXPONENT as usize] == 0
+        } else {
+            self.reduced().exponent >= 0
+        }
     }
 
     /// Reads `-12.5` and its like from the low `len` (1 to 8) bytes of `word`. It has no branch
@@ -109,8 +140,12 @@ impl Small {
         let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
         let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
         let magnitude = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
-        let mantissa = if negative { -magnitude } else { magnitude };
-        Some(Small { mantissa, exponent: -((other.leading_zeros() / 8 % 8) as i32) })
+        let magnitude =
+            magnitude * POWERS[-USUAL_EXPONENT as usize - (other.leading_zeros() / 8 % 8) as usize];
+        Some(Small {
+            mantissa: std::hint::select_unpredictable(negative, -magnitude, magnitude),
+            exponent: USUAL_EXPONENT,
+        })
     }
 }
 
@@ -155,11 +190,17 @@ impl Notation {
             && let Ok(magnitude) = i64::try_from(digits.sum)
         {
             let exponent = (power_sign * power.sum as i64) as i32 - fraction as i32;
-            return Some(Value::Number(Small { mantissa: sign(text) * magnitude, exponent }));
+            return Some(Value::Number(
+                Small { mantissa: sign(text) * magnitude, exponent }.canonical(),
+            ));
         }
         // Equal numbers must be of one variant, so that they make the same key.
         let long = Value::Long { from: 0, to: text.len() as u32, point: self.point };
-        Some(Long::scan(text, self.point).small().map_or(long, Value::Number))
+        Some(
+            Long::scan(text, self.point)
+                .small()
+                .map_or(long, |small| Value::Number(small.canonical())),
+        )
     }
 
     fn take_groups(self, digits: &mut Digits, separator: char, first: usize) -> Option<()> {

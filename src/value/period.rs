@@ -48,7 +48,7 @@ impl Period {
     /// Whether `from` and `to` are at most this far apart.
     pub(crate) fn covers(&self, from: Value, to: Value) -> bool {
         let (early, late) =
-            if from.quick_order(to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
+            if from.quick_order(&to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
         let within = match self.nanos {
             Some(limit) => nanos_between(early, late).map(|nanos| nanos <= limit),
             None => local(early)

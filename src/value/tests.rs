@@ -43,7 +43,7 @@ proptest! {
         for kind in [Kind::Untyped, Kind::Integer, standard] {
             for notation in [Notation::POINT, Notation { point: b',', ..Notation::POINT }] {
                 let parser = Parser { kind: &kind, missing: &Missing::default(), notation };
-                let mut values = Vec::new();
+                let mut values = [Value::Missing];
                 parser.parse_column(padded.as_bytes(), std::iter::once(0..text.len()), &mut values);
                 prop_assert_eq!(values[0], parser.parse(text.as_bytes()));
             }

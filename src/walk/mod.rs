@@ -114,7 +114,10 @@ impl<'a> Walk<'a> {
         }
         match metadata {
             _ if self.selection.is_report(&path) => {
-                return Err(Error::Usage(format!("{} is both an input and a report", shown(&path))));
+                return Err(Error::Usage(format!(
+                    "{} is both an input and a report",
+                    shown(&path)
+                )));
             }
             Err(error) => self.push(path, Found::Unreadable(format!("cannot be read: {error}"))),
             Ok(_) if is_folder => {

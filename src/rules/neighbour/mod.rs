@@ -1,9 +1,11 @@
 //! `below` and `right`: how a cell relates to its neighbour.
 
 mod about;
+mod below;
 mod chain;
 mod describe;
 mod relation;
+mod right;
 
 use std::cmp::Ordering;
 

@@ -65,26 +65,58 @@ impl Relation {
         }
     }
 
-    /// [`Relation::holds`] with no tolerance, if the values alone can tell.
+    /// Sorts pairs of an earlier and a later value by what the values alone can tell. Those that
+    /// surely hold are dropped. The relation is looked at once, so each arm is a tight loop.
     #[inline(always)]
-    pub(super) fn holds_quickly(&self, before: Value, value: Value) -> Option<bool> {
-        let change = || match (before, value) {
+    pub(super) fn sift<'v>(
+        &self,
+        pairs: impl Iterator<Item = (&'v Value, &'v Value)>,
+        is_same_text: impl Fn(usize) -> bool,
+        is_exact: bool,
+        sifted: &mut Sifted,
+    ) {
+        let change = |before: &Value, value: &Value| match (before, value) {
             (Value::Number(before), Value::Number(value)) => value.plus(before.negated()),
             _ => None,
         };
+        // With a tolerance, a pair that fails exactly may still hold.
+        let unless_near = |holds: bool| (holds || is_exact).then_some(holds);
+        let number = |amount: &Amount| {
+            if let Amount::Number(number) = amount { number.small() } else { None }
+        };
         match self {
-            Relation::Equal | Relation::Different | Relation::MaxRepeat(_) => {
-                Some(self.holds_if_equal(value.quick_order(before)?.is_eq()))
+            Relation::Equal => sifted.fill(pairs, |at, before, value| match (before, value) {
+                (Value::Text, Value::Text) => is_same_text(at).then_some(true),
+                _ => unless_near(value.quick_order(before)?.is_eq()),
+            }),
+            Relation::Different if is_exact => {
+                sifted.fill(pairs, |_, before, value| Some(value.quick_order(before)?.is_ne()))
             }
-            Relation::Order { side, is_strict } => value
-                .quick_order(before)
-                .map(|order| order == *side || (order.is_eq() && !is_strict)),
-            Relation::Step(Amount::Number(step)) => Some(change()?.compare(step.small()?).is_eq()),
-            Relation::MaxChange(Amount::Number(limit)) => {
-                Some(change()?.abs().compare(limit.small()?).is_le())
+            Relation::MaxRepeat(_) if is_exact => sifted
+                .fill(pairs, |_, before, value| value.quick_order(before)?.is_ne().then_some(true)),
+            &Relation::Order { side, is_strict } => {
+                sifted.fill(pairs, |_, before, value| {
+                    value.quick_order(before).and_then(|order| {
+                        unless_near(order == side || (order.is_eq() && !is_strict))
+                    })
+                });
             }
-            Relation::Step(Amount::Time(period, _)) => Some(period.separates(before, value)),
-            Relation::MaxChange(Amount::Time(period, _)) => Some(period.covers(before, value)),
+            Relation::Step(Amount::Time(period, _)) => sifted.fill(pairs, |_, before, value| {
+                (value.nanos_since(*before)? == period.nanos?).then_some(true)
+            }),
+            Relation::Step(step) => {
+                let step = number(step);
+                sifted.fill(pairs, |_, before, value| {
+                    unless_near(change(before, value)?.compare(step?).is_eq())
+                });
+            }
+            Relation::MaxChange(limit) => {
+                let limit = number(limit);
+                sifted.fill(pairs, |_, before, value| {
+                    unless_near(change(before, value)?.abs().compare(limit?).is_le())
+                });
+            }
+            _ => sifted.fill(pairs, |_, _, _| None),
         }
     }
 
@@ -105,8 +137,33 @@ impl Relation {
             Relation::MaxChange(Amount::Number(limit)) => {
                 change().is_some_and(|change| change.abs() <= limit.plus(slack))
             }
-            Relation::Step(_) | Relation::MaxChange(_) => {
-                self.holds_quickly(before.value, cell.value) == Some(true)
+            Relation::Step(Amount::Time(period, _)) => period.separates(before.value, cell.value),
+            Relation::MaxChange(Amount::Time(period, _)) => period.covers(before.value, cell.value),
+        }
+    }
+}
+
+/// The pairs that [`Relation::sift`] did not drop, by their places.
+#[derive(Default)]
+pub(super) struct Sifted {
+    pub faults: Vec<usize>,
+    pub doubts: Vec<usize>,
+}
+
+impl Sifted {
+    #[inline(always)]
+    fn fill<'v>(
+        &mut self,
+        pairs: impl Iterator<Item = (&'v Value, &'v Value)>,
+        holds: impl Fn(usize, &Value, &Value) -> Option<bool>,
+    ) {
+        self.faults.clear();
+        self.doubts.clear();
+        for (at, (before, value)) in pairs.enumerate() {
+            match holds(at, before, value) {
+                Some(true) => {}
+                Some(false) => self.faults.push(at),
+                None => self.doubts.push(at),
             }
         }
     }

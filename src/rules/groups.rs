@@ -1,0 +1,71 @@
+//! `group-by`: which rows of a sheet follow one another.
+
+use super::Sheet;
+use crate::value::KeyMap;
+
+pub(crate) struct Groups {
+    columns: Vec<usize>,
+    /// Groups are numbered as they first appear in the file.
+    numbers: KeyMap<usize>,
+    /// By group, its last row in the current sheet.
+    last_rows: Vec<usize>,
+    /// By row.
+    pub of_rows: Vec<usize>,
+    /// By row, the one before it in its group, or [`Groups::NO_ROW`].
+    pub previous: Vec<usize>,
+    /// The last row of each group in the sheet.
+    pub ends: Vec<usize>,
+    /// The rows with which a group first appears.
+    pub starts: Vec<usize>,
+}
+
+impl Groups {
+    pub(crate) const NO_ROW: usize = usize::MAX;
+
+    pub(crate) fn new(columns: Vec<usize>) -> Groups {
+        Groups {
+            columns,
+            numbers: KeyMap::default(),
+            last_rows: Vec::new(),
+            of_rows: Vec::new(),
+            previous: Vec::new(),
+            ends: Vec::new(),
+            starts: Vec::new(),
+        }
+    }
+
+    pub(crate) fn assign(&mut self, sheet: &Sheet) {
+        let Groups { columns, numbers, last_rows, of_rows, previous, ends, starts } = self;
+        [&mut *of_rows, previous, ends, starts].into_iter().for_each(Vec::clear);
+        let mut key = Vec::new();
+        for row in 0..sheet.len() {
+            sheet.write_key(row, columns, &mut key);
+            let next = last_rows.len();
+            let group = numbers.get_or_add(&key, || next).copied().unwrap_or_else(|| {
+                starts.push(row);
+                last_rows.push(Groups::NO_ROW);
+                next
+            });
+            of_rows.push(group);
+            previous.push(std::mem::replace(&mut last_rows[group], row));
+            if previous[row] == Groups::NO_ROW {
+                ends.push(group);
+            }
+        }
+        for end in ends {
+            *end = std::mem::replace(&mut last_rows[*end], Groups::NO_ROW);
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.last_rows.len()
+    }
+
+    pub(crate) fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.numbers.memory() + size_of_val(&self.last_rows[..])
+    }
+}

@@ -1,0 +1,179 @@
+//! A relation down each column, within groups, and from one block into the next.
+
+use super::chain::{Link, Neighbours};
+use super::describe;
+use super::relation::{Relation, Sifted};
+use crate::read::Position;
+use crate::result::Place;
+use crate::rules::{Findings, Groups, Sequence, Sheet, Tracker};
+use crate::value::{Cell, Value};
+
+pub(super) struct Below<'a> {
+    rule: &'a Neighbours,
+    /// For each group, one for each column.
+    ends: Vec<End>,
+    sifted: Sifted,
+    /// Estimated from each group's first row, so that it does not depend on where blocks end.
+    bytes: usize,
+}
+
+/// The end of one chain, with its cell as of the last block.
+#[derive(Clone)]
+struct End {
+    link: Link,
+    position: Position,
+    raw: Vec<u8>,
+}
+
+impl End {
+    fn cell<'a>(&'a self, link: Link, sheet: &Sheet<'a>, column: usize) -> Cell<'a> {
+        Cell {
+            value: link.value,
+            raw: if link.at == Link::CARRIED { &self.raw } else { sheet.raw(link.at, column) },
+        }
+    }
+
+    fn position(&self, link: Link, sheet: &Sheet, column: usize) -> Position {
+        if link.at == Link::CARRIED { self.position } else { sheet.position(link.at, column) }
+    }
+}
+
+impl<'a> Below<'a> {
+    pub(super) fn new(rule: &'a Neighbours) -> Below<'a> {
+        Below { rule, ends: Vec::new(), sifted: Sifted::default(), bytes: 0 }
+    }
+
+    /// `slot` gives the place in `ends` of a row's chain, and `previous` the row before it there.
+    #[inline(always)]
+    fn check_column(
+        &mut self,
+        sheet: &Sheet,
+        sequence: &Sequence,
+        column: usize,
+        slot: impl Fn(usize) -> usize,
+        previous: impl Fn(usize) -> usize,
+        out: &mut Findings,
+    ) {
+        let Below { rule, ends, sifted, .. } = self;
+        let (relation, tolerance, values) =
+            (&rule.relation, sheet.tolerance(), sheet.values(column));
+        let pairs = values
+            .iter()
+            .enumerate()
+            .map(|(row, value)| (values.get(previous(row)).unwrap_or(&Value::Invalid), value));
+        relation.sift(
+            pairs,
+            |row| sheet.raw(previous(row), column) == sheet.raw(row, column),
+            tolerance.is_none(),
+            sifted,
+        );
+
+        // The gap that a malformed row leaves is that row's fault, which has its finding.
+        let excuses_gaps =
+            matches!(relation, Relation::Different | Relation::Step(_) | Relation::MaxChange(_))
+                && sequence.has_gaps();
+        let mut flag = |row: usize, above: Link, end: &End| {
+            if !(excuses_gaps
+                && sequence.has_gap(sheet, end.position(above, sheet, column).row, row))
+            {
+                sheet.flag(out, rule.about, row, column, |subject| {
+                    let (position, other) =
+                        (end.position(above, sheet, column), end.cell(above, sheet, column));
+                    let group = sequence.groups.map(|groups| {
+                        format!(", the last row with {}", sheet.subjects(row, groups.columns()))
+                    });
+                    let whereabouts =
+                        format!("above it (line {}{})", position.line, group.unwrap_or_default());
+                    describe::finding(
+                        relation,
+                        subject,
+                        sheet.cell(row, column),
+                        other,
+                        &whereabouts,
+                        sheet.layout,
+                    )
+                    .with_other(Place::of(position, column, other.text()))
+                });
+            }
+        };
+        for &row in &sifted.faults {
+            flag(row, Link::new(values[previous(row)], previous(row)), &ends[slot(row)]);
+        }
+        for &row in &sifted.doubts {
+            let end = &mut ends[slot(row)];
+            let mut link = end.link;
+            if let Some(&value) = values.get(previous(row)) {
+                link.catch_up(relation, value, previous(row));
+            }
+            let holds = |above: Link| {
+                relation.holds(end.cell(above, sheet, column), sheet.cell(row, column), tolerance)
+            };
+            if let Some(above) = link.advance(relation, values[row], row, holds) {
+                flag(row, above, end);
+            }
+            end.link = link;
+        }
+
+        let last = [sheet.len() - 1];
+        for &row in sequence
+            .groups
+            .map_or(&last[..], |groups| &groups.ends)
+            .iter()
+            .filter(|_| !sequence.is_last)
+        {
+            let end = &mut ends[slot(row)];
+            end.link.catch_up(relation, values[row], row);
+            let row = std::mem::replace(&mut end.link.at, Link::CARRIED);
+            if row != Link::CARRIED {
+                end.position = sheet.position(row, column);
+                sheet.raw(row, column).clone_into(&mut end.raw);
+            }
+        }
+    }
+}
+
+impl Tracker for Below<'_> {
+    fn check(&mut self, sheet: &Sheet, sequence: &Sequence, out: &mut Findings) {
+        let is_alone = sheet.len() == 1 && sequence.is_last && self.ends.is_empty();
+        if sheet.len() == 0 || is_alone {
+            return;
+        }
+        let columns = sheet.columns(self.rule.target);
+        let width = columns.len();
+        self.ends.resize(
+            sequence.groups.map_or(1, Groups::len) * width,
+            End { link: Link::START, position: Position::default(), raw: Vec::new() },
+        );
+        for (offset, column) in columns.enumerate() {
+            match sequence.groups {
+                Some(groups) => {
+                    self.bytes += groups
+                        .starts
+                        .iter()
+                        .map(|&row| size_of::<End>() + sheet.raw(row, column).len().max(16))
+                        .sum::<usize>();
+                    self.check_column(
+                        sheet,
+                        sequence,
+                        column,
+                        |row| groups.of_rows[row] * width + offset,
+                        |row| groups.previous[row],
+                        out,
+                    );
+                }
+                None => self.check_column(
+                    sheet,
+                    sequence,
+                    column,
+                    |_| offset,
+                    |row| row.wrapping_sub(1),
+                    out,
+                ),
+            }
+        }
+    }
+
+    fn memory(&self) -> usize {
+        self.bytes
+    }
+}
