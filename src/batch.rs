@@ -118,9 +118,16 @@ impl Run<'_> {
         let result = match work {
             _ if self.is_over.load(Relaxed) => FileResult::default(),
             Work::Done(result) => *result,
-            Work::File(plan) => match File::open(&path) {
+            Work::File(plan, is_regular) => match File::open(&path) {
                 Ok(file) => check(
-                    &mut Watched { input: &file, file: Some(&file), count: 0, run: self },
+                    &mut Watched {
+                        input: &file,
+                        file: Some(&file),
+                        is_regular,
+                        has_ended: false,
+                        count: 0,
+                        run: self,
+                    },
                     &path,
                     &plan,
                     &self.settings,
@@ -134,7 +141,14 @@ impl Run<'_> {
                     ..self.settings
                 };
                 check(
-                    &mut Watched { input: io::stdin(), file: None, count: 0, run: self },
+                    &mut Watched {
+                        input: io::stdin(),
+                        file: None,
+                        is_regular: false,
+                        has_ended: false,
+                        count: 0,
+                        run: self,
+                    },
                     &path,
                     &plan,
                     &settings,
@@ -149,6 +163,8 @@ impl Run<'_> {
 struct Watched<'a, R> {
     input: R,
     file: Option<&'a File>,
+    is_regular: bool,
+    has_ended: bool,
     count: u64,
     run: &'a Run<'a>,
 }
@@ -157,8 +173,17 @@ impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.run.is_over.load(Relaxed) {
             return Err(io::Error::other("the run is over"));
+        } else if self.has_ended {
+            return Ok(0);
         }
         let (len, progress) = (self.input.read(out)?, self.run.progress);
+        // A second call only to learn that a small file has ended costs a tenth of its whole check.
+        // A network or FUSE file may also come up short, but does so at the edge of a disk block.
+        self.has_ended = self.is_regular
+            && self.count == 0
+            && len < out.len()
+            && len % 512 != 0
+            && out[..len].ends_with(b"\n");
         let was_large = self.count >= LARGE_FILE_BYTES;
         self.count += len as u64;
         if was_large {

@@ -33,7 +33,7 @@ pub(super) struct Tally<'a> {
     has_flagged_encoding: bool,
     is_cut_short: bool,
     /// What replaces the result, if the file could not be read to its end.
-    ending: Option<FileResult>,
+    ending: Option<Box<FileResult>>,
 }
 
 /// What one check remembers of earlier rows.
@@ -162,9 +162,9 @@ impl<'a> Tally<'a> {
                 "the rules that remember rows need more than {} for this file; raise --max-memory",
                 describe_size(settings.max_memory)
             );
-            self.ending = Some(FileResult::failure(FailureKind::Limit, message));
+            self.ending = Some(FileResult::failure(FailureKind::Limit, message).into());
         } else if let Some(stop) = block.stop.take() {
-            self.ending = Some(stopped(stop, Some(block.end().line), *policy, settings));
+            self.ending = Some(stopped(stop, Some(block.end().line), *policy, settings).into());
         }
     }
 
@@ -250,7 +250,7 @@ impl<'a> Tally<'a> {
         };
         let dialect = dialect(layout, encoding, chunks.is_gzip());
         if let Some(ending) = self.ending {
-            return FileResult { dialect, ..ending };
+            return FileResult { dialect, ..*ending };
         }
         let is_cut_short = self.is_cut_short;
         if !is_cut_short {

@@ -9,6 +9,19 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
+/// The parent and the file name of a path that has no `.` components. It is asked several times a
+/// file, and so skips the standard library's parsing where it can.
+pub(crate) fn folder_and_name(path: &Path) -> (&Path, &[u8]) {
+    match path.to_str().filter(|_| cfg!(unix)).and_then(|text| text.rsplit_once('/')) {
+        Some((folder, name)) if !folder.is_empty() && name != ".." => {
+            (Path::new(folder), name.as_bytes())
+        }
+        _ => {
+            (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().as_encoded_bytes())
+        }
+    }
+}
+
 pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
     base.join(path).components().fold(PathBuf::new(), |mut whole, part| {
         if part == Component::ParentDir {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::rules_file::{Entry, RulesFile};
 use super::{
-    DESCRIPTOR, KeyRequest, Mistake, RULES_FILE, Source, Targets, absolute, relative, shown,
+    DESCRIPTOR, KeyRequest, Mistake, RULES_FILE, Source, Targets, absolute, folder_and_name,
+    relative, shown,
 };
 use crate::Error;
 use crate::check::Settings;
@@ -139,7 +140,7 @@ impl<'a> Resolver<'a> {
 
     /// The rules file for `path`, and the path as its globs see it.
     fn rules_for(&mut self, path: &Path) -> Result<Option<(Rc<RulesFile>, PathBuf)>, Error> {
-        let rules = self.rules_of(path.parent().unwrap_or(path))?;
+        let rules = self.rules_of(folder_and_name(path).0)?;
         Ok(rules.map(|rules| (Rc::clone(&rules), rules.relative(&self.absolute(path)))))
     }
 
@@ -254,7 +255,7 @@ impl<'a> Resolver<'a> {
     /// The plan for `path`, or why its descriptor does not let it be checked.
     pub(crate) fn plan(&mut self, path: &Path) -> Result<Result<Arc<Plan>, String>, Error> {
         let rules = self.rules_for(path)?;
-        let descriptors = self.folder(path.parent().unwrap_or(path)).descriptors.clone();
+        let descriptors = self.folder(folder_and_name(path).0).descriptors.clone();
         if rules.is_none()
             && descriptors.is_empty()
             && self.named_packages.is_empty()

@@ -273,7 +273,8 @@ fn sort(findings: &mut [Finding]) {
 /// The map while the number of rows is unknown: when a row falls off its end, tiles double in height.
 #[derive(Default)]
 struct Tiles {
-    bits: [u32; 32],
+    /// Empty until there is a violation.
+    bits: Vec<u32>,
     row_shift: u32,
     column_shift: u32,
 }
@@ -285,7 +286,7 @@ impl Tiles {
 
     #[inline]
     fn mark(&mut self, row: u64, column: usize) {
-        if (row - 1) >> self.row_shift >= 32 {
+        if (row - 1) >> self.row_shift >= self.bits.len() as u64 {
             self.stretch(Tiles::shift_for(row));
         }
         let tile = column
@@ -296,10 +297,9 @@ impl Tiles {
 
     #[cold]
     fn stretch(&mut self, row_shift: u32) {
+        self.bits.resize(32, 0);
         while self.row_shift < row_shift {
-            self.bits = std::array::from_fn(|at| {
-                self.bits.get(2 * at..2 * at + 2).map_or(0, |pair| pair[0] | pair[1])
-            });
+            self.bits = self.bits.chunks(2).map(|pair| pair[0] | pair[1]).chain([0; 16]).collect();
             self.row_shift += 1;
         }
     }
@@ -307,7 +307,7 @@ impl Tiles {
     fn merge(&mut self, mut other: Tiles) {
         self.stretch(other.row_shift);
         other.stretch(self.row_shift);
-        self.bits = std::array::from_fn(|at| self.bits[at] | other.bits[at]);
+        self.bits.iter_mut().zip(other.bits).for_each(|(bits, more)| *bits |= more);
     }
 
     fn into_map(mut self, rows: u64, columns: u64) -> Option<Map> {

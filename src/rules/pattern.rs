@@ -2,7 +2,7 @@
 
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson;
-use regex_automata::util::start;
+use regex_automata::util::{primitives::StateID, start};
 use regex_automata::{Anchored, Input, meta};
 use regex_syntax::hir::{Hir, Look};
 
@@ -50,7 +50,7 @@ pub(crate) struct Pattern {
 
 enum Engine {
     /// One table look-up a byte, with none of a search's set-up for each short cell.
-    Table(Box<dense::DFA<Vec<u32>>>),
+    Table(Box<dense::DFA<Vec<u32>>>, StateID),
     General(meta::Regex),
 }
 
@@ -70,7 +70,7 @@ impl Pattern {
         })?;
         let whole = Hir::concat(vec![Hir::look(Look::Start), parsed, Hir::look(Look::End)]);
         let engine = match table(&whole) {
-            Some(table) => Engine::Table(Box::new(table)),
+            Some((table, start)) => Engine::Table(Box::new(table), start),
             None => {
                 let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
                 Engine::General(
@@ -87,18 +87,16 @@ impl Pattern {
     #[inline]
     fn matches(&self, text: &[u8]) -> bool {
         match &self.engine {
-            Engine::Table(table) => table
-                .start_state(&start::Config::new().anchored(Anchored::Yes))
-                .is_ok_and(|start| {
-                    let end = text.iter().fold(start, |state, &byte| table.next_state(state, byte));
-                    table.is_match_state(table.next_eoi_state(end))
-                }),
+            Engine::Table(table, start) => {
+                let end = text.iter().fold(*start, |state, &byte| table.next_state(state, byte));
+                table.is_match_state(table.next_eoi_state(end))
+            }
             Engine::General(regex) => regex.is_match(Input::new(text)),
         }
     }
 }
 
-fn table(whole: &Hir) -> Option<dense::DFA<Vec<u32>>> {
+fn table(whole: &Hir) -> Option<(dense::DFA<Vec<u32>>, StateID)> {
     let limit = Some(MAX_TABLE_BYTES);
     let config =
         thompson::Config::new().nfa_size_limit(limit).which_captures(thompson::WhichCaptures::None);
@@ -107,7 +105,9 @@ fn table(whole: &Hir) -> Option<dense::DFA<Vec<u32>>> {
         .start_kind(StartKind::Anchored)
         .dfa_size_limit(limit)
         .determinize_size_limit(limit);
-    dense::Builder::new().configure(config).build_from_nfa(&automaton).ok()
+    let table = dense::Builder::new().configure(config).build_from_nfa(&automaton).ok()?;
+    let start = table.start_state(&start::Config::new().anchored(Anchored::Yes)).ok()?;
+    Some((table, start))
 }
 
 impl Rule for Pattern {

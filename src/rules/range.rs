@@ -94,8 +94,23 @@ impl Rule for Bound {
     fn check(&self, sheet: &Sheet, out: &mut Findings) {
         let limit = self.limit.cell();
         let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
+        // Numbers at the limit's exponent, which most are, take one comparison of integers.
+        let small = if let Value::Number(small) = limit.value { Some(small) } else { None };
+        let is_clear = |value: &Value| match (value, small) {
+            (Value::Number(number), Some(small)) => {
+                number.exponent == small.exponent
+                    && if self.side.is_gt() {
+                        number.mantissa > small.mantissa
+                    } else {
+                        number.mantissa < small.mantissa
+                    }
+            }
+            _ => false,
+        };
         for column in sheet.columns(self.target) {
-            for (row, value) in sheet.values(column).iter().enumerate() {
+            for (row, value) in
+                sheet.values(column).iter().enumerate().filter(|(_, value)| !is_clear(value))
+            {
                 let is_within = match value.quick_order(&limit.value) {
                     Some(order) if allows(order) => continue,
                     Some(_) if sheet.tolerance().is_none() => false,

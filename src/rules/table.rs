@@ -257,11 +257,10 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 }
 
 fn find_columns(check: &Check, layout: &Layout) -> Vec<Option<usize>> {
-    let names = layout
-        .header
-        .as_ref()
-        .filter(|_| !check.columns.is_empty())
-        .map_or(&[][..], |header| &header.names);
+    if check.columns.is_empty() {
+        return Vec::new();
+    }
+    let names = layout.header.as_ref().map_or(&[][..], |header| &header.names);
     // In reverse, so that the first of a repeated name stays.
     let exact: HashMap<&str, usize> =
         names.iter().enumerate().rev().map(|(at, name)| (name.as_str(), at)).collect();

@@ -9,7 +9,7 @@ use super::{Cell, Moment, Small, Value};
 
 impl Cell<'_> {
     /// Appends this cell's key. No key is the start of another, so keys can be joined.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_key(self, key: &mut Vec<u8>) {
         let mut fixed = |tag: u8, high: i64, low: u32| {
             let mut bytes = [tag; 13];
@@ -85,10 +85,6 @@ impl<T> KeyMap<T> {
             hasher.hash_one(key_at(keys, entries, at))
         });
         None
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.entries.len()
     }
 
     pub(crate) fn clear(&mut self) {

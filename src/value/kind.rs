@@ -86,13 +86,8 @@ impl Missing {
     }
 
     #[inline]
-    fn may_have_length(&self, len: usize) -> bool {
-        self.lengths >> len.min(63) & 1 == 1
-    }
-
-    #[inline]
     fn contains(&self, text: &[u8]) -> bool {
-        self.may_have_length(text.len())
+        self.lengths >> text.len().min(63) & 1 == 1
             && self.markers.iter().any(|marker| marker.as_bytes() == text)
     }
 }
@@ -112,42 +107,38 @@ pub(crate) struct Parser<'a> {
 
 impl Parser<'_> {
     /// Parses `cells`, which lie in `text`, into `values`. The kind is looked at once, so each arm
-    /// is a tight loop.
-    #[inline(never)]
+    /// is a tight loop. Values are written where they stay: copying one that was just built stalls
+    /// the processor.
     pub(crate) fn parse_column(
         &self,
         text: &[u8],
-        cells: impl Iterator<Item = Range<usize>>,
+        cells: impl Iterator<Item = Range<usize>> + Clone,
         values: &mut [Value],
     ) {
-        let (point, is_whole) = match self.kind {
-            Kind::Integer => (self.notation.point, true),
-            // Reading a digit as the point makes sure that none is accepted.
-            Kind::Standard { integer: true, .. } => (b'0', false),
-            Kind::Standard { notation, .. } => (notation.point, false),
-            _ => (self.notation.point, false),
-        };
-        // Each value is written where it stays: a copy of one that was just built stalls the processor.
-        let slots = values.iter_mut().zip(cells);
+        let is_word =
+            |cell: &Range<usize>| text.get(cell.start).is_some_and(u8::is_ascii_alphabetic);
+        let slots = values.iter_mut().zip(cells.clone());
         match self.kind {
-            Kind::Untyped
-            | Kind::Sortable
-            | Kind::Integer
-            | Kind::Number
-            | Kind::Standard { .. } => {
-                let takes_words = matches!(self.kind, Kind::Untyped | Kind::Sortable);
-                for (slot, cell) in slots {
-                    if takes_words && text.get(cell.start).is_some_and(u8::is_ascii_alphabetic) {
-                        self.mark_text(trim(&text[cell]), Value::Text, slot);
-                    } else if let Some(number) = self
-                        .short_number(text, &cell, point)
-                        .filter(|number| !is_whole || number.is_integer())
-                    {
-                        *slot = Value::Number(number);
+            Kind::Untyped | Kind::Sortable
+                if cells.clone().next().as_ref().is_some_and(is_word) =>
+            {
+                slots.for_each(|(slot, cell)| {
+                    if is_word(&cell) {
+                        self.mark_text(trim(&text[cell]), Value::Text, slot)
                     } else {
-                        self.parse_into(&text[cell], slot);
+                        self.parse_into(&text[cell], slot)
                     }
-                }
+                })
+            }
+            // Reading a digit as the point makes sure that none is accepted.
+            Kind::Integer | Kind::Standard { integer: true, .. } => {
+                self.parse_numbers(text, cells, b'0', values)
+            }
+            Kind::Standard { notation, .. } => {
+                self.parse_numbers(text, cells, notation.point, values)
+            }
+            Kind::Untyped | Kind::Sortable | Kind::Number => {
+                self.parse_numbers(text, cells, self.notation.point, values)
             }
             Kind::Text => {
                 slots.for_each(|(slot, cell)| self.mark_text(trim(&text[cell]), Value::Text, slot))
@@ -156,15 +147,45 @@ impl Parser<'_> {
                 slots.for_each(|(slot, cell)| self.mark_text(&text[cell], Value::Verbatim, slot))
             }
             Kind::Moment(form, spelling @ (Spelling::Iso | Spelling::Standard)) => {
-                for (slot, cell) in slots {
-                    let text = trim(&text[cell]);
+                slots.for_each(|(slot, cell)| {
+                    let text = &text[cell];
                     match spelling.parse_iso(text, *form).filter(|_| !self.missing.contains(text)) {
                         Some(moment) => *slot = moment,
                         None => self.parse_into(text, slot),
                     }
-                }
+                })
             }
             _ => slots.for_each(|(slot, cell)| self.parse_into(&text[cell], slot)),
+        }
+    }
+
+    /// Short numbers first, in a loop that calls nothing, and then whatever that left.
+    #[inline(never)]
+    fn parse_numbers(
+        &self,
+        text: &[u8],
+        cells: impl Iterator<Item = Range<usize>> + Clone,
+        point: u8,
+        values: &mut [Value],
+    ) {
+        let lengths = 0b1_1111_1110 & !self.missing.lengths;
+        let mut is_done = true;
+        for (slot, cell) in values.iter_mut().zip(cells.clone()) {
+            let len = cell.end - cell.start;
+            let word = text
+                .get(cell.start..cell.start + 8)
+                .filter(|_| len <= 8 && lengths >> len & 1 == 1);
+            match word.and_then(|word| {
+                Small::parse_word(u64::from_le_bytes(word.try_into().ok()?), len, point)
+            }) {
+                Some(number) => *slot = Value::Number(number),
+                None => (*slot, is_done) = (Value::Invalid, false),
+            }
+        }
+        if !is_done {
+            let left =
+                values.iter_mut().zip(cells).filter(|(slot, _)| matches!(slot, Value::Invalid));
+            left.for_each(|(slot, cell)| self.parse_into(&text[cell], slot));
         }
     }
 
@@ -176,15 +197,6 @@ impl Parser<'_> {
     #[inline(never)]
     fn parse_into(&self, raw: &[u8], slot: &mut Value) {
         *slot = self.parse(raw);
-    }
-
-    #[inline(always)]
-    fn short_number(&self, text: &[u8], cell: &Range<usize>, point: u8) -> Option<Small> {
-        let len = cell.end - cell.start;
-        if !(1..=8).contains(&len) || self.missing.may_have_length(len) {
-            return None;
-        }
-        Small::parse_word(u64::from_le_bytes(*text.get(cell.start..)?.first_chunk()?), len, point)
     }
 
     pub(crate) fn parse(&self, raw: &[u8]) -> Value {

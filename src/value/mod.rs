@@ -94,7 +94,7 @@ impl<'a> Cell<'a> {
     }
 
     /// The text in the form in which it is compared.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn normal_text(self) -> Cow<'a, [u8]> {
         let text = self.text();
         if text.is_ascii() || matches!(self.value, Value::Verbatim) {

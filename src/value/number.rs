@@ -125,27 +125,24 @@ impl Small {
     pub(super) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
         const EACH: u64 = u64::MAX / 255;
         let negative = word as u8 == b'-';
-        let digits = word ^ (EACH * u64::from(b'0'));
-        let digits = (digits & !(u64::from(negative) * 0xFF)) << (8 * (8 - len));
-        let other = (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80);
-        let unit = other >> 7;
-        let point_byte = unit.wrapping_mul(0xFF);
-        let is_point = digits & point_byte == unit.wrapping_mul(u64::from(point ^ b'0'));
-        let has_digit = len > usize::from(negative) + usize::from(other != 0);
-        if !(is_point & has_digit & (other & other.wrapping_sub(1) == 0)) {
+        // Each byte becomes its digit. The sign, and what follows the cell, become zeros.
+        let digits = (word ^ (EACH * u64::from(b'0')))
+            & (u64::MAX >> (64 - 8 * len))
+            & !(u64::from(negative) * 0xFF);
+        let unit = ((digits.wrapping_add(EACH * 0x76) | digits) >> 7) & EACH;
+        let whole = unit.wrapping_sub(1);
+        let is_point =
+            digits & unit.wrapping_mul(0xFF) == unit.wrapping_mul(u64::from(point ^ b'0'));
+        if !is_point || unit & whole != 0 || len <= usize::from(negative) + usize::from(unit != 0) {
             return None;
         }
-        let whole = unit.saturating_sub(1);
-        let digits = ((digits & whole) << 8) | (digits & !(whole | point_byte));
+        let scale = POWERS[len.min(unit.trailing_zeros() as usize / 8)];
+        let digits = (digits & whole) | ((digits >> 8) & !whole);
         let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
         let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-        let magnitude = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
-        let magnitude =
-            magnitude * POWERS[-USUAL_EXPONENT as usize - (other.leading_zeros() / 8 % 8) as usize];
-        Some(Small {
-            mantissa: std::hint::select_unpredictable(negative, -magnitude, magnitude),
-            exponent: USUAL_EXPONENT,
-        })
+        let eight_digits = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
+        let scale = std::hint::select_unpredictable(negative, -scale, scale);
+        Some(Small { mantissa: eight_digits * scale, exponent: USUAL_EXPONENT })
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Shard;
 use crate::Error;
-use crate::config::{DESCRIPTOR, Globs, RULES_FILE, Resolver};
+use crate::config::{DESCRIPTOR, Globs, RULES_FILE, Resolver, folder_and_name};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Selection {
@@ -45,7 +45,7 @@ impl Selection {
 
     pub(super) fn is_report(&self, path: &Path) -> bool {
         self.reports.iter().any(|report| {
-            report.file_name() == path.file_name()
+            folder_and_name(report).1 == folder_and_name(path).1
                 && path.canonicalize().is_ok_and(|real| real == *report)
         })
     }
@@ -58,7 +58,7 @@ impl Selection {
         is_folder: bool,
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        let (_, name) = folder_and_name(path);
         if (name.starts_with(b".") && !self.takes_hidden)
             || self.is_excluded(path, root, is_folder, rules)?
         {

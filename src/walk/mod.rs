@@ -33,13 +33,15 @@ pub(crate) struct Job {
 }
 
 pub(crate) enum Work {
-    File(Arc<Plan>),
+    /// With whether it is known to be a regular file.
+    File(Arc<Plan>, bool),
     Stdin(Arc<Plan>),
     Done(Box<FileResult>),
 }
 
 enum Found {
-    File,
+    /// With whether it is known to be a regular file.
+    File(bool),
     Stdin,
     /// A folder given as a PATH, not yet opened.
     Root,
@@ -131,7 +133,7 @@ impl<'a> Walk<'a> {
                 let package = self.resolver.name_package(&path);
                 self.add_package(path, package, None)?;
             }
-            Ok(_) => self.push(path, Found::File),
+            Ok(_) => self.push(path, Found::File(false)),
         }
         Ok(())
     }
@@ -147,7 +149,7 @@ impl<'a> Walk<'a> {
             if root.map_or(Ok(true), |root| {
                 self.selection.takes_resource(&path, root, &mut self.resolver)
             })? {
-                self.push(path, Found::File);
+                self.push(path, Found::File(false));
             }
         }
         self.push(descriptor, Found::Descriptor(package));
@@ -195,7 +197,7 @@ impl<'a> Walk<'a> {
         while let Some(entry) = tree.entries.next() {
             let (path, found) = match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    (in_report(entry.into_path()), Found::File)
+                    (in_report(entry.into_path()), Found::File(true))
                 }
                 Ok(entry) if entry.file_type().is_dir() => {
                     (in_report(entry.into_path()), Found::Folder)
@@ -206,7 +208,7 @@ impl<'a> Walk<'a> {
                     Ok(target) => (
                         in_report(entry.into_path()),
                         if target.is_file() {
-                            Found::File
+                            Found::File(false)
                         } else {
                             Found::Unreadable(NOT_A_FILE.into())
                         },
@@ -258,10 +260,13 @@ impl<'a> Walk<'a> {
             let unreadable =
                 |why: String| Work::Done(Box::new(FileResult::failure(FailureKind::Io, why)));
             self.found +=
-                u64::from(matches!(found, Found::File | Found::Stdin | Found::Unreadable(_)));
+                u64::from(matches!(found, Found::File(_) | Found::Stdin | Found::Unreadable(_)));
             let work = match found {
                 Found::Root | Found::Folder => continue,
-                Found::File => self.resolver.plan(&path)?.map_or_else(unreadable, Work::File),
+                Found::File(is_regular) => self
+                    .resolver
+                    .plan(&path)?
+                    .map_or_else(unreadable, |plan| Work::File(plan, is_regular)),
                 Found::Stdin => self.resolver.plan(&path)?.map_or_else(unreadable, Work::Stdin),
                 Found::Unreadable(why) => unreadable(why),
                 Found::Descriptor(package) => {

@@ -22,7 +22,7 @@ pub(crate) fn classify(cell: &[u8]) -> Class {
     let text = trim(cell);
     if text.is_empty() {
         Class::Empty
-    } else if is_number(text) {
+    } else if text.iter().all(u8::is_ascii_digit) || is_number(text) {
         Class::Number
     } else if is_marker(text) {
         Class::Marker

@@ -1,0 +1,170 @@
+//! Times gridcheck beside its peers, and prints the table in `docs/performance.md`.
+//!
+//! `cargo bench -- [WORKLOAD]...`. `SCALE` multiplies the sizes, `RUNS` is the number of runs, and
+//! `PEERS=none` or `PEERS=all` changes which peers run.
+
+mod generate;
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const GRIDCHECK: &str = env!("CARGO_BIN_EXE_gridcheck");
+
+/// Each workload, and what it is timed against: a peer, the floor, or another workload.
+const WORKLOADS: [(&str, &[&str]); 8] = [
+    ("many", &["python", "floor"]),
+    ("tall", &["polars"]),
+    ("respelled", &["polars"]),
+    ("sensors", &["duckdb", "polars"]),
+    ("orders", &["polars", "duckdb", "qsv"]),
+    ("schema", &["orders", "frictionless"]),
+    ("wrong", &["respelled"]),
+    ("mixed", &["one thread"]),
+];
+const SLOW_PEERS: [&str; 2] = ["qsv", "frictionless"];
+
+fn setting(name: &str, default: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| default.into())
+}
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    if let [mode, folder] = &args[..]
+        && mode == "--floor"
+    {
+        return floor(folder);
+    }
+    let (runs, peers): (usize, _) = (setting("RUNS", "5").parse()?, setting("PEERS", ""));
+    println!("| Workload | gridcheck | Peak memory | Against |\n| --- | --: | --: | --- |");
+    for (name, rivals) in WORKLOADS
+        .into_iter()
+        .filter(|(name, _)| args.is_empty() || args.iter().any(|arg| arg == name))
+    {
+        let (folder, violations) = prepare(name)?;
+        let memory = verify(&folder, violations)?;
+        let rivals: Vec<&str> = rivals
+            .iter()
+            .copied()
+            .filter(|rival| peers != "none" && (peers == "all" || !SLOW_PEERS.contains(rival)))
+            .collect();
+        // Taking turns spreads the machine's drift over all of them alike.
+        let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); rivals.len()]);
+        for run in 0..runs {
+            ours.push(time(&mut gridcheck(&folder))?);
+            for (rival, times) in rivals
+                .iter()
+                .zip(&mut theirs)
+                .filter(|(rival, _)| run == 0 || **rival != "frictionless")
+            {
+                times.extend(
+                    time_rival(rival, name, &folder, violations)
+                        .inspect_err(|error| eprintln!("{rival} did not run: {error}"))
+                        .ok(),
+                );
+            }
+        }
+        let ours = median(ours).ok_or("RUNS must be at least 1")?;
+        let compare = |(rival, times): (&&str, Vec<f64>)| {
+            median(times).map(|theirs| match *rival {
+                "floor" | "orders" | "respelled" => {
+                    format!("{:.2}x the time of {rival} ({theirs:.3} s)", ours / theirs)
+                }
+                _ => format!("{:.1}x as fast as {rival} ({theirs:.2} s)", theirs / ours),
+            })
+        };
+        println!(
+            "| `{name}` | {ours:.3} s | {memory} | {} |",
+            rivals.iter().zip(theirs).filter_map(compare).collect::<Vec<_>>().join("; ")
+        );
+    }
+    Ok(())
+}
+
+/// The workload's folder, written on first use, and its violations.
+fn prepare(name: &str) -> Result<(PathBuf, u64)> {
+    let scale = setting("SCALE", "1");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("scale-{scale}")).join(name);
+    let receipt = folder.with_extension("violations");
+    if !receipt.exists() {
+        fs::write(&receipt, generate::write(name, &folder, scale.parse()?)?.to_string())?;
+    }
+    Ok((folder, fs::read_to_string(receipt)?.parse()?))
+}
+
+fn gridcheck(folder: &Path) -> Command {
+    let mut command = Command::new(GRIDCHECK);
+    command.args(["--format", "jsonl"]).arg(folder);
+    command
+}
+
+/// Checks the answer, which also warms the page cache. Returns the peak memory, if GNU time is there.
+fn verify(folder: &Path, violations: u64) -> Result<String> {
+    let report = String::from_utf8(gridcheck(folder).output()?.stdout)?;
+    let summary: serde_json::Value = serde_json::from_str(report.lines().last().unwrap_or(""))?;
+    if summary["violations"] != violations || summary["errors"] != 0 {
+        return Err(format!("expected {violations} violations: {summary}").into());
+    }
+    let measured = Command::new("/usr/bin/time")
+        .args(["-f", "%M", GRIDCHECK])
+        .args(gridcheck(folder).get_args())
+        .stdout(Stdio::null())
+        .output()
+        .ok();
+    let kibibytes = measured.and_then(|output| {
+        String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()
+    });
+    Ok(kibibytes.map_or("?".into(), |kibibytes| format!("{:.0} MB", kibibytes * 1024.0 / 1e6)))
+}
+
+fn time(command: &mut Command) -> Result<f64> {
+    let start = Instant::now();
+    command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+fn time_rival(rival: &str, workload: &str, folder: &Path, violations: u64) -> Result<f64> {
+    match rival {
+        "floor" => time(Command::new(std::env::current_exe()?).arg("--floor").arg(folder)),
+        "one thread" => time(gridcheck(folder).args(["--jobs", "1"])),
+        "orders" | "respelled" => time(&mut gridcheck(&prepare(rival)?.0)),
+        _ => {
+            let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/workloads/peers.py");
+            let output = Command::new("python3")
+                .arg(script)
+                .args([rival, workload])
+                .arg(folder)
+                .arg(violations.to_string())
+                .output()?;
+            let complaint =
+                String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("").to_owned();
+            Ok(String::from_utf8(output.stdout)?.trim().parse().map_err(|_| complaint)?)
+        }
+    }
+}
+
+/// The least that any checker must do: walk, unsorted, and open, read once and close each file.
+fn floor(folder: &str) -> Result<()> {
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let read =
+        |buffer: &mut Vec<u8>, entry: walkdir::DirEntry| File::open(entry.path())?.read(buffer);
+    let bytes: std::io::Result<usize> =
+        files.par_bridge().map_init(|| vec![0; 1 << 16], read).sum();
+    println!("{}", bytes?);
+    Ok(())
+}
+
+fn median(mut times: Vec<f64>) -> Option<f64> {
+    times.sort_by(f64::total_cmp);
+    times.get(times.len() / 2).copied()
+}
