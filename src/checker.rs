@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::batch::{self, Progress};
+use crate::batch;
 use crate::check::{Settings, check};
 use crate::config::{Globs, Resolver, Sources, shown};
 use crate::read::{Delimiter, Limits, ReadOptions};
 use crate::result::FailureKind;
 use crate::walk::{Selection, Shard, Walk};
-use crate::{Error, FileResult, Summary};
+use crate::{Error, FileResult, Progress, Summary};
 
 /// Past this many, more threads on one file only queue for its ordered steps.
 const MAX_THREADS_A_FILE: usize = 8;

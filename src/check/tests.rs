@@ -1,1 +1,70 @@
+//! Results must not depend on where blocks end, or on how many threads take them.
 
+use proptest::prelude::*;
+
+use crate::testing::seeded;
+use crate::{Checker, FileResult};
+
+const RULES: [&str; 5] = [
+    "cells = { below = 'equal', right = 'different' }",
+    "cells = { required = true, below = ['increasing', { max-repeat = 2 }], right = 'non-decreasing' }",
+    "group-by = ['#1']\ncolumn.'#2' = { below = [{ step = 1 }, 'different'] }\ncolumn.'#3'.below = 'equal'",
+    "each-column = { unique = true, sum = 3 }\ngrid = { symmetric = true, diagonal = 1, unique-rows = true }",
+    "when = { '#1' = 1 }\ncolumn.'#2'.below = { max-change = 1 }",
+];
+
+/// Runs of good rows, between rows with quoted line breaks, wrong widths and bad quotes.
+fn text() -> impl Strategy<Value = Vec<u8>> {
+    let cell = "[1-3]|1\\.0|x|é||\"1\"|\"a(\n|\r\n|,|\"\")b\"";
+    let row = prop_oneof![
+        4 => Just("1,2,3".to_owned()),
+        6 => prop::collection::vec(cell, 3).prop_map(|cells| cells.join(",")),
+        3 => "|,,|1,2|1,2,3,4|1,\"2\"x,3|1,2\",3|1, \"2\",3|<<<<<<< HEAD",
+        1 => "1,\"2,3",
+    ];
+    let run = (row, prop_oneof![3 => Just(1), 1 => 2..40usize], "\n|\n|\r\n|\r")
+        .prop_map(|(row, copies, end)| (row + &end).repeat(copies));
+    (prop::collection::vec(run, 0..14), 0..8u8).prop_map(|(runs, encoding)| match encoding {
+        0 => encoding_rs::WINDOWS_1252.encode(&runs.concat()).0.into_owned(),
+        _ => runs.concat().into_bytes(),
+    })
+}
+
+fn check(checker: &Checker, text: &[u8], block_bytes: usize, jobs: usize) -> FileResult {
+    let mut checker = checker.clone().jobs(jobs);
+    checker.settings.limits.block_bytes = block_bytes;
+    checker.check_reader("a.csv", text).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(4000))]
+
+    #[test]
+    fn any_block_size_and_any_jobs_give_the_same_result(
+        text in text(),
+        rules in prop::sample::select(&RULES[..]),
+        (block_bytes, jobs) in (prop_oneof![1..20usize, 20..120usize], 1..4usize),
+        (max_findings, fail_fast, deny_warnings) in (0..6usize, prop::bool::weighted(0.2), prop::bool::weighted(0.2)),
+        row_bytes in prop_oneof![4 => Just(1 << 20), 1 => 6..40usize],
+    ) {
+        let mut checker = Checker::new().config("gridcheck.toml").max_findings(max_findings).fail_fast(fail_fast).deny_warnings(deny_warnings).max_row_bytes(row_bytes);
+        checker.sources.config_text = Some(format!("[[check]]\n{rules}"));
+        prop_assert_eq!(check(&checker, &text, block_bytes, jobs), check(&checker, &text, 1 << 20, 1), "{:?}", String::from_utf8_lossy(&text));
+    }
+}
+
+#[test]
+fn a_late_legacy_byte_is_placed_on_its_cell() {
+    let text = [&b"cafe,1\n".repeat(20_000)[..], b"caf\xe9,1\n"].concat();
+    let result = check(&Checker::new(), &text, 4096, 2);
+    let found: Vec<_> = result
+        .findings
+        .iter()
+        .map(|finding| (finding.rule(), finding.place.line, finding.place.value()))
+        .collect();
+    assert_eq!(
+        found,
+        [("below-equal", Some(20_001), Some("café")), ("encoding", Some(20_001), Some("café"))]
+    );
+    assert_eq!((result.rows, &*result.dialect.encoding), (20_001, "windows-1252"));
+}

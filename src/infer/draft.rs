@@ -1,8 +1,10 @@
 //! One proposed check: its claims, how they are weakened, and its text.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::{Group, columns, matrix};
+use crate::config::Globs;
 use crate::read::{Class, OPTIONS, Takes, classify};
 use crate::rules::counted;
 use crate::value::Missing;
@@ -87,6 +89,10 @@ impl Draft {
             None => columns::propose(&group.samples, &mut draft),
         }
         draft
+    }
+
+    pub(super) fn matches(&self, path: &Path) -> bool {
+        Globs::new(&self.files).is_ok_and(|globs| globs.matches(path))
     }
 
     pub(super) fn missing(&self) -> Missing {

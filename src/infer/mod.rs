@@ -65,7 +65,7 @@ impl Checker {
     /// accept every well-formed file that was read. Rules that are already there are ignored.
     ///
     /// ```
-    /// let inferred = gridcheck::Checker::new().infer("fixtures/sensor-log")?;
+    /// let inferred = gridcheck::Checker::new().infer("fixtures/sensor-log/monday.csv")?;
     /// assert!(inferred.rules().is_some_and(|rules| rules.contains("group-by = [\"sensor\"]")));
     /// # Ok::<(), gridcheck::Error>(())
     /// ```
@@ -94,7 +94,7 @@ impl Checker {
             .map(|(group, files)| Draft::propose(group, files, &self.told))
             .collect();
         checker.sources.config = Some(folder.join(RULES_FILE));
-        let rules = checker.weaken_until_true(&groups, &mut drafts, &left_out)?;
+        let rules = checker.weaken_until_true(&folder, &groups, &mut drafts, &left_out)?;
         Ok(Inferred { rules: Some(rules), left_out })
     }
 
@@ -156,6 +156,7 @@ impl Checker {
 
     fn weaken_until_true(
         mut self,
+        folder: &Path,
         groups: &[Group],
         drafts: &mut [Draft],
         left_out: &[(String, String)],
@@ -185,7 +186,12 @@ impl Checker {
             })?;
             doubtful.retain(|&at| !failures[at].is_empty());
             for &at in &doubtful {
-                if !drafts[at].weaken(&failures[at]) {
+                // A glob for `a.csv` matches `a.csv.gz` too, so the fault may lie with another check.
+                let path = Path::new(&failures[at][0].path);
+                let path = path.strip_prefix(folder).unwrap_or(path);
+                if !(drafts[at].weaken(&failures[at])
+                    || drafts.iter_mut().any(|draft| draft.matches(path) && draft.weaken(&[])))
+                {
                     return Err(Error::Usage(format!(
                         "{} changed while it was being read",
                         failures[at][0].path

@@ -28,7 +28,7 @@ pub(crate) use block::{Block, Position};
 pub(crate) use buffer::Buffer;
 pub(crate) use chunks::Chunks;
 pub(crate) use frame::{Delimiter, Flaw, Syntax};
-pub(crate) use guess::{Class, classify, is_conflict_marker};
+pub(crate) use guess::{Class, classify, is_conflict_marker, is_intruder};
 pub(crate) use layout::{Doubt, Header, Layout};
 pub(crate) use options::{OPTIONS, ReadOptions, StandardDialect, Takes};
 

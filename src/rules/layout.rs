@@ -67,13 +67,9 @@ pub(crate) fn check(layout: &Layout, used: &[usize], out: &mut Findings) {
                     counted(lines + 1 - position.line, "line"),
                     quoted(text.as_bytes())
                 );
-                let hint = if text.starts_with("```") {
-                    "this is a Markdown code fence; remove it".into()
-                } else {
-                    format!(
-                        "--skip-lines {lines} confirms this, and --skip-lines 0 reads it as data"
-                    )
-                };
+                let hint = format!(
+                    "--skip-lines {lines} confirms this, and --skip-lines 0 reads it as data"
+                );
                 (&SKIPPED_TITLE, *position, format!("skipped {what}"), hint)
             }
             Doubt::CommentLikeRow { position, text } => {

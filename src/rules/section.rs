@@ -75,7 +75,7 @@ impl<'a> Section<'a> {
         if let Some(known) = known.filter(|known| !known.serves(&kind)) {
             let (needed, known) = (types::describe(&kind), types::describe(known));
             return Err(node.mistake(format!(
-                "this needs each cell to be {needed}, but each is to be {known}"
+                "this rule needs {needed} in each cell, but the type here is {known}"
             )));
         }
         typing.needed = Some(kind);

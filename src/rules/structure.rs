@@ -1,7 +1,9 @@
 //! Whether each record is a row of the table at all. Only those that are reach the other rules.
 
 use super::{About, DataRow, Example, Family, Findings, Rows, counted, hints};
-use crate::read::{Block, Class, Flaw, Layout, ReadOptions, classify, is_conflict_marker};
+use crate::read::{
+    Block, Class, Flaw, Layout, ReadOptions, classify, is_conflict_marker, is_intruder,
+};
 use crate::result::{Finding, Severity};
 use crate::value::trim;
 
@@ -85,7 +87,9 @@ impl Structure<'_> {
                 rows.good.push(good);
             } else if cells.is_empty() || comment_rows.binary_search(&block.row(record)).is_ok() {
                 continue;
-            } else if block.row(record) <= header_row {
+            } else if block.row(record) == header_row
+                || (block.row(record) < header_row && !is_intruder(block.cell(cells.start)))
+            {
                 self.is_readable(record, out);
             } else if !options.keeps_blank_rows() && block.is_blank(record) {
                 rows.blank.push(good.record);
@@ -237,7 +241,7 @@ impl Structure<'_> {
         let delimiter = String::from_utf8_lossy(layout.syntax.delimiter.as_bytes()).into_owned();
         Some(match (table_below, other_delimiter) {
             _ if is_padded => "the last column was empty at the top of the file, so it was dropped on a guess; name it in a header, or use --strict".into(),
-            _ if first.starts_with(b"```") || first.starts_with(b"~~~") => "this is a Markdown code fence; remove it".into(),
+            _ if first.starts_with(b"```") => "this is a Markdown code fence; remove it".into(),
             _ if first.starts_with(b"#") && classify(first) == Class::Name => "if lines that start with # are comments, use --comment '#'".into(),
             (_, Some(&mark)) => format!("this row is split by {:?}, while the file is read with {delimiter:?}; --delimiter sets that", char::from(mark)),
             (Some(table), _) if is_text => format!("if the table starts on line {}, use --skip-lines {}", table.line, table.line - 1),

@@ -43,8 +43,8 @@ enum Found {
     /// With whether it is known to be a regular file.
     File(bool),
     Stdin,
-    /// A folder given as a PATH, not yet opened.
-    Root,
+    /// A folder that needs a walk of its own, with the PATH that it lies in: itself, unless it is a link.
+    Root(PathBuf),
     Folder,
     Descriptor(Rc<Package>),
     Unreadable(String),
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
             Err(error) => self.push(path, Found::Unreadable(format!("cannot be read: {error}"))),
             Ok(_) if is_folder => {
                 self.walked.push(self.resolver.absolute(&path));
-                self.push(path, Found::Root);
+                self.push(path.clone(), Found::Root(path));
             }
             Ok(metadata) if is_listed && !metadata.is_file() => {
                 self.push(path, Found::Unreadable(NOT_A_FILE.into()))
@@ -159,20 +159,24 @@ impl<'a> Walk<'a> {
     /// Takes the smallest path off the heap, and puts its successor on.
     fn pop(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
         let Some(Head { path, found, mut rest }) = self.heads.pop() else { return Ok(None) };
-        if matches!(found, Found::Root) {
+        if let Found::Root(root) = &found {
+            let depth = self
+                .selection
+                .max_depth
+                .saturating_sub(path.components().count() - root.components().count());
             let entries = WalkDir::new(on_disk(&path))
                 .min_depth(1)
-                .max_depth(self.selection.max_depth)
-                .follow_links(self.selection.follows_links);
-            rest = (self.selection.max_depth > 0).then(|| {
-                Box::new(Tree {
-                    root: path.clone(),
-                    entries: entries.sort_by_file_name().into_iter(),
-                })
-            });
+                .max_depth(depth)
+                .sort_by_file_name()
+                .into_iter();
+            let tree = (depth > 0).then(|| Box::new(Tree { root: root.clone(), entries }));
+            // A link's own walk comes before the rest of the one that found it.
+            if let Some(outer) = std::mem::replace(&mut rest, tree) {
+                self.advance(outer)?;
+            }
         }
-        let Some(mut tree) = rest else { return Ok(Some((path, found))) };
-        if matches!(found, Found::Root | Found::Folder)
+        let Some(tree) = rest else { return Ok(Some((path, found))) };
+        if matches!(found, Found::Root(_) | Found::Folder)
             && let Some(package) = self.resolver.enter(&path)?
         {
             let descriptor = path.join(DESCRIPTOR);
@@ -180,10 +184,15 @@ impl<'a> Walk<'a> {
                 self.add_package(descriptor, package, Some(&tree.root))?;
             }
         }
+        self.advance(tree)?;
+        Ok(Some((path, found)))
+    }
+
+    fn advance(&mut self, mut tree: Box<Tree>) -> Result<(), Error> {
         if let Some((path, found)) = self.next_in(&mut tree)? {
             self.heads.push(Head { path, found, rest: Some(tree) });
         }
-        Ok(Some((path, found)))
+        Ok(())
     }
 
     fn next_in(&mut self, tree: &mut Tree) -> Result<Option<(PathBuf, Found)>, Error> {
@@ -196,35 +205,21 @@ impl<'a> Walk<'a> {
         };
         while let Some(entry) = tree.entries.next() {
             let (path, found) = match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    (in_report(entry.into_path()), Found::File(true))
-                }
-                Ok(entry) if entry.file_type().is_dir() => {
-                    (in_report(entry.into_path()), Found::Folder)
-                }
-                // A link that is not followed, a pipe or a device.
-                Ok(entry) => match entry.path().metadata() {
-                    Ok(target) if target.is_dir() => continue,
-                    Ok(target) => (
-                        in_report(entry.into_path()),
-                        if target.is_file() {
-                            Found::File(false)
-                        } else {
-                            Found::Unreadable(NOT_A_FILE.into())
-                        },
-                    ),
-                    Err(error) => (
-                        in_report(entry.into_path()),
-                        Found::Unreadable(format!("is a broken link: {error}")),
-                    ),
+                Ok(entry) => match self.identify(&entry, &tree.root) {
+                    Some(found) => (in_report(entry.into_path()), found),
+                    None => continue,
                 },
-                Err(error) => (
-                    in_report(error.path().unwrap_or(&tree.root).into()),
-                    Found::Unreadable(describe(&error)),
-                ),
+                Err(error) => {
+                    let why =
+                        error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                    (
+                        in_report(error.path().unwrap_or(&tree.root).into()),
+                        Found::Unreadable(format!("cannot be read: {why}")),
+                    )
+                }
             };
             let is_taken = match &found {
-                Found::Folder => {
+                Found::Root(_) | Found::Folder => {
                     self.selection.takes(&path, &tree.root, true, &mut self.resolver)?
                 }
                 // What cannot be looked into may be a folder full of data, whatever its name.
@@ -243,17 +238,39 @@ impl<'a> Walk<'a> {
         Ok(None)
     }
 
+    /// Links are followed here and not by `walkdir`, which reports the bad ones out of order.
+    fn identify(&self, entry: &walkdir::DirEntry, root: &Path) -> Option<Found> {
+        if entry.file_type().is_file() {
+            return Some(Found::File(true));
+        } else if entry.file_type().is_dir() {
+            return Some(Found::Folder);
+        }
+        Some(match entry.path().metadata() {
+            Ok(target) if target.is_file() => Found::File(false),
+            Ok(target) if !target.is_dir() => Found::Unreadable(NOT_A_FILE.into()),
+            Ok(_) if !self.selection.follows_links => return None,
+            Ok(_) if is_loop(entry.path(), root) => {
+                Found::Unreadable("is a link that loops back to a folder above it".into())
+            }
+            Ok(_) => Found::Root(root.into()),
+            Err(error) if entry.file_type().is_symlink() => {
+                Found::Unreadable(format!("is a broken link: {error}"))
+            }
+            Err(error) => Found::Unreadable(format!("cannot be read: {error}")),
+        })
+    }
+
     pub(crate) fn next(&mut self) -> Result<Option<Job>, Error> {
         while let Some((path, mut found)) = self.pop()? {
             while self.heads.peek().is_some_and(|next| next.path == path) {
                 let again = self
                     .pop()?
                     .map(|(_, again)| again)
-                    .filter(|again| !matches!(again, Found::Root | Found::Folder));
+                    .filter(|again| !matches!(again, Found::Root(_) | Found::Folder));
                 found = again
                     .filter(|again| {
                         matches!(again, Found::Descriptor(_))
-                            || matches!(found, Found::Root | Found::Folder)
+                            || matches!(found, Found::Root(_) | Found::Folder)
                     })
                     .unwrap_or(found);
             }
@@ -262,7 +279,7 @@ impl<'a> Walk<'a> {
             self.found +=
                 u64::from(matches!(found, Found::File(_) | Found::Stdin | Found::Unreadable(_)));
             let work = match found {
-                Found::Root | Found::Folder => continue,
+                Found::Root(_) | Found::Folder => continue,
                 Found::File(is_regular) => self
                     .resolver
                     .plan(&path)?
@@ -308,17 +325,13 @@ fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-fn describe(error: &walkdir::Error) -> String {
-    match (error.loop_ancestor(), error.io_error()) {
-        (Some(ancestor), _) => format!("is a link that loops back to {}", shown(ancestor)),
-        (_, Some(cause))
-            if error.path().is_some_and(|path| path.is_symlink() && !path.exists()) =>
-        {
-            format!("is a broken link: {cause}")
-        }
-        (_, Some(cause)) => format!("cannot be read: {cause}"),
-        _ => format!("cannot be read: {error}"),
-    }
+fn is_loop(link: &Path, root: &Path) -> bool {
+    let mut passed = link
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(root))
+        .filter_map(|folder| on_disk(folder).canonicalize().ok());
+    link.canonicalize().is_ok_and(|target| passed.any(|folder| folder.starts_with(&target)))
 }
 
 /// Reversed, so that the heap yields the smallest path.

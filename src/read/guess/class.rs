@@ -117,6 +117,12 @@ fn is_date(text: &[u8]) -> bool {
             && fields.all(|field| is_digits(field) || is_word(field)))
 }
 
+/// Whether a row that starts with this cell was put there by git or by Markdown, and so says
+/// nothing of the table around it.
+pub(crate) fn is_intruder(first_cell: &[u8]) -> bool {
+    is_conflict_marker(first_cell, true) || first_cell.starts_with(b"```")
+}
+
 /// Whether a row that starts with this cell is one of git's conflict markers. A row of equals
 /// signs could be data, so it counts only if it `is_misfit` in its table.
 #[inline]

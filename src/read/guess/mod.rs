@@ -7,7 +7,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
-pub(crate) use class::{Class, classify, is_conflict_marker};
+pub(crate) use class::{Class, classify, is_conflict_marker, is_intruder};
 use comments::Comments;
 use table::Rows;
 
@@ -134,7 +134,10 @@ fn trusted_records(block: &Block, options: &ReadOptions) -> Vec<usize> {
     let mut records = Vec::with_capacity(block.len());
     records.extend((0..block.len()).filter(|&record| {
         // The first row may be the header, whatever is wrong with its quotes.
-        !block.record(record).is_empty()
+        block
+            .cells(record)
+            .next()
+            .is_some_and(|first| !is_intruder(first) || block.is_quoted(block.record(record).start))
             && (keeps_blanks || !block.is_blank(record))
             && (record == 0 || is_well_quoted(record))
     }));

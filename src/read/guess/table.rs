@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Class, classify, commonest, is_conflict_marker};
+use super::{Class, classify, commonest};
 use crate::read::{Block, Expectation};
 use crate::value::{Cell, Notation, trim};
 
@@ -179,10 +179,7 @@ impl<'a> Rows<'a> {
         let corner = cells.next().unwrap_or_default();
         if self.has_wanted_name(first) {
             return true;
-        } else if below.records.is_empty()
-            || classify(corner).is_typed()
-            || is_conflict_marker(corner, true)
-        {
+        } else if below.records.is_empty() || classify(corner).is_typed() {
             return false;
         }
         let (columns, named) = (below.columns_under(first), self.block.filled_width(first));
@@ -212,9 +209,7 @@ impl<'a> Rows<'a> {
     /// How many of the first rows are a title.
     pub(super) fn title_rows(self) -> usize {
         let is_text = |record: usize| {
-            let mut cells = self.block.cells(record);
-            cells.clone().any(|cell| matches!(classify(cell), Class::Name | Class::Date))
-                && !cells.next().is_some_and(|first| is_conflict_marker(first, false))
+            self.block.cells(record).any(|cell| matches!(classify(cell), Class::Name | Class::Date))
         };
         let could_be_title = |width: usize| {
             move |&&record: &&usize| {

@@ -1,0 +1,187 @@
+//! A guess must read a clean file's twin alike, and must never hide a fault.
+
+use gridcheck::Status;
+use proptest::prelude::*;
+
+use crate::sandbox::{check, csv, findings, gzip, seeded};
+
+#[derive(Clone, Debug)]
+struct Dress {
+    delimiter: &'static str,
+    line_end: &'static str,
+    encoding: u8,
+    above: &'static str,
+    has_header: bool,
+    has_labels: bool,
+    quotes_all: bool,
+    has_trailing_delimiter: bool,
+}
+
+impl Dress {
+    fn put_on(&self, grid: &[Vec<String>]) -> Vec<u8> {
+        let mut rows = grid.to_vec();
+        if self.has_header {
+            rows.insert(0, (0..grid[0].len()).map(|column| format!("name{column}")).collect());
+            for (at, row) in rows.iter_mut().enumerate().filter(|_| self.has_labels) {
+                row.insert(0, if at == 0 { String::new() } else { at.to_string() });
+            }
+        }
+        for row in &mut rows {
+            for cell in row.iter_mut() {
+                if self.delimiter == ";" && cell.parse::<f64>().is_ok() {
+                    *cell = cell.replace('.', ",");
+                }
+                if self.quotes_all
+                    || cell.contains([self.delimiter.chars().next().unwrap(), '"', '\n'])
+                    || (self.delimiter == " " && cell.parse::<f64>().is_err())
+                {
+                    *cell = format!("\"{}\"", cell.replace('"', "\"\""));
+                }
+            }
+            row.extend((self.has_trailing_delimiter && self.delimiter != " ").then(String::new));
+        }
+        let text =
+            (self.above.to_owned() + &csv(&rows, self.delimiter)).replace('\n', self.line_end);
+        match self.encoding {
+            0 => format!("\u{feff}{text}").into(),
+            1 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            2 => gzip(text.as_bytes()),
+            _ => text.into(),
+        }
+    }
+}
+
+fn dress() -> impl Strategy<Value = Dress> {
+    let pick = |choices: &'static [&'static str]| prop::sample::select(choices);
+    let parts = (
+        pick(&[",", ", ", ";", "\t", "|", " "]),
+        pick(&["\n", "\r\n", "\r"]),
+        0..6u8,
+        pick(&["", "", "\n", "# exported, as ever\n#\n", "Weekly report\n\n"]),
+        any::<[bool; 4]>(),
+    );
+    parts.prop_map(
+        |(
+            delimiter,
+            line_end,
+            encoding,
+            above,
+            [has_header, has_labels, quotes_all, has_trailing_delimiter],
+        )| Dress {
+            delimiter,
+            line_end,
+            encoding,
+            above,
+            has_header,
+            has_labels,
+            quotes_all,
+            has_trailing_delimiter,
+        },
+    )
+}
+
+fn stripes(
+    cells: &'static [&'static str],
+    widths: std::ops::Range<usize>,
+) -> impl Strategy<Value = Vec<Vec<String>>> {
+    (prop::sample::subsequence(cells, widths).prop_shuffle(), 1..6usize)
+        .prop_map(|(row, height)| vec![row.iter().map(|&cell| cell.into()).collect(); height])
+}
+
+const NUMBERS: &[&str] = &["0", "1", "2", "-7", "2.5", "10.25", "300"];
+const CELLS: &[&str] = &["0", "1", "2", "2.5", "oak", "élm", "red fox", "2024-01-31", "NA"];
+const CHANGES: &[&str] = &[
+    "",
+    "x",
+    "9",
+    "0.5",
+    "#N/A",
+    "#x",
+    "# x",
+    "NaN",
+    "Total",
+    "a;b",
+    "a,b",
+    "a|b",
+    "a\tb",
+    "1 2",
+    "\"",
+    "a\nb",
+    "2024-02-01",
+];
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn a_valid_grid_passes_however_it_is_saved(grid in stripes(NUMBERS, 2..6), dress in dress()) {
+        // A title cannot be told from a table of one row, nor from a header if spaces part the cells.
+if dress.above.starts_with("Weekly") && (grid.len() == 1 || dress.delimiter == " ") { return Ok(()); }
+        let result = check(dress.put_on(&grid));
+        prop_assert_eq!((result.status(), result.rows(), result.columns()), (Status::Pass, grid.len() as u64, grid[0].len() as u64), "{:?}", result);
+    }
+
+    #[test]
+    fn a_changed_cell_never_passes_without_a_finding(
+        mut grid in stripes(CELLS, 1..5),
+        dress in dress(),
+        (row, column) in (0..6usize, 0..5usize),
+        change in prop_oneof![prop::sample::select(CHANGES), prop::sample::select(CELLS)],
+    ) {
+        let (row, column) = (row % grid.len(), column % grid[0].len());
+        grid[row][column] = change.into();
+        // With one column, an emptied cell is a blank line, and one that starts with `# ` a comment.
+        let is_ambiguous = grid[0].len() == 1 && ["", "# x"].contains(&change);
+        if !gridcheck::satisfies_conditions(&grid) && !is_ambiguous {
+            let bytes = dress.put_on(&grid);
+            prop_assert!(!check(&bytes).findings().is_empty(), "{:?}", String::from_utf8_lossy(&bytes));
+        }
+    }
+}
+
+#[test]
+fn every_guess_shows_in_the_result() {
+    let result =
+        serde_json::to_value(check(b"Bericht\n\n;Gr\xf6\xdfe;H\xf6he;\nA;1,5;2;\nB;1,5;2;\n"))
+            .unwrap();
+    let expected = serde_json::json!({
+        "delimiter": ";", "encoding": "windows-1252", "header": true, "row_labels": true, "skipped_lines": 2, "decimal": ",", "dropped_columns": 1,
+        "guessed": ["delimiter", "header", "row_labels", "skipped_lines", "decimal", "dropped_columns", "encoding"],
+    });
+    assert_eq!(result["dialect"], expected);
+}
+
+#[test]
+fn a_late_row_that_contradicts_a_guess_names_it() {
+    let late = |start: &str, usual: &str, last: &str| {
+        check(start.to_owned() + &usual.repeat(30_000) + last).findings()[0]
+            .hint()
+            .unwrap()
+            .to_owned()
+    };
+    assert!(late("", "1,2,\n", "1,2,3\n").contains("dropped on a guess"));
+    assert!(late("", "1;2\n", "1,2\n").contains("--delimiter"));
+    assert!(late("", "1,5;2\n", "1.5;2\n").contains("decimal comma was guessed"));
+}
+
+#[test]
+fn bad_bytes_are_never_repaired() {
+    assert_eq!(findings(&check(b"\xc3\xa9,1\n\xc3\xa9,\xff\n")), ["encoding 2:2"]);
+    assert_eq!(findings(&check(b"\xff\xfe1\0,\x002\0\n\0\x00\xd8,\x002\0")), ["encoding 2:1"]);
+    assert_eq!(findings(&check(b"\xff\xfe\0\x001\0\0\0")), ["encoding 0:0"]);
+}
+
+#[test]
+fn a_gzip_cut_anywhere_fails_by_name_and_padding_does_not() {
+    let text: String = (0..30_000).map(|row| format!("{row},2\n")).collect();
+    let packed = gzip(text.as_bytes());
+    for len in [1, 2, 9, 30, packed.len() / 2, packed.len() - 8, packed.len() - 1] {
+        let result = check(&packed[..len]);
+        assert_eq!(findings(&result), ["not-csv 0:0"], "{len}");
+        assert!(result.findings()[0].message().contains("gzip"));
+    }
+    let mut damaged = packed.clone();
+    damaged[packed.len() - 6] ^= 1;
+    assert!(check(damaged).findings()[0].message().contains("damaged gzip"));
+    assert_eq!(check([gzip(b"1,2\n"), vec![0; 700]].concat()).status(), Status::Pass);
+}

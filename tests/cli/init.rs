@@ -1,0 +1,146 @@
+//! `gridcheck init`.
+
+use gridcheck::{Checker, Status};
+use proptest::prelude::*;
+
+use crate::sandbox::{Sandbox, csv, seeded};
+
+fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+    (0..rows).fold(format!("{header}\n"), |text, at| text + &row(at) + "\n")
+}
+
+fn orchard() -> Sandbox {
+    let log = |month: usize| {
+        table("sensor,day,unit,value", 56, |at| {
+            format!(
+                "S{0},2024-0{month}-{1:02},{2},{3}",
+                at % 2,
+                at / 2 + 1,
+                ["C", "F"][at % 2],
+                if at == 9 { "NA".into() } else { format!("{}.5", at * 7 % 11) }
+            )
+        })
+    };
+    Sandbox::with(&[
+        ("logs/log-01.csv", &log(1)),
+        ("logs/log-02.csv", &log(2)),
+        ("matrices/a.csv", ",x,y,z\nx,1,0.2,0.3\ny,0.2,1,-0.4\nz,0.3,-0.4,1\n"),
+        (
+            "trees.csv",
+            &table("code;soil;Höhe (m);planted", 30, |at| {
+                format!(
+                    "{:03};{};{},5;{:02}.01.2020",
+                    at * 17 % 31,
+                    ["clay", "loam"][at % 2],
+                    at * 5 % 7,
+                    at * 7 % 28 + 1
+                )
+            }),
+        ),
+        ("few.csv", "id,size\n1,10\n2,30\n3,20\n4,50\n5,40\n"),
+        ("broken.csv", "1,2\n1\n1,2\n"),
+    ])
+}
+
+#[test]
+fn it_writes_rules_that_read_well() {
+    let sandbox = orchard();
+    let run = sandbox.run(&["init"]);
+    assert!(run.code == 0 && run.stderr.contains("left out broken.csv: line 2"), "{run:?}");
+    insta::assert_snapshot!(sandbox.read("gridcheck.toml"));
+    assert_eq!(sandbox.jsonl(&[]).summary()["by_rule"], serde_json::json!({ "ragged-row": 1 }));
+}
+
+#[test]
+fn its_rules_catch_later_faults() {
+    let sandbox = orchard();
+    sandbox.run(&["init"]);
+    let faults = [
+        ("trees.csv", ";5,5;", ";tall;", "type"),
+        ("logs/log-02.csv", "S0,2024-02-02,C,3.5\n", "", "below-step"),
+        ("matrices/a.csv", "z,0.3", "z,0.31", "symmetric"),
+    ];
+    for (path, from, to, rule) in faults {
+        sandbox.write(path, sandbox.read(path).replacen(from, to, 1));
+        assert_eq!(sandbox.jsonl(&[path]).summary()["by_rule"], serde_json::json!({ rule: 1 }));
+    }
+}
+
+#[test]
+fn it_reads_past_its_sample() {
+    let row = |at: usize| {
+        if at == 9000 {
+            "9005,NA,2.5".into()
+        } else {
+            format!("{at},{},{}", at % 7 + 1, at % 5 + 1)
+        }
+    };
+    let sandbox = Sandbox::with(&[("a.csv", &table("n,a,b", 9001, row))]);
+    sandbox.run(&["init", "a.csv"]);
+    let expected = "n = { type = \"integer\", required = true, below = \"increasing\" }\na = { type = \"integer\" }\nb = { type = \"number\", required = true }\n";
+    assert!(
+        sandbox.read("gridcheck.toml").ends_with(expected),
+        "{}",
+        sandbox.read("gridcheck.toml")
+    );
+}
+
+#[test]
+fn it_never_overwrites_without_force() {
+    let sandbox = Sandbox::with(&[("a.csv", "1,2\n1,2\n"), ("gridcheck.toml", "mine")]);
+    assert_eq!((sandbox.run(&["init"]).code, sandbox.read("gridcheck.toml").as_str()), (2, "mine"));
+    assert_eq!(sandbox.run(&["init", "--force"]).code, 0);
+    assert!(sandbox.read("gridcheck.toml").contains("below = \"equal\", right = \"different\""));
+    assert_eq!(Sandbox::with(&[]).run(&["init"]).code, 2);
+}
+
+fn file() -> impl Strategy<Value = String> {
+    let kinds = [
+        "[0-9]",
+        "-?[0-9]\\.[0-9]|NA|",
+        "0[0-9]{2}",
+        "oak|elm|NA",
+        "true|FALSE",
+        "2024-0[1-9]-1[0-9]",
+        "[12][3-8]/0[1-9]/2024",
+        "1e[0-9]{1,5}|x|é\"|",
+        "7",
+        "@",
+    ];
+    let shape = (
+        prop::collection::vec(prop::sample::select(kinds.to_vec()), 1..5),
+        prop_oneof![1..6usize, 20..40usize],
+    );
+    let grid = shape.prop_flat_map(|(kinds, rows)| prop::collection::vec(kinds, rows));
+    (
+        grid,
+        prop::option::of(prop::collection::vec("[a-cA]|#2|a b|\"x\"\"\"|", 4)),
+        "[,;\t]",
+        "|Title\n\n|# note\n",
+    )
+        .prop_map(|(mut grid, names, delimiter, above)| {
+            grid.iter_mut().enumerate().for_each(|(at, row)| {
+                row.iter_mut().for_each(|cell| *cell = cell.replace('@', &at.to_string()))
+            });
+            let header = names.map(|names| csv(&[names[..grid[0].len()].to_vec()], &delimiter));
+            above + &header.unwrap_or_default() + &csv(&grid, &delimiter)
+        })
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn inferred_rules_accept_their_data(files in prop::collection::btree_map("([ab]/){0,2}[ab*\\[{ ]{1,2}\\.(csv|CSV|tsv)", file(), 1..5)) {
+        let sandbox = Sandbox::with(&files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
+        let inferred = Checker::new().infer(sandbox.path("")).unwrap();
+        let Some(rules) = inferred.rules() else { return Ok(()) };
+        sandbox.write("gridcheck.toml", rules);
+        let summary = Checker::new().check_paths([sandbox.path("")], |result| {
+            let is_left_out = inferred.left_out().any(|(path, _)| path == result.path());
+            assert!(is_left_out || result.status() == Status::Pass, "{rules}\n{result:?}");
+            Ok(())
+        });
+        prop_assert_eq!(summary.unwrap().problems().len(), 0, "{}", rules);
+    }
+}

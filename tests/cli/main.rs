@@ -1,0 +1,16 @@
+//! Tests of the product as it is used: the command, and the public API.
+
+mod bad_input;
+mod built_in;
+mod cases;
+mod docs;
+mod guessing;
+mod init;
+mod packages;
+mod reports;
+mod rule_models;
+mod rules_file;
+mod sandbox;
+mod saved_runs;
+mod table_schema;
+mod walk;

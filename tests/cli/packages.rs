@@ -1,0 +1,126 @@
+//! Data Packages: dialects, keys between resources, and descriptors that are wrong.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+fn package(resources: Value, files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with(files);
+    sandbox.write("p/datapackage.json", format!("{:#}", json!({ "resources": resources })));
+    sandbox
+}
+
+fn referring(name: &str, to: &str) -> Value {
+    let keys = json!([{ "fields": "other", "reference": { "resource": to, "fields": "id" } }]);
+    json!({ "name": name, "path": format!("{name}.csv"), "schema": { "fields": [{ "name": "id", "type": "integer" }, { "name": "other", "type": "integer" }], "foreignKeys": keys } })
+}
+
+#[test]
+fn dialects() {
+    let dialects = [
+        (json!({ "delimiter": "||" }), "a||b\nx|y||1\n"),
+        (json!({ "delimiter": ";", "quoteChar": "'", "header": false }), "'x;y';1\n"),
+        (json!({ "doubleQuote": false, "escapeChar": "\\" }), "a,b\n\"x\\\"y\",1\n"),
+        (json!({ "skipInitialSpace": true, "nullSequence": "NULL" }), "a, b\n  xyz, NULL\n"),
+        (json!({ "commentChar": "#", "caseSensitiveHeader": false }), "# \"note\nA,B\n#\nxyz,1\n"),
+        (
+            json!({ "headerRows": [2, 3], "headerJoin": "", "commentRows": [4] }),
+            "title\na,\n,b\nmm,kg\nxyz,1\n",
+        ),
+    ];
+    let fields = json!([{ "name": "a", "constraints": { "minLength": 3, "maxLength": 3 } }, { "name": "b", "type": "integer" }]);
+    for (dialect, text) in dialects {
+        let run = package(
+            json!([{ "path": "a.txt", "dialect": dialect, "schema": { "fields": fields } }]),
+            &[("p/a.txt", text)],
+        )
+        .jsonl(&[]);
+        assert_eq!(
+            (&run.results()[0]["findings"], &run.results()[0]["rows"]),
+            (&json!([]), &json!(1)),
+            "{dialect}"
+        );
+    }
+}
+
+#[test]
+fn a_cycle_of_references_is_checked_however_it_is_reached() {
+    let sandbox = package(
+        json!([referring("a", "b"), referring("b", "a")]),
+        &[("p/a.csv", "id,other\n1,02\n"), ("p/b.csv", "id,other\n2,1\n3,9\n")],
+    );
+    let whole = sandbox.jsonl(&[]);
+    assert_eq!(whole.statuses(), ["p/a.csv pass", "p/b.csv fail"]);
+    assert_eq!(sandbox.jsonl(&["p/datapackage.json", "--no-config"]).results(), whole.results());
+    assert_eq!(sandbox.jsonl(&["p/b.csv"]).results(), whole.results()[1..]);
+    assert_eq!(sandbox.jsonl(&["--no-config"]).summary()["by_rule"].get("reference"), None);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_reached_is_an_error() {
+    let resources = json!([
+        { "name": "absolute", "path": "/absolute.csv" },
+        { "name": "link", "path": "link.csv" },
+        { "name": "missing", "path": "missing.csv" },
+        referring("refers", "missing"),
+        { "name": "remote", "path": "https://example.org/a.csv" },
+        { "name": "remote-schema", "path": "remote-schema.csv", "schema": "https://example.org/schema.json" },
+    ]);
+    let sandbox = package(
+        resources,
+        &[
+            ("outside.txt", "1\n"),
+            ("p/refers.csv", "id,other\n1,1\n"),
+            ("p/remote-schema.csv", "1\n"),
+        ],
+    );
+    sandbox.shell("ln -s ../outside.txt p/link.csv");
+    let results = sandbox.jsonl(&[]).results();
+    let says = [
+        "outside the package",
+        "remote",
+        "link to outside",
+        "cannot be read",
+        "foreign key",
+        "remote",
+    ];
+    assert_eq!(results.len(), says.len());
+    for (result, says) in results.iter().zip(says) {
+        assert!(
+            result["error"]["kind"] == "io"
+                && result["error"]["message"].as_str().unwrap().contains(says),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_descriptor_passes_nothing() {
+    let run =
+        Sandbox::with(&[("datapackage.json", "{\"resources\":\n\n[oops]}"), ("a.csv", "1,2\n")])
+            .jsonl(&[]);
+    assert_eq!(run.statuses(), ["a.csv error", "datapackage.json error"]);
+    assert!(run.results()[1]["error"]["message"].as_str().unwrap().contains("line 3"));
+
+    let run = package(
+        json!([{ "path": "a.csv", "schema": { "fields": [{ "name": "a", "type": "intger" }] } }]),
+        &[("p/a.csv", "a\n1\n")],
+    )
+    .jsonl(&[]);
+    assert!(run.code == 2 && run.stdout.contains("did you mean `integer`"));
+}
+
+#[test]
+fn other_formats_and_resources_without_a_schema_are_reported() {
+    let run = package(
+        json!([{ "path": "a.csv" }, { "path": "b.xlsx" }, { "data": [[1]] }]),
+        &[("p/a.csv", "1,1\n")],
+    )
+    .jsonl(&[]);
+    assert_eq!(run.statuses(), ["p/a.csv pass", "p/datapackage.json pass"]);
+    assert_eq!(
+        (&run.summary()["unmatched"], &run.summary()["by_rule"]),
+        (&json!(1), &json!({ "unsupported": 2 }))
+    );
+}
