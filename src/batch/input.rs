@@ -29,10 +29,7 @@ impl Opener {
             self.handle = Dir::open(folder).ok();
         }
         // Whatever that way refuses, such as a link, gets the ordinary way's answer.
-        let quickly = self
-            .handle
-            .as_ref()
-            .and_then(|handle| handle.open_file(str::from_utf8(name).ok()?).ok());
+        let quickly = self.handle.as_ref().and_then(|handle| handle.open_file(name).ok());
         quickly.map_or_else(|| File::open(path), Ok)
     }
 }

@@ -147,7 +147,7 @@ impl Run<'_> {
                 )
             }
         };
-        result.path = shown(&path);
+        result.path = shown(path);
         result
     }
 }

@@ -80,14 +80,16 @@ impl Excerpter {
                 ByteRecord::new()
             };
             cells.clear();
-            cells.extend(block.cells(record));
+            cells.extend(
+                block.cells(record).map(trim).map(|cell| &cell[..cell.len().min(8 * CHARACTERS)]),
+            );
             self.recent.push((block.position(record, 0), cells));
         }
     }
 
     /// Rows whose findings did not make the list are left out, as they would look faultless.
-    pub(super) fn finish(self, result: &FileResult) -> Option<Excerpt> {
-        let (mut excerpt, row) = self.excerpt?;
+    pub(super) fn finish(&mut self, result: &FileResult) -> Option<Excerpt> {
+        let (mut excerpt, row) = self.excerpt.take()?;
         let listed =
             || result.findings.iter().filter(|finding| finding.severity == Severity::Error);
         if result.is_cut_short || (listed().count() as u64) < result.violations {

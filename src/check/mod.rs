@@ -108,7 +108,7 @@ fn stopped(stop: Stop, line: Option<u64>, policy: Policy, settings: &Settings) -
     let only = |rule, message: String| {
         let mut findings = Findings::new(policy);
         findings.add(rule, 0, 0, || Finding::new(message));
-        findings.into_result(0)
+        findings.into_result()
     };
     match stop {
         Stop::Io(error) => FileResult::unreadable(&error),

@@ -77,7 +77,7 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    pub(super) fn run(self, worker: &mut Worker) -> FileResult {
+    pub(super) fn run(&mut self, worker: &mut Worker) -> FileResult {
         // Most files are a single block, and never come near another thread.
         if self.step(worker) {
             match self.context.settings.helpers {
@@ -92,8 +92,8 @@ impl<'a> Pipeline<'a> {
                 }),
             }
         }
-        let (chunks, _) = self.chunks.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.tally.into_inner().finish(&chunks)
+        let (chunks, _) = self.chunks.get_mut().unwrap_or_else(PoisonError::into_inner);
+        self.tally.get_mut().finish(chunks)
     }
 
     fn work(&self, worker: &mut Worker) {

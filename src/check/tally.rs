@@ -240,7 +240,7 @@ impl<'a> Tally<'a> {
         self.last_row = end.min(block.end().row - 1);
     }
 
-    pub(super) fn finish(mut self, chunks: &Chunks) -> FileResult {
+    pub(super) fn finish(&mut self, chunks: &Chunks) -> FileResult {
         let layout = self.context.layout;
         // What was read ahead of the point where the check ended must not show.
         let encoding = if self.is_over() && !self.has_flagged_encoding {
@@ -249,7 +249,7 @@ impl<'a> Tally<'a> {
             chunks.encoding()
         };
         let dialect = dialect(layout, encoding, chunks.is_gzip());
-        if let Some(ending) = self.ending {
+        if let Some(ending) = self.ending.take() {
             return FileResult { dialect, ..*ending };
         }
         let is_cut_short = self.is_cut_short;
@@ -257,13 +257,9 @@ impl<'a> Tally<'a> {
             self.check_end(encoding);
         }
         let columns = layout.data_columns().len() as u64;
-        let mut result = FileResult {
-            rows: self.rows,
-            columns,
-            dialect,
-            is_cut_short,
-            ..self.findings.into_result(self.last_row)
-        };
+        let mut result =
+            FileResult { rows: self.rows, columns, dialect, is_cut_short, ..FileResult::default() };
+        self.findings.move_into(&mut result, self.last_row);
         result.excerpt = self.excerpter.finish(&result).map(Box::new);
         result
     }

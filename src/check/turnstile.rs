@@ -50,7 +50,7 @@ impl<T> Turnstile<T> {
         self.moved.notify_all();
     }
 
-    pub(super) fn into_inner(self) -> T {
-        self.inner.into_inner().unwrap_or_else(PoisonError::into_inner).0
+    pub(super) fn get_mut(&mut self) -> &mut T {
+        &mut self.inner.get_mut().unwrap_or_else(PoisonError::into_inner).0
     }
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod atomic;
+mod list;
 mod outputs;
 mod terminal;
 

@@ -1,5 +1,6 @@
 //! Arithmetic on paths. None of it follows links: a linked folder is governed where it is linked.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use crate::result::shorten;
@@ -11,15 +12,23 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 
 /// The parent and the file name of a path that has no `.` components. It is asked several times a
 /// file, and so skips the standard library's parsing where it can.
-pub(crate) fn folder_and_name(path: &Path) -> (&Path, &[u8]) {
-    match path.to_str().filter(|_| cfg!(unix)).and_then(|text| text.rsplit_once('/')) {
-        Some((folder, name)) if !folder.is_empty() && name != ".." => {
-            (Path::new(folder), name.as_bytes())
-        }
-        _ => {
-            (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().as_encoded_bytes())
+pub(crate) fn folder_and_name(path: &Path) -> (&Path, &OsStr) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::ffi::OsStrExt;
+        let bytes = path.as_os_str().as_bytes();
+        if let Some(at) = bytes
+            .iter()
+            .rposition(|&byte| byte == b'/')
+            .filter(|&at| at > 0 && !bytes.ends_with(b".."))
+        {
+            return (
+                Path::new(OsStr::from_bytes(&bytes[..at])),
+                OsStr::from_bytes(&bytes[at + 1..]),
+            );
         }
     }
+    (path.parent().unwrap_or(path), path.file_name().unwrap_or_default())
 }
 
 pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
@@ -44,10 +53,12 @@ pub(crate) fn relative(base: &Path, path: &Path) -> PathBuf {
 }
 
 /// As results spell a path: with `/`, and bytes that are not UTF-8 in hex.
-pub(crate) fn shown(path: &Path) -> String {
+pub(crate) fn shown(path: impl Into<PathBuf>) -> String {
     let text = path
-        .to_str()
-        .map_or_else(|| shorten(path.as_os_str().as_encoded_bytes(), usize::MAX), str::to_owned);
+        .into()
+        .into_os_string()
+        .into_string()
+        .unwrap_or_else(|raw| shorten(raw.as_encoded_bytes(), usize::MAX));
     match text {
         _ if text.is_empty() => ".".into(),
         _ if cfg!(windows) => text.replace('\\', "/"),

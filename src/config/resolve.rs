@@ -94,7 +94,7 @@ impl<'a> Resolver<'a> {
     fn name(&self, path: &Path) -> String {
         let is_near = path.starts_with(&self.cwd)
             || path.parent().is_some_and(|folder| self.cwd.starts_with(folder));
-        if is_near { shown(&relative(&self.cwd, path)) } else { shown(path) }
+        if is_near { shown(relative(&self.cwd, path)) } else { shown(path) }
     }
 
     fn folder(&mut self, path: &Path) -> &Folder {
@@ -255,7 +255,8 @@ impl<'a> Resolver<'a> {
     /// The plan for `path`, or why its descriptor does not let it be checked.
     pub(crate) fn plan(&mut self, path: &Path) -> Result<Result<Arc<Plan>, String>, Error> {
         let rules = self.rules_for(path)?;
-        let descriptors = self.folder(folder_and_name(path).0).descriptors.clone();
+        let descriptors =
+            self.trail.last().map(|folder| folder.descriptors.clone()).unwrap_or_default();
         if rules.is_none()
             && descriptors.is_empty()
             && self.named_packages.is_empty()

@@ -7,10 +7,14 @@ use super::guess::Sample;
 use super::{Block, Buffer, Delimiter, Expectation, Flaw, Input, Limits, Stop, Syntax, first_line};
 use crate::value::trim;
 
+const MAX_SAMPLE_LINES: usize = 1 << 20;
+
 pub(crate) struct Chunks<'a> {
     text: Text<'a>,
     /// Text that has been read, and not yet handed out.
     ahead: &'a mut Buffer,
+    /// Where in `ahead` that starts, once the table has begun.
+    taken: usize,
     syntax: Syntax,
     limits: Limits,
     footer_lines: u64,
@@ -27,6 +31,7 @@ impl<'a> Chunks<'a> {
         Ok(Chunks {
             text: Text::open(input, options, ahead)?,
             ahead,
+            taken: 0,
             syntax: options
                 .syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
             limits: expected.limits,
@@ -64,12 +69,16 @@ impl<'a> Chunks<'a> {
             let text = &self.ahead[..self.ahead.len().min(len)];
             let text = &text[..before_footer(text, self.footer_lines)];
             if is_whole {
-                break (text.len(), true);
+                let end = (len > SAMPLE_BYTES)
+                    .then(|| self.after_two_records(text))
+                    .flatten()
+                    .unwrap_or(text.len());
+                break (end, end == text.len());
             }
             let whole = self.syntax.whole_records(text);
-            if self.has_two_records(&text[..whole])
-                || text.len() - whole > self.limits.row_bytes
-                || len / 2 > self.limits.row_bytes
+            if let Some(end) = self.after_two_records(&text[..whole]) {
+                break (if len == SAMPLE_BYTES { whole } else { end }, false);
+            } else if text.len() - whole > self.limits.row_bytes || len / 2 > self.limits.row_bytes
             {
                 break (whole, false);
             }
@@ -78,26 +87,51 @@ impl<'a> Chunks<'a> {
         Ok(Sample { text: &self.ahead[..end], is_whole })
     }
 
-    fn has_two_records(&self, text: &[u8]) -> bool {
+    /// Blank lines and comments do not count, unless there are so many that the search must end.
+    fn after_two_records(&self, text: &[u8]) -> Option<usize> {
         let (mut at, mut count) = (0, 0);
-        while at < text.len() && count < 2 {
-            let frame = self.syntax.record(text, at, |_| {});
+        for _ in 0..MAX_SAMPLE_LINES {
+            if count == 2 {
+                break;
+            }
+            let frame = (at < text.len()).then(|| self.syntax.record(text, at, |_| {}))?;
             let record = trim(&text[at..frame.end]);
             count += usize::from(!record.is_empty() && !record.starts_with(b"# "));
             at = frame.next;
         }
-        count == 2
+        Some(at)
     }
 
     /// Drops the `start` bytes above the table.
     pub(super) fn begin(&mut self, start: usize, syntax: Syntax) {
-        self.ahead.remove(0..start);
-        self.syntax = syntax;
+        (self.taken, self.syntax) = (start, syntax);
     }
 
     /// Whether [`Chunks::next`] has anything more to give, be it only an error.
     pub(crate) fn has_more(&self) -> bool {
-        !(self.text.has_ended() && self.ahead.is_empty()) || self.text.failure.is_some()
+        !self.is_drained() || self.text.failure.is_some()
+    }
+
+    fn is_drained(&self) -> bool {
+        self.text.has_ended() && self.taken == self.ahead.len()
+    }
+
+    /// Appends to `text` until it holds `len` bytes, or there are no more.
+    fn fill(&mut self, text: &mut Buffer, len: usize) {
+        let end = self.ahead.len().min(self.taken + len.saturating_sub(text.len()));
+        text.extend(&self.ahead[std::mem::replace(&mut self.taken, end)..end]);
+        self.text.fill(text, len);
+    }
+
+    /// Undoes the reading of `rest`, the last bytes that `fill` gave.
+    fn put_back(&mut self, rest: &[u8]) {
+        if self.taken < self.ahead.len() {
+            self.taken -= rest.len();
+        } else {
+            self.taken = 0;
+            self.ahead.set_len(0);
+            self.ahead.extend(rest);
+        }
     }
 
     /// Loads `block` with the next records, or with the reason why there are none.
@@ -113,19 +147,22 @@ impl<'a> Chunks<'a> {
 
     fn take_records(&mut self, text: &mut Buffer, mut len: usize) -> Result<(), Stop> {
         text.set_len(0);
-        text.extend(self.ahead);
-        self.ahead.set_len(0);
+        let usual_len = len;
         loop {
-            self.text.fill(text, len);
-            let is_last = self.text.has_ended() && text.len() <= len;
+            self.fill(text, len);
+            let is_last = self.is_drained() && text.len() <= len;
             let usable = before_footer(&text[..text.len().min(len)], self.footer_lines);
-            if is_last && self.text.failure.is_none() {
+            // After one long row, short ones must not fill a block of its size with cells.
+            let long_row =
+                (len > usual_len).then(|| self.syntax.record(&text[..usable], 0, |_| {}).next);
+            let long_row = long_row.filter(|&end| end > usual_len && end + usual_len < usable);
+            if is_last && self.text.failure.is_none() && long_row.is_none() {
                 text.set_len(usable);
                 return Ok(());
             }
-            let whole = self.syntax.whole_records(&text[..usable]);
+            let whole = long_row.unwrap_or_else(|| self.syntax.whole_records(&text[..usable]));
             if whole > 0 {
-                self.ahead.extend(&text[whole..]);
+                self.put_back(&text[whole..]);
                 text.set_len(whole);
                 return Ok(());
             } else if is_last {
@@ -154,14 +191,14 @@ impl<'a> Chunks<'a> {
         let mut at = open + 1;
         loop {
             at = match self.syntax.closing_quote(text, at) {
-                Ok(close) if close + 1 < text.len() || self.text.has_ended() => {
+                Ok(close) if close + 1 < text.len() || self.is_drained() => {
                     return Err(Stop::RowTooLong);
                 }
-                Err(_) if self.text.has_ended() => break,
+                Err(_) if self.is_drained() => break,
                 Ok(undecided) | Err(undecided) => undecided,
             };
             text.remove(0..std::mem::take(&mut at));
-            self.text.fill(text, SAMPLE_BYTES);
+            self.fill(text, SAMPLE_BYTES);
         }
         text.set_len(0);
         text.extend(&start);

@@ -1,7 +1,8 @@
 //! Collects findings: it counts them all, and builds only those that may be listed.
 
 use super::About;
-use crate::result::{FileResult, Finding, Map, Severity, Status};
+use super::tiles::Tiles;
+use crate::result::{FileResult, Finding, Severity, Status};
 
 /// How findings are weighed and listed in one file.
 #[derive(Clone, Copy)]
@@ -41,8 +42,7 @@ impl<'a> Findings<'a> {
     pub(crate) fn new(policy: Policy<'a>) -> Findings<'a> {
         let list =
             || Shortlist { listed: Vec::new(), limit: policy.limit, cutoff: (u64::MAX, u64::MAX) };
-        let tiles =
-            Tiles { column_shift: Tiles::shift_for(policy.width as u64), ..Tiles::default() };
+        let tiles = Tiles::new(policy.width);
         Findings {
             policy,
             check_severity: None,
@@ -185,17 +185,23 @@ impl<'a> Findings<'a> {
             };
             self.counters.iter_mut().filter(is_its).take(1).for_each(|counter| counter.count += 1);
         }
-        self.tiles = Tiles { column_shift: self.tiles.column_shift, ..Tiles::default() };
+        self.tiles = Tiles::new(self.policy.width);
         if row > 0 {
             self.tiles.mark(row, column as usize);
         }
     }
 
-    /// `last_row` is the number of the sheet's last row.
-    pub(crate) fn into_result(mut self, last_row: u64) -> FileResult {
+    /// A result that has nothing but these findings, none of which is on a row.
+    pub(crate) fn into_result(mut self) -> FileResult {
         let mut result = FileResult::default();
+        self.move_into(&mut result, 0);
+        result
+    }
+
+    /// `last_row` is the number of the sheet's last row.
+    pub(crate) fn move_into(&mut self, result: &mut FileResult, last_row: u64) {
         if self.is_empty() {
-            return result;
+            return;
         }
         for counter in self.counters.iter().filter(|counter| counter.count > 0) {
             *if counter.severity == Some(Severity::Error) {
@@ -207,12 +213,13 @@ impl<'a> Findings<'a> {
         }
         self.errors.cut(self.policy.limit);
         self.warnings.cut(self.policy.limit - self.errors.listed.len());
-        result.findings = self.errors.listed;
+        result.findings.append(&mut self.errors.listed);
         result.findings.append(&mut self.warnings.listed);
         sort(&mut result.findings);
         result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
-        result.map = self.tiles.into_map(last_row, self.policy.width as u64).map(Box::new);
-        result
+        result.map = std::mem::take(&mut self.tiles)
+            .into_map(last_row, self.policy.width as u64)
+            .map(Box::new);
     }
 }
 
@@ -268,64 +275,4 @@ fn sort(findings: &mut [Finding]) {
             &b.other,
         ))
     });
-}
-
-/// The map while the number of rows is unknown: when a row falls off its end, tiles double in height.
-#[derive(Default)]
-struct Tiles {
-    /// Empty until there is a violation.
-    bits: Vec<u32>,
-    row_shift: u32,
-    column_shift: u32,
-}
-
-impl Tiles {
-    fn shift_for(count: u64) -> u32 {
-        count.div_ceil(32).next_power_of_two().trailing_zeros()
-    }
-
-    #[inline]
-    fn mark(&mut self, row: u64, column: usize) {
-        if (row - 1) >> self.row_shift >= self.bits.len() as u64 {
-            self.stretch(Tiles::shift_for(row));
-        }
-        let tile = column
-            .checked_sub(1)
-            .map_or(u32::MAX, |column| 1 << (column >> self.column_shift).min(31));
-        self.bits[((row - 1) >> self.row_shift) as usize] |= tile;
-    }
-
-    #[cold]
-    fn stretch(&mut self, row_shift: u32) {
-        self.bits.resize(32, 0);
-        while self.row_shift < row_shift {
-            self.bits = self.bits.chunks(2).map(|pair| pair[0] | pair[1]).chain([0; 16]).collect();
-            self.row_shift += 1;
-        }
-    }
-
-    fn merge(&mut self, mut other: Tiles) {
-        self.stretch(other.row_shift);
-        other.stretch(self.row_shift);
-        self.bits.iter_mut().zip(other.bits).for_each(|(bits, more)| *bits |= more);
-    }
-
-    fn into_map(mut self, rows: u64, columns: u64) -> Option<Map> {
-        self.stretch(Tiles::shift_for(rows));
-        let (tile_rows, tile_columns) = (1 << self.row_shift, 1 << self.column_shift);
-        let within = u32::MAX >> (32 - columns.div_ceil(tile_columns).max(1));
-        let tiles: Vec<u32> = self
-            .bits
-            .iter()
-            .take(rows.div_ceil(tile_rows) as usize)
-            .map(|bits| bits & within)
-            .collect();
-        tiles.iter().any(|&bits| bits != 0).then_some(Map {
-            rows,
-            columns,
-            tile_rows,
-            tile_columns,
-            tiles,
-        })
-    }
 }

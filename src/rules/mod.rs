@@ -11,6 +11,8 @@ mod hints;
 mod section;
 mod sheet;
 mod table;
+mod tiles;
+mod words;
 
 pub(crate) mod columns;
 pub(crate) mod compare;
@@ -39,7 +41,8 @@ pub(crate) use hints::nearest;
 pub(crate) use one_of::Choices;
 pub(crate) use section::{Keys, Lookup, Section, Wanted};
 pub(crate) use sheet::{DataRow, Rows, Sequence, Sheet, SheetData};
-pub(crate) use table::{Table, counted, quoted};
+pub(crate) use table::Table;
+pub(crate) use words::{counted, quoted};
 
 /// `types` comes before the rules that ask for a column's type.
 pub(crate) const FAMILIES: &[&Family] = &[

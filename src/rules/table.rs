@@ -1,16 +1,14 @@
 //! A check bound to one file: which columns its names mean, and how each is read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{About, Findings};
-use crate::plan::{Check, Plan, Selector, Target, Typing};
-use crate::read::{Layout, Position};
+use super::words::SHOWN;
+use super::{About, Findings, quoted};
+use crate::plan::{Check, Column, Plan, Selector, Target, Typing};
+use crate::read::Layout;
 use crate::result::{Finding, Place, Severity, shorten};
-use crate::value::{Cell, Decimal, Kind, Parser, Value};
-
-/// How many characters of a cell a finding shows.
-const SHOWN: usize = 80;
+use crate::value::{Cell, Decimal, Kind, Parser};
 
 pub(crate) struct Table<'a> {
     pub layout: &'a Layout,
@@ -56,7 +54,7 @@ impl<'a> Table<'a> {
     }
 
     /// What the check says of each column of the file that it names.
-    fn named(&self) -> impl Iterator<Item = (usize, &'a crate::plan::Column)> + '_ {
+    fn named(&self) -> impl Iterator<Item = (usize, &'a Column)> + '_ {
         self.found
             .iter()
             .zip(&self.check.columns)
@@ -203,59 +201,6 @@ impl<'a> Table<'a> {
     }
 }
 
-impl Layout {
-    /// Places `finding` on a cell, or with no `cell` on a whole row.
-    pub(crate) fn locate(
-        &self,
-        finding: Finding,
-        line: u64,
-        cell: Option<(usize, &[u8])>,
-    ) -> Finding {
-        let column_name = cell
-            .and_then(|(column, _)| self.name(column))
-            .map(|name| shorten(name.as_bytes(), SHOWN));
-        let place = Place {
-            line: Some(line),
-            value: cell.map(|(_, text)| shorten(text, SHOWN)),
-            ..Place::default()
-        };
-        Finding { place, column_name, ..finding }
-    }
-}
-
-impl Place {
-    /// `column` counts from 0.
-    pub(crate) fn of(position: Position, column: usize, text: &[u8]) -> Place {
-        Place {
-            line: Some(position.line),
-            row: Some(position.row),
-            column: Some(column as u64 + 1),
-            value: Some(shorten(text, SHOWN)),
-        }
-    }
-}
-
-impl Cell<'_> {
-    /// The cell as a message shows it: text in quotes, and anything else bare.
-    pub(crate) fn shown(self) -> String {
-        match self.value {
-            _ if self.text().is_empty() => "an empty cell".into(),
-            Value::Text | Value::Verbatim | Value::Missing | Value::Invalid => quoted(self.text()),
-            _ => shorten(self.text(), SHOWN),
-        }
-    }
-}
-
-pub(crate) fn quoted(text: &[u8]) -> String {
-    format!("\"{}\"", shorten(text, SHOWN))
-}
-
-/// `1 row`, or `2 rows`.
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn find_columns(check: &Check, layout: &Layout) -> Vec<Option<usize>> {
     if check.columns.is_empty() {
         return Vec::new();
@@ -286,7 +231,7 @@ fn find_columns(check: &Check, layout: &Layout) -> Vec<Option<usize>> {
     let mut found: Vec<Option<usize>> =
         check.columns.iter().map(|column| find(&column.selector)).collect();
     // A field whose name is not there keeps its position, unless another field's name is in it.
-    let taken: std::collections::HashSet<usize> = found.iter().flatten().copied().collect();
+    let taken: HashSet<usize> = found.iter().flatten().copied().collect();
     for (found, column) in found.iter_mut().zip(&check.columns) {
         if let (None, Selector::Field { position, .. }) = (*found, &column.selector) {
             *found = position.filter(|at| !taken.contains(at));

@@ -153,26 +153,18 @@ impl Field<'_> {
                 });
             }
         }
-        for (key, list) in
-            [("enum", constraint("enum")), ("categories", self.node.get("categories"))]
+        // An `enum` is a subset of the categories, so it says it all.
+        let allowed = constraint("enum").or(self.node.get("categories"));
+        let comparable =
+            "string any integer number boolean date time datetime year yearmonth duration";
+        if let Some(list) = allowed.filter(|node| applies("enum` or `categories", node, comparable))
         {
-            let Some(list) = list.filter(|node| {
-                applies(
-                    key,
-                    node,
-                    "string any integer number boolean date time datetime year yearmonth duration",
-                )
-            }) else {
-                continue;
-            };
-            // An `enum` is a subset of the categories, so one finding says it all.
             let listed = list
                 .list()?
                 .iter()
                 .map(|item| self.literal(item.get("value").unwrap_or(item)))
                 .collect::<Result<_, _>>()?;
             check.add(OneOf { target: self.target, choices: Choices::new(listed) });
-            break;
         }
         if let Some(node) = constraint("minLength").or(constraint("maxLength")).filter(|node| {
             applies("minLength` or `maxLength", node, "string any array object list")

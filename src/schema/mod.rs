@@ -5,6 +5,7 @@ mod fields;
 mod formats;
 mod header;
 mod keys;
+mod links;
 mod notes;
 mod package;
 mod types;

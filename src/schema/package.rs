@@ -5,14 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::dialect::{self, Dialect};
-use super::keys::{self, ForeignKey};
-use super::{Notes, Schema, fields};
-use crate::config::{Data, KeyRequest, Mistake, Node, Source, Targets, without_dots};
+use super::keys::ForeignKey;
+use super::{Notes, Schema, fields, links};
+use crate::config::{Data, Mistake, Node, Source, Targets, without_dots};
 use crate::plan::Check;
 use crate::read::{ReadOptions, StandardDialect};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::rules::{About, Findings, Policy};
-use crate::value::{Kind, Missing};
 
 pub(crate) struct Package {
     /// Absolute.
@@ -26,18 +25,18 @@ pub(crate) struct Package {
 }
 
 /// A resource whose foreign keys are still to be joined to their targets.
-struct Draft {
-    name: String,
+pub(super) struct Draft {
+    pub name: String,
     /// Several, if the table is in parts.
-    paths: Vec<PathBuf>,
-    outcome: Result<Table, String>,
+    pub paths: Vec<PathBuf>,
+    pub outcome: Result<Table, String>,
 }
 
-struct Table {
-    check: Option<Check>,
-    options: ReadOptions,
-    notes: Vec<(&'static About, String)>,
-    foreign_keys: Vec<ForeignKey>,
+pub(super) struct Table {
+    pub check: Option<Check>,
+    pub options: ReadOptions,
+    pub notes: Vec<(&'static About, String)>,
+    pub foreign_keys: Vec<ForeignKey>,
 }
 
 impl Package {
@@ -81,7 +80,7 @@ impl Package {
             drafts.extend(self.draft(resource, at, source, &mut notes)?);
         }
         self.notes = notes.into_list();
-        self.join_keys(&mut drafts, flags, targets);
+        links::join_keys(&self.folder, &mut drafts, flags, targets);
         for Draft { paths, outcome, .. } in drafts {
             let outcome = outcome.map(|table| {
                 (Vec::from_iter(table.check.map(Arc::new)), table.options, table.notes)
@@ -230,53 +229,6 @@ impl Package {
         Ok(Table { check: Some(check), options, notes, foreign_keys })
     }
 
-    /// Reads each resource that others refer to, once. That needs none of its own references, so
-    /// a cycle is no trouble.
-    fn join_keys(&self, drafts: &mut [Draft], flags: &ReadOptions, targets: &mut Targets) {
-        let mut wanted: BTreeMap<usize, (PathBuf, ReadOptions, Vec<KeyRequest>, Vec<usize>)> =
-            BTreeMap::new();
-        let mut faults = Vec::new();
-        for from in 0..drafts.len() {
-            for key in drafts[from]
-                .outcome
-                .as_mut()
-                .map(|table| std::mem::take(&mut table.foreign_keys))
-                .unwrap_or_default()
-            {
-                match find_target(drafts, &key) {
-                    Ok((to, options, mut request)) => {
-                        if let Ok(Table { check: Some(check), .. }) = &mut drafts[from].outcome {
-                            request.keys = key.add_to(check);
-                        }
-                        let entry = wanted.entry(to).or_insert_with(|| {
-                            (
-                                self.folder.join(&drafts[to].paths[0]),
-                                flags.or(&options),
-                                Vec::new(),
-                                Vec::new(),
-                            )
-                        });
-                        entry.2.push(request);
-                        entry.3.push(from);
-                    }
-                    Err(why) => faults.push((from, key.resource, why)),
-                }
-            }
-        }
-        for (to, (path, options, requests, referrers)) in wanted {
-            if let Err(why) = targets.read(&path, &options, requests, &[], &[]) {
-                faults.extend(
-                    referrers.into_iter().map(|from| (from, drafts[to].name.clone(), why.clone())),
-                );
-            }
-        }
-        for (from, resource, why) in faults {
-            drafts[from].outcome = Err(format!(
-                "its foreign key to the resource {resource:?} cannot be checked: {why}"
-            ));
-        }
-    }
-
     /// The schema for an absolute path, or why it cannot be checked. `None` if it is no resource.
     pub(crate) fn governs(&self, path: &Path) -> Option<Result<&Schema, String>> {
         let below = path.strip_prefix(&self.folder).ok()?;
@@ -295,46 +247,8 @@ impl Package {
             .iter()
             .for_each(|(rule, message)| findings.add(rule, 0, 0, || Finding::new(message)));
         let failure = self.fault.clone().map(|fault| FileResult::failure(FailureKind::Io, fault));
-        failure.or_else(|| (!findings.is_empty()).then(|| findings.into_result(0)))
+        failure.or_else(|| (!findings.is_empty()).then(|| findings.into_result()))
     }
-}
-
-/// The draft that `key` refers to, how to read it, and what to take from it.
-fn find_target(
-    drafts: &[Draft],
-    key: &ForeignKey,
-) -> Result<(usize, ReadOptions, KeyRequest), String> {
-    let at = drafts
-        .iter()
-        .position(|draft| draft.name == key.resource)
-        .ok_or("the package has no CSV resource of that name")?;
-    let table = drafts[at].outcome.as_ref().map_err(Clone::clone)?;
-    if drafts[at].paths.len() > 1 {
-        return Err("that resource is in several parts".into());
-    }
-    let mut request =
-        KeyRequest { columns: Vec::new(), readings: vec![Vec::new()], keys: Arc::default() };
-    for name in &key.to {
-        let (selector, kind, missing) = match &table.check {
-            Some(check) => {
-                let field = &check.columns[keys::position(check, name)
-                    .ok_or_else(|| format!("it has no field {name:?}"))?];
-                (
-                    field.selector.clone(),
-                    field.typing.declared.clone(),
-                    field.missing.clone().unwrap_or_else(|| check.missing.clone()),
-                )
-            }
-            None => (crate::plan::Selector::Name(name.clone()), None, Missing::default()),
-        };
-        request.columns.push(selector);
-        request.readings[0].push((kind.unwrap_or(Kind::Sortable), missing));
-    }
-    if table.check.is_none() {
-        // With no schema to say, a cell that looks like a number may be meant as text.
-        request.readings.push(vec![(Kind::Verbatim, Missing::default()); key.to.len()]);
-    }
-    Ok((at, table.options.clone(), request))
 }
 
 fn is_remote(path: &str) -> bool {

@@ -58,7 +58,7 @@ impl Selection {
         is_folder: bool,
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
-        let (_, name) = folder_and_name(path);
+        let name = folder_and_name(path).1.as_encoded_bytes();
         if (name.starts_with(b".") && !self.takes_hidden)
             || self.is_excluded(path, root, is_folder, rules)?
         {

@@ -184,3 +184,15 @@ fn huge_numbers_patterns_and_descriptors_get_a_clear_answer() {
         assert!(run.code == 2 && (run.stdout + &run.stderr).contains(says), "{says}");
     }
 }
+
+#[test]
+fn very_wide_headers_and_very_long_gaps_are_read() {
+    let names: Vec<String> = (0..200_000).map(|column| format!("c{column}")).collect();
+    let wide = check(format!("{}\n{}1,2\n", names.join(","), "1,2,".repeat(99_999)));
+    assert_eq!((wide.status(), wide.rows(), wide.columns()), (Status::Pass, 1, 200_000));
+
+    let gap = Checker::new()
+        .check_reader("a.csv", format!("1,2\n{}1,2\n", "\n".repeat(3_000_000)).as_bytes())
+        .unwrap();
+    assert_eq!((gap.rows(), gap.violations(), gap.warnings()), (2, 0, 3_000_000));
+}

@@ -1,0 +1,62 @@
+//! Signs that a guess is wrong, for findings to point out.
+
+use super::{Class, Rows, classify, delimiter, lossy};
+use crate::read::{Doubt, Layout};
+use crate::value::trim;
+
+/// Notes what the data rows suggest of a guess gone wrong.
+pub(super) fn note_doubts(data: Rows, is_whole: bool, layout: &mut Layout) {
+    let (block, options) = (data.block, data.expected.options);
+    let fits = |&&record: &&usize| {
+        (layout.width..=layout.width + layout.padding).contains(&block.record(record).len())
+    };
+    let Some(&first) = data.records.iter().find(fits) else { return };
+    let position = block.position(first, 0);
+    layout.first_row = Some(position);
+    let mut cells = block.cells(first).skip(layout.data_columns().start);
+    if layout.header.is_none() {
+        let is_doubtful =
+            options.header.is_none() && cells.any(|cell| classify(cell) == Class::Name);
+        layout.first_row_hint = is_doubtful
+            .then_some("the first row was read as data; if it names the columns, use --header");
+    } else if cells.all(|cell| !classify(cell).is_typed())
+        && data.records.last().is_some_and(|&last| !data.is_names(last))
+    {
+        layout.first_row_hint = Some(
+            "the row under the header looks like units; remove it, or use --no-header with --skip-lines",
+        );
+    }
+    if layout.width != 1 || options.standard.is_some() {
+        return;
+    }
+    let is_text = |cell: usize| classify(block.cell(cell)) == Class::Name;
+    let header_name = layout.name(0).map(str::as_bytes);
+    let splits_on = |mark: &u8| {
+        let count = |cell: &[u8]| trim(cell).iter().filter(|&byte| byte == mark).count();
+        let each = count(block.cell(block.record(first).start));
+        let is_even = |cell: usize| {
+            !block.is_quoted(cell) && is_text(cell) && count(block.cell(cell)) == each
+        };
+        each > 0
+            && header_name.is_none_or(|name| count(name) == each)
+            && data.regular().all(|record| is_even(block.record(record).start))
+    };
+    // Saying what the delimiter is settles the unlikely ones.
+    let marks = delimiter::CANDIDATES.iter().chain(if options.delimiter.is_none() {
+        &b":~^\x01\x1f "[..]
+    } else {
+        &[]
+    });
+    if is_whole
+        && layout.header.is_none()
+        && data.records.len() == 1
+        && is_text(block.record(first).start)
+    {
+        layout.doubts.push(Doubt::LoneText {
+            position,
+            text: lossy(trim(block.cell(block.record(first).start))),
+        });
+    } else if let Some(mark) = marks.copied().find(splits_on) {
+        layout.doubts.push(Doubt::SplitsOn(mark.into()));
+    }
+}

@@ -1,0 +1,67 @@
+//! Gathers where a file's violations lie, in constant memory.
+
+use crate::result::Map;
+
+/// The map while the number of rows is unknown: when a row falls off its end, tiles double in height.
+#[derive(Default)]
+pub(super) struct Tiles {
+    /// Empty until there is a violation.
+    bits: Vec<u32>,
+    row_shift: u32,
+    column_shift: u32,
+}
+
+impl Tiles {
+    pub(super) fn new(columns: usize) -> Tiles {
+        Tiles { column_shift: Tiles::shift_for(columns as u64), ..Tiles::default() }
+    }
+
+    fn shift_for(count: u64) -> u32 {
+        count.div_ceil(32).next_power_of_two().trailing_zeros()
+    }
+
+    #[inline]
+    pub(super) fn mark(&mut self, row: u64, column: usize) {
+        if (row - 1) >> self.row_shift >= self.bits.len() as u64 {
+            self.stretch(Tiles::shift_for(row));
+        }
+        let tile = column
+            .checked_sub(1)
+            .map_or(u32::MAX, |column| 1 << (column >> self.column_shift).min(31));
+        self.bits[((row - 1) >> self.row_shift) as usize] |= tile;
+    }
+
+    #[cold]
+    fn stretch(&mut self, row_shift: u32) {
+        self.bits.resize(32, 0);
+        while self.row_shift < row_shift {
+            self.bits = self.bits.chunks(2).map(|pair| pair[0] | pair[1]).chain([0; 16]).collect();
+            self.row_shift += 1;
+        }
+    }
+
+    pub(super) fn merge(&mut self, mut other: Tiles) {
+        self.stretch(other.row_shift);
+        other.stretch(self.row_shift);
+        self.bits.iter_mut().zip(other.bits).for_each(|(bits, more)| *bits |= more);
+    }
+
+    pub(super) fn into_map(mut self, rows: u64, columns: u64) -> Option<Map> {
+        self.stretch(Tiles::shift_for(rows));
+        let (tile_rows, tile_columns) = (1 << self.row_shift, 1 << self.column_shift);
+        let within = u32::MAX >> (32 - columns.div_ceil(tile_columns).max(1));
+        let tiles: Vec<u32> = self
+            .bits
+            .iter()
+            .take(rows.div_ceil(tile_rows) as usize)
+            .map(|bits| bits & within)
+            .collect();
+        tiles.iter().any(|&bits| bits != 0).then_some(Map {
+            rows,
+            columns,
+            tile_rows,
+            tile_columns,
+            tiles,
+        })
+    }
+}

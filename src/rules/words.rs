@@ -1,0 +1,61 @@
+//! How findings show cells and counts.
+
+use crate::read::{Layout, Position};
+use crate::result::{Finding, Place, shorten};
+use crate::value::{Cell, Value};
+
+/// How many characters of a cell a finding shows.
+pub(super) const SHOWN: usize = 80;
+
+impl Layout {
+    /// Places `finding` on a cell, or with no `cell` on a whole row.
+    pub(crate) fn locate(
+        &self,
+        finding: Finding,
+        line: u64,
+        cell: Option<(usize, &[u8])>,
+    ) -> Finding {
+        let column_name = cell
+            .and_then(|(column, _)| self.name(column))
+            .map(|name| shorten(name.as_bytes(), SHOWN));
+        let place = Place {
+            line: Some(line),
+            value: cell.map(|(_, text)| shorten(text, SHOWN)),
+            ..Place::default()
+        };
+        Finding { place, column_name, ..finding }
+    }
+}
+
+impl Place {
+    /// `column` counts from 0.
+    pub(crate) fn of(position: Position, column: usize, text: &[u8]) -> Place {
+        Place {
+            line: Some(position.line),
+            row: Some(position.row),
+            column: Some(column as u64 + 1),
+            value: Some(shorten(text, SHOWN)),
+        }
+    }
+}
+
+impl Cell<'_> {
+    /// The cell as a message shows it: text in quotes, and anything else bare.
+    pub(crate) fn shown(self) -> String {
+        match self.value {
+            _ if self.text().is_empty() => "an empty cell".into(),
+            Value::Text | Value::Verbatim | Value::Missing | Value::Invalid => quoted(self.text()),
+            _ => shorten(self.text(), SHOWN),
+        }
+    }
+}
+
+pub(crate) fn quoted(text: &[u8]) -> String {
+    format!("\"{}\"", shorten(text, SHOWN))
+}
+
+/// `1 row`, or `2 rows`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
