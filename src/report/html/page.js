@@ -158,7 +158,7 @@ function draw(newLimit) {
 
 find("#statuses").append(...Object.entries(STATUSES).map(([status, label]) => {
   const count = files.filter((file) => file.status === status).length;
-  return filterButton(status, "status", status, make("strong", "", number(count)), make("span", "status", status === "warning" ? "Passed with warnings" : label));
+  return filterButton(status, "status", status, make("strong", "", number(count)), make("span", "status", status === "warning" ? "With warnings" : label));
 }));
 /** @type {Map<string, number>} */
 const folders = new Map();
