@@ -77,6 +77,18 @@ impl Choices {
         }
     }
 
+    /// The first few short choices, as [`Sheet::word`] gives cells. No cell is the word 0.
+    fn first_words(&self) -> [u64; 8] {
+        std::array::from_fn(|at| {
+            let text = self
+                .listed
+                .get(at)
+                .map(|choice| choice.cell().text())
+                .filter(|text| text.len() <= 8 && !text.contains(&0));
+            text.unwrap_or_default().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+        })
+    }
+
     /// `key` only lends its memory.
     #[inline]
     pub(crate) fn contains(
@@ -107,9 +119,16 @@ pub(crate) struct OneOf {
 
 impl Rule for OneOf {
     fn check(&self, sheet: &Sheet, out: &mut Findings) {
-        let mut key = Vec::new();
+        let (mut key, words) = (Vec::new(), self.choices.first_words());
         for column in sheet.columns(self.target) {
-            for (row, cell) in sheet.present(column) {
+            // Looking at every word costs less than the branches that a search would mispredict.
+            let is_listed = |word: u64| {
+                words.iter().fold(false, |is_found, &listed| is_found | (listed == word))
+            };
+            for (row, cell) in sheet
+                .present(column)
+                .filter(|&(row, _)| !sheet.word(row, column).is_some_and(is_listed))
+            {
                 if !self.choices.contains(cell, sheet.tolerance(), &mut key) {
                     sheet.flag(out, &ONE_OF, row, column, |subject| {
                         self.describe(sheet, subject, cell)

@@ -118,6 +118,14 @@ impl<'a> Sheet<'a> {
         Cell { value: self.values(column)[row], raw: self.raw(row, column) }
     }
 
+    /// A cell of one to eight bytes as a little-endian word, filled up with zeros.
+    #[inline]
+    pub(crate) fn word(&self, row: usize, column: usize) -> Option<u64> {
+        let span = self.block.span(self.id(row, column));
+        let word = u64::from_le_bytes(*self.block.bytes().get(span.start..)?.first_chunk()?);
+        (1..=8).contains(&span.len()).then(|| word & u64::MAX >> (64 - 8 * span.len()))
+    }
+
     /// The cells of a column that are neither missing nor of the wrong type, with their rows.
     #[inline]
     pub(crate) fn present(&self, column: usize) -> impl Iterator<Item = (usize, Cell<'a>)> {
