@@ -94,8 +94,11 @@ impl Run<'_> {
                 self.progress.found.fetch_add(jobs.len() as u64, Relaxed);
                 let (sender, receiver) = mpsc::sync_channel::<Vec<FileResult>>(1);
                 scope.spawn_fifo(move |_| {
+                    // Each part opens its folders anew, so a batch is at most halved.
+                    let jobs_a_part = (jobs.len() / 2).max(1);
                     let results = jobs
                         .into_par_iter()
+                        .with_min_len(jobs_a_part)
                         .map_init(Opener::default, |opener, job| self.check(job, opener));
                     // Nobody is listening once the run is over.
                     let _ = sender.send(results.collect());

@@ -113,7 +113,12 @@ fn split_below_comments<'a>(
     }
     let mut split = |comments: &Comments| {
         block.load(&text[comments.bytes..]);
-        block.split(&layout.syntax, &expected.limits);
+        // With no header asked for, two copies of a repeated line say all that more would.
+        if options.guesses_layout() && options.header.is_none() && expected.names.is_empty() {
+            block.split_folding(2, &layout.syntax, &expected.limits);
+        } else {
+            block.split(&layout.syntax, &expected.limits);
+        }
         comments.may_hold_rows.then(|| {
             commonest(
                 trusted_records(block, options).iter().map(|&record| block.record(record).len()),
