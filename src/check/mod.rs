@@ -10,6 +10,7 @@ use std::path::Path;
 
 use pipeline::{Pipeline, Workspace};
 
+use crate::config::has_ending;
 use crate::plan::Plan;
 use crate::read::{self, Expectation, Input, Layout, Limits, Stop};
 use crate::result::{Dialect, FailureKind, FileResult, Finding};
@@ -55,7 +56,7 @@ struct Context<'a> {
 pub(crate) fn check(input: Input, path: &Path, plan: &Plan, settings: &Settings) -> FileResult {
     let expected = Expectation {
         options: &plan.options,
-        is_tsv: is_tsv(path),
+        is_tsv: has_ending(path, &[".tsv", ".tsv.gz"]),
         names: &plan.names,
         limits: settings.limits,
     };
@@ -91,13 +92,6 @@ pub(crate) fn check_file(path: &Path, plan: &Plan, settings: &Settings) -> FileR
         |error| FileResult::unreadable(&error),
         |mut file| check(&mut file, path, plan, settings),
     )
-}
-
-fn is_tsv(path: &Path) -> bool {
-    let name = path.as_os_str().as_encoded_bytes();
-    [&b".tsv"[..], b".tsv.gz"].iter().any(|end| {
-        name.len().checked_sub(end.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(end))
-    })
 }
 
 /// The result for a file that could not be read past `line`. It lists nothing that came before,

@@ -12,7 +12,7 @@ mod targets;
 pub(crate) use glob::Globs;
 pub(crate) use json_schema::json_schema;
 pub(crate) use node::{Data, Mistake, Node};
-pub(crate) use paths::{absolute, folder_and_name, relative, shown, without_dots};
+pub(crate) use paths::{absolute, folder_and_name, has_ending, relative, shown, without_dots};
 pub(crate) use resolve::{Resolver, Sources};
 pub(crate) use rules_file::keys;
 pub(crate) use source::Source;

@@ -31,6 +31,17 @@ pub(crate) fn folder_and_name(path: &Path) -> (&Path, &OsStr) {
     (path.parent().unwrap_or(path), path.file_name().unwrap_or_default())
 }
 
+/// Whether `path` ends in one of `endings`, in any letter case.
+pub(crate) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    endings.iter().any(|end| {
+        bytes
+            .len()
+            .checked_sub(end.len())
+            .is_some_and(|at| bytes[at..].eq_ignore_ascii_case(end.as_bytes()))
+    })
+}
+
 pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
     base.join(path).components().fold(PathBuf::new(), |mut whole, part| {
         if part == Component::ParentDir {

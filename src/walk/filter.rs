@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Shard;
 use crate::Error;
-use crate::config::{DESCRIPTOR, Globs, RULES_FILE, Resolver, folder_and_name};
+use crate::config::{DESCRIPTOR, Globs, RULES_FILE, Resolver, folder_and_name, has_ending};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Selection {
@@ -68,7 +68,7 @@ impl Selection {
         }
         let is_rules = name == RULES_FILE.as_bytes() || name == DESCRIPTOR.as_bytes();
         let is_wanted = if self.include.is_empty() {
-            is_grid(name) || rules.names(path)?
+            has_ending(path, &[".csv", ".tsv", ".csv.gz", ".tsv.gz"]) || rules.names(path)?
         } else {
             either(path, root, |path| self.include.matches(path))
         };
@@ -133,13 +133,4 @@ impl Selection {
 /// A flag's glob may be written from the current folder, or from the PATH that is walked.
 fn either(path: &Path, root: &Path, matches: impl Fn(&Path) -> bool) -> bool {
     matches(path) || path.strip_prefix(root).is_ok_and(matches)
-}
-
-fn is_grid(name: &[u8]) -> bool {
-    let ends_with = |end: &&str| {
-        name.len()
-            .checked_sub(end.len())
-            .is_some_and(|at| name[at..].eq_ignore_ascii_case(end.as_bytes()))
-    };
-    [".csv", ".tsv", ".csv.gz", ".tsv.gz"].iter().any(ends_with)
 }
