@@ -41,6 +41,7 @@ mod hash;
 mod infer;
 
 mod lookup;
+mod profile;
 mod progress;
 mod read;
 mod report;

@@ -5,6 +5,7 @@ use crate::engine::{
     About, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section,
 };
 use crate::result::Finding;
+use crate::value::count_characters;
 use crate::words::counted;
 
 pub(super) const FAMILY: Family = Family {
@@ -58,8 +59,7 @@ impl Rule for Length {
                 .present(column)
                 .filter(|(_, cell)| self.min > 0 || cell.raw.len() as u64 > self.max)
             {
-                let length =
-                    cell.normal_text().iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64;
+                let length = count_characters(&cell.normal_text()) as u64;
                 if !(self.min..=self.max).contains(&length) {
                     batch.flag(out, &LENGTH, row, column, |subject| {
                         Finding::new(format!("{subject} {}", self.complaint(length, "character")))

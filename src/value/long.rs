@@ -62,6 +62,14 @@ impl Long {
             .filter(|small| small.mantissa != i64::MIN)
     }
 
+    pub(super) fn approximate(&self) -> f64 {
+        let digits = String::from_utf8_lossy(&self.digits[..self.digits.len().min(20)]);
+        let far = if self.magnitude.negative { -999 } else { 999 };
+        let power = self.magnitude.value().map_or(far, |power| power.clamp(-999, 999));
+        let size: f64 = format!("0.{digits}0e{power}").parse().unwrap_or(0.0);
+        if self.negative { -size } else { size }
+    }
+
     pub(super) fn compare(&self, other: &Long) -> Ordering {
         let sign =
             |long: &Long| i8::from(!long.digits.is_empty()) * if long.negative { -1 } else { 1 };

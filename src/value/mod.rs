@@ -15,6 +15,7 @@ mod parser;
 mod pattern;
 mod period;
 mod relative;
+mod text;
 mod unit;
 mod zone;
 
@@ -35,6 +36,7 @@ pub(crate) use parser::{Parser, parse_boolean};
 pub(crate) use pattern::parse_any_format;
 pub(crate) use period::{Period, describe_nanos};
 pub(crate) use relative::{RelativeTime, parse_instant};
+pub(crate) use text::{Spelling, count_characters, is_upper_case};
 pub(crate) use unit::Unit;
 pub(crate) use zone::{LocalFormat, Zone};
 
@@ -158,6 +160,16 @@ impl<'a> Cell<'a> {
             Value::Number(number) => Decimal::from_small(number),
             _ => Decimal::from_long(&self.long()?),
         }
+    }
+
+    /// The nearest finite float, for figures that decide no verdict.
+    #[inline]
+    pub(crate) fn approximate(self) -> Option<f64> {
+        let number = match self.value {
+            Value::Number(number) => number.approximate(),
+            _ => self.long()?.approximate(),
+        };
+        Some(number.clamp(f64::MIN, f64::MAX))
     }
 
     fn long(self) -> Option<Long> {

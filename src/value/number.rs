@@ -87,6 +87,15 @@ impl Small {
         Small { mantissa: self.mantissa.abs(), ..self }
     }
 
+    #[inline]
+    pub(super) fn approximate(self) -> f64 {
+        match POWERS.get(self.exponent.unsigned_abs() as usize) {
+            Some(&power) if self.exponent < 0 => self.mantissa as f64 / power as f64,
+            Some(&power) => self.mantissa as f64 * power as f64,
+            None => format!("{}e{}", { self.mantissa }, { self.exponent }).parse().unwrap_or(0.0),
+        }
+    }
+
     /// With no zeros at the end of the mantissa.
     pub(crate) fn reduced(mut self) -> Small {
         while self.mantissa % 10 == 0 && self.mantissa != 0 {

@@ -1,0 +1,77 @@
+//! Letters and their case, and texts that are one word written in two ways.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A shorter word with one slip in it is likely to be another word.
+const MIN_SLIPPED_LETTERS: usize = 5;
+
+pub(crate) fn count_characters(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+/// Whether a text has a capital letter, and no small one.
+pub(crate) fn is_upper_case(text: &[u8]) -> bool {
+    if text.iter().any(u8::is_ascii_lowercase) {
+        return false;
+    }
+    let text = String::from_utf8_lossy(text);
+    text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
+}
+
+/// A text without its case, its accents, and the spaces and dashes between its words.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Spelling(Vec<char>);
+
+impl Spelling {
+    pub(crate) fn of(text: &[u8]) -> Spelling {
+        let plain: Vec<char> = String::from_utf8_lossy(text)
+            .nfkd()
+            .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
+            .flat_map(char::to_lowercase)
+            .collect();
+        // The dash of `A-` and of `1-2` means something, and that of `non-smoker` does not.
+        let parts_words = |at: usize| {
+            let is_inside = at > 0 && at + 1 < plain.len();
+            plain[at].is_whitespace()
+                || ("-_".contains(plain[at])
+                    && is_inside
+                    && plain[at - 1].is_alphabetic()
+                    && plain[at + 1].is_alphabetic())
+        };
+        Spelling((0..plain.len()).filter(|&at| !parts_words(at)).map(|at| plain[at]).collect())
+    }
+
+    /// Whether this is `known`, or `known` with one letter doubled, left out or out of turn. A letter
+    /// in place of another makes a new word too often, as in `group a` and `group b`.
+    pub(crate) fn resembles(&self, known: &Spelling) -> bool {
+        let (this, known) = (&self.0[..], &known.0[..]);
+        let at = this.iter().zip(known).take_while(|(a, b)| a == b).count();
+        let is_long = known.len() >= MIN_SLIPPED_LETTERS;
+        match (&this[at..], &known[at..]) {
+            ([], []) => true,
+            ([extra, rest @ ..], wanted) if rest == wanted => {
+                extra.is_alphabetic() && at > 0 && known[at - 1] == *extra && known.len() > 1
+            }
+            (rest, [lost, wanted @ ..]) if rest == wanted => is_long && lost.is_alphabetic(),
+            ([a, b, rest @ ..], [c, d, wanted @ ..]) => {
+                is_long && (a, b, rest) == (d, c, wanted) && a.is_alphabetic() && b.is_alphabetic()
+            }
+            _ => false,
+        }
+    }
+}
+
+#[test]
+fn slips_resemble_a_word_and_other_words_do_not() {
+    let resembles = |text: &str, known: &str| {
+        Spelling::of(text.as_bytes()).resembles(&Spelling::of(known.as_bytes()))
+    };
+    for text in ["north", "NORTH", "Northh", "Noorth", "Nrth", "Nroth", "Nörth", "Nor-th"] {
+        assert!(resembles(text, "North"), "{text}");
+    }
+    for (text, known) in
+        [("South", "North"), ("group b", "group a"), ("A-", "A"), ("lot 11", "lot 1"), ("", "a")]
+    {
+        assert!(!resembles(text, known), "{text}");
+    }
+}
