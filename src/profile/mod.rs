@@ -2,6 +2,7 @@
 //! for the HTML page. Profiles of several files can be merged.
 
 mod numbers;
+mod placeholders;
 mod values;
 
 pub(crate) use numbers::{NumberProfile, Quantiles};

@@ -37,3 +37,34 @@ fn the_order_of_merging_does_not_change_the_numbers() {
     };
     assert_eq!(merged([0, 1, 2]), merged([1, 2, 0]));
 }
+
+/// The placeholders of a column that has each of `usual` ten times, and each of `odd` once.
+fn placeholders(usual: &[f64], odd: &[f64]) -> Vec<f64> {
+    profile(usual.repeat(10).iter().chain(odd)).numbers.placeholders()
+}
+
+#[test]
+fn a_code_that_stands_apart_is_a_placeholder() {
+    let found = |usual: &[f64], odd: &[f64]| assert_eq!(placeholders(usual, odd), odd);
+    found(&[-12.5, 3.0, 21.3], &[-9999.0]);
+    found(&[-12.5, 3.0, 21.3], &[-999.9, 9999.0]);
+    found(&[0.0, 800.0, 2e6], &[-9999.0, -99.0]);
+    found(&[1.0, 2.0, 5.0], &[98.0, 99.0]);
+    found(&[1990.0, 2020.0], &[9999.0]);
+    found(&[18.0, 19.0, 20.0, 90.0], &[-1.0]);
+    found(&[0.2, 7.5], &[-3.402823e38]);
+}
+
+#[test]
+fn tails_scales_and_prices_are_not_placeholders() {
+    let none = |usual: &[f64], odd: &[f64]| assert_eq!(placeholders(usual, odd), [0.0; 0]);
+    none(&[1.0, 2.0, 5.0], &[70_000.0]);
+    none(&[0.0, 1.0, 2.0], &[-1.0]);
+    none(&[1.0], &[-1.0]);
+    none(&[199.0, 499.0, 799.0], &[999.0]);
+    none(&[91.0, 92.0], &[99.0]);
+    none(&[-700.0, 900.0], &[-999.0]);
+    none(&[999.0], &[]);
+
+    none(&[], &[1.0, 2.0, -9999.0]);
+}
