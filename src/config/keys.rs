@@ -76,6 +76,12 @@ const OWN_KEYS: &[Key] = &[
         "The cells that stand for no value. The default is `[\"\"]`.",
     ),
     Key::new(
+        Scope::Cells,
+        "missing",
+        Key::VALUES,
+        "The cells that stand for no value in this column, in place of the check's list.",
+    ),
+    Key::new(
         Scope::Check,
         "tolerance",
         r#"{"type": ["number", "string"], "minimum": 0}"#,

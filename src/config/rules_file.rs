@@ -189,6 +189,7 @@ impl RulesFile {
             check_keys(node, scope)?;
             if scope == Scope::Cells {
                 check.typing(target);
+                read_column_markers(node, target, &mut check)?;
             }
             let first_rule = check.rules.len();
             let mut section = Section {
@@ -317,14 +318,29 @@ fn read_severity(id: &Node, level: &Node) -> Result<(String, Option<Severity>), 
     Ok((id.into(), severity))
 }
 
+fn read_markers(node: &Node) -> Result<Option<Missing>, Mistake> {
+    let Some(markers) = node.get("missing") else { return Ok(None) };
+    let markers =
+        markers.items().iter().map(|marker| marker.scalar().map(|text| text.trim().into()));
+    Ok(Some(Missing::new(markers.collect::<Result<_, _>>()?)))
+}
+
+fn read_column_markers(node: &Node, target: ColumnRef, check: &mut Check) -> Result<(), Mistake> {
+    match (target, node.get("missing")) {
+        (ColumnRef::Column(at), _) => check.columns[at].missing = read_markers(node)?,
+        (ColumnRef::Cells, Some(markers)) => {
+            return Err(markers
+                .mistake("`missing` cannot stand under `cells`")
+                .help("`missing` belongs directly under [[check]], or under `column.NAME`"));
+        }
+        (ColumnRef::Cells, None) => {}
+    }
+    Ok(())
+}
+
 /// The keys that say how a check's rules run.
 fn read_settings(node: &Node) -> Result<Check, Mistake> {
-    let mut check = Check::default();
-    if let Some(markers) = node.get("missing") {
-        let markers =
-            markers.items().iter().map(|marker| marker.scalar().map(|text| text.trim().into()));
-        check.missing = Some(Missing::new(markers.collect::<Result<_, _>>()?));
-    }
+    let mut check = Check { missing: read_markers(node)?, ..Check::default() };
     if let Some(tolerance) = node.get("tolerance") {
         let amount = Some(tolerance.decimal()?)
             .filter(|amount| *amount >= Decimal::ZERO)

@@ -8,6 +8,7 @@ pub(crate) mod across_files;
 pub(crate) mod assertion;
 mod blank;
 pub(crate) mod checksum;
+mod column_order;
 mod columns;
 mod compare;
 pub(crate) mod descriptor;
@@ -32,6 +33,7 @@ mod repeated_header;
 pub(crate) mod required;
 mod rounded_id;
 mod shape;
+mod spelling;
 mod statistic;
 mod structure;
 mod sum;
@@ -50,6 +52,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &range::FAMILY,
     &length::FAMILY,
     &one_of::FAMILY,
+    &spelling::FAMILY,
     &pattern::FAMILY,
     &path_exists::FAMILY,
     &neighbour::FAMILY,
@@ -65,6 +68,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &diagonal::FAMILY,
     &labels::FAMILY,
     &columns::FAMILY,
+    &column_order::FAMILY,
     &reference::FAMILY,
     &header_like::FAMILY,
     &across_files::FAMILY,

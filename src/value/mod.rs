@@ -215,7 +215,7 @@ pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
     text
 }
 
-fn composed(text: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn composed(text: &[u8]) -> Cow<'_, [u8]> {
     // Nothing below U+0300, whose first byte is 0xCC, changes under NFC.
     if text.iter().all(|&byte| byte < 0xCC) {
         return Cow::Borrowed(text);

@@ -1,0 +1,62 @@
+//! `column-order`.
+
+use crate::document::{Mistake, Node};
+use crate::engine::{
+    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, Rule, Scope, Section,
+};
+use crate::result::Finding;
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&COLUMN_ORDER],
+    keys: &[Key::new(
+        Scope::Check,
+        "column-order",
+        r#"{"enum": ["any", "listed"]}"#,
+        "`\"listed\"` wants the columns in the order in which `column` lists them. The default is `\"any\"`.",
+    )],
+    read,
+};
+
+static COLUMN_ORDER: About = About::new(
+    "column-order",
+    "The columns stand in the order in which the check lists them.",
+    "Columns that the file lacks, or that the check does not list, are passed over.",
+    Example::new(
+        "column-order = \"listed\"\ncolumn.item = {}\ncolumn.price = {}",
+        b"item,price\noak,3\n",
+        b"price,item\n3,oak\n",
+    ),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let node = section.node.require("column-order")?;
+    if node.one_of(&["any", "listed"], "value")? == "any" {
+        return Ok(());
+    }
+    let entries = section.get("column").map_or(Ok(&[][..]), Node::entries)?;
+    if entries.is_empty() {
+        return Err(node
+            .mistake("this check lists no columns")
+            .help("`column.NAME = {}` lists a column without a rule on it"));
+    }
+    let listed = entries.iter().map(|(name, _)| section.column(name)).collect::<Result<_, _>>()?;
+    section.check.add(ColumnOrder { listed });
+    Ok(())
+}
+
+struct ColumnOrder {
+    listed: Vec<ColumnRef>,
+}
+
+impl Rule for ColumnOrder {
+    fn check_header(&self, bound: &BoundCheck, out: &mut Findings) {
+        let found: Vec<usize> =
+            self.listed.iter().flat_map(|&column| bound.columns(column)).collect();
+        for pair in found.windows(2).filter(|pair| pair[1] < pair[0]) {
+            bound.flag_header(out, &COLUMN_ORDER, Some(pair[1]), || {
+                let (first, second) = (bound.title(pair[0]), bound.title(pair[1]));
+                Finding::new(format!("{second} stands before {first}, but belongs after it"))
+            });
+        }
+    }
+}
