@@ -30,7 +30,7 @@ impl Bounds {
                 .mistake("`min` is above `max`")
                 .help("are the two the wrong way round?"));
         }
-        Ok(Bounds { min, max, unit: if statistic == Statistic::MissingShare { "%" } else { "" } })
+        Ok(Bounds { min, max, unit: if statistic.is_share() { "%" } else { "" } })
     }
 
     /// The count from which on the bounds are sure to hold, however it grows.
@@ -63,9 +63,11 @@ impl Bounds {
 
 fn read_bound(node: &Node, statistic: Statistic) -> Result<Decimal, Mistake> {
     match statistic {
-        Statistic::MissingShare => read_percent(node),
+        Statistic::MissingShare | Statistic::IntegerShare | Statistic::UpperCaseShare => {
+            read_percent(node)
+        }
         Statistic::Distinct => Ok(Decimal::Big(node.count()?.into())),
-        Statistic::Mean | Statistic::Median => node.decimal(),
+        Statistic::Mean | Statistic::Median | Statistic::MeanLength => node.decimal(),
         Statistic::StandardDeviation | Statistic::InterquartileRange => {
             let spread = node.decimal()?;
             if spread < Decimal::ZERO {

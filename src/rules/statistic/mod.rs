@@ -50,6 +50,24 @@ pub(super) const FAMILY: Family = Family {
             AMOUNTS,
             "`{ min, max }` for the distance between a column's first and third quartiles.",
         ),
+        Key::new(
+            Scope::Cells,
+            "integer-share",
+            AMOUNTS,
+            "`{ min, max }` for the share of a column's numbers that are whole.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "upper-case-share",
+            AMOUNTS,
+            "`{ min, max }` for the share of a column's values that have a capital letter and no small one.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "mean-length",
+            AMOUNTS,
+            "`{ min, max }` for the mean number of characters in a column's values.",
+        ),
     ],
     read,
 };
@@ -57,7 +75,7 @@ pub(super) const FAMILY: Family = Family {
 static STATISTIC: About = About::new(
     "statistic",
     "A statistic of the whole column lies within its bounds.",
-    "The statistics are `missing-share`, `distinct`, `mean`, `median`, `standard-deviation` and `interquartile-range`. They are exact, and cover the rows that `when` selects. The last four leave out missing and mistyped cells, and fail if no value is left.",
+    "The statistics are `missing-share`, `distinct`, `mean`, `median`, `standard-deviation`, `interquartile-range`, `integer-share`, `upper-case-share` and `mean-length`. They are exact, and cover the rows that `when` selects. All but the first two leave out missing and mistyped cells, and fail if no value is left.",
     Example::new("column.kg.mean = { min = 2, max = 3 }", b"kg\n1\n4\n", b"kg\n1\n40\n"),
 );
 
@@ -69,21 +87,38 @@ enum Statistic {
     Median,
     StandardDeviation,
     InterquartileRange,
+    IntegerShare,
+    UpperCaseShare,
+    MeanLength,
 }
 
 impl Statistic {
     /// In the order of the family's keys, each as a message names it.
-    const ALL: [(Statistic, &str); 6] = [
+    const ALL: [(Statistic, &str); 9] = [
         (Statistic::MissingShare, "share of missing cells"),
         (Statistic::Distinct, "number of distinct values"),
         (Statistic::Mean, "mean"),
         (Statistic::Median, "median"),
         (Statistic::StandardDeviation, "standard deviation"),
         (Statistic::InterquartileRange, "interquartile range"),
+        (Statistic::IntegerShare, "share of whole numbers"),
+        (Statistic::UpperCaseShare, "share of values in capitals"),
+        (Statistic::MeanLength, "mean length"),
     ];
 
-    fn needs_numbers(self) -> bool {
+    fn needs_values(self) -> bool {
         !matches!(self, Statistic::MissingShare | Statistic::Distinct)
+    }
+
+    fn needs_numbers(self) -> bool {
+        self.needs_values() && !matches!(self, Statistic::UpperCaseShare | Statistic::MeanLength)
+    }
+
+    fn is_share(self) -> bool {
+        matches!(
+            self,
+            Statistic::MissingShare | Statistic::IntegerShare | Statistic::UpperCaseShare
+        )
     }
 }
 
@@ -93,6 +128,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         let Some(node) = section.get(key.name) else { continue };
         if statistic.needs_numbers() {
             section.need(Kind::Number, node)?;
+        }
+        if statistic.needs_values() {
             section.check.needs_values |= !section.is_on("optional")?;
         }
         limits.push(Limit { statistic, name, bounds: Bounds::read(node, statistic)? });
@@ -126,7 +163,8 @@ impl Limit {
         if needs_numbers && !bound.parser(column).kind.serves(&Kind::Number) {
             return None;
         }
-        let tolerance = if needs_numbers { bound.tolerance() } else { None };
+        let is_amount = needs_numbers && !self.statistic.is_share();
+        let tolerance = if is_amount { bound.tolerance() } else { None };
         let fault = match tally.measure(self.statistic) {
             Ok(measure) => self.bounds.breach(&measure, tolerance)?,
             Err(why) => format!("cannot be computed: {why}"),

@@ -6,17 +6,38 @@ use super::ranks::Ranks;
 use super::sums::Sums;
 use super::{Limit, Statistic};
 use crate::engine::RowBatch;
-use crate::value::{Cell, TOO_LONG, Value};
+use crate::value::{Cell, TOO_LONG, Value, count_characters, is_upper_case};
 
 #[derive(Default)]
 pub(super) struct ColumnMemory {
     cells: u64,
     missing: Option<u64>,
+    /// The statistics that are the mean of something that each value has.
+    averages: Vec<Average>,
     distinct: Option<Distinct>,
     sums: Option<Sums>,
     ranks: Option<Ranks>,
     /// Why the first number that is of no use to arithmetic is so.
     unusable: Option<String>,
+}
+
+struct Average {
+    statistic: Statistic,
+    total: u64,
+    values: u64,
+}
+
+impl Average {
+    fn add(&mut self, batch: &RowBatch, column: usize) {
+        for (_, cell) in batch.present(column) {
+            self.values += 1;
+            self.total += match self.statistic {
+                Statistic::IntegerShare => 100 * u64::from(cell.is_integer()),
+                Statistic::UpperCaseShare => 100 * u64::from(is_upper_case(cell.text())),
+                _ => count_characters(&cell.normal_text()) as u64,
+            };
+        }
+    }
 }
 
 impl ColumnMemory {
@@ -25,6 +46,9 @@ impl ColumnMemory {
         for Limit { statistic, bounds, .. } in limits {
             match statistic {
                 Statistic::MissingShare => tally.missing = Some(0),
+                Statistic::IntegerShare | Statistic::UpperCaseShare | Statistic::MeanLength => {
+                    tally.averages.push(Average { statistic: *statistic, total: 0, values: 0 });
+                }
                 Statistic::Distinct => tally.distinct = Some(Distinct::new(bounds.enough())),
                 Statistic::Mean | Statistic::StandardDeviation => {
                     tally.sums = Some(Sums::default());
@@ -43,6 +67,9 @@ impl ColumnMemory {
         if let Some(missing) = &mut self.missing {
             *missing +=
                 values.iter().filter(|value| matches!(value, Value::Missing)).count() as u64;
+        }
+        for average in &mut self.averages {
+            average.add(batch, column);
         }
         if let Some(distinct) = &mut self.distinct {
             distinct.add(batch, column);
@@ -100,6 +127,11 @@ impl ColumnMemory {
             }
             Statistic::Distinct => Some(Measure::of(self.distinct.as_ref()?.count())),
             Statistic::Mean => self.sums.as_ref()?.mean(),
+            Statistic::IntegerShare | Statistic::UpperCaseShare | Statistic::MeanLength => {
+                let average =
+                    self.averages.iter().find(|average| average.statistic == statistic)?;
+                (average.values > 0).then(|| Measure::fraction(average.total, average.values))
+            }
             Statistic::StandardDeviation => self.sums.as_ref()?.standard_deviation(),
             Statistic::Median => self.ranks.as_mut()?.quartile(2).map(Measure::of),
             Statistic::InterquartileRange => {
