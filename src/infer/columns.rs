@@ -1,235 +1,188 @@
-//! Claims about the columns of a table: types, required cells, small sets and keys.
+//! Claims about the columns of a table: which kinds are tried on which column.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-
-use super::draft::{Claim, Draft, Subject, string};
-use super::{FileSample, series};
-use crate::engine::Selector;
+use super::draft::{Claim, Draft, Subject, is_near_miss, near_miss};
+use super::evidence::{ColumnEvidence, Evidence};
+use super::render::string;
+use super::round::{literal, min_and_max, roundest};
+use super::types::{self, SampledColumn, type_claim};
+use super::{FileSample, keys, numbers, presence, series, texts};
 use crate::read::{Class, classify};
-use crate::value::{Cell, DateFormat, Form, Kind, Missing, Value};
+use crate::value::{Form, Kind, Missing, Value};
 
-/// From fewer rows than this, a key or a set of values is as likely to be chance.
+/// From fewer rows than this, whatever holds is as likely to be chance.
 pub(super) const ENOUGH_ROWS: usize = 20;
-const MAX_CHOICES: usize = 10;
 /// A wider table of numbers says so once, under `cells`.
-const MAX_LISTED_COLUMNS: usize = 16;
+const MAX_LISTED_COLUMNS: usize = 100;
 
-/// One column's cells, file by file, in the type that they all have.
-pub(super) struct SampledColumn<'a> {
-    pub kind: Kind,
-    pub files: Vec<Vec<Cell<'a>>>,
+/// All that is known of one column.
+pub(super) struct KnownColumn<'a> {
+    pub at: usize,
+    pub name: String,
+    pub sample: SampledColumn<'a>,
+    pub evidence: &'a ColumnEvidence,
+    /// Numbers such as -9999, which count as missing.
+    pub placeholders: Vec<f64>,
+    /// Those of the whole check.
+    pub markers: Missing,
 }
 
-impl<'a> SampledColumn<'a> {
-    pub(super) fn present(&self) -> impl Iterator<Item = Cell<'a>> {
-        self.files.iter().flatten().copied().filter(|cell| cell.value.is_present())
+impl KnownColumn<'_> {
+    pub(super) fn claim(&self, rule: &'static str, text: impl Into<String>) -> Claim {
+        Claim::new(Subject::Column(self.at), rule, text)
     }
 
-    pub(super) fn counts(&self) -> BTreeMap<&'a [u8], usize> {
-        let mut counts = foldhash::HashMap::default();
-        self.present().for_each(|cell| *counts.entry(cell.raw).or_default() += 1);
-        counts.into_iter().collect()
+    /// A claim such as `median = { min = 2 }`, if there are `bounds`.
+    pub(super) fn statistic(&self, key: &str, bounds: Option<String>) -> Option<Claim> {
+        Some(self.claim("statistic", format!("{key} = {{ {} }}", bounds?)))
+    }
+
+    /// Whether even the shortest file has values enough for a statistic.
+    pub(super) fn has_enough_values(&self) -> bool {
+        self.evidence.present.least >= ENOUGH_ROWS as f64
     }
 }
 
-/// Each column's name, or its position if the name would not find it.
-pub(super) fn selectors(sample: &FileSample) -> Vec<String> {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    sample
-        .names
-        .iter()
-        .flatten()
-        .for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
-    let is_usable = |name: &&String| {
-        !name.is_empty()
-            && uses[&name.to_lowercase()] == 1
-            && matches!(Selector::parse(name), Selector::Name(_))
-    };
-    (0..sample.width)
-        .map(|at| {
-            sample
-                .names
-                .as_ref()
-                .and_then(|names| names.get(at))
-                .filter(is_usable)
-                .cloned()
-                .unwrap_or_else(|| format!("#{}", at + 1))
-        })
-        .collect()
-}
-
-/// Markers such as `NA` that stand among numbers or dates. Among words, they may be words.
-pub(super) fn markers(samples: &[FileSample]) -> BTreeSet<String> {
-    let mut markers = BTreeSet::new();
-    for (sample, column) in
-        samples.iter().flat_map(|sample| (0..sample.width).map(move |column| (sample, column)))
-    {
-        let of_class = |class: Class| {
-            sample
-                .rows
-                .iter()
-                .map(move |row| &row[column])
-                .filter(move |cell| classify(cell.as_bytes()) == class)
-        };
-        if of_class(Class::Name).next().is_none() {
-            markers.extend(of_class(Class::Marker).cloned());
-        }
-    }
-    markers
-}
-
-/// Whether a number is a code such as `007`, which is no amount.
-pub(super) fn is_code(cell: Cell) -> bool {
-    matches!(cell.raw, [b'0', b'0'..=b'9', ..]) && cell.raw.iter().all(u8::is_ascii_digit)
-}
-
-pub(super) fn is_plain_integer(cell: Cell) -> bool {
-    cell.is_integer() && !cell.raw.iter().any(|byte| b".eE".contains(byte))
-}
-
-fn read<'a>(samples: &'a [FileSample], at: usize, missing: &Missing) -> SampledColumn<'a> {
-    let as_kind = |kind: Kind| {
-        let fits = samples.iter().all(|sample| {
-            (0..sample.rows.len())
-                .all(|row| sample.cell(row, at, &kind, missing).value != Value::Invalid)
-        });
-        fits.then(|| SampledColumn {
-            files: samples.iter().map(|sample| sample.column(at, &kind, missing)).collect(),
-            kind,
-        })
-    };
-    let text = SampledColumn {
-        kind: Kind::Text,
-        files: samples.iter().map(|sample| sample.column(at, &Kind::Text, missing)).collect(),
-    };
-    let Some(first) = text.present().next() else {
-        return SampledColumn { kind: Kind::Untyped, ..text };
-    };
-    if let Some(numbers) = as_kind(Kind::Number) {
-        let kind =
-            if numbers.present().all(is_plain_integer) { Kind::Integer } else { Kind::Number };
-        return if numbers.present().any(is_code) {
-            text
-        } else {
-            SampledColumn { kind, ..numbers }
-        };
-    }
-    let iso = [Form::Date, Form::DateTime, Form::Time]
-        .into_iter()
-        .find_map(|form| as_kind(Kind::Moment(Some(form), DateFormat::Iso)));
-    let patterned = || {
-        let form = Some(if first.raw.contains(&b':') { Form::DateTime } else { Form::Date });
-        let spellings =
-            if classify(first.raw) == Class::Date { DateFormat::common(form) } else { Vec::new() };
-        let mut fitting =
-            spellings.into_iter().filter_map(|spelling| as_kind(Kind::Moment(form, spelling)));
-        // 01/02/2024 fits two patterns, and a wrong choice would fail tomorrow's data.
-        fitting.next().filter(|_| fitting.next().is_none())
-    };
-    iso.or_else(|| as_kind(Kind::Boolean)).or_else(patterned).unwrap_or(text)
-}
-
-pub(super) fn type_claim(subject: Subject, kind: &Kind) -> Option<Claim> {
-    let claim = |name: &str| Claim::new(subject, "type", format!("type = \"{name}\""));
-    Some(match kind {
-        Kind::Integer => claim("integer").or("type", "type = \"number\""),
-        Kind::Number => claim("number"),
-        Kind::Boolean => claim("boolean"),
-        Kind::Text => claim("text"),
-        Kind::Moment(Some(form), spelling) => {
-            let format = spelling
-                .format()
-                .map(|format| format!(", format = {}", string(format)))
-                .unwrap_or_default();
-            Claim::new(subject, "type", format!("type = \"{}\"{format}", form.name()))
-        }
-        _ => return None,
-    })
-}
-
-pub(super) fn propose(samples: &[FileSample], draft: &mut Draft) {
-    let missing = draft.missing();
-    let columns: Vec<SampledColumn> =
-        (0..samples[0].width).map(|at| read(samples, at, &missing)).collect();
+pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut Draft) {
+    let columns: Vec<KnownColumn> = (evidence.columns.iter().enumerate())
+        .map(|(at, evidence)| study(samples, at, evidence, draft))
+        .collect();
     let data = &columns[usize::from(samples[0].has_labels)..];
-    let is_whole =
-        |column: &SampledColumn| column.files.iter().flatten().all(|cell| cell.value.is_present());
-    let is_uniform = data.len() > MAX_LISTED_COLUMNS
-        && data.iter().all(|column| column.kind.serves(&Kind::Number));
-    if is_uniform {
-        draft.claims.extend(type_claim(Subject::Key("cells"), &Kind::Number));
-        draft.claims.extend(
-            data.iter()
-                .all(is_whole)
-                .then(|| Claim::new(Subject::Key("cells"), "required", "required = true")),
-        );
+
+    let gaps = || columns.iter().map(presence::missing_cells).filter(|&gaps| gaps > 0);
+    let is_complete = gaps().next().is_none();
+    // A column with many gaps is optional. One with few shows that cells get lost here.
+    let loses_cells = gaps().any(|gaps| gaps * 5 < evidence.all_rows);
+    draft.claims.extend(row_count(evidence));
+    if data.len() > MAX_LISTED_COLUMNS
+        && data.iter().all(|column| column.sample.kind.serves(&Kind::Number))
+    {
+        let cells = Subject::Key("cells");
+        draft.placeholders.clear();
+        draft.claims.extend(type_claim(cells, &Kind::Number));
+        draft.claims.extend(is_complete.then(|| Claim::new(cells, "required", "required = true")));
+        let width = format!("columns = {}", data.len());
+        draft.claims.push(Claim::new(Subject::Key("grid"), "shape", width));
+        draft.claims.extend(type_claim(Subject::Column(0), &columns[0].sample.kind));
+        let series = series::propose(&columns[..1], draft);
+        return draft.claims.extend(series);
+    }
+
+    draft.claims.push(Claim::new(Subject::Check, "extra-column", "other-columns = \"forbid\""));
+    if samples[0].names.is_some() && columns.len() > 1 {
+        draft.claims.push(Claim::new(Subject::Check, "column-order", "column-order = \"listed\""));
     }
     let series = series::propose(&columns, draft);
-    for (at, column) in columns.iter().enumerate().filter(|&(at, _)| at == 0 || !is_uniform) {
-        let subject = Subject::Column(at);
-        draft.claims.extend(type_claim(subject, &column.kind));
-        draft
-            .claims
-            .extend(is_whole(column).then(|| Claim::new(subject, "required", "required = true")));
-        let order = series.iter().find(|claim| claim.subject == subject && !claim.is_grouped);
-        if order.is_none() && is_key(column, at, &draft.columns[at]) {
-            draft.claims.push(Claim::new(subject, "unique", "unique = true"));
+    for column in &columns {
+        let order = series.iter().find(|claim| claim.subject == Subject::Column(column.at));
+        let is_key = keys::is_key(column);
+        let mut claims =
+            Vec::from_iter(type_claim(Subject::Column(column.at), &column.sample.kind));
+        let names_rows = is_key || order.is_some() || draft.group_by == Some(column.at);
+        claims.extend(presence::gaps(column, names_rows || !loses_cells));
+        let is_distinct_by_order =
+            order.is_some_and(|order| !order.is_grouped && order.is_strict());
+        if is_key && !is_distinct_by_order {
+            claims.push(column.claim("unique", "unique = true"));
         }
-        draft.claims.extend(
-            choices(column)
-                .filter(|_| draft.group_by != Some(at))
-                .map(|listed| Claim::new(subject, "one-of", format!("one-of = [{listed}]"))),
-        );
-        draft.claims.extend(
-            (order.is_none() && has_floor_at_zero(column))
-                .then(|| Claim::new(subject, "range", "min = 0")),
-        );
+        match column.sample.kind {
+            Kind::Integer | Kind::Number => claims.extend(numbers::propose(column, evidence.files)),
+            Kind::Text => claims.extend(texts::propose(column, is_key)),
+            Kind::Moment(Some(Form::Date | Form::DateTime), _) => claims.extend(earliest(column)),
+            _ => {}
+        }
+        let has_spread = claims.iter().any(|claim| claim.text().starts_with("interquartile"));
+        if !is_key && !has_spread && !is_distinct_by_order {
+            claims.extend(presence::variety(column));
+        }
+        draft.claims.extend(claims);
+        draft
+            .notes
+            .extend(near_type(column, evidence).map(|note| (Subject::Column(column.at), note)));
+        let gaps = presence::missing_cells(column);
+        if is_near_miss(gaps, evidence.all_rows) {
+            draft.notes.push((Subject::Column(column.at), near_miss("required = true", gaps)));
+        }
     }
-    draft.claims.extend(
-        series.into_iter().filter(|claim| claim.subject == Subject::Column(0) || !is_uniform),
-    );
+    draft.claims.extend(series);
+    keys::propose(&columns, evidence.files, draft);
 }
 
-fn is_key(column: &SampledColumn, at: usize, name: &str) -> bool {
-    let last_word = name.rsplit(['_', '-', ' ', '.']).next().unwrap_or(name).to_lowercase();
-    let is_named_so = ["id", "key", "code", "uuid", "sku", "email"].contains(&last_word.as_str())
-        || name.ends_with("Id")
-        || name.ends_with("ID");
-    let is_distinct = |cells: &Vec<Cell>| {
-        cells.iter().map(|cell| cell.raw).collect::<HashSet<_>>().len() == cells.len()
+/// The sample gives the type, unless the rest of the rows speak against it.
+fn study<'a>(
+    samples: &'a [FileSample],
+    at: usize,
+    evidence: &'a ColumnEvidence,
+    draft: &mut Draft,
+) -> KnownColumn<'a> {
+    let numbers = &evidence.profile.numbers;
+    let mut sample = types::read(samples, at, &draft.missing());
+    let mut placeholders = Vec::new();
+    if sample.kind.serves(&Kind::Number) {
+        placeholders = numbers.placeholders();
+    }
+    if !placeholders.is_empty() {
+        let markers: Vec<String> = placeholders.iter().copied().map(literal).collect();
+        let mut missing = draft.missing();
+        missing.extend(markers.clone());
+        sample = types::read(samples, at, &missing);
+        draft.placeholders.insert(at, markers);
+    }
+    if sample.kind == Kind::Integer && evidence.integer_share.least < 1.0 {
+        sample.kind = Kind::Number;
+    }
+    KnownColumn {
+        at,
+        name: draft.columns[at].clone(),
+        sample,
+        evidence,
+        placeholders,
+        markers: draft.missing(),
+    }
+}
+
+/// A note on a column that only a few words keep from being numbers.
+fn near_type(column: &KnownColumn, table: &Evidence) -> Option<String> {
+    let profile = &column.evidence.profile;
+    let words = profile.words() + profile.dates;
+    if column.sample.kind != Kind::Text
+        || !is_near_miss(words, profile.numbers.count.min(table.all_rows))
+    {
+        return None;
+    }
+    let word = column.sample.present().find(|cell| classify(cell.raw) == Class::Name)?;
+    let word = string(&crate::words::shorten(word.raw, 40));
+    Some(format!("{}, such as {word}", near_miss("type = \"number\"", words)))
+}
+
+/// A table that stands alone, or is longer each time, is likely to go on growing.
+fn row_count(evidence: &Evidence) -> Option<Claim> {
+    let rows = evidence.rows;
+    if rows.least < ENOUGH_ROWS as f64 {
+        return None;
+    }
+    let is_steady = evidence.files >= 3 && rows.most < 1.5 * rows.least;
+    let (shrink, grow) = if is_steady { (2.0, 2.0) } else { (3.0, 4.0) };
+    let min = roundest(rows.least / shrink, rows.least / shrink * 0.75).floor();
+    let is_growing =
+        evidence.is_lengthening && (evidence.files < 3 || rows.most > 1.1 * rows.least);
+    let max =
+        if is_growing { f64::NAN } else { roundest(rows.most * grow, rows.most * grow * 1.3) };
+    // A count cannot be written as `1e7`.
+    let bounds = min_and_max(min.min(5e6), if max < 1e7 { max } else { f64::NAN })?;
+    Some(Claim::new(Subject::Key("grid"), "shape", format!("rows = {{ {bounds} }}")))
+}
+
+/// A year well before the first one. It catches the 1900 or 1970 that a lost date turns into.
+fn earliest(column: &KnownColumn) -> Option<Claim> {
+    const SECONDS_A_YEAR: f64 = 31_556_952.0;
+    let year = |value: Value| match value {
+        Value::Date(moment, _) => Some(1970.0 + moment.seconds as f64 / SECONDS_A_YEAR),
+        _ => None,
     };
-    let is_likely = match column.kind {
-        Kind::Text => at == 0 || is_named_so,
-        Kind::Integer => is_named_so,
-        _ => false,
-    };
-    is_likely
-        && column.files.iter().any(|cells| cells.len() >= ENOUGH_ROWS)
-        && column.files.iter().all(is_distinct)
-}
-
-/// A value that was seen only once or twice suggests others that have not been seen yet.
-fn choices(column: &SampledColumn) -> Option<String> {
-    let counts = Some(column).filter(|column| matches!(column.kind, Kind::Text))?.counts();
-    let total: usize = counts.values().sum();
-    let is_closed = total >= ENOUGH_ROWS.max(5 * counts.len())
-        && counts.iter().all(|(text, &count)| count >= 3 && text.len() <= 40);
-    (is_closed && (2..=MAX_CHOICES).contains(&counts.len())).then(|| {
-        counts
-            .keys()
-            .map(|text| string(&String::from_utf8_lossy(text)))
-            .collect::<Vec<_>>()
-            .join(", ")
-    })
-}
-
-/// Values that pile up at zero cannot go below it. Ones that merely are positive may.
-fn has_floor_at_zero(column: &SampledColumn) -> bool {
-    let signs: Vec<_> =
-        column.present().map(|cell| cell.order(Kind::Number.parse_literal("0"))).collect();
-    let zeros = signs.iter().flatten().filter(|sign| sign.is_eq()).count();
-    signs.len() >= 5 * ENOUGH_ROWS
-        && signs.iter().all(|sign| sign.is_some_and(|sign| sign.is_ge()))
-        && zeros * 5 >= signs.len()
-        && zeros < signs.len()
+    let years: Vec<f64> = column.sample.present().filter_map(|cell| year(cell.value)).collect();
+    let first = years.iter().copied().reduce(f64::min)?;
+    let room = (years.iter().copied().reduce(f64::max)? - first).max(5.0);
+    let year = roundest(first - room, first - 2.0 * room);
+    let is_worth_it = years.len() >= ENOUGH_ROWS && year >= 1000.0;
+    is_worth_it.then(|| column.claim("range", format!("min = \"{year}-01-01\"")))
 }

@@ -1,9 +1,12 @@
-//! One proposed check: its claims, how they are weakened, and its text.
+//! One proposed check: its claims, and how they are weakened.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::{FileSample, Group, columns, matrix};
+use super::evidence::Evidence;
+use super::keys::Link;
+use super::render::string;
+use super::{FileSample, Group, JUDGED_FAILURES, columns, matrix, names, types};
 use crate::document::Globs;
 use crate::read::{Class, OPTIONS, Takes, classify};
 use crate::result::{FileResult, Finding, Severity};
@@ -19,21 +22,79 @@ pub(super) struct Claim {
     pub forms: Vec<(&'static str, String)>,
     /// Whether it holds only within the groups of `group-by`.
     pub is_grouped: bool,
+    /// For a comment, where the evidence is not obvious.
+    pub reason: Option<&'static str>,
 }
 
 impl Claim {
     pub(super) fn new(subject: Subject, rule: &'static str, text: impl Into<String>) -> Claim {
-        Claim { subject, forms: vec![(rule, text.into())], is_grouped: false }
+        Claim { subject, forms: vec![(rule, text.into())], is_grouped: false, reason: None }
     }
 
     pub(super) fn or(mut self, rule: &'static str, text: impl Into<String>) -> Claim {
         self.forms.push((rule, text.into()));
         self
     }
+
+    pub(super) fn because(self, reason: &'static str) -> Claim {
+        Claim { reason: Some(reason), ..self }
+    }
+
+    pub(super) fn rule(&self) -> &'static str {
+        self.forms[0].0
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.forms[0].1
+    }
+
+    /// Whether it is an order in which no value comes twice.
+    pub(super) fn is_strict(&self) -> bool {
+        ["below-step", "below-increasing", "below-decreasing"].contains(&self.rule())
+    }
+
+    fn is_broken_by(&self, finding: &Finding) -> bool {
+        let is_its_column = match self.subject {
+            Subject::Column(column) => finding.place.column == Some(column as u64 + 1),
+            Subject::Check | Subject::Key(_) => true,
+        };
+        match (&*finding.rule, self.rule()) {
+            ("blank-row", rule) => ["required", "missing-share"].contains(&rule),
+            ("statistic", "missing-share") => {
+                is_its_column && finding.message.contains("of missing cells")
+            }
+            (broken, rule) => is_its_column && broken == rule,
+        }
+    }
+
+    /// How many rows break it, if `failures` list them all.
+    fn count_faults(&self, failures: &[FileResult]) -> Option<u64> {
+        let mut faults = 0;
+        for result in failures {
+            let listed = || result.findings.iter().filter(|finding| finding.rule == self.rule());
+            if result.by_rule.get(self.rule()).is_some_and(|&all| all > listed().count() as u64) {
+                return None;
+            }
+            faults += listed().filter(|finding| self.is_broken_by(finding)).count() as u64;
+        }
+        let is_about_rows = !["statistic", "shape"].contains(&self.rule());
+        (is_about_rows && failures.len() < JUDGED_FAILURES).then_some(faults)
+    }
+}
+
+/// Whether so few rows break a rule that they, and not the rule, may be wrong.
+pub(super) fn is_near_miss(faults: u64, rows: u64) -> bool {
+    (1..=50).contains(&faults) && faults * 50 <= rows
+}
+
+pub(super) fn near_miss(rule: &str, faults: u64) -> String {
+    format!("{rule} holds for all but {}", counted(faults, "row"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Subject {
+    /// The check itself. Each claim is a line.
+    Check,
     /// A key of the check, such as `cells` or `grid`.
     Key(&'static str),
     Column(usize),
@@ -41,21 +102,28 @@ pub(super) enum Subject {
 
 #[derive(Default)]
 pub(super) struct Draft {
-    comment: String,
-    files: Vec<String>,
-    options: Vec<(String, String)>,
-    markers: BTreeSet<String>,
+    pub comment: String,
+    pub files: Vec<String>,
+    pub options: Vec<(String, String)>,
+    pub markers: BTreeSet<String>,
+    /// The further markers of single columns.
+    pub placeholders: BTreeMap<usize, Vec<String>>,
     /// How the rules file names each column.
     pub columns: Vec<String>,
     pub tolerance: Option<&'static str>,
     pub group_by: Option<usize>,
     pub claims: Vec<Claim>,
+    /// Comments on what is nearly true.
+    pub notes: Vec<(Subject, String)>,
+    pub links: Vec<Link>,
+    rows: u64,
 }
 
 impl Draft {
     pub(super) fn propose(
         group: &Group,
         samples: &[FileSample],
+        evidence: &Evidence,
         files: Vec<String>,
         told: &[(String, String)],
     ) -> Draft {
@@ -73,10 +141,16 @@ impl Draft {
             comment: match group.paths.len() {
                 1 => format!(
                     "A {what} of {} and {}.",
-                    counted(first.row_count, "row"),
+                    counted(evidence.all_rows, "row"),
                     counted(first.width - usize::from(first.has_labels), "column")
                 ),
-                count => format!("{count} {what}s of one kind."),
+                count => {
+                    let rows = match (evidence.rows.least, evidence.rows.most) {
+                        (least, most) if least == most => counted(most as u64, "row"),
+                        (least, most) => format!("{least} to {most} rows"),
+                    };
+                    format!("{count} {what}s of {rows}.")
+                }
             },
             files,
             options: group
@@ -85,19 +159,29 @@ impl Draft {
                 .map(|(name, value)| ((*name).into(), value.clone()))
                 .chain(told)
                 .collect(),
-            markers: columns::markers(samples).into_iter().take(MAX_MARKERS).collect(),
-            columns: columns::selectors(first),
+            markers: types::markers(samples).into_iter().take(MAX_MARKERS).collect(),
+            columns: names::selectors(first),
+            rows: evidence.all_rows,
             ..Draft::default()
         };
         match &group.traits {
             Some(traits) => matrix::propose(traits, samples, &mut draft),
-            None => columns::propose(samples, &mut draft),
+            None => columns::propose(samples, evidence, &mut draft),
         }
         draft
     }
 
     pub(super) fn matches(&self, path: &Path) -> bool {
         Globs::new(&self.files).is_ok_and(|globs| globs.matches(path))
+    }
+
+    pub(super) fn awaits_more_files(&self) -> bool {
+        self.files.iter().any(|glob| glob.contains(['*', '[', '?']))
+    }
+
+    /// Returns whether there was any.
+    pub(super) fn drop_references(&mut self) -> bool {
+        self.claims.extract_if(.., |claim| claim.rule() == "reference").count() > 0
     }
 
     pub(super) fn missing(&self) -> Missing {
@@ -123,22 +207,19 @@ impl Draft {
             return self.markers.insert(marker.into());
         }
         let is_past_limit = failures.iter().any(|result| result.error.is_some());
-        let is_broken = |rule: &str, subject: Subject| {
-            let is_its = |finding: &&Finding| match (&*finding.rule, subject) {
-                ("blank-row", _) => rule == "required",
-                (broken, Subject::Column(column)) => {
-                    broken == rule && finding.place.column == Some(column as u64 + 1)
-                }
-                (broken, Subject::Key(_)) => broken == rule,
-            };
-            violations.iter().any(is_its)
-                || (is_past_limit && matches!(rule, "unique" | "symmetric"))
+        let is_broken = |claim: &&mut Claim| {
+            let remembers_rows =
+                ["unique", "unique-across-files", "symmetric", "statistic"].contains(&claim.rule());
+            violations.iter().any(|finding| claim.is_broken_by(finding))
+                || (is_past_limit && remembers_rows)
         };
         let mut has_changed = false;
         let mut untyped = Vec::new();
-        for claim in
-            self.claims.iter_mut().filter(|claim| is_broken(claim.forms[0].0, claim.subject))
-        {
+        for claim in self.claims.iter_mut().filter(is_broken) {
+            let faults =
+                claim.count_faults(failures).filter(|&faults| is_near_miss(faults, self.rows));
+            self.notes
+                .extend(faults.map(|faults| (claim.subject, near_miss(claim.text(), faults))));
             let (rule, _) = claim.forms.remove(0);
             untyped.extend((rule == "type" && claim.forms.is_empty()).then_some(claim.subject));
             has_changed = true;
@@ -146,112 +227,12 @@ impl Draft {
         // The other claims on a column rest on its type.
         self.claims.retain(|claim| {
             !claim.forms.is_empty()
-                && (!untyped.contains(&claim.subject) || claim.forms[0].0 == "required")
+                && (!untyped.contains(&claim.subject)
+                    || ["required", "missing-share"].contains(&claim.rule()))
         });
         // What no claim explains is left to the structure alone, and in the end to the guesses.
         has_changed
             || !std::mem::take(&mut self.claims).is_empty()
             || !std::mem::take(&mut self.options).is_empty()
-    }
-
-    fn render(&self) -> String {
-        let files: Vec<String> = self.files.iter().map(|glob| string(glob)).collect();
-        let files = match &files[..] {
-            [one] => one.clone(),
-            _ if files.len() <= 3 => format!("[{}]", files.join(", ")),
-            _ => format!("[\n    {},\n]", files.join(",\n    ")),
-        };
-        let missing = (!self.markers.is_empty()).then(|| {
-            format!(
-                "missing = [\"\", {}]\n",
-                self.markers.iter().map(|marker| string(marker)).collect::<Vec<_>>().join(", ")
-            )
-        });
-        let mut text = format!("\n# {}\n[[check]]\nfiles = {files}\n", self.comment);
-        text.extend(
-            self.options
-                .iter()
-                .map(|(name, value)| format!("{name} = {value}\n"))
-                .chain(missing.clone()),
-        );
-        text.extend(self.tolerance.map(|tolerance| format!("tolerance = {tolerance}\n")));
-        // `group-by` changes what every `below` of its check means.
-        let has_below = |is_grouped: bool| {
-            self.claims.iter().any(|claim| {
-                claim.is_grouped == is_grouped && claim.forms[0].0.starts_with("below")
-            })
-        };
-        let group_by = self
-            .group_by
-            .filter(|_| has_below(true))
-            .map(|column| format!("group-by = [{}]\n", string(&self.columns[column])));
-        match group_by {
-            Some(group_by) if has_below(false) => {
-                let second = format!(
-                    "\n# The same files, group by group.\n[[check]]\nfiles = {files}\n{}{group_by}",
-                    missing.unwrap_or_default()
-                );
-                text + &self.render_claims(|claim| !claim.is_grouped)
-                    + &second
-                    + &self.render_claims(|claim| claim.is_grouped)
-            }
-            _ => text + &group_by.unwrap_or_default() + &self.render_claims(|_| true),
-        }
-    }
-
-    fn render_claims(&self, is_wanted: impl Fn(&Claim) -> bool) -> String {
-        let subjects: BTreeSet<Subject> = self
-            .claims
-            .iter()
-            .filter(|claim| is_wanted(claim))
-            .map(|claim| claim.subject)
-            .collect();
-        let (mut text, mut is_in_columns) = (String::new(), false);
-        for subject in subjects {
-            let keys: Vec<&str> = self
-                .claims
-                .iter()
-                .filter(|claim| claim.subject == subject && is_wanted(claim))
-                .map(|claim| claim.forms[0].1.as_str())
-                .collect();
-            let name = match subject {
-                Subject::Key(key) => key.into(),
-                Subject::Column(column) => key(&self.columns[column]),
-            };
-            if matches!(subject, Subject::Column(_)) && !std::mem::replace(&mut is_in_columns, true)
-            {
-                text += "\n[check.column]\n";
-            }
-            text += &format!("{name} = {{ {} }}\n", keys.join(", "));
-        }
-        text
-    }
-}
-
-pub(super) fn render(drafts: &[Draft], left_out: &[(String, String)]) -> String {
-    let mut text = "# Proposed by `gridcheck init`. Every rule holds for today's data: keep those that should\n# stay true, and add the ranges that you know. `gridcheck explain` lists all rules.\n".to_owned();
-    if !left_out.is_empty() {
-        text += "#\n# These files are malformed or unreadable, and had no say in the rules:\n";
-        text.extend(
-            left_out.iter().take(20).map(|(path, _)| format!("#   {}\n", path.escape_debug())),
-        );
-        text.extend(
-            (left_out.len() > 20).then(|| format!("#   and {} more\n", left_out.len() - 20)),
-        );
-    }
-    text.extend(drafts.iter().map(Draft::render));
-    text
-}
-
-/// A TOML string. JSON's escapes are all TOML's too.
-pub(super) fn string(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007F")
-}
-
-fn key(name: &str) -> String {
-    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
-        name.into()
-    } else {
-        string(name)
     }
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::evidence::Evidence;
 use super::sample::PLACING_OPTIONS;
 use super::{FileSample, Traits};
 use crate::batch::Setup;
@@ -14,7 +15,7 @@ use crate::result::{FileResult, Finding, Place, Severity};
 use crate::source::Source;
 use crate::walk::{Job, Walk, Work};
 
-/// More files of one shape add little, and are still checked.
+/// The first rows of more files add little. All files are profiled, and checked.
 const SAMPLED_FILES: usize = 20;
 /// Past this, a group's samples are dropped, and read again when its turn comes.
 const KEPT_SAMPLE_BYTES: usize = 16 << 20;
@@ -32,6 +33,8 @@ pub(super) struct Group {
     pub paths: Vec<PathBuf>,
     /// Of the first files, as far as there was room.
     samples: Vec<FileSample>,
+    /// Of the first files too, and of all once there are samples enough.
+    evidence: Option<Evidence>,
     /// The reading options on which all files agree.
     pub options: Vec<(&'static str, String)>,
     pub traits: Option<Traits>,
@@ -50,22 +53,43 @@ impl Group {
         self.options.retain(|option| options.contains(option));
     }
 
-    pub(super) fn take_samples(&mut self, setup: &Setup) -> Result<Vec<FileSample>, Error> {
-        let mut samples = std::mem::take(&mut self.samples);
-        for path in self.paths.iter().take(SAMPLED_FILES).skip(samples.len()) {
+    /// A group like this one, of which nothing has been read yet.
+    pub(super) fn with_only(&self, paths: Vec<PathBuf>) -> Group {
+        Group { paths, options: self.options.clone(), ..Group::default() }
+    }
+
+    fn files_studied(&self) -> usize {
+        self.evidence.as_ref().map_or(0, |evidence| evidence.files)
+    }
+
+    fn add(&mut self, sample: FileSample, evidence: Evidence) {
+        if self.samples.len() < SAMPLED_FILES {
+            self.samples.push(sample);
+        }
+        match &mut self.evidence {
+            Some(all) => all.merge(&evidence),
+            None => self.evidence = Some(evidence),
+        }
+    }
+
+    /// Reads the files for which there was no room at first, and hands over what all have shown.
+    pub(super) fn study(&mut self, setup: &Setup) -> Result<(Vec<FileSample>, Evidence), Error> {
+        for at in self.files_studied()..self.paths.len() {
+            let path = &self.paths[at];
             let source = Source::find(path, &setup.settings.container_limits()).ok();
-            let sample = source.and_then(|source| {
+            let read = source.and_then(|source| {
                 FileSample::read(&source, &setup.origins.flags, &setup.settings).ok()
             });
             setup.settings.cancel.check()?;
-            let sample = sample.filter(|sample| {
-                samples
-                    .first()
-                    .is_none_or(|first| self.traits.is_some() || first.width == sample.width)
+            let read = read.filter(|(sample, _)| {
+                let first = self.samples.first();
+                first.is_none_or(|first| self.traits.is_some() || first.width == sample.width)
             });
-            samples.push(sample.ok_or_else(|| super::changed(&shown(path)))?);
+            let (sample, evidence) = read.ok_or_else(|| super::changed(&shown(path)))?;
+            self.add(sample, evidence);
         }
-        Ok(samples)
+        let evidence = self.evidence.take().expect("a group has a file");
+        Ok((std::mem::take(&mut self.samples), evidence))
     }
 }
 
@@ -87,7 +111,7 @@ pub(super) fn find(
         let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, setup)).collect();
         setup.settings.cancel.check()?;
         for (path, outcome) in read {
-            let (sample, traits) = match outcome {
+            let (sample, evidence, traits) = match outcome {
                 Ok(sampled) => sampled,
                 Err(why) => {
                     left_out.push((shown(path), why));
@@ -100,25 +124,28 @@ pub(super) fn find(
             });
             let group = &mut groups[at];
             group.agree_with(&sample.options);
-            if group.paths.len() < SAMPLED_FILES && kept_bytes < KEPT_SAMPLE_BYTES {
-                kept_bytes += sample.bytes;
-                group.samples.push(sample);
+            let is_next = group.files_studied() == group.paths.len();
+            if is_next && group.samples.len() == SAMPLED_FILES {
+                group.add(sample, evidence);
+            } else if is_next && kept_bytes < KEPT_SAMPLE_BYTES {
+                kept_bytes += sample.bytes + evidence.memory();
+                group.add(sample, evidence);
             }
             group.paths.push(path);
         }
     }
 }
 
-type Sampled = Result<(FileSample, Option<Traits>), String>;
+type Sampled = Result<(FileSample, Evidence, Option<Traits>), String>;
 
 fn read(Job { source, work }: Job, setup: &Setup) -> (PathBuf, Sampled) {
     let outcome = match work {
         Work::Done(result) => Err(result),
         Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &setup.settings),
     };
-    let sampled = outcome.map_err(|result| first_fault(&result)).map(|sample| {
+    let sampled = outcome.map_err(|result| first_fault(&result)).map(|(sample, evidence)| {
         let traits = Traits::of(&sample);
-        (sample, traits)
+        (sample, evidence, traits)
     });
     (source.into_name(), sampled)
 }

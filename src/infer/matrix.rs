@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::FileSample;
-use super::columns::{self, is_code, is_plain_integer, type_claim};
 use super::draft::{Claim, Draft, Subject};
+use super::types::{self, is_code, is_plain_integer, type_claim};
 use crate::read::{Class, classify};
 use crate::value::{Cell, Decimal, Kind, Missing, Value};
 
@@ -97,7 +97,7 @@ impl Traits {
         {
             return None;
         }
-        let markers = columns::markers(std::slice::from_ref(sample));
+        let markers = types::markers(std::slice::from_ref(sample));
         let grid =
             Grid::of(sample, &Missing::new(markers.into_iter().chain([String::new()]).collect()));
         let (rows, width) = (&grid.0, grid.0.first()?.len());

@@ -1,16 +1,27 @@
 //! Proposes a rules file from good data.
 //!
-//! Rules are proposed from the first rows of a few files, and then tried on all rows of all files
+//! Rules are proposed from the first rows of a few files and the profiles of all, and then tried
 //! by the ordinary check. Whatever fails is weakened, and the rest is tried again. So the result
 //! accepts its data by construction, and no rule is written a second time here.
 
+mod codes;
 mod columns;
 mod draft;
+mod evidence;
+mod folders;
 mod globs;
 mod groups;
+mod keys;
 mod matrix;
+mod names;
+mod numbers;
+mod presence;
+mod render;
+mod round;
 mod sample;
 mod series;
+mod texts;
+mod types;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -76,7 +87,13 @@ pub(crate) fn infer(
     };
     let mut left_out = Vec::new();
     let pool = setup.thread_pool()?;
-    let mut groups = pool.install(|| groups::find(&setup, path, &mut left_out))?;
+    let mut groups = pool.install(|| {
+        let groups = groups::find(&setup, path, &mut left_out)?;
+        let split = groups.into_par_iter().map(|group| folders::split(group, &setup));
+        Ok::<Vec<Group>, Error>(
+            split.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
+        )
+    })?;
     if groups.is_empty() {
         return Ok(Inferred { rules: None, left_out });
     }
@@ -89,12 +106,15 @@ pub(crate) fn infer(
     };
     let files = globs::for_groups(&groups.iter().map(below).collect::<Vec<_>>());
     let propose = |(group, files): (&mut Group, _)| {
-        let samples = group.take_samples(&setup)?;
-        Ok(Draft::propose(group, &samples, files, told))
+        let (samples, evidence) = group.study(&setup)?;
+        Ok(Draft::propose(group, &samples, &evidence, files, told))
     };
     let mut drafts = pool.install(|| {
         groups.par_iter_mut().zip(files).map(propose).collect::<Result<Vec<_>, Error>>()
     })?;
+
+    let first_files: Vec<&Path> = groups.iter().map(|group| &*group.paths[0]).collect();
+    keys::propose_references(&mut drafts, &first_files);
 
     let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, &left_out)?;
     Ok(Inferred { rules: Some(rules), left_out })
@@ -114,7 +134,7 @@ fn weaken_until_true(
         .collect();
     let mut doubtful: Vec<usize> = (0..groups.len()).collect();
     loop {
-        let text = draft::render(drafts, left_out);
+        let text = render::rules_file(drafts, left_out);
         if doubtful.is_empty() {
             return Ok(text);
         }
@@ -128,7 +148,7 @@ fn weaken_until_true(
         let paths = doubtful.iter().flat_map(|&at| &groups[at].paths);
         let mut paths: Vec<PathBuf> = paths.map(|path| file_on_disk(path).into()).collect();
         paths.dedup();
-        crate::batch::run(&setup, &paths, &mut |result| {
+        let outcome = crate::batch::run(&setup, &paths, &mut |result| {
             if let Some(failures) = group_of
                 .get(&result.path)
                 .map(|&at| &mut failures[at])
@@ -137,7 +157,14 @@ fn weaken_until_true(
                 failures.extend((result.status != Status::Pass).then_some(result));
             }
             Ok(())
-        })?;
+        });
+        // A malformed file among those that a column refers to stops the whole run.
+        if matches!(outcome, Err(Error::Rules(_)))
+            && drafts.iter_mut().map(Draft::drop_references).filter(|&had| had).count() > 0
+        {
+            continue;
+        }
+        outcome?;
         doubtful.retain(|&at| !failures[at].is_empty());
         for &at in &doubtful {
             // A glob for `a.csv` matches `a.csv.gz` too, so the fault may lie with another check.

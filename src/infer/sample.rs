@@ -1,8 +1,11 @@
-//! The first rows of a file whose whole structure has been checked.
+//! The first rows of a file, and the profile of all. Its whole structure has been checked.
 
 use std::collections::HashSet;
 
+use super::evidence::Evidence;
+use super::render::string;
 use crate::engine::{Plan, RowSink, Settings, Table, TableRows, Verdicts, read_into};
+use crate::profile::ColumnProfile;
 use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
 use crate::rules::TABLE_RULES;
@@ -26,6 +29,7 @@ pub(super) struct FileSample {
     pub bytes: usize,
     /// In the whole file.
     pub row_count: u64,
+
     /// How it was read: keys of a rules file, and their values in TOML.
     pub options: Vec<(&'static str, String)>,
     notation: Notation,
@@ -38,18 +42,28 @@ struct Kept {
     bytes: usize,
     notation: Option<Notation>,
     title_lines: Option<u64>,
+    profiles: Vec<ColumnProfile>,
 }
 
 impl RowSink for Kept {
     fn start(&mut self, table: &Table) {
         self.names = table.layout.header.as_ref().map(|header| header.names.clone());
         self.notation = Some(table.layout.notation);
+        self.profiles = ColumnProfile::for_table(table.layout.width);
         self.title_lines = table.layout.doubts.iter().find_map(|doubt| {
             if let Doubt::Title(title) = doubt { Some(title.last_line) } else { None }
         });
     }
 
     fn take(&mut self, rows: &TableRows, _: &Verdicts) {
+        let notation = rows.table.layout.notation;
+        // A first row that may yet turn out to be the header is profiled last.
+        let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
+        for (column, profile) in self.profiles.iter_mut().enumerate() {
+            for row in rows.records.good.iter().skip(held_back) {
+                profile.add(rows.block.cell(row.first_cell as usize + column), notation);
+            }
+        }
         for row in &rows.records.good {
             if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
                 break;
@@ -69,14 +83,15 @@ impl FileSample {
         source: &Source,
         flags: &ReadOptions,
         settings: &Settings,
-    ) -> Result<FileSample, Box<FileResult>> {
+    ) -> Result<(FileSample, Evidence), Box<FileResult>> {
         let mut kept = Kept::default();
         let plan = Plan::new(TABLE_RULES, flags.clone(), Vec::new());
         let result = read_into(source, &plan, settings, &mut [&mut kept]);
         if result.status != Status::Pass {
             return Err(Box::new(result));
         }
-        let Kept { mut names, mut rows, notation, title_lines, bytes } = kept;
+        let Kept { mut names, mut rows, notation, title_lines, bytes, mut profiles } = kept;
+        let notation = notation.unwrap_or(Notation::POINT);
         let (dialect, mut row_count) = (result.dialect, result.rows);
         if names.is_none()
             && flags.header.is_none()
@@ -84,16 +99,18 @@ impl FileSample {
             && starts_with_names(&rows)
         {
             (names, row_count) = (Some(rows.remove(0)), row_count - 1);
+        } else if let (None, Some(first)) = (&names, rows.first()) {
+            for (profile, cell) in profiles.iter_mut().zip(first) {
+                profile.add(cell.as_bytes(), notation);
+            }
         }
         let delimiter = match &*dialect.delimiter {
             "\t" => "tab",
             " " => "space",
             other => other,
         };
-        let mut options = vec![
-            ("delimiter", super::draft::string(delimiter)),
-            ("encoding", super::draft::string(&dialect.encoding)),
-        ];
+        let mut options =
+            vec![("delimiter", string(delimiter)), ("encoding", string(&dialect.encoding))];
         options.extend([
             ("header", names.is_some().to_string()),
             ("row-labels", dialect.row_labels.to_string()),
@@ -108,16 +125,19 @@ impl FileSample {
             options.extend(count.map(|count| (name, count.to_string())));
         }
         options.extend(dialect.decimal.map(|_| ("decimal", "\"comma\"".into())));
-        Ok(FileSample {
+        let width = rows.first().map_or(0, Vec::len);
+        profiles.truncate(width);
+        let sample = FileSample {
             names,
             has_labels: dialect.row_labels,
-            width: rows.first().map_or(0, Vec::len),
+            width,
             rows,
             bytes,
             row_count,
             options,
-            notation: notation.unwrap_or(Notation::POINT),
-        })
+            notation,
+        };
+        Ok((sample, Evidence::of_file(profiles, row_count)))
     }
 
     pub(super) fn cell<'a>(

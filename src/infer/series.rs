@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::columns::{ENOUGH_ROWS, SampledColumn};
+use super::columns::{ENOUGH_ROWS, KnownColumn};
 use super::draft::{Claim, Draft, Subject};
+use super::names;
+use super::types::SampledColumn;
 use crate::value::{Cell, Kind, Period, describe_nanos};
 
 /// Equal steps are rarely chance, so fewer will do than for a mere order.
@@ -14,30 +16,35 @@ const MAX_GROUP_COLUMNS: usize = 8;
 type Pair<'a> = (Cell<'a>, Cell<'a>);
 
 /// Sets the draft's `group_by`, if some column has a step only within groups.
-pub(super) fn propose(columns: &[SampledColumn], draft: &mut Draft) -> Vec<Claim> {
+pub(super) fn propose(known: &[KnownColumn], draft: &mut Draft) -> Vec<Claim> {
+    let columns: Vec<&SampledColumn> = known.iter().map(|column| &column.sample).collect();
     let claim = |at: usize, group: Option<usize>| {
-        let pairs = |rows: usize| pairs(&columns[at], group.map(|group| &columns[group]), rows);
+        let pairs = |rows: usize| pairs(columns[at], group.map(|group| columns[group]), rows);
         // Most columns are no series, and show it at once.
         let first = pairs(FIRST_ROWS);
         if first.len() >= ENOUGH_ROWS && !may_be_series(&first) {
             return None;
         }
-        let claim = relation(at, &columns[at].kind, &pairs(usize::MAX));
+        let claim = relation(&known[at], &pairs(usize::MAX));
         claim.map(|claim| Claim { is_grouped: group.is_some(), ..claim })
     };
-    let is_step = |claim: &Option<Claim>| {
-        claim.as_ref().is_some_and(|claim| claim.forms[0].0 == "below-step")
-    };
+    let is_step =
+        |claim: &Option<Claim>| claim.as_ref().is_some_and(|claim| claim.rule() == "below-step");
     let whole: Vec<Option<Claim>> = (0..columns.len()).map(|at| claim(at, None)).collect();
-    let is_time = |&at: &usize| matches!(columns[at].kind, Kind::Moment(..));
+    // Only time makes groups: line numbers have steps too, within whatever they number.
+    let is_time = |&at: &usize| {
+        matches!(columns[at].kind, Kind::Moment(..)) || names::is_time(&known[at].name)
+    };
+    let series: Vec<usize> = (0..columns.len()).filter(is_time).collect();
     let can_group = |&at: &usize| {
         let (groups, cells) = (columns[at].counts().len(), columns[at].present().count());
-        matches!(columns[at].kind, Kind::Text | Kind::Integer) && groups >= 2 && groups * 3 <= cells
+        matches!(columns[at].kind, Kind::Text | Kind::Integer)
+            && groups >= 2
+            && groups * 3 <= cells
+            && !counts_lines(columns[at])
     };
-    let groups: Vec<usize> = (0..columns.len()).filter(can_group).take(MAX_GROUP_COLUMNS).collect();
-    // Time is the likeliest series. Where it runs through the whole file, there are no groups.
-    let times: Vec<usize> = (0..columns.len()).filter(is_time).collect();
-    let series = if times.is_empty() { (0..columns.len().min(50)).collect() } else { times };
+    let candidates = if series.is_empty() { 0 } else { MAX_GROUP_COLUMNS };
+    let groups: Vec<usize> = (0..columns.len()).filter(can_group).take(candidates).collect();
     let has_steps = |group: usize| {
         series
             .iter()
@@ -50,8 +57,8 @@ pub(super) fn propose(columns: &[SampledColumn], draft: &mut Draft) -> Vec<Claim
         .chain(groups.iter().copied())
         .find(|&group| has_steps(group));
     let best = |(at, whole): (usize, Option<Claim>)| {
-        let is_settled = is_step(&whole)
-            || whole.as_ref().is_some_and(|claim| claim.forms[0].0 == "below-equal");
+        let is_settled =
+            is_step(&whole) || whole.as_ref().is_some_and(|claim| claim.rule() == "below-equal");
         // The order of the groups themselves is an accident of how the file was sorted.
         match draft.group_by {
             Some(group) if group == at => None,
@@ -60,6 +67,15 @@ pub(super) fn propose(columns: &[SampledColumn], draft: &mut Draft) -> Vec<Claim
         }
     };
     whole.into_iter().enumerate().filter_map(best).collect()
+}
+
+/// Whether most cells are one more than the cell above, as in 1, 2, 3, 1, 2.
+fn counts_lines(column: &SampledColumn) -> bool {
+    let pairs = pairs(column, None, FIRST_ROWS);
+    let is_next = |(above, cell): &&Pair| {
+        above.approximate().is_some_and(|above| cell.approximate() == Some(above + 1.0))
+    };
+    pairs.iter().filter(is_next).count() * 5 > pairs.len() * 2
 }
 
 /// Each cell with the one above it in its group, in the first `rows` of each file.
@@ -93,13 +109,14 @@ fn may_be_series(pairs: &[Pair]) -> bool {
     !(goes(Ordering::Less) && goes(Ordering::Greater))
 }
 
-fn relation(at: usize, kind: &Kind, all: &[Pair]) -> Option<Claim> {
+fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
+    let kind = &column.sample.kind;
     let pairs: Vec<Pair> = all
         .iter()
         .copied()
         .filter(|(above, cell)| above.value.is_present() && cell.value.is_present())
         .collect();
-    let subject = Subject::Column(at);
+    let subject = Subject::Column(column.at);
     let is_time = matches!(kind, Kind::Moment(..));
     let all_are = |wanted: &[Ordering]| {
         pairs
@@ -107,14 +124,22 @@ fn relation(at: usize, kind: &Kind, all: &[Pair]) -> Option<Claim> {
             .all(|(above, cell)| cell.order(*above).is_some_and(|order| wanted.contains(&order)))
     };
     if all_are(&[Ordering::Equal]) {
-        return (pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
+        // A flag that is seldom raised looks constant too.
+        let is_flag =
+            *kind == Kind::Boolean || pairs.iter().all(|(_, cell)| matches!(cell.raw, b"0" | b"1"));
+        return (!is_flag && pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
             .then(|| Claim::new(subject, "below-equal", "below = \"equal\""));
     } else if !is_time && !kind.serves(&Kind::Number) {
         return None;
     }
+    // A table that was only sorted by an amount may have a tie in it, or come in another order.
+    let is_sequence = is_time
+        || column.at == 0
+        || names::is_counter(&column.name)
+        || names::is_time(&column.name);
     let orders = [
-        ("below-increasing", &[Ordering::Greater][..], true),
-        ("below-decreasing", &[Ordering::Less], true),
+        ("below-increasing", &[Ordering::Greater][..], is_sequence),
+        ("below-decreasing", &[Ordering::Less], is_sequence),
         // A number that seldom changes is in order by chance.
         ("below-non-decreasing", &[Ordering::Greater, Ordering::Equal], is_time),
     ];
@@ -128,8 +153,13 @@ fn relation(at: usize, kind: &Kind, all: &[Pair]) -> Option<Claim> {
         .then(|| step(&pairs))
         .flatten()
         .map(|step| ("below-step", format!("below = {{ step = {step} }}")));
-    Some(Claim { subject, forms: step.into_iter().chain(orders).collect(), is_grouped: false })
-        .filter(|claim| !claim.forms.is_empty())
+    Some(Claim {
+        subject,
+        forms: step.into_iter().chain(orders).collect(),
+        is_grouped: false,
+        reason: None,
+    })
+    .filter(|claim| !claim.forms.is_empty())
 }
 
 /// The step of all `pairs`, in TOML.

@@ -26,6 +26,10 @@ impl Missing {
         *self = Missing::new(self.markers.drain(..).chain(more).collect());
     }
 
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.markers.iter().map(String::as_str)
+    }
+
     pub(crate) fn with(&self, other: &Missing) -> Missing {
         Missing::new([&self.markers[..], &other.markers].concat())
     }

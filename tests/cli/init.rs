@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use crate::sandbox::{Sandbox, csv, seeded};
 
-fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+pub fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
     (0..rows).fold(format!("{header}\n"), |text, at| text + &row(at) + "\n")
 }
 
@@ -77,12 +77,16 @@ fn it_reads_past_its_sample() {
     };
     let sandbox = Sandbox::with(&[("a.csv", &table("n,a,b", 9001, row))]);
     sandbox.run(&["init", "a.csv"]);
-    let expected = "n = { type = \"integer\", required = true, below = \"increasing\" }\na = { type = \"integer\" }\nb = { type = \"number\", required = true }\n";
-    assert!(
-        sandbox.read("gridcheck.toml").ends_with(expected),
-        "{}",
-        sandbox.read("gridcheck.toml")
-    );
+    let rules = sandbox.read("gridcheck.toml");
+    for expected in [
+        "below = \"increasing\" }",
+        "below = { step = 1 } holds for all but 1 row",
+        "missing = [\"\", \"NA\"]",
+        "required = true holds for all but 1 row",
+        "b = { type = \"number\", required = true",
+    ] {
+        assert!(rules.contains(expected), "{expected} in {rules}");
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod git;
 mod growth;
 mod guessing;
 mod init;
+mod init_gate;
 mod library;
 mod packages;
 mod report_files;

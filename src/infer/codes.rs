@@ -1,0 +1,111 @@
+//! The shape that a column's codes share, such as `R[0-9]{6,}` for `R000123`.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::columns::{ENOUGH_ROWS, KnownColumn};
+use super::draft::{Claim, is_near_miss};
+use super::render::string;
+use super::types::is_code;
+
+const MAX_RUNS: usize = 8;
+const MIN_CODES: usize = 10;
+
+/// What a run of like characters is made of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Run {
+    Digits,
+    Capitals,
+    SmallLetters,
+    Sign(u8),
+}
+
+impl Run {
+    fn of(byte: u8) -> Run {
+        match byte {
+            b'0'..=b'9' => Run::Digits,
+            b'A'..=b'Z' => Run::Capitals,
+            b'a'..=b'z' => Run::SmallLetters,
+            sign => Run::Sign(sign),
+        }
+    }
+}
+
+fn runs(code: &[u8]) -> impl Iterator<Item = &[u8]> {
+    code.chunk_by(|&a, &b| Run::of(a) == Run::of(b))
+}
+
+/// A shape that nearly all codes have is proposed too, so that it ends as a near miss.
+pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
+    let counts = column.sample.counts();
+    let cells: usize = counts.values().sum();
+    let are_amounts = column.evidence.profile.numbers.count > column.evidence.profile.words()
+        && !column.sample.present().any(is_code);
+    if cells < ENOUGH_ROWS || counts.len() < MIN_CODES || are_amounts {
+        return None;
+    }
+    let codes: Vec<&[u8]> = counts.keys().copied().collect();
+    let regex = hexadecimal(&codes).or_else(|| {
+        let mut by_shape: HashMap<Vec<Run>, Vec<&[u8]>> = HashMap::new();
+        for &code in &codes {
+            by_shape.entry(runs(code).map(|run| Run::of(run[0])).collect()).or_default().push(code);
+        }
+        let (shape, alike) =
+            by_shape.into_iter().max_by_key(|(shape, alike)| (alike.len(), shape.clone()))?;
+        let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
+        (others == 0 || is_near_miss(others as u64, cells as u64)).then(|| regex(&shape, &alike))?
+    })?;
+    Some(column.claim("pattern", format!("pattern = {}", string(&regex))))
+}
+
+/// Hashes and UUIDs, in which digits and letters take turns at random.
+fn hexadecimal(codes: &[&[u8]]) -> Option<String> {
+    let lengths =
+        |code: &[u8]| code.split(|&byte| byte == b'-').map(<[u8]>::len).collect::<Vec<_>>();
+    let first = lengths(codes[0]);
+    let bytes: BTreeSet<u8> =
+        codes.iter().copied().flatten().copied().filter(|&byte| byte != b'-').collect();
+    let (_, class) = [(b"0123456789abcdef", "[0-9a-f]"), (b"0123456789ABCDEF", "[0-9A-F]")]
+        .into_iter()
+        .find(|(digits, _)| bytes.iter().eq(digits.iter()))?;
+    let parts: Vec<String> = first.iter().map(|length| format!("{class}{{{length}}}")).collect();
+    (codes[0].len() >= 8 && codes.iter().all(|code| lengths(code) == first))
+        .then(|| parts.join("-"))
+}
+
+/// `None` for words, which have no digits and no one length.
+fn regex(shape: &[Run], codes: &[&[u8]]) -> Option<String> {
+    let last_digits = shape.iter().rposition(|&run| run == Run::Digits);
+    let is_abbreviation =
+        shape == [Run::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
+    if shape.len() > MAX_RUNS || !codes[0].is_ascii() || (last_digits.is_none() && !is_abbreviation)
+    {
+        return None;
+    }
+    let mut regex = String::new();
+    for (at, &run) in shape.iter().enumerate() {
+        let texts: BTreeSet<&[u8]> = codes.iter().filter_map(|code| runs(code).nth(at)).collect();
+        let first = *texts.first()?;
+        let class = match run {
+            Run::Digits => "[0-9]",
+            // A prefix that never changes belongs to the code. Digits that never change may be a year.
+            _ if texts.len() == 1 => {
+                regex += &regex_syntax::escape(&String::from_utf8_lossy(first)).replace("\\-", "-");
+                continue;
+            }
+            Run::Capitals => "[A-Z]",
+            Run::SmallLetters => "[a-z]",
+            Run::Sign(_) => return None,
+        };
+        let length = first.len();
+        regex += class;
+        if length == 1 || texts.iter().any(|text| text.len() != length) {
+            regex += "+";
+        } else if Some(at) == last_digits {
+            // A serial number outgrows its digits.
+            regex += &format!("{{{length},}}");
+        } else {
+            regex += &format!("{{{length}}}");
+        }
+    }
+    Some(regex)
+}
