@@ -13,6 +13,7 @@ mod growth;
 mod guessing;
 mod init;
 mod init_gate;
+mod init_globs;
 mod library;
 mod packages;
 mod report_files;
