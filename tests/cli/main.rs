@@ -15,6 +15,7 @@ mod init;
 mod init_gate;
 mod init_globs;
 mod library;
+mod overview;
 mod packages;
 mod report_files;
 mod reports;

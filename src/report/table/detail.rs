@@ -7,27 +7,12 @@ use super::{BAD, BOLD, DIM, DOUBTFUL, OTHER};
 use crate::report::Look;
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::words::{self, Mark};
-use crate::result::{Excerpt, FileResult, Severity};
+use crate::result::{Excerpt, FileResult, Finding, Severity};
 
 pub(super) fn text(result: &FileResult, look: Look) -> String {
     let (mut text, mut hints) = (String::new(), Vec::new());
     for finding in words::findings(result).iter() {
-        let (label, style) = match finding.severity {
-            _ if result.error.is_some() => ("not checked: ", BAD),
-            Severity::Error => ("", BAD),
-            Severity::Warning => ("warning: ", DOUBTFUL),
-        };
-        let (place, rule) = (
-            words::location(&path_for_log(&result.path), finding),
-            format!("[{}]", for_log(&finding.rule)),
-        );
-        text += &format!(
-            "{}: {}{} {}\n",
-            look.paint(&place, BOLD),
-            look.paint(label, style),
-            for_log(&words::located_message(finding)),
-            look.paint(&rule, style)
-        );
+        text += &(line(result, finding, look) + "\n");
         if let Some(hint) = finding.hint.clone().filter(|hint| !hints.contains(hint)) {
             text += &format!("    {} {}\n", look.paint("hint:", OTHER), for_log(&hint));
             hints = hints.into_iter().rev().take(20).chain([hint]).collect();
@@ -38,6 +23,26 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
         result.excerpt.as_ref().map(|excerpt| format!("\n{}", grid(result, excerpt, look))),
     );
     text + "\n"
+}
+
+/// One finding, with no line end.
+pub(super) fn line(result: &FileResult, finding: &Finding, look: Look) -> String {
+    let (label, style) = match finding.severity {
+        _ if result.error.is_some() => ("not checked: ", BAD),
+        Severity::Error => ("", BAD),
+        Severity::Warning => ("warning: ", DOUBTFUL),
+    };
+    let (place, rule) = (
+        words::location(&path_for_log(&result.path), finding),
+        format!("[{}]", for_log(&finding.rule)),
+    );
+    format!(
+        "{}: {}{} {}",
+        look.paint(&place, BOLD),
+        look.paint(label, style),
+        for_log(&words::located_message(finding)),
+        look.paint(&rule, style)
+    )
 }
 
 /// `[5]` is at fault, and `(0)` is what it was compared with.

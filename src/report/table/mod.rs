@@ -1,8 +1,12 @@
 //! The report for a person at a terminal. Findings stream out; the table of files and the totals
-//! come last, where the eye is when a run ends.
+//! come last, where the eye is when a run ends. Files that the built-in rule does not suit get a
+//! short [`overview`] in its place.
 
 mod align;
+mod built_in;
+mod choice;
 mod detail;
+mod overview;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -16,10 +20,7 @@ use super::{Format, Look, Writer, words};
 use crate::result::{FileResult, Status, Summary};
 use crate::words::counted;
 
-pub(super) const FORMAT: Format = Format {
-    name: "table",
-    start: |look| Box::new(TableWriter { look, ..TableWriter::default() }),
-};
+pub(super) const FORMAT: Format = Format { name: "table", start: choice::start };
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -57,6 +58,8 @@ struct TableWriter {
     unlisted: BTreeMap<String, u64>,
     /// For each guess on files that have no row: how many, and the first.
     guesses: BTreeMap<String, (u64, String)>,
+    /// Whether the built-in rule failed a file so badly that it may not have been meant.
+    has_doubt_of_rule: bool,
 }
 
 fn row(result: &FileResult) -> Vec<Styled> {
@@ -100,9 +103,6 @@ impl Writer for TableWriter {
 
     fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
         let look = self.look;
-        let titles = |titles: &[&str]| {
-            titles.iter().map(|&title| (title.to_owned(), DIM)).collect::<Vec<_>>()
-        };
         if !self.rows.is_empty() {
             let has_guesses = self.rows.iter().any(|row| !row[6].0.is_empty());
             self.rows.insert(
@@ -159,20 +159,34 @@ impl Writer for TableWriter {
                 counted(undetailed, "more file")
             )
         });
-        for note in words::caveats(summary).into_iter().chain(cut) {
-            writeln!(out, "{} {}", look.paint("note:", DOUBTFUL), for_log(&note))?;
+        for text in words::caveats(summary).into_iter().chain(cut) {
+            out.extend(note(&text, look).bytes());
         }
-        let (word, style) = match summary.status() {
-            Status::Pass => ("PASS", GOOD.bold()),
-            Status::Fail => ("FAIL", BAD),
-            Status::Error => ("ERROR", BAD),
-        };
-        writeln!(
-            out,
-            "{} {} {}",
-            look.paint(word, style),
-            words::totals(summary),
-            look.paint(&format!("({:.2} s)", summary.seconds), DIM)
-        )
+        if self.has_doubt_of_rule {
+            out.extend(built_in::advice(look).bytes());
+        }
+        out.write_all(verdict(summary, look).as_bytes())
     }
+}
+
+fn titles(titles: &[&str]) -> Vec<Styled> {
+    titles.iter().map(|&title| (title.to_owned(), DIM)).collect()
+}
+
+fn note(text: &str, look: Look) -> String {
+    format!("{} {}\n", look.paint("note:", DOUBTFUL), for_log(text))
+}
+
+fn verdict(summary: &Summary, look: Look) -> String {
+    let (word, style) = match summary.status() {
+        Status::Pass => ("PASS", GOOD.bold()),
+        Status::Fail => ("FAIL", BAD),
+        Status::Error => ("ERROR", BAD),
+    };
+    format!(
+        "{} {} {}\n",
+        look.paint(word, style),
+        words::totals(summary),
+        look.paint(&format!("({:.2} s)", summary.seconds), DIM)
+    )
 }

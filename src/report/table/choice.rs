@@ -1,0 +1,79 @@
+//! Chooses between the usual table and the overview. Only the end of a run shows whether the
+//! built-in rule suits its files, so until then the usual table's text is held back.
+
+use std::io;
+
+use super::overview::Overview;
+use super::{TableWriter, built_in};
+use crate::report::{Look, Writer};
+use crate::result::{FileResult, Summary};
+
+/// So many lines about files that have rules may be shown before the choice is made.
+const EARLY_LINES: usize = 25;
+
+pub(super) fn start(look: Look) -> Box<dyn Writer> {
+    let usual = TableWriter { look, ..TableWriter::default() };
+    if look.is_quiet {
+        return Box::new(usual);
+    }
+    let overview = (!look.is_verbose).then(|| Overview::new(look));
+    Box::new(TableChoice { usual, overview, held: Vec::new(), shown_lines: 0, has_rules: false })
+}
+
+struct TableChoice {
+    usual: TableWriter,
+    /// `None` once the usual table is chosen.
+    overview: Option<Overview>,
+    held: Vec<u8>,
+    shown_lines: usize,
+    /// Whether any file was checked by something other than the built-in rule.
+    has_rules: bool,
+}
+
+impl Writer for TableChoice {
+    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        self.usual.has_doubt_of_rule |= built_in::is_in_doubt(result);
+        self.usual.add(result, &mut self.held)?;
+        let has_rules = !built_in::applies_to(result);
+        self.has_rules |= has_rules;
+        if has_rules_for_this_folder(result) && !self.usual.has_doubt_of_rule {
+            self.overview = None;
+        }
+        let Some(overview) = &mut self.overview else {
+            out.append(&mut self.held);
+            return Ok(());
+        };
+        let is_next = overview.is_empty() && has_rules;
+        let is_shown = is_next && self.shown_lines + lines(&self.held) <= EARLY_LINES;
+        if is_shown {
+            self.shown_lines += lines(&self.held);
+            out.append(&mut self.held);
+        }
+        overview.add(result, is_shown);
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        self.usual.finish(summary, &mut self.held)?;
+        // A long report about nothing but broken files is no more use than one about other tables.
+        let is_long = !self.has_rules && lines(&self.held) > Overview::MAX_LINES;
+        match &self.overview {
+            Some(overview) if overview.has_other_tables() || (is_long && !overview.has_grids()) => {
+                out.extend(overview.text(summary, self.shown_lines).bytes());
+            }
+            _ => out.append(&mut self.held),
+        }
+        Ok(())
+    }
+}
+
+/// Whether the rules file lies in the current folder or above it, so that this is no first look.
+fn has_rules_for_this_folder(result: &FileResult) -> bool {
+    result
+        .config()
+        .is_some_and(|path| path.trim_start_matches("../") == crate::document::RULES_FILE)
+}
+
+fn lines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
+}
