@@ -8,6 +8,9 @@ use super::series_of;
 use super::today::TodaysFiles;
 use crate::document::Globs;
 
+/// Past this many globs, the older files are too varied to be one series.
+const MOST_TAKEN_BACK: usize = 100;
+
 /// Gives each of the `split` series to the group of its newest file. The globs of the other groups
 /// are taken back with `!`.
 pub(super) fn hand_down(
@@ -28,6 +31,9 @@ pub(super) fn hand_down(
         }
         let older: BTreeSet<usize> = others.iter().map(|&(_, group)| group).collect();
         let taken_back: Vec<&String> = older.iter().flat_map(|&at| &own_globs[at]).collect();
+        if taken_back.len() > MOST_TAKEN_BACK {
+            continue;
+        }
         let mut widened = vec![series.clone()];
         // What the series' own glob covers need not be named again.
         if !groups[heir].iter().all(|path| compiled.matches(path)) {

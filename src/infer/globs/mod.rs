@@ -20,6 +20,9 @@ use today::TodaysFiles;
 
 use crate::document::split_part;
 
+/// A year, a month and a day.
+const MOST_KEPT: usize = 3;
+
 /// The paths are relative to the rules file. A list may end in globs that start with `!`.
 pub(super) fn for_groups(groups: &[Vec<PathBuf>]) -> Vec<Vec<String>> {
     let mut search = GlobSearch { today: TodaysFiles::new(groups), split_series: HashSet::new() };
@@ -34,6 +37,14 @@ pub(super) fn for_groups(groups: &[Vec<PathBuf>]) -> Vec<Vec<String>> {
 /// A glob that is the same for paths that differ only in their dates and numbers.
 fn series_of(path: &Path) -> String {
     spelling::glob(path, Varying::All, Leeway::SameStart)
+}
+
+fn sort_into_series<'a>(paths: &[&'a Path], varying: Varying) -> BTreeMap<String, Vec<&'a Path>> {
+    let mut by_series: BTreeMap<String, Vec<&Path>> = BTreeMap::new();
+    for &path in paths {
+        by_series.entry(spelling::glob(path, varying, Leeway::SameStart)).or_default().push(path);
+    }
+    by_series
 }
 
 struct GlobSearch<'a> {
@@ -54,12 +65,8 @@ impl GlobSearch<'_> {
                 None => rest.extend(&plain),
             }
         }
-        let mut by_series: BTreeMap<String, Vec<&Path>> = BTreeMap::new();
-        for path in rest {
-            by_series.entry(series_of(path)).or_default().push(path);
-        }
         let is_alone = candidates::is_alone_at_the_top(&plain);
-        for (series, paths) in by_series {
+        for (series, paths) in sort_into_series(&rest, Varying::All) {
             globs.extend(self.for_series(group, series, &paths, is_alone));
         }
         globs.into_iter().collect()
@@ -80,8 +87,23 @@ impl GlobSearch<'_> {
             return globs;
         }
         self.split_series.insert(series);
-        let globs =
-            [Varying::After(1), Varying::After(2), Varying::Nothing].into_iter().find_map(fit);
-        globs.unwrap_or_else(|| paths.iter().map(|path| self.today.exact_glob(path)).collect())
+        self.for_stretch(group, paths, 1)
+    }
+
+    /// Spells out the first `kept` numbers, and more where that is not enough. So a series is cut
+    /// into whole years, whole months and single days.
+    fn for_stretch(&mut self, group: usize, paths: &[&Path], kept: usize) -> Vec<String> {
+        let varying = if kept > MOST_KEPT { Varying::Nothing } else { Varying::After(kept) };
+        let mut globs = Vec::new();
+        for paths in sort_into_series(paths, varying).into_values() {
+            let is_alone = candidates::is_alone_at_the_top(&paths);
+            let candidates = candidates::for_series(&paths, varying, is_alone);
+            globs.extend(match self.today.first_fit(group, &paths, candidates) {
+                Some(fit) => fit,
+                None if kept <= MOST_KEPT => self.for_stretch(group, &paths, kept + 1),
+                None => paths.iter().map(|path| self.today.exact_glob(path)).collect(),
+            });
+        }
+        globs
     }
 }

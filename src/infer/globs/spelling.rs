@@ -107,7 +107,10 @@ impl Speller {
         }
         match leeway {
             Leeway::AnyName => "*".into(),
-            Leeway::SameWords if !glob.ends_with('*') => glob + "*",
+            // `v1*` would take `v10` too.
+            Leeway::SameWords if !glob.ends_with(|c: char| c == '*' || c.is_ascii_digit()) => {
+                glob + "*"
+            }
             _ => glob,
         }
     }

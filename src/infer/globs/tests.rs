@@ -42,6 +42,7 @@ fn tomorrows_files_go_to_their_own_group_alone() {
         ("3f2a9c1b-aaaa-4bcd.csv | keys.csv", "e0000c1b-1234-4fff.csv | keys2.csv"),
         ("2025-01.csv, 2025-02.csv | 2025-03.csv", "2025-01.csv | 2025-04.csv, 2026-01.csv"),
         ("2024/12/a.csv | 2025/01/a.csv", "2024/11/a.csv | 2025/02/a.csv, 2026/01/a.csv"),
+        ("orders_v1.csv | orders_v2.csv", "orders_v1.csv | orders_v10.csv"),
         ("orders_v9.csv | orders_v10.csv", "orders_v9.csv | orders_v11.csv"),
         ("2025/a.xlsx#Sheet1 | 2025/a.xlsx#Sheet2", "2026/b.xlsx#Sheet1 | 2026/b.xlsx#Sheet2"),
         ("a.xlsx#Jan 2025 | a.xlsx#Notes", "a.xlsx#Feb 2026 | b.xlsx#Notes"),
@@ -67,13 +68,22 @@ fn globs_are_short() {
         ("orders_2025-01.csv", "orders_*.csv"),
         ("sales/2025/01.csv | staff/all.tsv", "sales/**/*.csv | staff/*.tsv"),
         ("2025/orders.csv | 2025/stock.csv", "orders*.csv | stock*.csv"),
-        ("2025-01.csv | 2025-02.csv", "2025-01*.csv | [0-9]*.csv, !2025-01*.csv"),
+        ("2025-01.csv | 2025-02.csv", "2025-01.csv | [0-9]*.csv, !2025-01.csv"),
     ];
     for (today, expected) in cases {
         let lists: Vec<String> =
             for_groups(&groups(today)).iter().map(|globs| globs.join(", ")).collect();
         assert_eq!(lists.join(" | "), expected);
     }
+}
+
+#[test]
+fn a_series_that_changed_is_cut_into_years_months_and_days() {
+    let globs = for_groups(&groups(
+        "2024-01-01.csv, 2024-02-01.csv, 2025-01-01.csv, 2025-01-02.csv, 2025-02-01.csv | 2025-02-02.csv",
+    ));
+    assert_eq!(globs[0], ["2024-*.csv", "2025-01-*.csv", "2025-02-01.csv"]);
+    assert_eq!(takers(&globs, Path::new("2025-02-03.csv")), [1]);
 }
 
 #[test]
