@@ -36,7 +36,7 @@ pub fn explain(topic: Option<&str>) -> Result<String, Error> {
 
 /// Each file of an example: a caption, its language and its text.
 fn parts(about: &About) -> Vec<(String, &'static str, String)> {
-    let Example { check, beside, name, bad_name, good, bad } = about.example;
+    let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
     let text = |bytes: &[u8]| shorten(bytes, usize::MAX);
     let is_warning = about.severity == Severity::Warning || about.id == "encoding";
     let mut parts = Vec::from_iter(
@@ -45,7 +45,8 @@ fn parts(about: &About) -> Vec<(String, &'static str, String)> {
     );
     parts
         .extend(beside.map(|(name, content)| (format!("and this {name}"), "text", content.into())));
-    parts.push((format!("This {name} passes"), "text", text(good)));
+    let flag = if is_audited { " with --audit" } else { "" };
+    parts.push((format!("This {name} passes{flag}"), "text", text(good)));
     parts.push((
         match bad_name {
             Some(other) => format!("Saved as {other} instead, it fails"),
@@ -100,7 +101,7 @@ fn reference() -> String {
 #[test]
 fn every_rule_is_explained_by_examples_that_hold() {
     for about in rules::all() {
-        let Example { check, beside, name, bad_name, good, bad } = about.example;
+        let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
         assert!(
             about.summary.ends_with('.') && about.detail.ends_with('.'),
             "{} is not documented",
@@ -116,7 +117,10 @@ fn every_rule_is_explained_by_examples_that_hold() {
             {
                 std::fs::write(folder.path().join(name), content).unwrap();
             }
-            let summary = crate::Checker::new().check_paths([folder.path()], |_| Ok(())).unwrap();
+            let summary = crate::Checker::new()
+                .audit(is_audited)
+                .check_paths([folder.path()], |_| Ok(()))
+                .unwrap();
             assert_eq!(
                 // This one warning never comes without the faults that it explains.
                 Vec::from_iter(

@@ -64,6 +64,6 @@ pub use infer::Inferred;
 pub use progress::Progress;
 pub use report::{Format, Report, escape_for_log, merge};
 pub use result::{
-    Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, Severity, Status, Summary,
-    ViolationMap,
+    ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, Severity, Status,
+    Summary, ViolationMap,
 };

@@ -202,6 +202,23 @@ impl Checker {
         self
     }
 
+    /// Warns of cells that do not fit their column, and gives each result a
+    /// [profile](FileResult::profile). It takes the built-in rule's place, and adds to any other
+    /// rules. A walk then opens workbooks and archives too.
+    ///
+    /// ```
+    /// let checker = gridcheck::Checker::new().audit(true);
+    /// let result = checker.check_reader("a.csv", "item,share\nrent,0.4\nfood,#REF!\n".as_bytes())?;
+    /// assert_eq!(result.findings()[0].rule(), "suspect");
+    /// assert_eq!(result.profile()[1].max(), Some("0.4"));
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn audit(mut self, yes: bool) -> Checker {
+        self.setup.origins.audits = yes;
+        self.setup.selection.opens_containers = yes;
+        self
+    }
+
     /// Compares untyped numbers as text, so that `1.0` differs from `1`.
     pub fn compare_text(mut self, yes: bool) -> Checker {
         self.setup.settings.compares_text = yes;

@@ -105,6 +105,9 @@ enum CompareAs {
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
 pub struct RunArgs {
+    /// Warn of cells that do not fit their column; needs no rules
+    #[arg(long)]
+    audit: bool,
     /// Use this rules file for every file
     #[arg(long, value_name = "FILE", conflicts_with = "no_config")]
     config: Option<PathBuf>,
@@ -294,6 +297,7 @@ impl RunArgs {
 
     pub fn apply(&self, checker: Checker) -> Result<Checker, Error> {
         let mut checker = checker
+            .audit(self.audit)
             .no_config(self.no_config)
             .compare_text(self.compare == CompareAs::Text)
             .deny_warnings(self.deny_warnings)

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::RulesFile;
 use super::rules_file::Entry;
+use super::{RuleOrigins, RulesFile};
 use crate::engine::{Check, Plan, RowPolicy};
 use crate::read::ReadOptions;
-use crate::rules::TABLE_RULES;
+use crate::rules::{TABLE_RULES, neighbour, suspect};
 use crate::schema::Schema;
 
 fn schemas<'a>(
@@ -28,13 +28,22 @@ pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<Che
     of_schemas.chain(entries.iter().map(|entry| &entry.check)).cloned().collect()
 }
 
+/// The plan for a file that nothing governs.
+pub(super) fn plan_without_rules(origins: &RuleOrigins) -> Plan {
+    let check = if origins.audits { suspect::audit() } else { neighbour::built_in() };
+    let options = ReadOptions { guess_text_header: origins.audits, ..origins.flags.clone() };
+    Plan::new(TABLE_RULES, options, vec![Arc::new(check)])
+}
+
 pub(super) fn plan(
-    flags: &ReadOptions,
+    origins: &RuleOrigins,
     rules: Option<&RulesFile>,
     entries: &[&Entry],
     schema: Option<&Schema>,
 ) -> Plan {
     let schemas = schemas(entries, schema);
+    let mut checks = checks(entries, schema);
+    checks.extend(origins.audits.then(|| Arc::new(suspect::audit())));
 
     let policies =
         entries.iter().map(|entry| entry.policy).chain(schemas.clone().map(|schema| schema.policy));
@@ -49,6 +58,6 @@ pub(super) fn plan(
         notes: schemas.clone().flat_map(|schema| schema.notes.clone()).collect(),
         inherited_names: schema.and_then(|schema| schema.inherited_names.clone()),
         lookups: schemas.flat_map(|schema| schema.lookups.clone()).collect(),
-        ..Plan::new(TABLE_RULES, flags.or(&options(entries, schema)), checks(entries, schema))
+        ..Plan::new(TABLE_RULES, origins.flags.or(&options(entries, schema)), checks)
     }
 }

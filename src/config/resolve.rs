@@ -12,7 +12,6 @@ use crate::document::{Mistake, absolute, folder_and_name, shown, shown_from, spl
 use crate::engine::Plan;
 use crate::error::Error;
 use crate::read::ReadOptions;
-use crate::rules::{TABLE_RULES, neighbour};
 use crate::schema::{Package, Schema};
 
 /// Where a run's rules come from.
@@ -22,6 +21,7 @@ pub(crate) struct RuleOrigins {
     pub no_config: bool,
     pub schema: Option<PathBuf>,
     pub flags: ReadOptions,
+    pub audits: bool,
 }
 
 /// Rules for every file of a run.
@@ -62,10 +62,8 @@ impl<'a> Resolver<'a> {
             None => None,
         };
         let default_plan = match &schema {
-            Some(schema) => join::plan(&origins.flags, None, &[], Some(schema)),
-            None => {
-                Plan::new(TABLE_RULES, origins.flags.clone(), vec![Arc::new(neighbour::built_in())])
-            }
+            Some(schema) => join::plan(origins, None, &[], Some(schema)),
+            None => join::plan_without_rules(origins),
         };
         let mut resolver = Resolver {
             origins,
@@ -206,11 +204,11 @@ impl<'a> Resolver<'a> {
                 package.governs(&whole).or_else(|| package.governs(split_part(&whole)?.0))
             })
             .transpose();
-        let flags = &self.origins.flags;
+        let origins = self.origins;
         let Some(LoadedRules { file, matched, plans }) = rules.map(|at| &mut self.loaded[at])
         else {
             return Ok(resource.map(|resource| match resource {
-                Some(schema) => Arc::new(join::plan(flags, None, &[], Some(schema))),
+                Some(schema) => Arc::new(join::plan(origins, None, &[], Some(schema))),
                 None => Arc::clone(&self.default_plan),
             }));
         };
@@ -224,7 +222,7 @@ impl<'a> Resolver<'a> {
         }
         let join = |matching: &Vec<usize>, schema: Option<&Schema>| {
             let entries: Vec<&Entry> = matching.iter().map(|&at| &file.entries[at]).collect();
-            Arc::new(join::plan(flags, Some(file), &entries, schema))
+            Arc::new(join::plan(origins, Some(file), &entries, schema))
         };
         Ok(resource.map(|resource| match resource {
             // A resource is one file, so no other shares its plan.

@@ -101,6 +101,8 @@ pub(crate) struct Example {
     pub bad_name: Option<&'static str>,
     pub good: &'static [u8],
     pub bad: &'static [u8],
+    /// Whether it needs `--audit`.
+    pub is_audited: bool,
 }
 
 impl Example {
@@ -109,7 +111,19 @@ impl Example {
         good: &'static [u8],
         bad: &'static [u8],
     ) -> Example {
-        Example { check, beside: None, name: "data.csv", bad_name: None, good, bad }
+        Example {
+            check,
+            beside: None,
+            name: "data.csv",
+            bad_name: None,
+            good,
+            bad,
+            is_audited: false,
+        }
+    }
+
+    pub(crate) const fn audited(self) -> Example {
+        Example { is_audited: true, ..self }
     }
 
     pub(crate) const fn failing_as(self, name: &'static str) -> Example {

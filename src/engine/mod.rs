@@ -176,7 +176,7 @@ fn check_as(
         }
     });
     result.config.clone_from(&plan.config);
-    result.unmatched = plan.checks.is_empty();
+    result.unmatched = plan.is_unmatched();
     result
 }
 

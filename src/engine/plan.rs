@@ -69,6 +69,12 @@ impl Plan {
             ..Plan::default()
         }
     }
+
+    /// Whether rules govern the file, but none of their checks matches it.
+    pub(crate) fn is_unmatched(&self) -> bool {
+        self.checks.is_empty()
+            || (self.config.is_some() && self.checks.iter().all(|check| check.is_audit))
+    }
 }
 
 /// One `[[check]]`, or one Table Schema.
@@ -99,6 +105,8 @@ pub(crate) struct Check {
     /// The same for checks that select the same rows, and empty for those that take all.
     pub condition: String,
     pub group_by: Vec<ColumnRef>,
+    /// Whether `--audit` added it, and no rules asked for it.
+    pub is_audit: bool,
 }
 
 impl Check {

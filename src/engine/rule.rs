@@ -2,6 +2,7 @@
 
 use super::{BoundCheck, Extent, Findings, RowBatch, Sequence, Table, TableRows};
 use crate::read::Stop;
+use crate::result::ColumnSummary;
 
 /// A compiled rule, shared by all files and threads. It fills in the steps that it needs.
 pub(crate) trait Rule: Send + Sync {
@@ -38,6 +39,11 @@ pub(crate) trait Tracker: Send {
 
     /// `is_whole` is false if a malformed row was left out.
     fn finish(&mut self, _table: &BoundCheck, _is_whole: bool, _out: &mut Findings) {}
+
+    /// What it has learnt of each column, for the file's result.
+    fn profile(&self, _table: &BoundCheck) -> Vec<ColumnSummary> {
+        Vec::new()
+    }
 
     /// The bytes that grow with the file, for `--max-memory`.
     fn memory(&self) -> usize {

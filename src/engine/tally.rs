@@ -244,6 +244,13 @@ impl<'a> Tally<'a> {
             ..FileResult::default()
         };
         self.findings.move_into(&mut result, self.extent.last_row);
+        if !is_cut_short {
+            for (bound, memory) in self.context.table.checks().zip(&self.memories) {
+                result
+                    .profile
+                    .extend(memory.trackers.iter().flat_map(|tracker| tracker.profile(&bound)));
+            }
+        }
         result.excerpt = self.excerpter.finish(&result).map(Box::new);
         result
     }

@@ -3,9 +3,12 @@
 
 mod numbers;
 mod placeholders;
+mod summary;
 mod values;
 
 pub(crate) use numbers::{NumberProfile, Quantiles};
+pub(crate) use placeholders::looks_like_placeholder;
+pub(crate) use summary::plain_number;
 pub(crate) use values::ValueCounts;
 
 use crate::read::{Class, classify};

@@ -36,8 +36,18 @@ impl NumberProfile {
     /// `end` and `other_end` each run from the outside in.
     fn placeholders_among(&self, end: &[(f64, u64)], other_end: &[(f64, u64)]) -> Vec<f64> {
         let end_numbers: Vec<f64> = end.iter().map(|&(number, _)| number).collect();
-        let far = other_end.iter().map(|&(number, _)| number).find(|&number| !is_code(number));
-        let codes = end_numbers.iter().take_while(|&&number| is_code(number)).count();
+        let far = other_end
+            .iter()
+            .map(|&(number, _)| number)
+            .find(|&number| !looks_like_placeholder(number));
+        let codes =
+            end_numbers.iter().take_while(|&&number| looks_like_placeholder(number)).count();
+        // 97, 98 and 998 are codes beside 99 and 999, or where they recur.
+        if let [(number @ 97.0..999.0, 1), ..] = end
+            && !number.to_string().ends_with('9')
+        {
+            return Vec::new();
+        }
         // The longest run wins, as 9998 and 9999 stand apart only together.
         for length in (1..=codes).rev() {
             let (outer, inner) = end_numbers.split_at(length);
@@ -51,7 +61,7 @@ impl NumberProfile {
 }
 
 /// Whether a number is written as placeholders are: 99, -999.9, 9998, -8888, -1 or a fill value.
-fn is_code(number: f64) -> bool {
+pub(crate) fn looks_like_placeholder(number: f64) -> bool {
     let size = number.abs();
     let is_fill = |fill: &f64| size == *fill || (*fill > 1e19 && (size / fill - 1.0).abs() < 1e-3);
     if number == -1.0 || number == -9.0 || FILL_VALUES.iter().any(is_fill) {

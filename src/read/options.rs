@@ -28,6 +28,8 @@ pub(crate) struct ReadOptions {
     pub guess_layout: Option<bool>,
     /// False leaves the delimiter to the file's name.
     pub guess_delimiter: Option<bool>,
+    /// Whether a header is guessed above nothing but text. Under the built-in rule, that would hide a fault.
+    pub guess_text_header: bool,
     pub skip_initial_space: Option<bool>,
     pub coded_line_breaks: Option<bool>,
     pub double_quote: Option<bool>,
@@ -162,6 +164,7 @@ impl ReadOptions {
             strict: self.strict.or(weaker.strict),
             guess_layout: self.guess_layout.or(weaker.guess_layout),
             guess_delimiter: self.guess_delimiter.or(weaker.guess_delimiter),
+            guess_text_header: self.guess_text_header || weaker.guess_text_header,
             skip_initial_space: self.skip_initial_space.or(weaker.skip_initial_space),
             double_quote: self.double_quote.or(weaker.double_quote),
             header_at: self.header_at.clone().or_else(|| weaker.header_at.clone()),

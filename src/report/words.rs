@@ -99,8 +99,11 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
     .into_iter()
     .flatten()
     .chain(summary.notes.iter().cloned())
+    .chain((summary.only_audited > 0).then(|| AFTER_AUDIT.into()))
     .collect()
 }
+
+const AFTER_AUDIT: &str = "an audit only points out likely faults; next, `gridcheck init` writes rules that guard this data";
 
 fn skipped(summary: &Summary) -> Option<String> {
     let kinds = summary.skipped_kinds.iter();

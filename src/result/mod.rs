@@ -1,5 +1,6 @@
 //! What a check yields. These types are also the JSON lines format, so their keys never change.
 
+mod column;
 mod dialect;
 mod finding;
 mod picture;
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use column::ColumnSummary;
 pub use dialect::Dialect;
 pub use finding::{Finding, Place, Severity};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
@@ -70,6 +72,8 @@ pub struct FileResult {
     pub(crate) excerpt: Option<Box<Excerpt>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) map: Option<Box<ViolationMap>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) profile: Vec<ColumnSummary>,
     /// Whether `--fail-fast` left part of the file unread.
     #[serde(skip)]
     pub(crate) is_cut_short: bool,
@@ -177,6 +181,11 @@ impl FileResult {
         self.map.as_deref()
     }
 
+    /// What each column holds, row labels included. Only an [audit](crate::Checker::audit) fills it in.
+    pub fn profile(&self) -> &[ColumnSummary] {
+        &self.profile
+    }
+
     pub(crate) fn needs_attention(&self) -> bool {
         self.status != Status::Pass || self.warnings > 0
     }
@@ -202,11 +211,12 @@ impl FileResult {
             map: None,
             findings,
             by_rule,
+            profile,
         } = self
         else {
             return false;
         };
-        findings.is_empty() && by_rule.is_empty()
+        findings.is_empty() && by_rule.is_empty() && profile.is_empty()
     }
 
     /// How many findings are counted but not listed.

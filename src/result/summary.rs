@@ -29,6 +29,9 @@ pub struct Summary {
     pub(crate) notes: Vec<String>,
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub(crate) skipped: u64,
+    /// The files that were audited, and that no rules govern.
+    #[serde(skip)]
+    pub(crate) only_audited: u64,
     /// The extensions of the skipped files.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) skipped_kinds: BTreeSet<String>,
@@ -54,6 +57,7 @@ impl Summary {
             problems: Vec::new(),
             notes: Vec::new(),
             skipped: 0,
+            only_audited: 0,
             skipped_kinds: BTreeSet::new(),
         }
     }
@@ -69,6 +73,7 @@ impl Summary {
         self.violations = self.violations.saturating_add(result.violations);
         self.warnings = self.warnings.saturating_add(result.warnings);
         self.unmatched += u64::from(result.unmatched);
+        self.only_audited += u64::from(!result.profile.is_empty() && result.config.is_none());
         self.complete &= !result.is_cut_short;
         for (rule, &count) in &result.by_rule {
             let total = self.by_rule.entry(rule.to_string()).or_default();

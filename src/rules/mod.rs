@@ -37,6 +37,7 @@ mod spelling;
 mod statistic;
 mod structure;
 mod sum;
+pub(crate) mod suspect;
 mod symmetric;
 mod text_order;
 pub(crate) mod types;
@@ -81,6 +82,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &layout::FAMILY,
     &names::FAMILY,
     &repeated_header::FAMILY,
+    &suspect::FAMILY,
     &unmatched::FAMILY,
     &descriptor::FAMILY,
     &checksum::FAMILY,

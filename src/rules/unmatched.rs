@@ -31,7 +31,7 @@ impl TableRule for Matched {
         let hint = settings
             .is_unnamed
             .then_some("--stdin-name, or `check_grid_as` in the library, gives it a name");
-        if plan.checks.is_empty() && is_on {
+        if plan.is_unmatched() && is_on {
             out.add(&UNMATCHED, 0, 0, || {
                 Finding::new("no check matches this file, so only its structure was checked")
                     .with_hint(hint)

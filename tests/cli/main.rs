@@ -1,5 +1,6 @@
 //! Tests of the product as it is used: the command, and the public API.
 
+mod audit;
 mod bad_input;
 mod built_in;
 mod cases;

@@ -61,6 +61,13 @@ pub(crate) fn totals_row(first_cell: &[u8]) -> Option<&'static str> {
     is_total.then_some("this looks like a totals row; if it is the last row, use --skip-footer 1")
 }
 
+/// Why a cell among numbers may not have been read as one, or what is hidden in it.
+pub(crate) fn of_stray(cell: Cell, layout: &Layout) -> Option<String> {
+    let text = short_text(cell.text())?;
+    characters::invisible(text)
+        .or_else(|| not_a_number(text, layout).filter(|_| classify(cell.text()) == Class::Number))
+}
+
 /// Hints are about short cells, and must not cost much on long ones.
 fn short_text(text: &[u8]) -> Option<&str> {
     (text.len() <= 1000).then(|| str::from_utf8(text).ok()).flatten()

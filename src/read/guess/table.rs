@@ -226,7 +226,8 @@ impl<'a> SampleRows<'a> {
             columns.has_short_header && self.block.is_quoted(self.block.record(first).start);
         let has_signs = is_index
             || is_quoted_short
-            || (self.is_names(first) && is_varied && below.has_typed_column());
+            || (self.is_names(first) && is_varied && below.has_typed_column())
+            || (self.expected.options.guess_text_header && self.starts_with_unique_names());
         // Identical rows but for one cell in the first: that is a fault, which a header would hide.
         let is_one_fault = || {
             columns.width > 1
@@ -235,6 +236,21 @@ impl<'a> SampleRows<'a> {
                 && below.are_all_equal()
         };
         has_signs && !is_one_fault()
+    }
+
+    /// Whether the first row has text in every column, and no cell of it comes again below it.
+    fn starts_with_unique_names(self) -> bool {
+        let (first, below) = (self.records[0], self.from(1));
+        let names: Vec<&[u8]> = self.block.cells(first).map(trim).collect();
+        let repeats = |&record: &usize| {
+            let mut pairs = self.block.cells(record).map(trim).zip(&names);
+            // A whole second header comes from joining two files.
+            pairs.any(|(cell, name)| !cell.is_empty() && cell == *name)
+                && (names.len() == 1 || self.differences(first, record) > 0)
+        };
+        self.is_names(first)
+            && self.block.filled_cells(first) >= below.filled_width()
+            && !below.records.iter().any(repeats)
     }
 
     /// How many of the first rows are a title.

@@ -7,6 +7,7 @@ mod built_in;
 mod choice;
 mod detail;
 mod overview;
+mod profile;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -89,6 +90,7 @@ impl Writer for TableWriter {
         if result.needs_attention() && (self.look.is_verbose || *count <= DETAILED_FILES) {
             out.extend(detail::text(result, self.look).bytes());
         }
+        out.extend(profile::text(result, self.look).bytes());
         if self.look.is_verbose || (result.needs_attention() && *count <= LISTED_FILES) {
             self.rows.push(row(result));
             return Ok(());
