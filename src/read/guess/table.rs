@@ -210,7 +210,11 @@ impl<'a> SampleRows<'a> {
         let corner = cells.next().unwrap_or_default();
         if self.has_wanted_name(first) {
             return true;
-        } else if below.records.is_empty() || classify(corner).is_typed() {
+        } else if below.records.is_empty() {
+            // An export that lost its rows.
+            let is_several = self.block.filled_cells(first) > 1;
+            return self.expected.options.guess_text_header && is_several && self.is_names(first);
+        } else if classify(corner).is_typed() {
             return false;
         }
         let (columns, named) = (below.columns_under(first), self.block.filled_width(first));

@@ -95,7 +95,8 @@ impl Tracker for Auditor {
     }
 
     fn memory(&self) -> usize {
-        // What the columns keep beyond this has one bound for the whole table.
-        self.columns.len() * size_of::<AuditedColumn>()
+        // As measured on a very wide table. A narrow one keeps more, within a bound for all columns.
+        const BYTES_A_COLUMN: usize = 4096;
+        self.columns.len() * BYTES_A_COLUMN
     }
 }

@@ -30,6 +30,8 @@ fn is_standard_marker(text: &[u8]) -> bool {
         ["na", "nan", "nat", "<na>", "null", "\\n", "inf", "infinity", "..", "...", "…"];
     match text {
         b"None" => true,
+        // The open end of a scale, such as `10+`.
+        [digits @ .., b'0'..=b'9', b'+'] => digits.iter().all(u8::is_ascii_digit),
         [b'(', sign @ .., b')'] | [b'[', sign @ .., b']'] => {
             sign.len() <= 2 && sign.iter().all(u8::is_ascii_alphabetic)
         }
