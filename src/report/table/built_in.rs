@@ -12,7 +12,7 @@ const FAULTS_OF_A_CELL: u64 = 4;
 const MANY_FAULTS: u64 = 20;
 
 pub(super) fn applies_to(result: &FileResult) -> bool {
-    result.config.is_none()
+    result.config.is_none() && result.profile.is_empty()
 }
 
 pub(super) fn has_id(rule: &str) -> bool {
