@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::columns::{ENOUGH_ROWS, KnownColumn};
+use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
 use super::draft::{Claim, is_near_miss};
+use super::names;
 use super::render::string;
 use super::types::is_code;
 
@@ -51,6 +52,11 @@ pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
         }
         let (shape, alike) =
             by_shape.into_iter().max_by_key(|(shape, alike)| (alike.len(), shape.clone()))?;
+        // Capitals alone may be words, of which the next one is longer.
+        let is_sure = column.evidence.profile.cells >= SURE_CELLS || names::is_key(&column.name);
+        if !shape.contains(&Run::Digits) && !is_sure {
+            return None;
+        }
         let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
         (others == 0 || is_near_miss(others as u64, cells as u64)).then(|| regex(&shape, &alike))?
     })?;

@@ -11,6 +11,8 @@ use crate::value::{Form, Kind, Missing, Value};
 
 /// From fewer rows than this, whatever holds is as likely to be chance.
 pub(super) const ENOUGH_ROWS: usize = 20;
+/// From fewer cells, an exception as rare as one in a thousand may well be still to come.
+pub(super) const SURE_CELLS: u64 = 5000;
 /// A wider table of numbers says so once, under `cells`.
 const MAX_LISTED_COLUMNS: usize = 100;
 

@@ -116,7 +116,8 @@ pub(crate) fn infer(
     let first_files: Vec<&Path> = groups.iter().map(|group| &*group.paths[0]).collect();
     keys::propose_references(&mut drafts, &first_files);
 
-    let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, &left_out)?;
+    let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out, path.is_dir());
+    let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, render)?;
     Ok(Inferred { rules: Some(rules), left_out })
 }
 
@@ -125,7 +126,7 @@ fn weaken_until_true(
     folder: &Path,
     groups: &[Group],
     drafts: &mut [Draft],
-    left_out: &[(String, String)],
+    render: impl Fn(&[Draft]) -> String,
 ) -> Result<String, Error> {
     let group_of: HashMap<String, usize> = groups
         .iter()
@@ -134,7 +135,7 @@ fn weaken_until_true(
         .collect();
     let mut doubtful: Vec<usize> = (0..groups.len()).collect();
     loop {
-        let text = render::rules_file(drafts, left_out);
+        let text = render(drafts);
         if doubtful.is_empty() {
             return Ok(text);
         }

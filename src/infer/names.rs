@@ -87,3 +87,7 @@ pub(super) fn is_time(name: &str) -> bool {
 pub(super) fn is_key_word(name: &str) -> bool {
     KEY_WORDS.iter().any(|word| name.ends_with(word))
 }
+
+pub(super) fn is_unit(name: &str) -> bool {
+    ends_with_one_of(name, &["unit", "units", "uom", "currency", "version"])
+}

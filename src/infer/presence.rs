@@ -1,6 +1,6 @@
 //! Claims that any column can make: that its cells are there, and are not all the same.
 
-use super::columns::{ENOUGH_ROWS, KnownColumn};
+use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
 use super::draft::Claim;
 use super::evidence::count_of;
 use super::round::{min_and_max, min_and_max_share, roundest};
@@ -25,7 +25,7 @@ pub(super) fn gaps(column: &KnownColumn, should_be_full: bool) -> Option<Claim> 
     let evidence = column.evidence;
     let rows = evidence.present.least / (1.0 - evidence.missing_share.most);
     let has_enough_rows = rows >= ENOUGH_ROWS as f64;
-    let is_sure = should_be_full || evidence.profile.cells >= 5000;
+    let is_sure = should_be_full || evidence.profile.cells >= SURE_CELLS;
     let max = share_above(evidence.missing_share.most, rows);
     let bounds = min_and_max_share(0.0, max).filter(|_| has_enough_rows);
     let share = bounds.map(|bounds| format!("missing-share = {{ {bounds} }}"));

@@ -10,7 +10,11 @@ const PREAMBLE: &str = "\
 ";
 const MAX_NAMED_FILES: usize = 20;
 
-pub(super) fn rules_file(drafts: &[Draft], left_out: &[(String, String)]) -> String {
+pub(super) fn rules_file(
+    drafts: &[Draft],
+    left_out: &[(String, String)],
+    is_whole_folder: bool,
+) -> String {
     let mut text = PREAMBLE.to_owned();
     if !left_out.is_empty() {
         text += "#\n# These files are malformed or unreadable, and had no say in the rules:\n";
@@ -20,6 +24,9 @@ pub(super) fn rules_file(drafts: &[Draft], left_out: &[(String, String)]) -> Str
         if left_out.len() > MAX_NAMED_FILES {
             text += &format!("#   and {} more\n", left_out.len() - MAX_NAMED_FILES);
         }
+    }
+    if is_whole_folder {
+        text += "\nseverity.unmatched = \"error\"  # a new file that no check matches fails\n";
     }
     text.extend(drafts.iter().map(checks));
     text

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::columns::{ENOUGH_ROWS, KnownColumn};
+use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
 use super::draft::{Claim, Draft, Subject};
 use super::names;
 use super::types::SampledColumn;
@@ -124,10 +124,11 @@ fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
             .all(|(above, cell)| cell.order(*above).is_some_and(|order| wanted.contains(&order)))
     };
     if all_are(&[Ordering::Equal]) {
-        // A flag that is seldom raised looks constant too.
-        let is_flag =
-            *kind == Kind::Boolean || pairs.iter().all(|(_, cell)| matches!(cell.raw, b"0" | b"1"));
-        return (!is_flag && pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
+        // One value in all rows may only be much the commonest, as that of a flag that is seldom raised.
+        let profile = &column.evidence.profile;
+        let is_meant =
+            profile.values.len() > 1 || profile.cells >= SURE_CELLS || names::is_unit(&column.name);
+        return (is_meant && pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
             .then(|| Claim::new(subject, "below-equal", "below = \"equal\""));
     } else if !is_time && !kind.serves(&Kind::Number) {
         return None;

@@ -48,7 +48,10 @@ fn it_writes_rules_that_read_well() {
     let run = sandbox.run(&["init"]);
     assert!(run.code == 0 && run.stderr.contains("left out broken.csv: line 2"), "{run:?}");
     insta::assert_snapshot!(sandbox.read("gridcheck.toml"));
-    assert_eq!(sandbox.jsonl(&[]).summary()["by_rule"], serde_json::json!({ "ragged-row": 1 }));
+    assert_eq!(
+        sandbox.jsonl(&[]).summary()["by_rule"],
+        serde_json::json!({ "ragged-row": 1, "unmatched": 1 })
+    );
 }
 
 #[test]
