@@ -26,6 +26,7 @@
 //! The library never prints or exits. What is wrong with one file is in that file's result; an
 //! [`Error`] is what ends a whole run.
 
+mod baseline;
 mod batch;
 
 mod cancel;

@@ -6,16 +6,17 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
 use rayon::ScopeFifo;
 use rayon::prelude::*;
 
+use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
-use crate::document::shown;
-use crate::engine::{Plan, Settings, check_source};
+use crate::document::{absolute, file_on_disk, shown};
+use crate::engine::{KnownFaults, Plan, Settings, check_source};
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};
@@ -37,6 +38,7 @@ pub(crate) struct Setup {
     pub origins: RuleOrigins,
     pub selection: Selection,
     pub settings: Settings,
+    pub baselines: BaselineOptions,
     /// 0 is one a core.
     pub jobs: usize,
     pub progress: Arc<Progress>,
@@ -61,7 +63,7 @@ impl Setup {
             helpers: self.threads().min(MAX_THREADS_A_FILE) - 1,
             cancel: self.settings.cancel.child(),
             now: Some(self.settings.now.unwrap_or_else(jiff::Timestamp::now)),
-            ..self.settings
+            ..self.settings.clone()
         }
     }
 }
@@ -76,31 +78,60 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     let (settings, threads) = (&setup.run_settings(), setup.threads());
     protect_inputs(paths, &setup.selection, settings, &setup.origins)?;
     let walk = Walk::new(paths, &setup.selection, settings, &setup.origins)?;
+    let mut baselines = Baselines::new(&setup.baselines)?;
     let pool = setup.thread_pool()?;
     let run = Run { settings, progress: &setup.progress };
-    pool.in_place_scope_fifo(|scope| {
-        let batches = Batches { walk, taken: 0, end: None };
+    let mut summary = pool.in_place_scope_fifo(|scope| {
+        let batches = Batches { walk, baselines: &mut baselines, taken: 0, end: None };
         let outcome = run.feed(scope, batches, threads * BATCHES_A_THREAD, each);
         settings.cancel.cancel();
         // A cancelled run ends in whatever error the step under way made of it.
         setup.settings.cancel.check().and(outcome)
-    })
+    })?;
+    if summary.complete {
+        let limits = setup.settings.container_limits();
+        baselines.conclude(scope_of(paths, &setup.selection), &limits, &mut summary)?;
+    }
+    Ok(summary)
 }
 
-struct Batches<'a> {
+/// Tells whether an absolute path lies in one of the PATHs, and its name falls to this shard.
+fn scope_of(paths: &[PathBuf], selection: &Selection) -> impl Fn(&Path, &str) -> bool {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    move |path, name| {
+        let is_in =
+            |root: &PathBuf| file_on_disk(path).starts_with(absolute(&cwd, root)) && root.exists();
+        paths.iter().any(is_in) && selection.shard.is_none_or(|shard| shard.has(name))
+    }
+}
+
+/// A job, with what a baseline accepts in its file.
+type Task = (Job, Option<Arc<KnownFaults>>);
+
+struct Batches<'a, 'b> {
     walk: Walk<'a>,
+    baselines: &'b mut Baselines<'a>,
     taken: u64,
     /// A mistake in a rules file ends the walk, but the results before it are still reported.
     end: Option<Result<(), Error>>,
 }
 
-impl Batches<'_> {
-    fn next(&mut self) -> Option<Vec<Job>> {
+impl Batches<'_, '_> {
+    fn next_task(&mut self) -> Result<Option<Task>, Error> {
+        let Some(job) = self.walk.next()? else { return Ok(None) };
+        let known = match &job.work {
+            Work::Check(plan) => self.baselines.take(job.source.name(), plan)?,
+            Work::Done(_) => None,
+        };
+        Ok(Some((job, known)))
+    }
+
+    fn next(&mut self) -> Option<Vec<Task>> {
         // Batches start small, so that the first results come at once.
         let len = (self.taken / 8).clamp(1, MAX_BATCH) as usize;
         let mut jobs = Vec::with_capacity(len);
         while self.end.is_none() && jobs.len() < len {
-            match self.walk.next() {
+            match self.next_task() {
                 Ok(Some(job)) => jobs.push(job),
                 end => self.end = Some(end.map(drop)),
             }
@@ -158,11 +189,11 @@ impl Run<'_> {
         }
     }
 
-    fn check(&self, Job { source, work }: Job, opener: &mut Opener) -> FileResult {
+    fn check(&self, (Job { source, work }, known): Task, opener: &mut Opener) -> FileResult {
         let mut result = match work {
             _ if self.settings.cancel.is_cancelled() => FileResult::default(),
             Work::Done(result) => *result,
-            Work::Check(plan) => self.check_source(&source, &plan, opener),
+            Work::Check(plan) => self.check_source(&source, &plan, known, opener),
         };
         if let Some(part) = source.part() {
             result.set_part(shown(&part.file), &part.name);
@@ -171,7 +202,13 @@ impl Run<'_> {
         result
     }
 
-    fn check_source(&self, source: &Source, plan: &Plan, opener: &mut Opener) -> FileResult {
+    fn check_source(
+        &self,
+        source: &Source,
+        plan: &Plan,
+        known: Option<Arc<KnownFaults>>,
+        opener: &mut Opener,
+    ) -> FileResult {
         let mut settings = Cow::Borrowed(self.settings);
         // A helper that waits for more input would keep `--fail-fast` waiting too.
         if settings.fail_fast && matches!(source, Source::Stdin(_)) {
@@ -179,6 +216,9 @@ impl Run<'_> {
         }
         if source.is_unnamed() {
             settings.to_mut().is_unnamed = true;
+        }
+        if known.is_some() {
+            settings.to_mut().known = known;
         }
         check_source(source, opener, self.progress, plan, &settings, &mut [])
     }

@@ -1,5 +1,6 @@
 //! The way in: options, and the three things that can be checked with them.
 
+mod baselines;
 mod compiled;
 
 use std::fmt::Display;
@@ -10,6 +11,7 @@ use std::time::Instant;
 
 pub use compiled::Rules;
 
+use crate::baseline::{BaselineMode, BaselineOptions, Baselines};
 use crate::batch;
 use crate::batch::Setup;
 use crate::cancel::Cancel;
@@ -114,9 +116,14 @@ impl Checker {
     ) -> Result<FileResult, Error> {
         let name = name.as_ref();
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
-        let settings = self.setup.run_settings();
+        let mut settings = self.setup.run_settings();
         let plan = Lookups::new(&origins.flags, &settings)
             .plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
+        if let Ok(Ok(plan)) = &plan {
+            let options =
+                BaselineOptions { mode: BaselineMode::Read, ..self.setup.baselines.clone() };
+            settings.known = Baselines::new(&options)?.take(name, plan)?;
+        }
         let result = plan.map(|plan| match plan {
             Ok(plan) => check(&mut reader, name, &plan, &settings, &mut []),
             Err(why) => FileResult::failure(FailureKind::Io, why),

@@ -133,6 +133,19 @@ pub struct RunArgs {
     #[arg(long, value_name = "NAME")]
     pub stdin_name: Option<PathBuf>,
 
+    /// Accept the violations that FILE lists
+    #[arg(long, value_name = "FILE", help_heading = "Old faults")]
+    baseline: Option<PathBuf>,
+    /// Accept today's violations, and list them in FILE
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["prune_baseline", "fail_fast"], help_heading = "Old faults")]
+    pub write_baseline: Option<PathBuf>,
+    /// Remove what is fixed from the baseline; it never adds
+    #[arg(long, conflicts_with = "fail_fast", help_heading = "Old faults")]
+    prune_baseline: bool,
+    /// List the violations that the baseline accepts
+    #[arg(long, help_heading = "Old faults")]
+    show_accepted: bool,
+
     /// Stop at the first violation
     #[arg(long, help_heading = "Running")]
     fail_fast: bool,
@@ -292,7 +305,7 @@ impl InputArgs {
 impl RunArgs {
     /// The files that these flags read.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.config, &self.schema, &self.files_from].into_iter().flatten()
+        [&self.config, &self.schema, &self.files_from, &self.baseline].into_iter().flatten()
     }
 
     pub fn apply(&self, checker: Checker) -> Result<Checker, Error> {
@@ -302,6 +315,8 @@ impl RunArgs {
             .compare_text(self.compare == CompareAs::Text)
             .deny_warnings(self.deny_warnings)
             .deny_unmatched(self.deny_unmatched)
+            .prune_baseline(self.prune_baseline)
+            .show_accepted(self.show_accepted)
             .fail_fast(self.fail_fast)
             .max_findings(self.max_findings)
             .allow_empty(self.allow_empty);
@@ -310,6 +325,12 @@ impl RunArgs {
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
+        }
+        if let Some(path) = &self.baseline {
+            checker = checker.baseline(path);
+        }
+        if let Some(path) = &self.write_baseline {
+            checker = checker.write_baseline(path);
         }
         if let Some(time) = &self.now {
             checker = checker.now(time)?;

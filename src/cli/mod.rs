@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use args::{Cli, Command, InputArgs};
-use atomic::AtomicFile;
+use atomic::{AtomicFile, destination};
 use clap::{CommandFactory, Parser};
 use gridcheck::{Error, Format, Progress, Status};
 use outputs::Outputs;
@@ -72,6 +72,14 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
         return Err(Error::Usage("a PATH is empty".into()));
     } else if paths.is_empty() && run.files_from.is_none() {
         paths.push(".".into());
+    }
+    if let Some(baseline) = &run.write_baseline
+        && outputs::paths(&output).any(|report| destination(report) == destination(baseline))
+    {
+        return Err(Error::Usage(format!(
+            "{} is both the baseline and a report",
+            baseline.display()
+        )));
     }
     let progress = Arc::new(Progress::default());
     let mut checker = run.apply(input.checker()?)?.progress(Arc::clone(&progress));

@@ -50,6 +50,7 @@ pub(super) fn plan(
     Plan {
         checks_left_out: rules.map_or(0, |rules| rules.entries.len() - entries.len()),
         severities: rules.map(|rules| rules.severities.clone()).unwrap_or_default(),
+        baseline: rules.and_then(|rules| rules.baseline.clone()),
         config: rules
             .map(|rules| &rules.document.name)
             .or(schema.map(|schema| &schema.name))

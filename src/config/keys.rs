@@ -8,6 +8,8 @@ use crate::rules::FAMILIES;
 const SEVERITIES: &str =
     r#"{"type": "object", "additionalProperties": {"enum": ["error", "warning", "off"]}}"#;
 
+const ALLOWANCE: &str = r#"{"type": ["integer", "string"], "minimum": 0, "pattern": "%$"}"#;
+
 const OWN_KEYS: &[Key] = &[
     Key::new(
         Scope::Top,
@@ -26,6 +28,12 @@ const OWN_KEYS: &[Key] = &[
         "severity",
         SEVERITIES,
         "`\"error\"`, `\"warning\"` or `\"off\"`, by rule id.",
+    ),
+    Key::new(
+        Scope::Top,
+        "baseline",
+        Key::TEXT,
+        "A file of violations to accept, as `--write-baseline` writes it.",
     ),
     Key::new(
         Scope::Check,
@@ -56,6 +64,18 @@ const OWN_KEYS: &[Key] = &[
         "severity",
         r#"{"enum": ["error", "warning"]}"#,
         "The severity of this check's findings.",
+    ),
+    Key::new(
+        Scope::Check,
+        "allow",
+        ALLOWANCE,
+        "How many of a file's rows may fail this check, as warnings: `5` or `\"2%\"`.",
+    ),
+    Key::new(
+        Scope::Cells,
+        "allow",
+        ALLOWANCE,
+        "How many of a file's rows may fail here, as warnings. It replaces the check's `allow`.",
     ),
     Key::new(
         Scope::Check,

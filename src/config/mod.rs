@@ -2,6 +2,7 @@
 
 mod json_schema;
 
+mod allow;
 mod file_choice;
 mod folders;
 mod join;

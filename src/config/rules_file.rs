@@ -5,10 +5,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::allow;
 use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use super::mentions::{self, NamedLookup};
-use crate::document::{Container, Document, GlobIndex, Globs, Mistake, Node, part_path, relative};
+use crate::document::{
+    Container, Document, GlobIndex, Globs, Mistake, Node, absolute, part_path, relative,
+};
 use crate::engine::{
     Check, Choices, ColumnRef, DeclaredTypes, Mention, NameGlob, RowPolicy, Scope, Section,
     Selector,
@@ -26,6 +29,8 @@ pub(crate) struct RulesFile {
     pub folder: PathBuf,
     pub exclude: Globs,
     pub severities: Vec<(String, Option<Severity>)>,
+    /// Absolute.
+    pub baseline: Option<PathBuf>,
     pub(super) entries: Vec<Entry>,
     index: GlobIndex,
     pub lookups: Vec<NamedLookup>,
@@ -67,6 +72,7 @@ impl RulesFile {
             folder,
             exclude: Globs::default(),
             severities: Vec::new(),
+            baseline: None,
             entries: Vec::new(),
             index: GlobIndex::default(),
             lookups: Vec::new(),
@@ -140,6 +146,9 @@ impl RulesFile {
         for (id, level) in root.get("severity").map_or(Ok(&[][..]), Node::entries)? {
             self.severities.push(read_severity(id, level)?);
         }
+        if let Some(path) = root.get("baseline") {
+            self.baseline = Some(absolute(&self.folder, Path::new(path.text()?)));
+        }
         let checks = root.get("check").map_or(Ok(&[][..]), |node| {
             node.list().map_err(|mistake| {
                 mistake.help("a check starts with [[check]], in double brackets")
@@ -208,6 +217,10 @@ impl RulesFile {
                 (family.read)(&mut section)?;
             }
             check.repeat_for_matches(target, first_rule);
+            if scope == Scope::Cells {
+                check.allowances.rule_targets.resize(check.rules.len(), target);
+                check.allowances.of_targets.extend(allow::read(node)?.map(|own| (target, own)));
+            }
         }
         // Last, so that the values are read as their columns' types.
         let when = match node.get("when") {
@@ -256,9 +269,13 @@ impl RulesFile {
                 .mistake("a schema applies to every row, so it cannot share a check with `when`")
                 .help("give it a [[check]] of its own"));
         }
-        let schema =
-            Schema::load(&self.folder.join(path.text()?), path.text()?.into(), beside.severity);
-        schema.map_err(|why| path.mistake(format!("this schema cannot be used: {why}")))
+        let mut schema =
+            Schema::load(&self.folder.join(path.text()?), path.text()?.into(), beside.severity)
+                .map_err(|why| path.mistake(format!("this schema cannot be used: {why}")))?;
+        for check in schema.checks.iter_mut().filter_map(Arc::get_mut) {
+            check.allowances.of_check.clone_from(&beside.allowances.of_check);
+        }
+        Ok(schema)
     }
 }
 
@@ -357,6 +374,7 @@ fn read_settings(node: &Node) -> Result<Check, Mistake> {
             })?;
         check.severity = Some(if name == "error" { Severity::Error } else { Severity::Warning });
     }
+    check.allowances.of_check = allow::read(node)?;
     for name in node.get("group-by").map_or(&[][..], Node::items) {
         let column = check.column(Selector::parse(name.text()?));
         check.group_by.push(column);

@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use super::fault::FaultSubject;
+use super::known::digest_of;
 use super::{About, BoundCheck, Findings, Groups, IndexUse, hints};
 use crate::read::{Block, DataRow, Position, Records};
 use crate::result::{Finding, Place, Severity};
@@ -124,6 +126,23 @@ impl<'a> RowBatch<'a> {
         out.add(rule, self.row_number(row), column + 1, || {
             self.finish(build(self.name_cell(row, column)), row, Some(column))
         });
+    }
+
+    /// Like [`RowBatch::flag`], for a repeated key. To a baseline, it is the same fault whichever of
+    /// the key's rows comes first.
+    pub(crate) fn flag_key(
+        &self,
+        out: &mut Findings,
+        rule: &'static About,
+        row: usize,
+        columns: &[usize],
+        build: impl FnOnce() -> Finding,
+    ) {
+        let cells = columns.iter().map(|&column| self.cell(row, column).text());
+        out.about(
+            || FaultSubject::Key(digest_of(cells)),
+            |out| self.flag(out, rule, row, columns[0], |_| build()),
+        );
     }
 
     /// Adds a doubt about a cell. It stays a warning whatever severity the check gives its rules.

@@ -59,6 +59,16 @@ impl<'a> BoundCheck<'a> {
         columns.iter().map(move |&column| BoundCheck { focus: Some((at, column)), ..bound })
     }
 
+    /// Whether `target` is a glob that matches `column`.
+    pub(super) fn is_match(&self, target: ColumnRef, column: usize) -> bool {
+        let ColumnRef::Column(at) = target else { return false };
+        self.own
+            .found
+            .matches
+            .get(&at)
+            .is_some_and(|columns| columns.binary_search(&column).is_ok())
+    }
+
     /// Whether any check of the plan names this column, or has a glob that matches it.
     pub(crate) fn is_named(&self, column: usize) -> bool {
         self.binding.is_named(column) || self.binding.matched.contains(&column)

@@ -1,5 +1,8 @@
 //! Collects findings: it counts them all, and builds only those that may be listed.
 
+use super::allowance::Origin;
+use super::fault::{Fault, FaultSubject, SetAside};
+use super::shortlist::{Shortlist, compare, complete, position, sort};
 use super::tiles::Tiles;
 use super::{About, Settings, Verdicts};
 use crate::result::{FileResult, Finding, Severity, Status};
@@ -32,6 +35,9 @@ pub(crate) struct Findings<'a> {
     listing: Listing<'a>,
     /// The severity of the check that is running, if it sets one.
     pub check_severity: Option<Severity>,
+    /// Where findings come from, while a check with allowances is running.
+    pub(super) origin: Option<Origin>,
+    set_aside: Option<SetAside>,
     counters: Vec<Counter>,
     errors: Shortlist,
     warnings: Shortlist,
@@ -60,19 +66,15 @@ struct Counter {
 
 impl<'a> Findings<'a> {
     pub(crate) fn new(listing: Listing<'a>) -> Findings<'a> {
-        let list = || Shortlist {
-            listed: Vec::new(),
-            bytes: 0,
-            limit: listing.limit,
-            cutoff: (u64::MAX, u64::MAX),
-        };
         let tiles = Tiles::new(listing.width);
         Findings {
             listing,
             check_severity: None,
+            origin: None,
+            set_aside: None,
             counters: Vec::new(),
-            errors: list(),
-            warnings: list(),
+            errors: Shortlist::new(listing.limit),
+            warnings: Shortlist::new(listing.limit),
             tiles,
             claimed_cells: Vec::new(),
         }
@@ -83,12 +85,84 @@ impl<'a> Findings<'a> {
         Findings::new(Listing { limit: usize::MAX, ..listing })
     }
 
+    /// With `yes`, builds every violation and sets it aside. It counts once it is [admitted](Self::admit).
+    pub(super) fn setting_aside(self, yes: bool) -> Findings<'a> {
+        Findings { set_aside: yes.then(SetAside::default), ..self }
+    }
+
+    /// Says that row number `row` of this block may get a finding at the file's end.
+    pub(crate) fn await_row(&mut self, row: u64) {
+        if let Some(set_aside) = &mut self.set_aside {
+            set_aside.awaited_rows.push(row);
+        }
+    }
+
+    /// Adds a finding about a row that was [awaited](Self::await_row). Any other finding at a
+    /// file's end is about the whole table, wherever it is placed.
+    pub(crate) fn add_awaited(
+        &mut self,
+        rule: &'static About,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        self.about(|| FaultSubject::AwaitedRow, |out| out.add(rule, row, column, build));
+    }
+
+    /// Gives `subject` to the fault that `add` sets aside, if it does.
+    #[inline]
+    pub(super) fn about(
+        &mut self,
+        subject: impl FnOnce() -> FaultSubject,
+        add: impl FnOnce(&mut Self),
+    ) {
+        let faults_before = self.set_aside.as_ref().map_or(0, |set_aside| set_aside.faults.len());
+        add(self);
+        if let Some(set_aside) = &mut self.set_aside
+            && let Some(fault) = set_aside.faults.get_mut(faults_before)
+        {
+            fault.subject = subject();
+        }
+    }
+
+    /// The faults in row order, and the [awaited](Self::await_row) rows.
+    pub(super) fn take_set_aside(&mut self) -> (Vec<Fault>, Vec<u64>) {
+        let SetAside { mut faults, awaited_rows, .. } =
+            self.set_aside.as_mut().map(std::mem::take).unwrap_or_default();
+        faults.sort_by(|a, b| compare(&a.finding, &b.finding));
+        (faults, awaited_rows)
+    }
+
+    /// Counts a fault as a violation.
+    pub(super) fn admit(&mut self, Fault { finding, rule, asked, .. }: Fault) {
+        let (row, column) = position(&finding);
+        self.counter(rule, asked).count += 1;
+        self.list(rule, Severity::Error, row, column as usize, || finding);
+    }
+
+    pub(super) fn admit_as_warning(&mut self, Fault { finding, rule, .. }: &Fault) {
+        let (row, column) = position(finding);
+        self.counter(rule, (Severity::Warning, Some(Severity::Warning))).count += 1;
+        self.list(rule, Severity::Warning, row, column as usize, || finding.clone());
+    }
+
+    /// Adds `more` to the hint of each listed finding.
+    pub(super) fn add_hint(&mut self, more: &str) {
+        for finding in self.errors.listed.iter_mut().chain(&mut self.warnings.listed) {
+            let own = finding.hint.take();
+            finding.hint = Some(own.map_or_else(|| more.into(), |own| format!("{own}; {more}")));
+        }
+    }
+
     /// True only the first time that a cell is asked for, so that several checks report it once.
     pub(crate) fn claim_cell(&mut self, cell: usize) -> bool {
         if self.claimed_cells.len() <= cell {
             self.claimed_cells.resize(2 * cell + 1, false);
         }
-        !std::mem::replace(&mut self.claimed_cells[cell], true)
+        let is_free = !self.claimed_cells[cell];
+        // A check that may allow the fault must not keep a stricter one from seeing it.
+        self.claimed_cells[cell] |= self.origin.is_none();
+        is_free
     }
 
     /// `row` and `column` count from 1, and are 0 for a whole file or a whole row.
@@ -113,9 +187,45 @@ impl<'a> Findings<'a> {
         column: usize,
         build: impl FnOnce() -> Finding,
     ) {
-        let counter = self.counter(rule, (usual, self.check_severity));
+        let (asked, sets_aside) = ((usual, self.check_severity), self.set_aside.is_some());
+        let counter = self.counter(rule, asked);
         let Some(severity) = counter.severity else { return };
+        if sets_aside && severity == Severity::Error {
+            return self.put_aside(rule, asked, (row, column as u64), build);
+        }
         counter.count += 1;
+        self.list(rule, severity, row, column, build);
+    }
+
+    #[cold]
+    fn put_aside(
+        &mut self,
+        rule: &'static About,
+        asked: (Severity, Option<Severity>),
+        position: (u64, u64),
+        build: impl FnOnce() -> Finding,
+    ) {
+        let finding = complete(build(), rule, Severity::Error, position);
+        let set_aside = self.set_aside.get_or_insert_default();
+        set_aside.bytes += finding.memory();
+        set_aside.faults.push(Fault {
+            finding,
+            origin: self.origin,
+            subject: FaultSubject::Usual,
+            rule,
+            asked,
+        });
+    }
+
+    #[inline]
+    fn list(
+        &mut self,
+        rule: &'static About,
+        severity: Severity,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
         if severity == Severity::Error && row > 0 {
             self.tiles.mark(row, column);
         }
@@ -162,12 +272,15 @@ impl<'a> Findings<'a> {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.counters.iter().all(|counter| counter.count == 0)
+            && self.set_aside.as_ref().is_none_or(|set_aside| set_aside.faults.is_empty())
     }
 
     /// The bytes of the list, if it grows with the file.
     pub(crate) fn memory(&self) -> usize {
         // A short list's size depends on where blocks end, which a result must not.
-        if self.listing.limit < 10_000 { 0 } else { self.errors.bytes + self.warnings.bytes }
+        let listed =
+            if self.listing.limit < 10_000 { 0 } else { self.errors.bytes + self.warnings.bytes };
+        listed + self.set_aside.as_ref().map_or(0, |set_aside| set_aside.bytes)
     }
 
     /// What the list still takes from later rows.
@@ -260,64 +373,4 @@ impl<'a> Findings<'a> {
             .into_map(last_row, self.listing.width as u64)
             .map(Box::new);
     }
-}
-
-/// The earliest `limit` findings, among others that have not been cut yet.
-struct Shortlist {
-    listed: Vec<Finding>,
-    /// Roughly what `listed` takes.
-    bytes: usize,
-    limit: usize,
-    /// Nothing after this position can make the list.
-    cutoff: (u64, u64),
-}
-
-impl Shortlist {
-    #[inline(never)]
-    fn push(
-        &mut self,
-        rule: &'static About,
-        severity: Severity,
-        (row, column): (u64, u64),
-        build: impl FnOnce() -> Finding,
-    ) {
-        let mut finding = build();
-        (finding.rule, finding.severity) = (rule.id.into(), severity);
-        (finding.place.row, finding.place.column) =
-            ((row > 0).then_some(row), (column > 0).then_some(column));
-        self.extend([finding]);
-    }
-
-    fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        for finding in findings {
-            self.bytes += finding.memory();
-            self.listed.push(finding);
-        }
-        if self.listed.len() >= self.limit.saturating_mul(2) {
-            self.cut(self.limit);
-            self.cutoff = self.listed.last().map_or(self.cutoff, position);
-        }
-    }
-
-    fn cut(&mut self, len: usize) {
-        sort(&mut self.listed);
-        self.listed.truncate(len);
-        self.bytes = self.listed.iter().map(Finding::memory).sum();
-    }
-}
-
-fn position(finding: &Finding) -> (u64, u64) {
-    (finding.place.row.unwrap_or(0), finding.place.column.unwrap_or(0))
-}
-
-/// A total order, so that the result does not depend on which finding came first.
-fn sort(findings: &mut [Finding]) {
-    findings.sort_by(|a, b| {
-        (position(a), &a.rule, &a.message, &a.other).cmp(&(
-            position(b),
-            &b.rule,
-            &b.message,
-            &b.other,
-        ))
-    });
 }

@@ -1,5 +1,6 @@
 //! The core: one table and a plan in, one result out. It knows no rule by name.
 
+mod allowance;
 mod batch;
 mod binding;
 mod bound;
@@ -10,12 +11,15 @@ mod each_match;
 mod entry;
 mod excerpt;
 mod family;
+mod fault;
 mod finder;
 mod findings;
 mod groups;
 pub(crate) mod hints;
 mod key_index;
 mod key_set;
+mod known;
+mod ledger;
 mod local_times;
 mod lookup;
 mod name_glob;
@@ -27,6 +31,8 @@ mod reading;
 mod rule;
 mod section;
 mod sheet;
+mod shortlist;
+mod sieve;
 mod sink;
 mod storage;
 mod table;
@@ -35,7 +41,9 @@ mod tiles;
 mod turnstile;
 
 use std::path::Path;
+use std::sync::Arc;
 
+pub(crate) use allowance::{Allowance, Allowances, RowLimit};
 pub(crate) use batch::{RowBatch, Sequence};
 pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
@@ -47,6 +55,7 @@ pub(crate) use findings::{Findings, Listing, Room};
 pub(crate) use groups::Groups;
 pub(crate) use key_index::{DatasetKey, IndexUse, KeyIndex, SharedIndex, Sighting, Standing};
 pub(crate) use key_set::{CELL_END, FileKeys, KeySet};
+pub(crate) use known::{FaultCounts, FaultId, KnownFaults};
 pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};
 pub(crate) use name_glob::NameGlob;
 use pipeline::{Pipeline, Workspace};
@@ -77,6 +86,9 @@ pub(crate) struct Settings {
     pub deny_unmatched: bool,
     /// Whether the table has no name of its own, as on standard input.
     pub is_unnamed: bool,
+    /// What a baseline accepts. Only a run sets it, for one file.
+    pub known: Option<Arc<KnownFaults>>,
+    pub shows_accepted: bool,
     /// How many more threads may join in on one large file.
     pub helpers: usize,
     pub cancel: Cancel,
@@ -101,6 +113,8 @@ impl Default for Settings {
             compares_text: false,
             deny_unmatched: false,
             is_unnamed: false,
+            known: None,
+            shows_accepted: false,
             helpers: 0,
             cancel: Cancel::new(),
             now: None,
@@ -113,16 +127,19 @@ struct Context<'a> {
     table: &'a Table<'a>,
     listing: Listing<'a>,
     has_sinks: bool,
+    /// Whether an allowance or a baseline may keep a fault from being a violation.
+    has_sieve: bool,
 }
 
 impl<'a> Context<'a> {
     /// A collector for one step's findings. `--fail-fast` and sinks need to see each one.
     fn new_findings(&self, room: Room) -> Findings<'a> {
-        if self.table.settings.fail_fast || self.has_sinks {
+        let findings = if self.table.settings.fail_fast || self.has_sinks {
             Findings::itemised(self.listing)
         } else {
             Findings::new(self.listing).within(room)
-        }
+        };
+        findings.setting_aside(self.has_sieve)
     }
 }
 
@@ -168,6 +185,7 @@ fn check_as(
                     table: &Table { plan, settings, layout: &layout, binding },
                     listing: Listing { width: layout.width, ..listing },
                     has_sinks: !sinks.is_empty(),
+                    has_sieve: plan.has_allowances || settings.known.is_some(),
                 };
                 let sinks = sinks.iter_mut().map(|sink| &mut **sink as _).collect();
                 Pipeline::new(&context, reader, sinks).run(worker)

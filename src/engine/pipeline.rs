@@ -13,6 +13,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, TryLockError};
 
+use super::allowance::Origin;
 use super::local_times::LocalTimes;
 use super::storage::BatchStorage;
 use super::tally::Tally;
@@ -183,10 +184,14 @@ impl<'a> Pipeline<'a> {
         table.plan.table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         for (at, bound) in table.checks().enumerate() {
             out.check_severity = bound.check.severity;
+            out.origin = Origin::of_cells(at, bound.check);
             storage.select(at, bound, rows, &mut out);
             let batch = storage.batch(at, bound, rows);
             table.plan.table_rules.iter().for_each(|rule| rule.check_batch(&batch, &mut out));
-            bound.check.rules.iter().for_each(|rule| rule.check(&batch, &mut out));
+            for (place, rule) in bound.check.rules.iter().enumerate() {
+                out.origin = Origin::of_rule(at, bound.check, place);
+                rule.check(&batch, &mut out);
+            }
         }
         out
     }

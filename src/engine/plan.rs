@@ -1,11 +1,13 @@
 //! Everything that is to be checked in one file, whichever flag, rules file or schema asked for it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::reading::Circles;
 use super::{
-    About, Choices, DatasetKey, HeaderSlot, IndexUse, Lookup, NameGlob, RowPolicy, Rule, TableRule,
+    About, Allowances, Choices, DatasetKey, HeaderSlot, IndexUse, Lookup, NameGlob, RowPolicy,
+    Rule, TableRule,
 };
 use crate::read::ReadOptions;
 use crate::result::Severity;
@@ -38,6 +40,10 @@ pub(crate) struct Plan {
     pub names: Vec<String>,
     /// Whether a row that repeats a faultless row above it is sure to be faultless too.
     pub allows_folding: bool,
+    /// Whether any check has `allow`.
+    pub has_allowances: bool,
+    /// The baseline that the rules file names, absolute.
+    pub baseline: Option<PathBuf>,
 }
 
 impl Plan {
@@ -63,6 +69,7 @@ impl Plan {
             circles: Circles::of(&checks),
             allows_folding: options.comment_rows().is_empty()
                 && checks.iter().flat_map(|check| &check.rules).all(|rule| rule.allows_folding()),
+            has_allowances: checks.iter().any(|check| !check.allowances.is_empty()),
             options,
             table_rules,
             checks,
@@ -99,6 +106,7 @@ pub(crate) struct Check {
     pub missing: Option<Missing>,
     pub tolerance: Option<Decimal>,
     pub severity: Option<Severity>,
+    pub allowances: Allowances,
     pub when: Vec<(ColumnRef, Choices)>,
     /// The columns that a `when` expression reads.
     pub when_columns: Vec<ColumnRef>,

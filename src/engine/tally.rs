@@ -1,13 +1,15 @@
 //! The part of a check that sees the blocks in order, and ends in the file's result.
 
+use super::allowance::Origin;
 use super::excerpt::Excerpter;
 use super::pipeline::Worker;
+use super::sieve::Sieve;
 use super::{
     BoundCheck, Context, Extent, Findings, Groups, Room, RowSink, Sequence, TableRows, Tracker,
     stopped,
 };
 use crate::read::{BlockReader, TextEncoding};
-use crate::result::{FailureKind, FileResult, Finding};
+use crate::result::{Excerpt, FailureKind, FileResult, Finding};
 use crate::words::describe_size;
 
 pub(super) struct Tally<'a> {
@@ -18,7 +20,10 @@ pub(super) struct Tally<'a> {
     /// One for each check.
     memories: Vec<Memory<'a>>,
     sinks: Vec<&'a mut dyn RowSink>,
+    sieve: Option<Box<Sieve<'a>>>,
     excerpter: Excerpter,
+    /// For the first fault that an allowance took, which may yet be a violation.
+    spare_excerpter: Excerpter,
     extent: Extent,
     is_cut_short: bool,
     /// What replaces the result, if the file could not be read to its end.
@@ -27,7 +32,8 @@ pub(super) struct Tally<'a> {
 
 /// What one check remembers of earlier rows.
 struct Memory<'a> {
-    trackers: Vec<Box<dyn Tracker + 'a>>,
+    /// Each with the place of its rule in the check.
+    trackers: Vec<(usize, Box<dyn Tracker + 'a>)>,
     groups: Option<Groups>,
 }
 
@@ -37,7 +43,9 @@ impl<'a> Memory<'a> {
         let Some(columns) = bound.all_columns(&bound.check.group_by) else {
             return Memory { trackers: Vec::new(), groups: None };
         };
-        let trackers: Vec<_> = bound.check.rules.iter().filter_map(|rule| rule.tracker()).collect();
+        let rules = bound.check.rules.iter().enumerate();
+        let trackers: Vec<_> =
+            rules.filter_map(|(place, rule)| Some((place, rule.tracker()?))).collect();
         let has_groups = !columns.is_empty() && !trackers.is_empty();
         Memory { trackers, groups: has_groups.then(|| Groups::new(columns)) }
     }
@@ -53,10 +61,12 @@ impl<'a> Tally<'a> {
         let mut tally = Tally {
             context,
             findings: Findings::new(context.listing),
-            held: Findings::new(context.listing),
+            held: Findings::new(context.listing).setting_aside(context.has_sieve),
             memories: context.table.checks().map(Memory::new).collect(),
             sinks,
+            sieve: context.has_sieve.then(|| Box::new(Sieve::new(context))),
             excerpter: Excerpter::default(),
+            spare_excerpter: Excerpter::default(),
             extent: Extent { encoding, ..Extent::default() },
             is_cut_short: false,
             ending: None,
@@ -85,7 +95,13 @@ impl<'a> Tally<'a> {
                 }
             }
         }
+        self.sift(&mut out, None);
         self.commit(out);
+    }
+
+    /// Leaves in `out` only the violations that nothing excuses. See [`Sieve::sift`].
+    fn sift(&mut self, out: &mut Findings, rows: Option<&TableRows>) -> Option<(u64, u64)> {
+        self.sieve.as_mut()?.sift(out, rows)
     }
 
     /// Takes in findings that all come after those taken so far.
@@ -114,19 +130,27 @@ impl<'a> Tally<'a> {
         if self.is_over() {
             return;
         }
-        let Context { table, listing, .. } = self.context;
+        let Context { table, listing, has_sieve, .. } = self.context;
         let settings = table.settings;
         let mut memory = remembered + self.run_trackers(worker, &mut out);
         let rows = TableRows { table, block: &worker.block, records: &worker.records };
         if rows.records.data_ends().is_some() && !self.held.is_empty() {
-            let confirmed = std::mem::replace(&mut self.held, Findings::new(*listing));
+            let none = Findings::new(*listing).setting_aside(*has_sieve);
+            let mut confirmed = std::mem::replace(&mut self.held, none);
+            self.sift(&mut confirmed, None);
             self.commit(confirmed);
         }
+        let first_allowed = self.sift(&mut out, Some(&rows));
+        if table.plan.has_allowances {
+            self.spare_excerpter.add(&rows, first_allowed);
+        }
         self.excerpter.add(&rows, out.first_violation());
-        out.check_severity = None;
+        (out.check_severity, out.origin) = (None, None);
         for rule in table.plan.table_rules {
             rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
         }
+        self.sift(&mut out, Some(&rows));
+        memory += self.sieve.as_ref().map_or(0, |sieve| sieve.memory());
         for sink in &mut self.sinks {
             sink.take(&rows, &out.verdicts());
             memory += sink.memory();
@@ -179,7 +203,8 @@ impl<'a> Tally<'a> {
                 is_last: worker.block.is_last,
             };
             out.check_severity = bound.check.severity;
-            for tracker in trackers {
+            for (place, tracker) in trackers {
+                out.origin = Origin::of_rule(at, bound.check, *place);
                 tracker.check(&batch, &sequence, out);
                 bytes += tracker.memory();
             }
@@ -251,7 +276,13 @@ impl<'a> Tally<'a> {
                     .extend(memory.trackers.iter().flat_map(|tracker| tracker.profile(&bound)));
             }
         }
-        result.excerpt = self.excerpter.finish(&result).map(Box::new);
+
+        let excerpts = [self.excerpter.finish(&result), self.spare_excerpter.finish(&result)];
+        let first_row = |excerpt: &Excerpt| excerpt.rows.first().map(|shown| shown.row);
+        result.excerpt = excerpts.into_iter().flatten().min_by_key(first_row).map(Box::new);
+        if let Some(sieve) = self.sieve.take() {
+            sieve.close(&mut result, self.is_cut_short);
+        }
         result
     }
 
@@ -260,15 +291,20 @@ impl<'a> Tally<'a> {
         let mut out = self.context.new_findings(Room::FOR_ALL);
         table.plan.table_rules.iter().for_each(|rule| rule.check_end(table, extent, &mut out));
         if table.layout.width > 0 && (extent.rows > 0 || table.may_be_empty()) {
-            for (bound, memory) in table.checks().zip(&mut self.memories) {
+            for (at, (bound, memory)) in table.checks().zip(&mut self.memories).enumerate() {
                 out.check_severity = bound.check.severity;
-                for tracker in &mut memory.trackers {
+                for (place, tracker) in &mut memory.trackers {
+                    out.origin = Origin::of_rule(at, bound.check, *place);
                     tracker.finish(&bound, extent.last_broken_row == 0, &mut out);
                 }
                 for rule in &bound.check.rules {
                     rule.check_size(&bound, extent.rows, &mut out);
                 }
             }
+        }
+        if let Some(sieve) = &mut self.sieve {
+            sieve.sift(&mut out, None);
+            sieve.settle(extent.rows, &mut out);
         }
         self.commit(out);
     }

@@ -38,11 +38,12 @@ fn property(text: &str) -> String {
 impl Writer for Github {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
         for finding in words::findings(result).iter() {
-            *if finding.severity == Severity::Error {
-                &mut self.errors
-            } else {
-                &mut self.warnings
-            } += 1;
+            self.errors += u64::from(finding.severity == Severity::Error);
+            self.warnings += u64::from(finding.severity == Severity::Warning);
+            let command = match finding.severity {
+                Severity::Accepted => "notice",
+                severity => severity.name(),
+            };
             let line = words::line_in_file(result, finding)
                 .map(|line| format!(",line={line}"))
                 .unwrap_or_default();
@@ -54,8 +55,7 @@ impl Writer for Github {
             );
             writeln!(
                 out,
-                "::{} file={}{line},title={}::{}",
-                finding.severity.name(),
+                "::{command} file={}{line},title={}::{}",
                 property(result.file()),
                 property(&finding.rule),
                 message(&text)

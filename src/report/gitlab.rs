@@ -43,6 +43,7 @@ impl Gitlab {
                     (Status::Error, _) => "critical",
                     (_, Severity::Error) => "major",
                     (_, Severity::Warning) => "minor",
+                    (_, Severity::Accepted) => "info",
                 },
                 "location": { "path": result.file(), "lines": { "begin": words::line_in_file(result, finding).unwrap_or(1) } },
             });

@@ -103,7 +103,8 @@ impl Writer for Junit {
                 if self.warnings.len() < MAX_WARNING_BYTES { MAX_WARNINGS_A_FILE } else { 0 };
             let shown = &result.findings[..result.findings.len().min(room)];
             self.warnings += &lines(&result.path, shown);
-            let left_out = result.warnings.saturating_sub(shown.len() as u64);
+            let warnings = shown.iter().filter(|finding| finding.severity == Severity::Warning);
+            let left_out = result.warnings.saturating_sub(warnings.count() as u64);
             self.warnings_left_out = self.warnings_left_out.saturating_add(left_out);
         }
         Ok(())

@@ -45,6 +45,7 @@ fn row(cells: impl IntoIterator<Item = String>) -> String {
 
 fn section(result: &FileResult) -> String {
     let verdict = match result.status {
+        Status::Pass if result.warnings == 0 => format!("{} accepted", result.accepted),
         Status::Pass => counted(result.warnings, "warning"),
         Status::Fail => counted(result.violations, "violation"),
         Status::Error => "not checked".into(),

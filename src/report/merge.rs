@@ -67,7 +67,11 @@ pub fn merge(
         total.add(&result);
         Ok(each(result)?)
     })?;
+    // Deleted files count too, and they have no results.
+    total.fixed = 0;
     for summary in saved.summaries {
+        total.fixed = total.fixed.saturating_add(summary.fixed);
+        total.saved_baselines.extend(summary.saved_baselines);
         total.complete &= summary.complete;
         total.skipped = total.skipped.saturating_add(summary.skipped);
         total.skipped_kinds.extend(summary.skipped_kinds);

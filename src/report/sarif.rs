@@ -66,7 +66,12 @@ impl Writer for Sarif {
             if kept.len() < MAX_RESULTS {
                 // A region's columns count characters, and ours count cells, so they stay in the message.
                 let place = json!({ "artifactLocation": { "uri": uri(result.file()) }, "region": { "startLine": words::line_in_file(result, finding).unwrap_or(1) } });
-                kept.push(json!({ "ruleId": finding.rule, "level": finding.severity.name(), "message": message(&words::annotation(result, finding)), "locations": [{ "physicalLocation": place }] }));
+                let mut entry = json!({ "ruleId": finding.rule, "level": finding.severity.name(), "message": message(&words::annotation(result, finding)), "locations": [{ "physicalLocation": place }] });
+                if finding.severity == Severity::Accepted {
+                    entry["level"] = "note".into();
+                    entry["suppressions"] = json!([{ "kind": "external" }]);
+                }
+                kept.push(entry);
             }
         }
         Ok(())

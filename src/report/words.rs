@@ -35,8 +35,10 @@ pub(super) fn located_message(finding: &Finding) -> String {
     )
 }
 
+/// It also says that a finding is accepted, which few formats have a level for.
 pub(super) fn with_hint(finding: &Finding) -> String {
-    located_message(finding)
+    let label = if finding.severity == Severity::Accepted { "accepted: " } else { "" };
+    format!("{label}{}", located_message(finding))
         + &finding.hint.as_ref().map(|hint| format!(". Hint: {hint}")).unwrap_or_default()
 }
 
@@ -76,6 +78,7 @@ pub(super) fn totals(summary: &Summary) -> String {
         .iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(*count, noun))
+        .chain((summary.accepted > 0).then(|| format!("{} accepted", summary.accepted)))
         .collect();
     let after = |mark: &str, parts: &[String]| {
         if parts.is_empty() { String::new() } else { format!("{mark} {}", parts.join(", ")) }
@@ -93,6 +96,7 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
             )
         }),
         skipped(summary),
+        baselines(summary),
         (!summary.complete).then(|| STOPPED_EARLY.into()),
         summary.shard.as_ref().map(|shard| format!("this is only shard {shard}")),
     ]
@@ -104,6 +108,17 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
 }
 
 const AFTER_AUDIT: &str = "an audit only points out likely faults; next, `gridcheck init` writes rules that guard this data";
+fn baselines(summary: &Summary) -> Option<String> {
+    let verb = if summary.fixed == 1 { "is" } else { "are" };
+    let fixed = format!("{} in the baseline {verb} now fixed", counted(summary.fixed, "fault"));
+    let saved = Vec::from_iter(summary.saved_baselines.iter().map(String::as_str)).join(", ");
+    match (summary.fixed > 0, saved.is_empty()) {
+        (false, true) => None,
+        (true, true) => Some(format!("{fixed}; --prune-baseline removes what is fixed")),
+        (false, false) => Some(format!("saved the baseline {saved}")),
+        (true, false) => Some(format!("{fixed}, and removed from {saved}")),
+    }
+}
 
 fn skipped(summary: &Summary) -> Option<String> {
     let kinds = summary.skipped_kinds.iter();

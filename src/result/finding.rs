@@ -14,6 +14,9 @@ pub enum Severity {
     Error,
     /// The file may still pass.
     Warning,
+    /// A violation that a baseline accepts. It is listed only with
+    /// [`Checker::show_accepted`](crate::Checker::show_accepted).
+    Accepted,
 }
 
 impl Severity {
@@ -21,6 +24,7 @@ impl Severity {
         match self {
             Severity::Error => "error",
             Severity::Warning => "warning",
+            Severity::Accepted => "accepted",
         }
     }
 }

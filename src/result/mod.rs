@@ -56,6 +56,10 @@ pub struct FileResult {
     pub(crate) columns: u64,
     pub(crate) violations: u64,
     pub(crate) warnings: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) accepted: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) fixed: u64,
     #[serde(default)]
     pub(crate) findings: Vec<Finding>,
     #[serde(default)]
@@ -136,6 +140,16 @@ impl FileResult {
         self.warnings
     }
 
+    /// The number of faults that a baseline accepts. They are not among the violations.
+    pub fn accepted(&self) -> u64 {
+        self.accepted
+    }
+
+    /// The number of faults that a baseline lists for this file, and that are no violations any more.
+    pub fn fixed(&self) -> u64 {
+        self.fixed
+    }
+
     /// The listed findings, by line, column and rule.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
@@ -187,7 +201,7 @@ impl FileResult {
     }
 
     pub(crate) fn needs_attention(&self) -> bool {
-        self.status != Status::Pass || self.warnings > 0
+        self.status != Status::Pass || self.warnings > 0 || !self.findings.is_empty()
     }
 
     /// Whether it has nothing to tell but its path, size and dialect.
@@ -204,6 +218,8 @@ impl FileResult {
             status: Status::Pass,
             violations: 0,
             warnings: 0,
+            accepted: 0,
+            fixed: 0,
             error: None,
             config: None,
             unmatched: false,
@@ -221,7 +237,11 @@ impl FileResult {
 
     /// How many findings are counted but not listed.
     pub(crate) fn unlisted(&self) -> u64 {
-        self.violations.saturating_add(self.warnings).saturating_sub(self.findings.len() as u64)
+        let lists_accepted =
+            self.findings.iter().any(|finding| finding.severity == Severity::Accepted);
+        let accepted = if lists_accepted { self.accepted } else { 0 };
+        let counted = self.violations.saturating_add(self.warnings).saturating_add(accepted);
+        counted.saturating_sub(self.findings.len() as u64)
     }
 }
 

@@ -17,6 +17,13 @@ pub struct Summary {
     pub(crate) errors: u64,
     pub(crate) violations: u64,
     pub(crate) warnings: u64,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub(crate) accepted: u64,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub(crate) fixed: u64,
+    /// The baselines that the run wrote or pruned.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) saved_baselines: BTreeSet<String>,
     pub(crate) unmatched: u64,
     pub(crate) by_rule: BTreeMap<String, u64>,
     pub(crate) complete: bool,
@@ -49,6 +56,9 @@ impl Summary {
             errors: 0,
             violations: 0,
             warnings: 0,
+            accepted: 0,
+            fixed: 0,
+            saved_baselines: BTreeSet::new(),
             unmatched: 0,
             by_rule: BTreeMap::new(),
             complete: true,
@@ -72,6 +82,8 @@ impl Summary {
         // A saved result can hold any number.
         self.violations = self.violations.saturating_add(result.violations);
         self.warnings = self.warnings.saturating_add(result.warnings);
+        self.accepted = self.accepted.saturating_add(result.accepted);
+        self.fixed = self.fixed.saturating_add(result.fixed);
         self.unmatched += u64::from(result.unmatched);
         self.only_audited += u64::from(!result.profile.is_empty() && result.config.is_none());
         self.complete &= !result.is_cut_short;
@@ -118,6 +130,16 @@ impl Summary {
     /// The warnings of all files.
     pub fn warnings(&self) -> u64 {
         self.warnings
+    }
+
+    /// The faults of all files that a baseline accepts.
+    pub fn accepted(&self) -> u64 {
+        self.accepted
+    }
+
+    /// The faults in baselines that are no violations any more, those of deleted files included.
+    pub fn fixed(&self) -> u64 {
+        self.fixed
     }
 
     /// The number of files that no check matched.

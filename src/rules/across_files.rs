@@ -78,7 +78,7 @@ impl Tracker for KeysOfFile<'_> {
         }
         for_each_key(batch, &columns, |row, line, key| {
             let Some(other) = self.other_place(&index, shared, key, line) else { return };
-            batch.flag(out, &ACROSS_FILES, row, columns[0], |_| {
+            batch.flag_key(out, &ACROSS_FILES, row, &columns, || {
                 let file =
                     if other.file == shared.file { "this file" } else { &index.files[other.file] };
                 Finding::new(format!(

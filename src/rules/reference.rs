@@ -169,7 +169,7 @@ struct Open {
 }
 
 impl Tracker for SameFile<'_> {
-    fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
+    fn check(&mut self, batch: &RowBatch, _: &Sequence, out: &mut Findings) {
         let (Some(from), Some(to)) =
             (batch.all_columns(&self.rule.from), batch.all_columns(self.to))
         else {
@@ -191,6 +191,7 @@ impl Tracker for SameFile<'_> {
                 };
                 self.open_bytes +=
                     size_of::<Open>() + open.key.len() + open.text.len() + open.message.len() + 48;
+                out.await_row(open.position.row);
                 self.open.push(open);
             }
         }
@@ -200,7 +201,7 @@ impl Tracker for SameFile<'_> {
         for Open { position, column, text, message, .. } in
             self.open.drain(..).filter(|open| self.keys.get(&open.key).is_none())
         {
-            out.add(&REFERENCE, position.row, column + 1, || {
+            out.add_awaited(&REFERENCE, position.row, column + 1, || {
                 bound.layout.locate(Finding::new(message), position.line, Some((column, &text)))
             });
         }

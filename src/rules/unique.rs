@@ -196,7 +196,7 @@ impl Seen<'_> {
                     ..other()
                 })
             }),
-            _ => batch.flag(out, &UNIQUE, row, column, |_| {
+            _ => batch.flag_key(out, &UNIQUE, row, columns, || {
                 let elsewhere = if first.column == column {
                     String::new()
                 } else {

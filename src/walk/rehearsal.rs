@@ -64,6 +64,7 @@ impl Walk<'_> {
         }
         for rules in self.resolver.take_newly_loaded() {
             visit(Path::new(&rules.document.name))?;
+            rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
             for named in &rules.lookups {
                 if let Some(globs) = &named.globs {
                     let search = Search { rules: &rules, further: &[], settings: self.settings };

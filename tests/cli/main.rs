@@ -2,6 +2,7 @@
 
 mod audit;
 mod bad_input;
+mod baselines;
 mod built_in;
 mod cases;
 mod containers;

@@ -101,7 +101,7 @@ function drawMap({ rows, columns, tile_columns, tiles }) {
 function drawDetails(file, { findings, unlisted, excerpt, map }) {
   const items = findings.map(([line, rule, severity, message, hint]) => {
     const tone = file.status === "error" ? "error" : severity === "error" ? "fail" : "warning";
-    const item = make("li", tone, make("span", "status", line ? `Line ${number(line)}` : "File"), make("span", "", message), make("code", "", rule));
+    const item = make("li", tone, make("span", "status", line ? `Line ${number(line)}` : "File"), make("span", "", severity === "accepted" ? `Accepted: ${message}` : message), make("code", "", rule));
     if (hint) item.append(make("p", "faint", `Hint: ${hint}`));
     return item;
   });

@@ -31,6 +31,7 @@ pub(super) fn line(result: &FileResult, finding: &Finding, look: Look) -> String
         _ if result.error.is_some() => ("not checked: ", BAD),
         Severity::Error => ("", BAD),
         Severity::Warning => ("warning: ", DOUBTFUL),
+        Severity::Accepted => ("accepted: ", DIM),
     };
     let (place, rule) = (
         words::location(&path_for_log(&result.path), finding),

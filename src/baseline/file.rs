@@ -1,0 +1,97 @@
+//! One baseline on disk.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::BaselineMode;
+use super::text::{self, Entries};
+use crate::document::{DESCRIPTOR, RULES_FILE, is_closed_data, is_table_name};
+use crate::error::Error;
+
+pub(super) struct BaselineFile {
+    /// Absolute.
+    pub path: PathBuf,
+    /// As messages show it.
+    pub name: String,
+    pub mode: BaselineMode,
+}
+
+impl BaselineFile {
+    /// What its paths are relative to.
+    pub(super) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn error(&self, why: impl std::fmt::Display) -> Error {
+        Error::Usage(format!("the baseline {} {why}", self.name))
+    }
+
+    /// Only a baseline can be read, so nothing else is ever written over.
+    pub(super) fn read(&self) -> Result<Entries, Error> {
+        let text = match self.path.metadata() {
+            Ok(metadata) if !metadata.is_file() => return Err(self.error("is not a file")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                if self.mode != BaselineMode::Write {
+                    return Err(self.error("does not exist; --write-baseline makes one"));
+                }
+                String::new()
+            }
+            _ => fs::read_to_string(&self.path)
+                .map_err(|error| self.error(format!("cannot be read: {error}")))?,
+        };
+        text::parse(&text, self.mode != BaselineMode::Read).map_err(|why| self.error(why))
+    }
+
+    /// Finds out now, and not after a long run, whether it can be written.
+    pub(super) fn check_writable(&self) -> Result<(), Error> {
+        let target = self.target();
+        let is_input = |path: &Path| {
+            is_table_name(path)
+                || is_closed_data(path)
+                || path.ends_with(RULES_FILE)
+                || path.ends_with(DESCRIPTOR)
+        };
+        if is_input(&self.path) || is_input(&target) {
+            return Err(self.error(
+                "has the name of a table or of rules; choose one such as gridcheck.baseline",
+            ));
+        }
+        tempfile::tempfile_in(target.parent().unwrap_or(&target))
+            .map(drop)
+            .map_err(|error| self.error(format!("cannot be written: {error}")))
+    }
+
+    /// A link stays a link.
+    fn target(&self) -> PathBuf {
+        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+    }
+
+    /// Reads the file anew, lets `change` alter it, and replaces it in one step.
+    pub(super) fn update(&self, change: impl FnOnce(&mut Entries)) -> Result<(), Error> {
+        let target = self.target();
+        let folder = target.parent().unwrap_or(&target);
+        // Shards that run side by side take turns, on systems that can lock a folder.
+        let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+        let mut entries = self.read()?;
+        change(&mut entries);
+        let text = text::render(&entries);
+        if fs::read(&target).is_ok_and(|earlier| earlier == text.as_bytes()) {
+            return Ok(());
+        }
+        replace(&target, folder, &text)
+            .map_err(|error| self.error(format!("cannot be written: {error}")))
+    }
+}
+
+fn replace(target: &Path, folder: &Path, text: &str) -> io::Result<()> {
+    let mut new = tempfile::Builder::new()
+        .prefix(".gridcheck")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Ok(earlier) = target.metadata() {
+        new.as_file().set_permissions(earlier.permissions())?;
+    }
+    new.write_all(text.as_bytes())?;
+    new.as_file().sync_all()?;
+    new.persist(target).map(drop).map_err(|failure| failure.error)
+}
