@@ -29,10 +29,10 @@ pub(super) fn render(entries: &Entries) -> String {
 
 /// As a JSON string, if the plain text could be misread.
 fn field(text: &str, starts_line: bool) -> Cow<'_, str> {
-    let is_plain = !text.contains(char::is_control)
-        && !text.starts_with('"')
-        && !(starts_line && text.starts_with('#'));
-    if is_plain { text.into() } else { serde_json::Value::from(text).to_string().into() }
+    let needs_quotes = text.contains(char::is_control)
+        || text.starts_with('"')
+        || (starts_line && text.starts_with('#'));
+    if needs_quotes { serde_json::Value::from(text).to_string().into() } else { text.into() }
 }
 
 /// With `mends_conflicts`, both sides of a merge conflict are taken. The error follows the file's

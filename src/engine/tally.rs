@@ -271,9 +271,9 @@ impl<'a> Tally<'a> {
         self.findings.move_into(&mut result, self.extent.last_row);
         if !is_cut_short {
             for (bound, memory) in self.context.table.checks().zip(&self.memories) {
-                result
-                    .profile
-                    .extend(memory.trackers.iter().flat_map(|tracker| tracker.profile(&bound)));
+                result.profile.extend(
+                    memory.trackers.iter().flat_map(|(_, tracker)| tracker.profile(&bound)),
+                );
             }
         }
 
