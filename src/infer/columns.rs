@@ -50,7 +50,7 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
         .collect();
     let data = &columns[usize::from(samples[0].has_labels)..];
 
-    let gaps = || columns.iter().map(presence::missing_cells).filter(|&gaps| gaps > 0);
+    let gaps = || columns.iter().map(presence::lost_cells).filter(|&gaps| gaps > 0);
     let is_complete = gaps().next().is_none();
     // A column with many gaps is optional. One with few shows that cells get lost here.
     let loses_cells = gaps().any(|gaps| gaps * 5 < evidence.all_rows);
@@ -100,7 +100,7 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
         draft
             .notes
             .extend(near_type(column, evidence).map(|note| (Subject::Column(column.at), note)));
-        let gaps = presence::missing_cells(column);
+        let gaps = presence::lost_cells(column);
         if is_near_miss(gaps, evidence.all_rows) {
             draft.notes.push((Subject::Column(column.at), near_miss("required = true", gaps)));
         }

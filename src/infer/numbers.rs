@@ -141,9 +141,9 @@ impl<'a> Distribution<'a> {
         let may_cross = self.column.sample.kind == Kind::Number
             && !leans_on_zero
             && (thins_out || self.drift > 1.0)
-            && lowest < (median - lowest) * self.drift;
+            && lowest < (median - lowest) * self.drift / 2.0;
         if may_cross {
-            return roundest(-highest, -2.0 * highest);
+            return roundest(-median * self.drift, -2.0 * median * self.drift);
         }
         let room = self.room(lowest, 0.1);
         roundest((lowest - room).max(0.0), (lowest - 1.5 * room).max(0.0))

@@ -9,7 +9,8 @@ use crate::value::Kind;
 /// The room that a share gets, in standard errors.
 pub(super) const ERRORS: f64 = 5.0;
 
-pub(super) fn missing_cells(column: &KnownColumn) -> u64 {
+/// The cells that are empty or hold a marker. A placeholder was written on purpose.
+pub(super) fn lost_cells(column: &KnownColumn) -> u64 {
     let profile = &column.evidence.profile;
     let marked = match column.sample.kind {
         Kind::Text => {
@@ -17,7 +18,7 @@ pub(super) fn missing_cells(column: &KnownColumn) -> u64 {
         }
         _ => profile.markers,
     };
-    profile.empty + marked + count_of(profile, &column.placeholders)
+    profile.empty + marked
 }
 
 /// Where other columns lose cells, a full one may be full by luck, unless it has very many cells.
@@ -29,7 +30,7 @@ pub(super) fn gaps(column: &KnownColumn, should_be_full: bool) -> Option<Claim> 
     let max = share_above(evidence.missing_share.most, rows);
     let bounds = min_and_max_share(0.0, max).filter(|_| has_enough_rows);
     let share = bounds.map(|bounds| format!("missing-share = {{ {bounds} }}"));
-    if missing_cells(column) == 0 && (is_sure || !has_enough_rows) {
+    if lost_cells(column) == 0 && column.placeholders.is_empty() && (is_sure || !has_enough_rows) {
         let required = column.claim("required", "required = true");
         return Some(
             share.into_iter().fold(required, |claim, share| claim.or("missing-share", share)),

@@ -95,7 +95,7 @@ fn main_lines(draft: &Draft, claims: &[&Claim]) -> String {
         let line = lines.entry(Subject::Column(at)).or_default();
         line.keys.insert(line.keys.len().min(1), missing(draft, placeholders));
         line.notes.push(format!(
-            "{} lies far from the other numbers, and seems to mean no value",
+            "{} lies far from all other numbers",
             placeholders[0]
         ));
     }
