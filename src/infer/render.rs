@@ -94,10 +94,7 @@ fn main_lines(draft: &Draft, claims: &[&Claim]) -> String {
     for (&at, placeholders) in &draft.placeholders {
         let line = lines.entry(Subject::Column(at)).or_default();
         line.keys.insert(line.keys.len().min(1), missing(draft, placeholders));
-        line.notes.push(format!(
-            "{} lies far from all other numbers",
-            placeholders[0]
-        ));
+        line.notes.push(format!("{} lies far from all other numbers", placeholders[0]));
     }
     for (subject, note) in &draft.notes {
         lines.entry(*subject).or_default().notes.push(note.clone());
