@@ -125,9 +125,9 @@ fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
     };
     if all_are(&[Ordering::Equal]) {
         // One value in all rows may only be much the commonest, as that of a flag that is seldom raised.
-        let profile = &column.evidence.profile;
-        let is_meant =
-            profile.values.len() > 1 || profile.cells >= SURE_CELLS || names::is_unit(&column.name);
+        let is_meant = column.sample.counts().len() > 1
+            || column.evidence.profile.cells >= SURE_CELLS
+            || names::is_unit(&column.name);
         return (is_meant && pairs.len() == all.len() && pairs.len() >= ENOUGH_ROWS / 2)
             .then(|| Claim::new(subject, "below-equal", "below = \"equal\""));
     } else if !is_time && !kind.serves(&Kind::Number) {
