@@ -79,6 +79,9 @@ pub struct OutputArgs {
     /// Write the report to FILE, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Set by `--max-findings 0`.
+    #[arg(skip)]
+    pub is_unfolded: bool,
     /// Also write a report to FILE (repeatable)
     #[arg(long, value_name = "FORMAT=FILE", value_parser = extra_report)]
     pub report: Vec<(Format, PathBuf)>,
@@ -151,7 +154,7 @@ pub struct RunArgs {
     fail_fast: bool,
     /// Findings listed for each file, or 0 for all; counts stay exact
     #[arg(long, value_name = "N", default_value = "20", help_heading = "Running")]
-    max_findings: usize,
+    pub max_findings: usize,
 
     /// Check the paths in FILE (lines, or NUL-separated) that pass the filters
     #[arg(long, value_name = "FILE", help_heading = "Walking")]

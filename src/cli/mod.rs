@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use args::{Cli, Command, InputArgs};
+use args::{Cli, Command, InputArgs, OutputArgs};
 use atomic::{AtomicFile, destination};
 use clap::{CommandFactory, Parser};
 use gridcheck::{Error, Format, Progress, Status};
@@ -81,6 +81,7 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
             baseline.display()
         )));
     }
+    let output = OutputArgs { is_unfolded: run.max_findings == 0, ..output };
     let progress = Arc::new(Progress::default());
     let mut checker = run.apply(input.checker()?)?.progress(Arc::clone(&progress));
     if output.quiet && output.format.name() == Format::TABLE.name() && output.report.is_empty() {

@@ -67,12 +67,14 @@ impl Outputs {
                 Some(path) => outputs.in_files.push(
                     Report::new(format, AtomicFile::create(path)?)
                         .verbose(output.verbose)
+                        .unfolded(output.is_unfolded)
                         .quiet(is_quiet)
                         .color(has_color),
                 ),
                 None => outputs.on_stdout.push(
                     Report::new(format, outputs.terminal.stdout())
                         .verbose(output.verbose)
+                        .unfolded(output.is_unfolded)
                         .quiet(is_quiet)
                         .color(has_color),
                 ),

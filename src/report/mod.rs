@@ -4,6 +4,7 @@
 mod csv;
 mod earlier;
 mod escape;
+mod fold;
 mod github;
 mod gitlab;
 mod html;
@@ -87,6 +88,7 @@ struct Look {
     is_verbose: bool,
     is_quiet: bool,
     has_color: bool,
+    is_unfolded: bool,
 }
 
 /// What a format does. It writes whole lines, so that a progress bar can be drawn between calls.
@@ -120,7 +122,7 @@ impl<W: Write> Report<W> {
         Report { look, writer: (self.format.start)(look), ..self }
     }
 
-    /// Makes a table show every file. Like the next two options, it is set before any result is added.
+    /// Makes a table show every file. Like the next three options, it is set before any result is added.
     #[must_use]
     pub fn verbose(self, is_verbose: bool) -> Report<W> {
         let look = Look { is_verbose, ..self.look };
@@ -138,6 +140,13 @@ impl<W: Write> Report<W> {
     #[must_use]
     pub fn color(self, has_color: bool) -> Report<W> {
         let look = Look { has_color, ..self.look };
+        self.with_look(look)
+    }
+
+    /// Makes a table give each finding its own line, as a verbose one does.
+    #[must_use]
+    pub fn unfolded(self, is_unfolded: bool) -> Report<W> {
+        let look = Look { is_unfolded, ..self.look };
         self.with_look(look)
     }
 

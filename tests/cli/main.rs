@@ -10,6 +10,7 @@ mod datasets;
 mod docs;
 mod editor_schema;
 mod expressions;
+mod folds;
 mod git;
 mod growth;
 mod guessing;

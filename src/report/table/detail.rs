@@ -6,16 +6,34 @@ use super::align::{self, Styled, plain};
 use super::{BAD, BOLD, DIM, DOUBTFUL, OTHER};
 use crate::report::Look;
 use crate::report::escape::{for_log, path_for_log};
+use crate::report::fold::{Fold, fold};
 use crate::report::words::{self, Mark};
 use crate::result::{Excerpt, FileResult, Finding, Severity};
+use crate::words::quoted;
+
+const HINTS_OF_A_FOLD: usize = 3;
+/// A hint is not repeated while it is among so many last ones.
+const REMEMBERED_HINTS: usize = 20;
 
 pub(super) fn text(result: &FileResult, look: Look) -> String {
     let (mut text, mut hints) = (String::new(), Vec::new());
-    for finding in words::findings(result).iter() {
-        text += &(line(result, finding, look) + "\n");
-        if let Some(hint) = finding.hint.clone().filter(|hint| !hints.contains(hint)) {
-            text += &format!("    {} {}\n", look.paint("hint:", OTHER), for_log(&hint));
-            hints = hints.into_iter().rev().take(20).chain([hint]).collect();
+    let findings = words::findings(result);
+    let folds = if look.is_verbose || look.is_unfolded {
+        findings.iter().map(Fold::lone).collect()
+    } else {
+        fold(result, &findings)
+    };
+    for fold in folds {
+        text += &(line(result, fold.findings[0], look) + "\n");
+        if fold.count > 1 {
+            text += &format!("    {}\n", for_log(&extent(&fold)));
+        }
+        let new_hints = fold.findings.iter().filter_map(|finding| finding.hint());
+        for hint in new_hints.take(HINTS_OF_A_FOLD) {
+            if !hints.iter().rev().take(REMEMBERED_HINTS).any(|&shown| shown == hint) {
+                text += &format!("    {} {}\n", look.paint("hint:", OTHER), for_log(hint));
+                hints.push(hint);
+            }
         }
     }
     text.extend(words::unlisted(result).map(|note| format!("    {}\n", look.paint(&note, DIM))));
@@ -23,6 +41,26 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
         result.excerpt.as_ref().map(|excerpt| format!("\n{}", grid(result, excerpt, look))),
     );
     text + "\n"
+}
+
+/// Such as `9 like this, on lines 4–11, 15: "x" ×7, "y" ×2`.
+fn extent(fold: &Fold) -> String {
+    let at_least = if fold.is_exact { "" } else { "at least " };
+    let text = format!("{at_least}{} like this, on lines {}", fold.count, fold.lines());
+    let commonest = fold.commonest();
+    if commonest.is_empty() {
+        return text;
+    }
+    let listed = fold.findings.len();
+    let named: usize = commonest.iter().map(|(_, count)| count).sum();
+    let values = commonest.iter().map(|&(value, count)| {
+        let times = if count > 1 { format!(" ×{count}") } else { String::new() };
+        quoted(value.as_bytes()) + &times
+    });
+    let values: Vec<String> = values.chain((named < listed).then(|| "…".into())).collect();
+    let among =
+        if fold.count > listed as u64 { format!("; of the first {listed}") } else { String::new() };
+    format!("{text}{among}: {}", values.join(", "))
 }
 
 /// One finding, with no line end.
