@@ -11,6 +11,7 @@ use super::{
 use crate::read::{BlockReader, TextEncoding};
 use crate::result::{Excerpt, FailureKind, FileResult, Finding};
 use crate::words::describe_size;
+use crate::words::shorten;
 
 pub(super) struct Tally<'a> {
     context: &'a Context<'a>,
@@ -269,6 +270,10 @@ impl<'a> Tally<'a> {
             ..FileResult::default()
         };
         self.findings.move_into(&mut result, self.extent.last_row);
+        if let (Some(map), Some(header)) = (&mut result.map, &self.context.table.layout.header) {
+            let firsts = header.names.iter().step_by(map.tile_columns as usize).take(32);
+            map.names = firsts.map(|name| shorten(name.as_bytes(), 40)).collect();
+        }
         if !is_cut_short {
             for (bound, memory) in self.context.table.checks().zip(&self.memories) {
                 result.profile.extend(

@@ -62,6 +62,7 @@ impl Tiles {
             tile_rows,
             tile_columns,
             tiles,
+            names: Vec::new(),
         })
     }
 }

@@ -124,9 +124,9 @@ impl<'a> Distribution<'a> {
         let reach = (end - median).abs().max((self.highest.0 - self.lowest.0) / 10.0);
         let reach = if reach > 0.0 { reach } else { end.abs().max(1.0) };
         let tail = reach / (self.quantiles.at(shoulder) - median).abs();
-// Amounts that span orders of magnitude vary by factors.
-let factor = if self.lowest.0 >= 0.0 && median > 0.0 { end / median } else { 0.0 };
-let tail = tail.max(factor).clamp(2.0, 50.0);
+        // Amounts that span orders of magnitude vary by factors.
+        let factor = if self.lowest.0 >= 0.0 && median > 0.0 { end / median } else { 0.0 };
+        let tail = tail.max(factor).clamp(2.0, 50.0);
         let doubt = 1.0 + (100.0 / self.column.evidence.profile.numbers.count as f64).sqrt();
         reach * tail * doubt * self.drift
     }

@@ -80,6 +80,20 @@ pub struct Finding {
     pub(crate) hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) other: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) measured: Option<Box<Measured>>,
+}
+
+/// A statistic and its bounds, so that a report can draw them. The numbers are text, as they are exact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Measured {
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
 }
 
 impl Finding {

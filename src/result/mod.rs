@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use column::ColumnSummary;
 pub use dialect::Dialect;
+pub(crate) use finding::Measured;
 pub use finding::{Finding, Place, Severity};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
 pub use summary::Summary;

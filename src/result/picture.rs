@@ -69,6 +69,9 @@ pub struct ViolationMap {
     pub(crate) tile_columns: u64,
     /// A number for each row of tiles, whose lowest bit is the leftmost tile.
     pub(crate) tiles: Vec<u32>,
+    /// The name of the first column in each tile, if the file has a header.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) names: Vec<String>,
 }
 
 impl ExcerptRow {

@@ -27,11 +27,11 @@ fn snapshots() {
         let run = sandbox.run(&["--format", format.name()]);
         assert_eq!((run.code, run.stderr.as_str()), (2, ""));
         let mut text = run.timeless().replace(env!("CARGO_PKG_VERSION"), "VERSION");
-        for asset in [
-            include_str!("../../src/report/html/page.css"),
-            include_str!("../../src/report/html/page.js"),
-        ] {
-            text = text.replace(asset, "...\n");
+        for (start, end) in [("<style>\n", "</style>"), ("<script>\n", "</script>")] {
+            if let Some(from) = text.find(start).filter(|_| format.name() == "html") {
+                let to = from + text[from..].find(end).unwrap();
+                text.replace_range(from + start.len()..to, "...\n");
+            }
         }
         insta::assert_snapshot!(format.name(), text);
     }

@@ -1,5 +1,7 @@
-//! One page that loads nothing. The results are in it as JSON, which `page.js` draws as text
+//! One page that loads nothing. The results are in it as JSON, which its script draws as text
 //! nodes, a screenful at a time.
+
+mod data;
 
 use std::io::{self, Write};
 
@@ -12,16 +14,26 @@ use crate::words::counted;
 
 pub(super) const FORMAT: Format = Format { name: "html", start: |_| Box::<Html>::default() };
 
-/// Past this, files keep their row and their counts, and lose their details.
-const FAILURE_BYTES: usize = 24 << 20;
-const WARNING_BYTES: usize = 4 << 20;
-const MAX_FINDINGS_A_FILE: usize = 1000;
+/// The room for details. One file may take half of what is left.
+const FAILURE_BYTES: usize = 48 << 20;
+const OTHER_BYTES: usize = 16 << 20;
+/// With less room than this, files keep only their row and their counts.
+const LEAST_BYTES: usize = 16 << 10;
+
+const SCRIPT: [&str; 6] = [
+    include_str!("elements.js"),
+    include_str!("data.js"),
+    include_str!("pictures.js"),
+    include_str!("findings.js"),
+    include_str!("filters.js"),
+    include_str!("files.js"),
+];
 
 #[derive(Default)]
 struct Html {
     is_open: bool,
     failure_bytes: usize,
-    warning_bytes: usize,
+    other_bytes: usize,
     undetailed: u64,
 }
 
@@ -33,28 +45,17 @@ fn write_data(value: &Value, out: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-fn details(result: &FileResult) -> Value {
-    let findings = words::findings(result);
-    let listed = findings.iter().take(MAX_FINDINGS_A_FILE).map(|finding| {
-        json!([
-            finding.place.line,
-            finding.rule,
-            finding.severity.name(),
-            escape::visible(&words::located_message(finding)),
-            finding.hint().map(escape::visible)
-        ])
-    });
-    let excerpt = result.excerpt.as_ref().map(|excerpt| {
-        let rows = excerpt.rows.iter().map(|row| {
-            let mark = |column: Option<u64>| ["fault", "other", ""][words::mark(result, row, column) as usize];
-            let cells = row.cells.iter().enumerate().map(|(at, cell)| json!([escape::visible(cell), mark(Some(excerpt.column(at)))]));
-            json!({ "line": row.line, "mark": mark(None), "cells": cells.collect::<Value>(), "more": row.more })
-        });
-        json!({ "titles": (0..excerpt.width()).map(|at| escape::visible(&excerpt.title(at))).collect::<Value>(), "rows": rows.collect::<Value>() })
-    });
-    let unlisted =
-        result.unlisted().saturating_add(findings.len().saturating_sub(MAX_FINDINGS_A_FILE) as u64);
-    json!({ "findings": listed.collect::<Value>(), "unlisted": unlisted, "excerpt": excerpt, "map": result.map })
+/// Writes 12345 as 12,345, in a text whose numbers are all counts.
+fn with_separators(text: &str) -> String {
+    let mut separated = String::new();
+    for (at, c) in text.char_indices() {
+        separated.push(c);
+        let digits = text[at..].bytes().take_while(u8::is_ascii_digit).count();
+        if digits > 1 && digits % 3 == 1 {
+            separated.push(',');
+        }
+    }
+    separated
 }
 
 impl Html {
@@ -75,29 +76,17 @@ impl Writer for Html {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
         self.open(out)?;
         let (spent, room) = if result.status == Status::Pass {
-            (&mut self.warning_bytes, WARNING_BYTES)
+            (&mut self.other_bytes, OTHER_BYTES)
         } else {
             (&mut self.failure_bytes, FAILURE_BYTES)
         };
-        let details = (result.needs_attention() && *spent < room).then(|| details(result));
-        self.undetailed += u64::from(result.needs_attention() && details.is_none());
-        let (start, guesses) =
-            (out.len(), escape::visible(&words::guesses(&result.dialect).join(", ")));
-        write_data(
-            &json!([
-                escape::visible(&result.path),
-                result.status.name(),
-                result.rows,
-                result.columns,
-                result.violations,
-                result.warnings,
-                guesses,
-                result.by_rule,
-                details
-            ]),
-            out,
-        )?;
-        *spent += if details.is_some() { out.len() - start } else { 0 };
+        let left = room.saturating_sub(*spent);
+        let has_details = result.needs_attention() || !result.profile.is_empty();
+        let details = (has_details && left >= LEAST_BYTES).then(|| data::details(result, left / 2));
+        let (start, is_detailed) = (out.len(), details.is_some());
+        self.undetailed += u64::from(has_details && !is_detailed);
+        write_data(&data::file(result, details), out)?;
+        *spent += if is_detailed { out.len() - start } else { 0 };
         writeln!(out, ",")
     }
 
@@ -105,12 +94,12 @@ impl Writer for Html {
         self.open(out)?;
         let rules = words::by_rule(summary)
             .into_iter()
-            .map(|(id, count)| json!([id, count, rules::find(id).map(|about| about.summary)]));
+            .map(|(id, _)| json!([id, rules::find(id).map(|about| about.summary)]));
         write_data(&rules.collect(), out)?;
         let cut = (self.undetailed > 0).then(|| {
             format!(
-                "To keep this page small, {} counted without their findings",
-                counted(self.undetailed, "file") + " are"
+                "To keep this page small, it has only the counts of {}",
+                with_separators(&counted(self.undetailed, "file"))
             )
         });
         let notes: String = summary
@@ -128,15 +117,20 @@ impl Writer for Html {
         };
         writeln!(
             out,
-            "]</script>\n<header class=\"{}\">\n<p class=\"brand\">gridcheck report</p>\n<h1>{headline}</h1>",
-            summary.status().name()
+            "]</script>\n<header class=\"{}\">\n<p class=\"brand\">gridcheck report</p>\n<h1>{}</h1>",
+            summary.status().name(),
+            with_separators(&headline)
         )?;
-        writeln!(out, "<p class=\"totals\">{}.</p>\n{notes}</header>", words::totals(summary))?;
+        writeln!(
+            out,
+            "<p class=\"totals\">{}.</p>\n{notes}</header>",
+            with_separators(&words::totals(summary))
+        )?;
         write!(
             out,
-            "{}<script>\n{}</script>\n</body>\n</html>\n",
+            "{}<script>\n\"use strict\";\n{}</script>\n</body>\n</html>\n",
             include_str!("body.html"),
-            include_str!("page.js")
+            SCRIPT.join("\n")
         )
     }
 }

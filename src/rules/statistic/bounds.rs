@@ -7,6 +7,7 @@ use bigdecimal::{BigDecimal, ToPrimitive};
 use super::Statistic;
 use super::measure::Measure;
 use crate::document::{Mistake, Node};
+use crate::result::Measured;
 use crate::value::Decimal;
 
 pub(super) struct Bounds {
@@ -42,10 +43,21 @@ impl Bounds {
     }
 
     /// Such as `is 26.5, but should be at most 10`, if `measure` is out of bounds.
-    pub(super) fn breach(&self, measure: &Measure, tolerance: Option<&Decimal>) -> Option<String> {
+    pub(super) fn breach(
+        &self,
+        measure: &Measure,
+        tolerance: Option<&Decimal>,
+    ) -> Option<(String, Measured)> {
         let (tolerance, unit) = (tolerance.unwrap_or(&Decimal::ZERO), self.unit);
         let describe = |words: &str, bound: &Decimal| {
-            format!("is {}{unit}, but should be {words} {bound}{unit}", measure.shown_beside(bound))
+            let shown = measure.shown_beside(bound);
+            let measured = Measured {
+                value: shown.trim_start_matches("about ").into(),
+                min: self.min.as_ref().map(Decimal::to_string),
+                max: self.max.as_ref().map(Decimal::to_string),
+                unit: (!unit.is_empty()).then(|| unit.into()),
+            };
+            (format!("is {shown}{unit}, but should be {words} {bound}{unit}"), measured)
         };
         if let Some(min) = &self.min
             && measure.compare(&min.minus(tolerance).big()) == Ordering::Less

@@ -157,7 +157,7 @@ impl Limit {
         tally: &mut ColumnMemory,
         bound: &BoundCheck,
         column: usize,
-    ) -> Option<String> {
+    ) -> Option<Finding> {
         let needs_numbers = self.statistic.needs_numbers();
         // The column has a type of its own, which beats that of `cells` or of a glob.
         if needs_numbers && !bound.parser(column).kind.serves(&Kind::Number) {
@@ -165,12 +165,16 @@ impl Limit {
         }
         let is_amount = needs_numbers && !self.statistic.is_share();
         let tolerance = if is_amount { bound.tolerance() } else { None };
-        let fault = match tally.measure(self.statistic) {
-            Ok(measure) => self.bounds.breach(&measure, tolerance)?,
-            Err(why) => format!("cannot be computed: {why}"),
+        let (fault, measured) = match tally.measure(self.statistic) {
+            Ok(measure) => {
+                let (fault, measured) = self.bounds.breach(&measure, tolerance)?;
+                (fault, Some(Box::new(measured)))
+            }
+            Err(why) => (format!("cannot be computed: {why}"), None),
         };
         let rows = if bound.check.condition.is_empty() { "" } else { " in the selected rows" };
-        Some(format!("the {} of {}{rows} {fault}", self.name, bound.title(column)))
+        let message = format!("the {} of {}{rows} {fault}", self.name, bound.title(column));
+        Some(Finding { measured, ..Finding::new(message) })
     }
 }
 
@@ -210,8 +214,8 @@ impl Tracker for Tallies<'_> {
         let limits = &self.rule.limits;
         for (column, tally) in self.by_column(bound) {
             for limit in limits {
-                if let Some(message) = limit.complaint(tally, bound, column) {
-                    bound.flag_header(out, &STATISTIC, Some(column), || Finding::new(message));
+                if let Some(finding) = limit.complaint(tally, bound, column) {
+                    bound.flag_header(out, &STATISTIC, Some(column), || finding);
                 }
             }
         }

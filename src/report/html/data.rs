@@ -1,0 +1,99 @@
+//! One file's result as the page's script reads it. `data.js` has the same shapes.
+
+use serde_json::{Value, json};
+
+use crate::report::escape::visible;
+use crate::report::fold::{Fold, fold};
+use crate::report::words::{self, Mark};
+use crate::result::{Excerpt, FileResult, Finding};
+
+/// About what a finding takes beside its texts.
+const FINDING_BYTES: usize = 40;
+
+pub(super) fn file(result: &FileResult, details: Option<Value>) -> Value {
+    json!([
+        visible(&result.path),
+        result.status.name(),
+        result.rows,
+        result.columns,
+        result.violations,
+        result.warnings,
+        visible(&words::guesses(&result.dialect).join(", ")),
+        result.by_rule,
+        details
+    ])
+}
+
+/// Its findings take about `room` bytes at most. The first of each fold has the first claim.
+pub(super) fn details(result: &FileResult, mut room: usize) -> Value {
+    let findings = words::findings(result);
+    let mut fits = |finding: &&&Finding| {
+        let texts = finding.message.len() + finding.hint().map_or(0, str::len);
+        room = room.saturating_sub(FINDING_BYTES + texts);
+        room > 0
+    };
+    let mut folds = fold(result, &findings);
+    folds.retain(|fold| fits(&&fold.findings[0]));
+    let mut cut = findings.len();
+    let mut drawn = Vec::new();
+    for fold in &folds {
+        let kept = 1 + fold.findings[1..].iter().take_while(&mut fits).count();
+        cut -= kept;
+        drawn.push(like_findings(fold, kept));
+    }
+    json!({
+        "folds": drawn,
+        "unlisted": result.unlisted(),
+        "cut": cut,
+        "excerpt": result.excerpt().map(|shown| excerpt(result, shown)),
+        "map": with_visible_text(json!(result.map)),
+        "profile": with_visible_text(json!(result.profile)),
+    })
+}
+
+fn like_findings(fold: &Fold, kept: usize) -> Value {
+    let first = fold.findings[0];
+    let findings = fold.findings[..kept].iter().enumerate().map(|(at, finding)| {
+        let hint = finding.hint().filter(|_| at == 0);
+        json!([finding.place.line, words::located_message(finding), hint, finding.measured])
+    });
+    with_visible_text(json!({
+        "rule": first.rule,
+        "severity": first.severity.name(),
+        "count": fold.count,
+        "exact": fold.is_exact,
+        "lines": fold.lines(),
+        "commonest": fold.commonest(),
+        "findings": findings.collect::<Value>(),
+    }))
+}
+
+fn excerpt(result: &FileResult, excerpt: &Excerpt) -> Value {
+    let rows = excerpt.rows.iter().map(|row| {
+        let mark = |column: Option<u64>| match words::mark(result, row, column) {
+            Mark::Fault => "fault",
+            Mark::Other => "other",
+            Mark::None => "",
+        };
+        let cells = row.cells.iter().enumerate();
+        let cells = cells.map(|(at, cell)| json!([cell, mark(Some(excerpt.column(at)))]));
+        json!({ "line": row.line, "mark": mark(None), "cells": cells.collect::<Value>(), "more": row.more })
+    });
+    let titles = (0..excerpt.width()).map(|at| excerpt.title(at));
+    with_visible_text(json!({
+        "caption": "Around the first violation",
+        "titles": titles.collect::<Value>(),
+        "rows": rows.collect::<Value>(),
+    }))
+}
+
+fn with_visible_text(value: Value) -> Value {
+    match value {
+        Value::String(text) => visible(&text).into(),
+        Value::Array(items) => items.into_iter().map(with_visible_text).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, member)| (key, with_visible_text(member))).collect()
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,96 @@
+// The excerpt, the map, the gauge of a statistic, and the profile of columns.
+
+/** @type {[mark: string, words: string][]} */
+const LEGEND = [["fault", "at fault"], ["other", "compared with"], ["also", "has another fault"]];
+
+/** @type {(excerpt: Excerpt) => HTMLElement} */
+function drawExcerpt({ caption, titles, rows }) {
+  const head = make("tr", "", make("th", "", "line"), ...titles.map((title) => make("th", "", title)));
+  const body = rows.flatMap(({ line, mark, cells, more, gap }) => {
+    const drawn = cells.map(([text, cellMark]) => make("td", cellMark + (isNaN(Number(text)) ? "" : " number"), text));
+    const row = make("tr", "", make("th", `${mark} number`, number(line)), ...drawn, more ? make("th", "", "…") : "");
+    return gap ? [make("tr", "", make("th", "number", "⋮")), row] : [row];
+  });
+  const marks = new Set(rows.flatMap((row) => [row.mark, ...row.cells.map((cell) => cell[1])]));
+  const legend = LEGEND.filter(([mark]) => marks.has(mark)).map(([mark, words]) => make("span", mark, words));
+  const grid = make("div", "scroll", make("table", "grid", head, ...body));
+  return make("figure", "", make("h3", "", caption), grid, make("p", "legend", ...legend));
+}
+
+/** Scrolls each excerpt that is too wide to its faulty cell. @type {(within: HTMLElement) => void} */
+function revealFaults(within) {
+  const cells = [...within.querySelectorAll(".grid td.fault")];
+  // Reading every place before moving any lays the page out once.
+  const moves = cells.map((cell) => {
+    const frame = /** @type {HTMLElement} */ (cell.closest(".scroll"));
+    return { frame, by: cell.getBoundingClientRect().right + 16 - frame.getBoundingClientRect().right };
+  });
+  for (const { frame, by } of moves) if (by > 16) frame.scrollLeft += by;
+}
+
+/** @type {(map: GridMap) => HTMLElement} */
+function drawMap({ rows, columns, tile_rows, tile_columns, tiles, names = [] }) {
+  const across = Math.min(Math.ceil(columns / tile_columns), 32) || 1;
+  const height = Math.min(20, Math.floor(192 / tiles.length));
+  const map = make("div", "map");
+  map.style.gridTemplate = `auto repeat(${tiles.length}, ${height}px) / auto repeat(${across}, minmax(0, ${across > 16 ? 12 : 20}px))`;
+  const place = (/** @type {string} */ className, /** @type {string} */ gridArea, text = "") => map.appendChild(box(className, { gridArea }, text));
+  const range = (/** @type {number} */ at, /** @type {number} */ size, /** @type {number} */ last) =>
+    [...new Set([at * size + 1, Math.min((at + 1) * size, last)])].map(number).join("–");
+  const title = (/** @type {number} */ x) => (names[x] ? names[x] + (tile_columns > 1 ? " …" : "") : range(x, tile_columns, columns));
+  place("ground", `2 / 2 / -1 / -1`);
+  place("corner", "1 / 1", "row");
+  for (let x = 0; x < across; x++) {
+    place(tiles.some((bits) => (bits >>> x) & 1) ? "column marked" : "column", `1 / ${x + 2}`, title(x));
+  }
+  tiles.forEach((bits, y) => {
+    if (y % Math.ceil(18 / height) === 0) place("row", `${y + 2} / 1`, number(y * tile_rows + 1));
+    for (let x = 0; x < across; x++) {
+      if ((bits >>> x) & 1) place("tile", `${y + 2} / ${x + 2}`).title = `Row ${range(y, tile_rows, rows)}, column ${title(x)}`;
+    }
+  });
+  Object.assign(map, { role: "img", ariaLabel: "Map of the violations" });
+  return make("figure", "", make("h3", "", "Where in the file"), map);
+}
+
+/** A statistic on a line, beside the stretch that is allowed. @type {(measured: Measured) => HTMLElement | string} */
+function drawGauge({ value, min, max, unit = "" }) {
+  const points = [value, min, max].filter((text) => text !== undefined).map(Number);
+  const [low, high] = [Math.min(...points), Math.max(...points)];
+  if (!(high > low && isFinite(high - low))) return "";
+  const at = (/** @type {string} */ text) => 0.12 + (0.76 * (Number(text) - low)) / (high - low);
+  const [from, to] = [min === undefined ? 0 : at(min), max === undefined ? 1 : at(max)];
+  const allowed = min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `${min}${unit} to ${max}`;
+  const side = from + to > 1 ? { right: percent(1 - to) } : { left: percent(from) };
+  return make("div", "gauge",
+    box("allowed", { left: percent(from), width: percent(to - from) }),
+    box("bounds", side, `allowed: ${allowed}${unit}`),
+    box("value", { left: percent(at(value)) }, value + unit));
+}
+
+/** The histogram, or else the commonest values. @type {(column: Profile) => HTMLElement} */
+function drawValues({ histogram = [], commonest = [] }) {
+  if (histogram.length === 0) {
+    return make("span", "values", ...commonest.map(([text, count]) => make("span", "", make("code", "", text), ` ${number(count)}`)));
+  }
+  const highest = Math.max(...histogram);
+  const bars = histogram.map((count) => box("", { height: count > 0 ? `max(2px, ${percent(count / highest)})` : "0" }));
+  return Object.assign(make("span", "histogram", ...bars), { role: "img", ariaLabel: `Counts, from low to high: ${histogram.join(", ")}` });
+}
+
+/** @type {(profile: Profile[], rows: number) => HTMLElement} */
+function drawProfile(profile, rows) {
+  const share = (/** @type {number} */ count) => {
+    const rounded = Math.round((1000 * count) / Math.max(rows, count, 1)) / 10;
+    return count > 0 && rounded === 0 ? "<0.1%" : count < rows && rounded === 100 ? ">99.9%" : `${rounded}%`;
+  };
+  const drawColumn = (/** @type {[number, Profile]} */ [at, column]) => make("li", "",
+    make("code", "name", column.name ?? `#${at + 1}`),
+    make("span", "", column.type),
+    make("span", column.missing > 0 ? "" : "faint", `${share(column.missing)} missing`),
+    make("span", "", column.min === undefined
+      ? `${column.more_distinct ? "over " : ""}${counted(column.distinct, "value")}`
+      : `${column.min} to ${column.max}`),
+    drawValues(column));
+  return make("div", "", make("h3", "", "Columns"), growingList("profile", [...profile.entries()], drawColumn, 40, 500));
+}
