@@ -361,6 +361,7 @@ impl Checker {
     }
 
     /// The findings listed for each file, or 0 for all. The default is 20. Counts stay exact.
+    /// The first finding of each rule and column is listed before the second of any.
     pub fn max_findings(mut self, count: usize) -> Checker {
         self.setup.settings.max_findings = if count == 0 { usize::MAX } else { count };
         self

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::Checker;
-use crate::result::FileResult;
+use crate::result::{FileResult, Finding, Severity};
 use crate::testing::seeded;
 
 const RULES: [&str; 5] = [
@@ -51,6 +51,48 @@ proptest! {
         let rules = format!("[[check]]\n{rules}").parse().unwrap();
         let checker = Checker::new().rules(&rules).max_findings(max_findings).fail_fast(fail_fast).deny_warnings(deny_warnings).max_row_bytes(row_bytes);
         prop_assert_eq!(check(&checker, &text, block_bytes, jobs), check(&checker, &text, 1 << 20, 1), "{:?}", String::from_utf8_lossy(&text));
+    }
+}
+
+fn likeness(finding: &Finding) -> (&str, Severity, Option<u64>) {
+    (finding.rule(), finding.severity, finding.place.column)
+}
+
+/// The plain way to choose `limit` of `all` findings.
+fn fair_list(all: &[Finding], limit: usize) -> Vec<Finding> {
+    let round = |at: usize| all[..at].iter().filter(|f| likeness(f) == likeness(&all[at])).count();
+    let rounds: Vec<usize> = (0..all.len()).map(round).collect();
+    let heat = |at: usize| (all[at].rule(), all[at].severity, rounds[at]);
+    let turn = |at: usize| (0..at).filter(|&before| heat(before) == heat(at)).count();
+    let mut chosen: Vec<usize> = (0..all.len()).collect();
+    chosen.sort_by_cached_key(|&at| (all[at].severity != Severity::Error, rounds[at], turn(at)));
+    chosen.truncate(limit);
+    chosen.sort_unstable();
+    chosen.into_iter().map(|at| all[at].clone()).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_cut_list_is_the_fair_part_of_the_full_one(
+        text in text(),
+        rules in prop::sample::select(&RULES[..]),
+        allowance in "||allow = 3|allow = 900",
+        (block_bytes, jobs) in (prop_oneof![1..120usize, Just(1 << 20)], 1..4usize),
+        limit in 1..30usize,
+    ) {
+        let rules = format!("[[check]]\n{allowance}\n{rules}").parse().unwrap();
+        let checker = Checker::new().rules(&rules);
+        let all = check(&checker.clone().max_findings(0), &text, 1 << 20, 1).findings;
+        let cut = check(&checker.max_findings(limit), &text, block_bytes, jobs);
+        prop_assert_eq!(&cut.findings, &fair_list(&all, limit));
+        for finding in &cut.findings {
+            let alike = |list: &[Finding]| list.iter().filter(|f| likeness(f) == likeness(finding)).count();
+            let unlisted = cut.unlisted.iter().find(|u| (&*u.rule, u.severity, u.column) == likeness(finding));
+            let expected = if alike(&cut.findings) > 1 { alike(&all) - alike(&cut.findings) } else { 0 };
+            prop_assert_eq!(unlisted.map_or(0, |unlisted| unlisted.count), expected as u64);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::allowance::Origin;
 use super::fault::{Fault, FaultSubject, SetAside};
+use super::gate::Gate;
 use super::shortlist::{Shortlist, compare, complete, position, sort};
 use super::tiles::Tiles;
 use super::{About, Settings, Verdicts};
@@ -46,14 +47,11 @@ pub(crate) struct Findings<'a> {
     claimed_cells: Vec<bool>,
 }
 
-#[derive(Clone, Copy)]
+/// What a file's list still takes. The default takes everything.
+#[derive(Default)]
 pub(crate) struct Room {
-    for_errors: bool,
-    for_warnings: bool,
-}
-
-impl Room {
-    pub(crate) const FOR_ALL: Room = Room { for_errors: true, for_warnings: true };
+    for_errors: Vec<Gate>,
+    for_warnings: Vec<Gate>,
 }
 
 struct Counter {
@@ -62,6 +60,17 @@ struct Counter {
     /// `None` if the rule is off.
     severity: Option<Severity>,
     count: u64,
+    /// The place of the rule's gate in the list of that severity.
+    gate: usize,
+}
+
+impl Counter {
+    /// Returns the place of the gate.
+    #[inline]
+    fn count_one(&mut self) -> usize {
+        self.count += 1;
+        self.gate
+    }
 }
 
 impl<'a> Findings<'a> {
@@ -136,14 +145,14 @@ impl<'a> Findings<'a> {
     /// Counts a fault as a violation.
     pub(super) fn admit(&mut self, Fault { finding, rule, asked, .. }: Fault) {
         let (row, column) = position(&finding);
-        self.counter(rule, asked).count += 1;
-        self.list(rule, Severity::Error, row, column as usize, || finding);
+        let gate = self.counter(rule, asked).count_one();
+        self.list(rule, Severity::Error, gate, row, column as usize, || finding);
     }
 
     pub(super) fn admit_as_warning(&mut self, Fault { finding, rule, .. }: &Fault) {
         let (row, column) = position(finding);
-        self.counter(rule, (Severity::Warning, Some(Severity::Warning))).count += 1;
-        self.list(rule, Severity::Warning, row, column as usize, || finding.clone());
+        let gate = self.counter(rule, (Severity::Warning, Some(Severity::Warning))).count_one();
+        self.list(rule, Severity::Warning, gate, row, column as usize, || finding.clone());
     }
 
     /// Adds `more` to the hint of each listed finding.
@@ -193,8 +202,8 @@ impl<'a> Findings<'a> {
         if sets_aside && severity == Severity::Error {
             return self.put_aside(rule, asked, (row, column as u64), build);
         }
-        counter.count += 1;
-        self.list(rule, severity, row, column, build);
+        let gate = counter.count_one();
+        self.list(rule, severity, gate, row, column, build);
     }
 
     #[cold]
@@ -222,6 +231,7 @@ impl<'a> Findings<'a> {
         &mut self,
         rule: &'static About,
         severity: Severity,
+        gate: usize,
         row: u64,
         column: usize,
         build: impl FnOnce() -> Finding,
@@ -229,10 +239,15 @@ impl<'a> Findings<'a> {
         if severity == Severity::Error && row > 0 {
             self.tiles.mark(row, column);
         }
-        let list = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
-        if (row, column as u64) <= list.cutoff {
+        let list = self.shortlist(severity);
+        if list.takes(gate, (row, column as u64)) {
             list.push(rule, severity, (row, column as u64), build);
         }
+    }
+
+    #[inline]
+    fn shortlist(&mut self, severity: Severity) -> &mut Shortlist {
+        if severity == Severity::Error { &mut self.errors } else { &mut self.warnings }
     }
 
     #[inline]
@@ -265,8 +280,9 @@ impl<'a> Findings<'a> {
         };
         let severity = severity
             .map(|severity| if self.listing.deny_warnings { Severity::Error } else { severity });
+        let gate = severity.map_or(0, |severity| self.shortlist(severity).gate_of(rule.id.into()));
         let at = self.counters.len();
-        self.counters.push(Counter { rule, asked, severity, count: 0 });
+        self.counters.push(Counter { rule, asked, severity, count: 0, gate });
         &mut self.counters[at]
     }
 
@@ -285,20 +301,14 @@ impl<'a> Findings<'a> {
 
     /// What the list still takes from later rows.
     pub(crate) fn room(&self) -> Room {
-        let (errors, warnings) = (self.errors.listed.len(), self.warnings.listed.len());
-        Room {
-            for_errors: errors < self.listing.limit,
-            for_warnings: errors + warnings < self.listing.limit,
-        }
+        let gates = |list: &Shortlist| list.gates.iter().map(Gate::fresh).collect();
+        Room { for_errors: gates(&self.errors), for_warnings: gates(&self.warnings) }
     }
 
-    /// Only counts what there is no `room` for.
-    pub(crate) fn within(mut self, room: Room) -> Findings<'a> {
-        for (list, has_room) in
-            [(&mut self.errors, room.for_errors), (&mut self.warnings, room.for_warnings)]
-        {
-            list.cutoff = if has_room { list.cutoff } else { (0, 0) };
-        }
+    /// Only counts what there is no `room` for. Nothing may have been added yet.
+    pub(crate) fn within(mut self, room: &Room) -> Findings<'a> {
+        self.errors.gates.clone_from(&room.for_errors);
+        self.warnings.gates.clone_from(&room.for_warnings);
         self
     }
 
@@ -320,8 +330,8 @@ impl<'a> Findings<'a> {
         for counter in other.counters {
             self.counter(counter.rule, counter.asked).count += counter.count;
         }
-        self.errors.extend(other.errors.listed);
-        self.warnings.extend(other.warnings.listed);
+        self.errors.merge(other.errors);
+        self.warnings.merge(other.warnings);
         self.tiles.merge(other.tiles);
     }
 
@@ -330,6 +340,7 @@ impl<'a> Findings<'a> {
         let Some((row, column)) = self.first_violation() else { return };
         self.errors.cut(1);
         self.warnings.listed.retain(|finding| position(finding) <= (row, column));
+        self.warnings.gates.iter_mut().for_each(|gate| *gate = gate.fresh());
         self.counters.iter_mut().for_each(|counter| counter.count = 0);
         for finding in self.errors.listed.iter().chain(&self.warnings.listed) {
             let is_its = |counter: &&mut Counter| {
@@ -365,6 +376,8 @@ impl<'a> Findings<'a> {
         }
         self.errors.cut(self.listing.limit);
         self.warnings.cut(self.listing.limit - self.errors.listed.len());
+        result.unlisted = self.errors.unlisted(Severity::Error);
+        result.unlisted.extend(self.warnings.unlisted(Severity::Warning));
         result.findings.append(&mut self.errors.listed);
         result.findings.append(&mut self.warnings.listed);
         sort(&mut result.findings);

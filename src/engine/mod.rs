@@ -14,6 +14,7 @@ mod family;
 mod fault;
 mod finder;
 mod findings;
+mod gate;
 mod groups;
 pub(crate) mod hints;
 mod key_index;
@@ -133,7 +134,7 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// A collector for one step's findings. `--fail-fast` and sinks need to see each one.
-    fn new_findings(&self, room: Room) -> Findings<'a> {
+    fn new_findings(&self, room: &Room) -> Findings<'a> {
         let findings = if self.table.settings.fail_fast || self.has_sinks {
             Findings::itemised(self.listing)
         } else {

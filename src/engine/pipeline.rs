@@ -178,8 +178,8 @@ impl<'a> Pipeline<'a> {
     /// Everything that needs no other block.
     fn check_rows(&self, Worker { block, records, storage }: &mut Worker) -> Findings<'a> {
         let table = self.context.table;
-        let room = *self.room.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut out = self.context.new_findings(room);
+        let mut out =
+            self.context.new_findings(&self.room.lock().unwrap_or_else(PoisonError::into_inner));
         let rows = TableRows { table, block, records };
         table.plan.table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         for (at, bound) in table.checks().enumerate() {

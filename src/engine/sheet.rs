@@ -15,6 +15,9 @@ pub(super) fn place(mut result: FileResult, margin: u64) -> FileResult {
             finding.cell = Some(cell);
         }
     }
+    for unlisted in &mut result.unlisted {
+        unlisted.column = unlisted.column.map(|column| column + margin);
+    }
     if let Some(excerpt) = &mut result.excerpt {
         excerpt.first_column += margin;
     }

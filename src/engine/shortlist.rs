@@ -1,23 +1,58 @@
 //! The findings that may be listed, and their order.
+//!
+//! The list is filled in rounds. The first round takes the first finding of each rule and column,
+//! the second round the second, and so on. Within a round the rules take turns, so that one rule's
+//! many columns do not crowd out another rule.
+//!
+//! More findings can only push a finding back. So what one block cannot list, the file cannot
+//! either, and the list does not depend on where blocks end.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use super::About;
-use crate::result::{Finding, Severity};
+use super::gate::{Gate, OPEN, Spot};
+use crate::result::{Finding, Severity, Unlisted};
 
-/// The earliest `limit` findings, among others that have not been cut yet.
+/// The `limit` findings that come first in the rounds, among others that have not been cut yet.
 pub(super) struct Shortlist {
     pub listed: Vec<Finding>,
     /// Roughly what `listed` takes.
     pub bytes: usize,
     limit: usize,
-    /// Nothing after this position can make the list.
-    pub cutoff: (u64, u64),
+    /// One for each rule.
+    pub gates: Vec<Gate>,
+}
+
+/// When a finding gets on the list. The lowest is the first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// How many findings of its rule and column come before it.
+    round: usize,
+    /// How many findings of its rule come before it in its round.
+    turn: usize,
+    /// Its place among the sorted findings.
+    index: usize,
 }
 
 impl Shortlist {
     pub(super) fn new(limit: usize) -> Shortlist {
-        Shortlist { listed: Vec::new(), bytes: 0, limit, cutoff: (u64::MAX, u64::MAX) }
+        Shortlist { listed: Vec::new(), bytes: 0, limit, gates: Vec::new() }
+    }
+
+    /// The place of a rule's gate.
+    pub(super) fn gate_of(&mut self, rule: Cow<'static, str>) -> usize {
+        self.gates.iter().position(|gate| gate.rule == rule).unwrap_or_else(|| {
+            self.gates.push(Gate::new(rule));
+            self.gates.len() - 1
+        })
+    }
+
+    /// Whether a finding at `spot` is worth building. If not, it is counted as unlisted.
+    #[inline]
+    pub(super) fn takes(&mut self, gate: usize, spot: Spot) -> bool {
+        self.gates[gate].lets_in(spot)
     }
 
     #[inline(never)]
@@ -25,28 +60,114 @@ impl Shortlist {
         &mut self,
         rule: &'static About,
         severity: Severity,
-        position: (u64, u64),
+        spot: Spot,
         build: impl FnOnce() -> Finding,
     ) {
-        self.extend([complete(build(), rule, severity, position)]);
+        self.extend([complete(build(), rule, severity, spot)]);
     }
 
-    pub(super) fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+    pub(super) fn merge(&mut self, other: Shortlist) {
+        for gate in other.gates {
+            let own = self.gate_of(gate.rule.clone());
+            for (column, count) in gate.turned_away() {
+                self.gates[own].count(column, count);
+            }
+        }
+        self.extend(other.listed);
+    }
+
+    fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
         for finding in findings {
             self.bytes += finding.memory();
             self.listed.push(finding);
         }
         if self.listed.len() >= self.limit.saturating_mul(2) {
             self.cut(self.limit);
-            self.cutoff = self.listed.last().map_or(self.cutoff, position);
         }
     }
 
+    /// Keeps `len` findings, sorted by place, and narrows the gates to what could displace one.
     pub(super) fn cut(&mut self, len: usize) {
         sort(&mut self.listed);
-        self.listed.truncate(len);
+        if self.listed.len() <= len {
+            return;
+        }
+        let ranks = ranks(&self.listed);
+        let first_out = *ranks.clone().select_nth_unstable(len).1;
+        let first_out_spot = position(&self.listed[first_out.index]);
+        // For each gate: how many findings it keeps in the last round, and the last of them.
+        let mut last_round: HashMap<usize, (usize, Spot)> = HashMap::new();
+        // For each gate and column: the last round in which it has a finding, and that finding.
+        let mut ends: HashMap<(usize, u64), (usize, Spot)> = HashMap::new();
+        for (finding, rank) in std::mem::take(&mut self.listed).into_iter().zip(ranks) {
+            let (gate, spot) = (self.gate_of(finding.rule.clone()), position(&finding));
+            if rank >= first_out {
+                if first_out.round > 0 {
+                    self.gates[gate].count(spot.1, 1);
+                }
+                continue;
+            }
+            if rank.round == first_out.round {
+                last_round.insert(gate, (rank.turn + 1, spot));
+            }
+            ends.insert((gate, spot.1), (rank.round, spot));
+            self.listed.push(finding);
+        }
         self.bytes = self.listed.iter().map(Finding::memory).sum();
+
+        // Past this spot, a rule's finding is too late for the last round.
+        let deadline = |gate: usize| {
+            let (turns, last) = last_round.get(&gate).copied().unwrap_or_default();
+            match turns.cmp(&first_out.turn) {
+                Ordering::Less => OPEN,
+                Ordering::Equal => last.max(first_out_spot),
+                Ordering::Greater => last,
+            }
+        };
+        if first_out.round == 0 {
+            self.gates.iter_mut().enumerate().for_each(|(at, gate)| gate.narrow(deadline(at)));
+            return;
+        }
+        for ((gate, column), (round, last)) in ends {
+            let cutoff = match (round + 1).cmp(&first_out.round) {
+                Ordering::Less => OPEN,
+                Ordering::Equal => last.max(deadline(gate)),
+                Ordering::Greater => last,
+            };
+            self.gates[gate].narrow_column(column, cutoff);
+        }
     }
+
+    /// What is left out of each rule and column that has several findings listed. Such a list never
+    /// ended in its first round, so its gates have counted every column.
+    pub(super) fn unlisted(&self, severity: Severity) -> Vec<Unlisted> {
+        let mut unlisted = Vec::new();
+        if self.gates.iter().all(|gate| gate.turned_away().next().is_none()) {
+            return unlisted;
+        }
+        for (finding, rank) in self.listed.iter().zip(ranks(&self.listed)) {
+            let gate = self.gates.iter().find(|gate| gate.rule == finding.rule);
+            let count = gate.map_or(0, |gate| gate.turned_away_in(position(finding).1));
+            if rank.round == 1 && count > 0 {
+                let (rule, column) = (finding.rule.clone(), finding.place.column);
+                unlisted.push(Unlisted { rule, severity, column, count });
+            }
+        }
+        unlisted
+    }
+}
+
+fn ranks(sorted: &[Finding]) -> Vec<Rank> {
+    let (mut rounds, mut turns) = (HashMap::new(), HashMap::new());
+    let mut ranks = Vec::with_capacity(sorted.len());
+    for (index, finding) in sorted.iter().enumerate() {
+        let round = rounds.entry((finding.rule(), finding.place.column)).or_insert(0);
+        let turn = turns.entry((finding.rule(), *round)).or_insert(0);
+        ranks.push(Rank { round: *round, turn: *turn, index });
+        *round += 1;
+        *turn += 1;
+    }
+    ranks
 }
 
 /// Fills in what a rule leaves out when it builds a finding.
@@ -54,7 +175,7 @@ pub(super) fn complete(
     mut finding: Finding,
     rule: &'static About,
     severity: Severity,
-    (row, column): (u64, u64),
+    (row, column): Spot,
 ) -> Finding {
     (finding.rule, finding.severity) = (rule.id.into(), severity);
     (finding.place.row, finding.place.column) =
@@ -62,7 +183,7 @@ pub(super) fn complete(
     finding
 }
 
-pub(super) fn position(finding: &Finding) -> (u64, u64) {
+pub(super) fn position(finding: &Finding) -> Spot {
     (finding.place.row.unwrap_or(0), finding.place.column.unwrap_or(0))
 }
 

@@ -78,7 +78,7 @@ impl<'a> Tally<'a> {
 
     fn check_header(&mut self) {
         let table = self.context.table;
-        let mut out = self.context.new_findings(Room::FOR_ALL);
+        let mut out = self.context.new_findings(&Room::default());
         for (rule, message) in &table.plan.notes {
             out.add(rule, 0, 0, || Finding::new(message));
         }
@@ -293,7 +293,7 @@ impl<'a> Tally<'a> {
 
     fn check_end(&mut self) {
         let (table, extent) = (self.context.table, &self.extent);
-        let mut out = self.context.new_findings(Room::FOR_ALL);
+        let mut out = self.context.new_findings(&Room::default());
         table.plan.table_rules.iter().for_each(|rule| rule.check_end(table, extent, &mut out));
         if table.layout.width > 0 && (extent.rows > 0 || table.may_be_empty()) {
             for (at, (bound, memory)) in table.checks().zip(&mut self.memories).enumerate() {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::result::{FileResult, Finding, Severity};
+use crate::result::{FileResult, Finding, Severity, Unlisted};
 
 /// Fewer like findings than this are shown one by one.
 const SHORTEST_RUN: u64 = 3;
@@ -31,8 +31,14 @@ pub(super) fn fold<'a>(result: &FileResult, findings: &'a [Finding]) -> Vec<Fold
     for finding in findings.iter().filter(|finding| finding.severity != Severity::Accepted) {
         *listed_by_rule.entry(finding.rule()).or_default() += 1;
     }
-    let is_all_listed = |finding: &Finding| match finding.severity {
+    let mut unlisted = HashMap::new();
+    for Unlisted { rule, severity, column, count } in &result.unlisted {
+        unlisted.insert((&**rule, *severity, *column), *count);
+    }
+    // A run that an earlier release saved has no counts by column.
+    let is_exact = |finding: &Finding| match finding.severity {
         Severity::Accepted => result.unlisted() == 0,
+        _ if !unlisted.is_empty() => true,
         _ => result.by_rule.get(finding.rule()) <= listed_by_rule.get(finding.rule()),
     };
 
@@ -40,13 +46,14 @@ pub(super) fn fold<'a>(result: &FileResult, findings: &'a [Finding]) -> Vec<Fold
     for finding in findings {
         let run = runs.get(&likeness(finding)).filter(|_| finding.place.line.is_some());
         let run = run.map_or(&[][..], Vec::as_slice);
-        let count = run.len() as u64;
+        let more = unlisted.get(&likeness(finding)).copied().unwrap_or(0);
+        let count = more.saturating_add(run.len() as u64);
         // Findings about a whole file, or all on one line such as the header, each say something else.
         let line = |finding: &&Finding| finding.place.line;
         if run.first().map(line) == run.last().map(line) || count < SHORTEST_RUN {
             folds.push(Fold::lone(finding));
         } else if std::ptr::eq(run[0], finding) {
-            folds.push(Fold { findings: run.to_vec(), count, is_exact: is_all_listed(finding) });
+            folds.push(Fold { findings: run.to_vec(), count, is_exact: is_exact(finding) });
         }
     }
     folds

@@ -160,3 +160,13 @@ impl Finding {
         self.hint.as_deref()
     }
 }
+
+/// How many findings of one rule, severity and column are counted but not listed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unlisted {
+    pub rule: Cow<'static, str>,
+    pub severity: Severity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u64>,
+    pub count: u64,
+}

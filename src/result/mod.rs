@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use column::ColumnSummary;
 pub use dialect::Dialect;
 pub(crate) use finding::Measured;
+pub(crate) use finding::Unlisted;
 pub use finding::{Finding, Place, Severity};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
 pub use summary::Summary;
@@ -63,6 +64,9 @@ pub struct FileResult {
     pub(crate) fixed: u64,
     #[serde(default)]
     pub(crate) findings: Vec<Finding>,
+    /// Only for a rule and column that has two or more findings listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unlisted: Vec<Unlisted>,
     #[serde(default)]
     pub(crate) dialect: Dialect,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -227,13 +231,14 @@ impl FileResult {
             excerpt: None,
             map: None,
             findings,
+            unlisted,
             by_rule,
             profile,
         } = self
         else {
             return false;
         };
-        findings.is_empty() && by_rule.is_empty() && profile.is_empty()
+        findings.is_empty() && unlisted.is_empty() && by_rule.is_empty() && profile.is_empty()
     }
 
     /// How many findings are counted but not listed.

@@ -54,11 +54,10 @@ impl FileEntry {
             if built_in::is_other_table(result) { &without_built_in(result) } else { result };
         let findings = words::findings(shown);
         let Some(first) = findings.iter().find(|finding| finding.rule == rule) else {
-            // The built-in rule's findings have filled the list.
+            // The list has fewer places than there are rules, or an earlier release saved it.
             let count = counted(result.by_rule.get(rule).copied().unwrap_or(0), "fault");
             let rule = look.paint(&format!("[{}]", for_log(rule)), BAD);
-            let flag = if built_in::applies_to(result) { "--audit" } else { "--max-findings 0" };
-            let line = format!("{path}: {count}; {flag} shows where {rule}\n");
+            let line = format!("{path}: {count}; --max-findings 0 shows where {rule}\n");
             return FileEntry { line, detail: None };
         };
         let more = shown.violations.saturating_add(shown.warnings).saturating_sub(1);

@@ -1,0 +1,95 @@
+//! Tells, before a rule's finding is built, whether it could make the list.
+
+use std::borrow::Cow;
+
+/// A row and a column. Both count from 1, and are 0 for a whole file or a whole row.
+pub(super) type Spot = (u64, u64);
+
+/// The cutoff that turns nothing away.
+pub(super) const OPEN: Spot = (u64::MAX, u64::MAX);
+
+/// A list that ends in its first round gives each rule one cutoff. Any other list has room for all
+/// columns with findings, so they are few, and each has its own cutoff.
+#[derive(Clone)]
+pub(super) struct Gate {
+    pub rule: Cow<'static, str>,
+    /// Nothing after this spot can make the list.
+    cutoff: Spot,
+    /// Sorted by column.
+    lanes: Vec<Lane>,
+    /// The lane that was used last. Most rules go down one column at a time.
+    recent: usize,
+}
+
+#[derive(Clone)]
+struct Lane {
+    column: u64,
+    cutoff: Spot,
+    turned_away: u64,
+}
+
+impl Gate {
+    pub(super) fn new(rule: Cow<'static, str>) -> Gate {
+        Gate { rule, cutoff: OPEN, lanes: Vec::new(), recent: 0 }
+    }
+
+    /// The same cutoffs, with nothing counted yet.
+    pub(super) fn fresh(&self) -> Gate {
+        let mut gate = self.clone();
+        gate.lanes.iter_mut().for_each(|lane| lane.turned_away = 0);
+        gate
+    }
+
+    #[inline]
+    pub(super) fn lets_in(&mut self, spot: Spot) -> bool {
+        if self.lanes.is_empty() {
+            return spot <= self.cutoff;
+        }
+        if self.lanes[self.recent].column != spot.1 {
+            let Ok(at) = self.find(spot.1) else { return spot <= self.cutoff };
+            self.recent = at;
+        }
+        let lane = &mut self.lanes[self.recent];
+        let is_in_time = spot <= lane.cutoff;
+        lane.turned_away += u64::from(!is_in_time);
+        is_in_time
+    }
+
+    /// Gives up the lanes, and with them the counts by column.
+    pub(super) fn narrow(&mut self, cutoff: Spot) {
+        (self.cutoff, self.lanes, self.recent) = (self.cutoff.min(cutoff), Vec::new(), 0);
+    }
+
+    pub(super) fn narrow_column(&mut self, column: u64, cutoff: Spot) {
+        let lane = self.lane(column);
+        lane.cutoff = lane.cutoff.min(cutoff);
+    }
+
+    /// Counts findings that were left out elsewhere.
+    pub(super) fn count(&mut self, column: u64, count: u64) {
+        self.lane(column).turned_away += count;
+    }
+
+    /// Each column that has findings left out, and their number.
+    pub(super) fn turned_away(&self) -> impl Iterator<Item = (u64, u64)> {
+        let lanes = self.lanes.iter().filter(|lane| lane.turned_away > 0);
+        lanes.map(|lane| (lane.column, lane.turned_away))
+    }
+
+    pub(super) fn turned_away_in(&self, column: u64) -> u64 {
+        self.find(column).map_or(0, |at| self.lanes[at].turned_away)
+    }
+
+    #[inline(never)]
+    fn find(&self, column: u64) -> Result<usize, usize> {
+        self.lanes.binary_search_by_key(&column, |lane| lane.column)
+    }
+
+    fn lane(&mut self, column: u64) -> &mut Lane {
+        let at = self.find(column).unwrap_or_else(|at| {
+            self.lanes.insert(at, Lane { column, cutoff: self.cutoff, turned_away: 0 });
+            at
+        });
+        &mut self.lanes[at]
+    }
+}
