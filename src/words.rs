@@ -2,6 +2,8 @@
 
 /// How many characters of a cell a finding shows.
 pub(crate) const SHOWN: usize = 80;
+/// How many an excerpt shows.
+pub(crate) const EXCERPT_CHARACTERS: usize = 26;
 
 /// At most `limit` characters of a cell, visibly cut. Bytes that are not UTF-8 are written in hex.
 pub(crate) fn shorten(bytes: &[u8], limit: usize) -> String {

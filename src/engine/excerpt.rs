@@ -3,14 +3,14 @@
 use csv::ByteRecord;
 
 use super::TableRows;
-use crate::read::{Block, Position, Records};
+use super::faulty_cells::FaultyCells;
+use crate::read::{Block, Layout, Position, Records};
 use crate::result::{Excerpt, ExcerptRow, FileResult, Severity};
 use crate::value::trim;
-use crate::words::shorten;
+use crate::words::{EXCERPT_CHARACTERS, shorten};
 
 pub(super) const ROWS_AROUND: usize = 2;
 const COLUMNS: usize = 8;
-const CHARACTERS: usize = 26;
 
 #[derive(Default)]
 pub(super) struct Excerpter {
@@ -44,12 +44,13 @@ impl Excerpter {
                 layout.header.iter().flat_map(|header| &header.names).skip(first).take(COLUMNS);
             let excerpt = Excerpt {
                 first_column: first as u64 + 1,
-                names: names.map(|name| shorten(name.as_bytes(), CHARACTERS)).collect(),
+                names: names.map(|name| shorten(name.as_bytes(), EXCERPT_CHARACTERS)).collect(),
                 rows: self
                     .recent
                     .iter()
                     .map(|(position, cells)| cut(*position, cells.iter(), first))
                     .collect(),
+                ..Excerpt::default()
             };
             self.excerpt = Some((excerpt, row));
         }
@@ -76,24 +77,48 @@ impl Excerpter {
             };
             cells.clear();
             cells.extend(
-                block.cells(record).map(trim).map(|cell| &cell[..cell.len().min(8 * CHARACTERS)]),
+                block
+                    .cells(record)
+                    .map(trim)
+                    .map(|cell| &cell[..cell.len().min(8 * EXCERPT_CHARACTERS)]),
             );
             self.recent.push((block.position(record, 0), cells));
         }
     }
 
-    /// Rows whose findings did not make the list are left out, as they would look faultless.
-    pub(super) fn finish(&mut self, result: &FileResult) -> Option<Excerpt> {
+    /// Rows whose faults are not all known are left out, as they could look faultless.
+    pub(super) fn finish(
+        &mut self,
+        result: &FileResult,
+        faulty: &FaultyCells,
+        layout: &Layout,
+    ) -> Option<Excerpt> {
         let (mut excerpt, row) = self.excerpt.take()?;
-        let listed =
-            || result.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        if result.is_cut_short || (listed().count() as u64) < result.violations {
-            let last = listed().filter_map(|finding| finding.place.row).max()?;
-            excerpt.rows.retain(|shown| shown.row <= last);
+        let last = if result.is_cut_short { row } else { faulty.horizon };
+        excerpt.rows.retain(|shown| shown.row <= last);
+        if !excerpt.rows.iter().any(|shown| shown.row == row) {
+            return None;
         }
-        (listed().any(|finding| finding.place.row == Some(row))
-            && excerpt.rows.iter().any(|shown| shown.row == row))
-        .then_some(excerpt)
+        let at = result.findings.iter().position(|finding| {
+            finding.severity == Severity::Error
+                && finding.place.row == Some(row)
+                && finding.place.column.is_none_or(|column| excerpt.offset(column).is_some())
+        })?;
+        let finding = &result.findings[at];
+        let other_column = finding.other().and_then(|other| other.column);
+        let far_column = other_column.filter(|&column| excerpt.offset(column).is_none());
+        let drawn = (excerpt.first_column..=excerpt.last_column()).chain(far_column);
+        for shown in &mut excerpt.rows {
+            let columns = [0].into_iter().chain(drawn.clone());
+            shown.faulty = columns.filter(|&column| faulty.has((shown.row, column))).collect();
+        }
+        let far_name = far_column.and_then(|column| layout.name(column as usize - 1));
+        Some(Excerpt {
+            finding: Some(at),
+            other_name: far_name.map(|name| shorten(name.as_bytes(), EXCERPT_CHARACTERS)),
+            contrast: finding.contrast.as_deref().cloned(),
+            ..excerpt
+        })
     }
 }
 
@@ -132,8 +157,9 @@ fn cut<'a>(
         cells: cells
             .skip(first)
             .take(COLUMNS)
-            .map(|cell| shorten(trim(cell), CHARACTERS))
+            .map(|cell| shorten(trim(cell), EXCERPT_CHARACTERS))
             .collect(),
         more,
+        faulty: Vec::new(),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::allowance::Origin;
 use super::fault::{Fault, FaultSubject, SetAside};
+use super::faulty_cells::FaultyCells;
 use super::gate::Gate;
 use super::shortlist::{Shortlist, compare, complete, position, sort};
 use super::tiles::Tiles;
@@ -43,6 +44,7 @@ pub(crate) struct Findings<'a> {
     errors: Shortlist,
     warnings: Shortlist,
     tiles: Tiles,
+    pub(super) faulty_cells: FaultyCells,
     /// By their numbers in the block, the cells that [`Findings::claim_cell`] has given out.
     claimed_cells: Vec<bool>,
 }
@@ -52,6 +54,8 @@ pub(crate) struct Findings<'a> {
 pub(crate) struct Room {
     for_errors: Vec<Gate>,
     for_warnings: Vec<Gate>,
+    /// That of its [`FaultyCells`].
+    horizon: Option<u64>,
 }
 
 struct Counter {
@@ -85,6 +89,7 @@ impl<'a> Findings<'a> {
             errors: Shortlist::new(listing.limit),
             warnings: Shortlist::new(listing.limit),
             tiles,
+            faulty_cells: FaultyCells::default(),
             claimed_cells: Vec::new(),
         }
     }
@@ -238,6 +243,7 @@ impl<'a> Findings<'a> {
     ) {
         if severity == Severity::Error && row > 0 {
             self.tiles.mark(row, column);
+            self.faulty_cells.mark(row, column);
         }
         let list = self.shortlist(severity);
         if list.takes(gate, (row, column as u64)) {
@@ -302,13 +308,18 @@ impl<'a> Findings<'a> {
     /// What the list still takes from later rows.
     pub(crate) fn room(&self) -> Room {
         let gates = |list: &Shortlist| list.gates.iter().map(Gate::fresh).collect();
-        Room { for_errors: gates(&self.errors), for_warnings: gates(&self.warnings) }
+        Room {
+            for_errors: gates(&self.errors),
+            for_warnings: gates(&self.warnings),
+            horizon: Some(self.faulty_cells.horizon),
+        }
     }
 
     /// Only counts what there is no `room` for. Nothing may have been added yet.
     pub(crate) fn within(mut self, room: &Room) -> Findings<'a> {
         self.errors.gates.clone_from(&room.for_errors);
         self.warnings.gates.clone_from(&room.for_warnings);
+        self.faulty_cells.horizon = room.horizon.unwrap_or(u64::MAX);
         self
     }
 
@@ -333,6 +344,7 @@ impl<'a> Findings<'a> {
         self.errors.merge(other.errors);
         self.warnings.merge(other.warnings);
         self.tiles.merge(other.tiles);
+        self.faulty_cells.merge(other.faulty_cells);
     }
 
     /// Forgets everything after the first violation.

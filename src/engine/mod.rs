@@ -7,11 +7,13 @@ mod bound;
 mod cache;
 
 mod choices;
+mod contrast;
 mod each_match;
 mod entry;
 mod excerpt;
 mod family;
 mod fault;
+mod faulty_cells;
 mod finder;
 mod findings;
 mod gate;

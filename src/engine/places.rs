@@ -1,15 +1,16 @@
 //! How findings place and show cells.
 
+use super::contrast::contrast;
 use crate::read::{Layout, Position};
 use crate::result::{Finding, Place};
 use crate::value::{Cell, Value};
-use crate::words::{SHOWN, quoted, shorten};
+use crate::words::{EXCERPT_CHARACTERS, SHOWN, quoted, shorten};
 
 impl Layout {
     /// Places `finding` on a cell, or with no `cell` on a whole row.
     pub(crate) fn locate(
         &self,
-        finding: Finding,
+        mut finding: Finding,
         line: u64,
         cell: Option<(usize, &[u8])>,
     ) -> Finding {
@@ -21,6 +22,9 @@ impl Layout {
             value: cell.map(|(_, text)| shorten(text, SHOWN)),
             ..Place::default()
         };
+        if let Some(other) = finding.other.as_mut().and_then(|other| other.long_text.take()) {
+            finding.contrast = cell.and_then(|(_, text)| contrast(text, &other));
+        }
         Finding { place, column_name, ..finding }
     }
 }
@@ -33,6 +37,7 @@ impl Place {
             row: Some(position.row),
             column: Some(column as u64 + 1),
             value: Some(shorten(text, SHOWN)),
+            long_text: (text.len() >= EXCERPT_CHARACTERS).then(|| text.into()),
         }
     }
 }

@@ -20,6 +20,8 @@ pub(super) fn place(mut result: FileResult, margin: u64) -> FileResult {
     }
     if let Some(excerpt) = &mut result.excerpt {
         excerpt.first_column += margin;
+        let faulty = excerpt.rows.iter_mut().flat_map(|row| &mut row.faulty);
+        faulty.filter(|column| **column > 0).for_each(|column| *column += margin);
     }
     result
 }

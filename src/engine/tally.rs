@@ -9,7 +9,7 @@ use super::{
     stopped,
 };
 use crate::read::{BlockReader, TextEncoding};
-use crate::result::{Excerpt, FailureKind, FileResult, Finding};
+use crate::result::{FailureKind, FileResult, Finding};
 use crate::words::describe_size;
 use crate::words::shorten;
 
@@ -145,7 +145,7 @@ impl<'a> Tally<'a> {
         if table.plan.has_allowances {
             self.spare_excerpter.add(&rows, first_allowed);
         }
-        self.excerpter.add(&rows, out.first_violation());
+        self.excerpter.add(&rows, out.faulty_cells.first());
         (out.check_severity, out.origin) = (None, None);
         for rule in table.plan.table_rules {
             rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
@@ -282,12 +282,15 @@ impl<'a> Tally<'a> {
             }
         }
 
-        let excerpts = [self.excerpter.finish(&result), self.spare_excerpter.finish(&result)];
-        let first_row = |excerpt: &Excerpt| excerpt.rows.first().map(|shown| shown.row);
-        result.excerpt = excerpts.into_iter().flatten().min_by_key(first_row).map(Box::new);
         if let Some(sieve) = self.sieve.take() {
             sieve.close(&mut result, self.is_cut_short);
         }
+        let excerpts = [&mut self.excerpter, &mut self.spare_excerpter]
+            .map(|excerpter| excerpter.finish(&result, &self.findings.faulty_cells, layout));
+        let first = excerpts.into_iter().flatten().min_by_key(|excerpt| excerpt.finding);
+        result.excerpt = first.map(Box::new);
+        // A result must equal its saved form.
+        result.findings.iter_mut().for_each(|finding| finding.contrast = None);
         result
     }
 

@@ -24,7 +24,7 @@ impl Csv {
         }
         let mut writer = csv::Writer::from_writer(out);
         for finding in findings {
-            let (Place { line, row, column, value }, other) =
+            let (Place { line, row, column, value, .. }, other) =
                 (&finding.place, finding.other.clone().unwrap_or_default());
             let optional = |cell: &Option<String>| cell.as_deref().map(text);
             let (name, hint) = (optional(&finding.column_name), optional(&finding.hint));

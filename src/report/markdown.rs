@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use super::drawing::Drawing;
 use super::words::{self, Mark};
 use super::{Format, Writer, escape};
-use crate::result::{Excerpt, FileResult, Severity, Status, Summary};
+use crate::result::{FileResult, Severity, Status, Summary};
 use crate::words::{counted, shorten};
 
 pub(super) const FORMAT: Format =
@@ -67,30 +68,25 @@ fn section(result: &FileResult) -> String {
     let more =
         result.unlisted().saturating_add(findings.len().saturating_sub(MAX_FINDINGS_A_FILE) as u64);
     section.extend((more > 0).then(|| format!("\n{} not shown.\n", counted(more, "more finding"))));
-    section + &result.excerpt.as_ref().map(|excerpt| grid(result, excerpt)).unwrap_or_default()
+    section + &Drawing::of(result).map(|drawing| grid(&drawing)).unwrap_or_default()
 }
 
-fn grid(result: &FileResult, excerpt: &Excerpt) -> String {
-    let width = excerpt.width();
+fn grid(drawing: &Drawing) -> String {
+    let marked = |cell: &str, mark: Mark| match mark {
+        Mark::Fault => format!("**\\[{}\\]**", text(cell)),
+        Mark::Other => format!("({})", text(cell)),
+        Mark::AlsoFaulty => format!("{{{}}}", text(cell)),
+        Mark::None => text(cell),
+    };
     let mut grid = format!(
         "\n{}|{}\n",
-        row(["Line".into()].into_iter().chain((0..width).map(|at| text(&excerpt.title(at))))),
-        " --: |".repeat(width + 1)
+        row(["Line".into()].into_iter().chain(drawing.titles.iter().map(|title| text(title)))),
+        " --: |".repeat(drawing.titles.len() + 1)
     );
-    for shown in &excerpt.rows {
-        let marked = |cell: String, column: Option<u64>| {
-            if words::mark(result, shown, column) == Mark::Fault {
-                format!("**\\[{cell}\\]**")
-            } else {
-                cell
-            }
-        };
-        let cells = shown
-            .cells
-            .iter()
-            .enumerate()
-            .map(|(at, cell)| marked(text(cell), Some(excerpt.column(at))));
-        grid += &row([marked(shown.line.to_string(), None)].into_iter().chain(cells));
+    for shown in &drawing.rows {
+        let line = shown.line.map_or("⋮".into(), |line| line.to_string());
+        let cells = shown.cells.iter().map(|(cell, mark)| marked(cell, *mark));
+        grid += &row([marked(&line, shown.mark)].into_iter().chain(cells));
     }
     grid
 }

@@ -2,6 +2,7 @@
 //! renders as a live one does.
 
 mod csv;
+mod drawing;
 mod earlier;
 mod escape;
 mod fold;

@@ -205,23 +205,44 @@ pub(super) fn guesses(dialect: &Dialect) -> Vec<String> {
         .collect()
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Mark {
+    /// The cell of the excerpt's finding.
     Fault,
-    /// The cell that a faulty one was compared with.
+    /// The cell that it was compared with.
     Other,
+    #[default]
     None,
+    /// A cell with some other violation.
+    AlsoFaulty,
+}
+
+fn violations(result: &FileResult) -> impl Iterator<Item = &Finding> {
+    result.findings.iter().filter(|finding| finding.severity == Severity::Error)
+}
+
+/// The one finding that a file's excerpt shows.
+pub(super) fn excerpt_finding(result: &FileResult) -> Option<&Finding> {
+    let excerpt = result.excerpt.as_ref()?;
+    match excerpt.finding {
+        Some(at) => result.findings.get(at),
+        None => violations(result)
+            .find(|finding| excerpt.rows.iter().any(|row| finding.place.row == Some(row.row))),
+    }
 }
 
 /// How a cell of an excerpt is marked or, with no `column`, its whole row.
 pub(super) fn mark(result: &FileResult, row: &ExcerptRow, column: Option<u64>) -> Mark {
-    let violations =
-        || result.findings.iter().filter(|finding| finding.severity == Severity::Error);
     let is_here = |place: &Place| place.row == Some(row.row) && place.column == column;
-    if violations().any(|finding| is_here(&finding.place)) {
+    let shown = excerpt_finding(result);
+    // Older saved runs know only the violations that they list.
+    let is_listed = || violations(result).any(|finding| is_here(&finding.place));
+    if shown.map(Finding::place).is_some_and(is_here) {
         Mark::Fault
-    } else if violations().filter_map(Finding::other).any(is_here) {
+    } else if shown.and_then(Finding::other).is_some_and(is_here) {
         Mark::Other
+    } else if row.faulty.contains(&column.unwrap_or(0)) || is_listed() {
+        Mark::AlsoFaulty
     } else {
         Mark::None
     }

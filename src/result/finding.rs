@@ -40,6 +40,9 @@ pub struct Place {
     pub(crate) column: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) value: Option<String>,
+    /// All of a long other cell, only until its finding is placed.
+    #[serde(skip)]
+    pub(crate) long_text: Option<Box<[u8]>>,
 }
 
 impl Place {
@@ -82,6 +85,9 @@ pub struct Finding {
     pub(crate) other: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) measured: Option<Box<Measured>>,
+    /// Where its two long cells differ, only until the excerpt is made.
+    #[serde(skip)]
+    pub(crate) contrast: Option<Box<[String; 2]>>,
 }
 
 /// A statistic and its bounds, so that a report can draw them. The numbers are text, as they are exact.

@@ -9,6 +9,15 @@ pub struct Excerpt {
     pub(crate) first_column: u64,
     pub(crate) names: Vec<String>,
     pub(crate) rows: Vec<ExcerptRow>,
+    /// The place among the file's findings of the one that it shows. Older saved runs have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) finding: Option<usize>,
+    /// The name of the other cell's column, if that is not among `names`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) other_name: Option<String>,
+    /// The finding's cell and its other cell, cut to where they differ, if their starts are alike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) contrast: Option<[String; 2]>,
 }
 
 impl Excerpt {
@@ -36,7 +45,17 @@ impl Excerpt {
         self.first_column.saturating_add(at as u64)
     }
 
-    /// That column's name, or else its number.
+    pub(crate) fn last_column(&self) -> u64 {
+        self.column(self.width()).saturating_sub(1)
+    }
+
+    /// The place in the excerpt of the file's column number `column`.
+    pub(crate) fn offset(&self, column: u64) -> Option<usize> {
+        let at = column.checked_sub(self.first_column)?;
+        (at < self.width() as u64).then_some(at as usize)
+    }
+
+    /// The name of the excerpt's column `at`, or else its number.
     pub(crate) fn title(&self, at: usize) -> String {
         self.names
             .get(at)
@@ -56,6 +75,9 @@ pub struct ExcerptRow {
     /// Whether the row goes on to the right.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) more: bool,
+    /// The drawn columns that have a violation, listed or not. 0 is the whole row.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) faulty: Vec<u64>,
 }
 
 /// Which parts of the whole file hold violations, in at most 32 by 32 tiles.

@@ -9,6 +9,7 @@ mod containers;
 mod datasets;
 mod docs;
 mod editor_schema;
+mod excerpts;
 mod expressions;
 mod folds;
 mod git;

@@ -3,7 +3,7 @@
 /** @typedef {{value: string, min?: string, max?: string, unit?: string}} Measured */
 /** @typedef {[line: ?number, message: string, hint: ?string, measured: ?Measured]} Finding */
 /** @typedef {{rule: string, severity: string, count: number, exact: boolean, lines: string, commonest: [string, number][], findings: Finding[]}} Fold */
-/** @typedef {{line: number, mark: string, cells: string[][], more: boolean, gap: boolean}} ExcerptRow */
+/** @typedef {{line: ?number, mark: string, cells: string[][], more: boolean}} ExcerptRow */
 /** @typedef {{caption: string, titles: string[], rows: ExcerptRow[]}} Excerpt */
 /** @typedef {{rows: number, columns: number, tile_rows: number, tile_columns: number, tiles: number[], names?: string[]}} GridMap */
 /** @typedef {{name?: string, type: string, missing: number, distinct: number, more_distinct?: boolean, min?: string, max?: string,

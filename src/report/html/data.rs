@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::report::drawing::Drawing;
 use crate::report::escape::visible;
 use crate::report::fold::{Fold, fold};
 use crate::report::words::{self, Mark};
-use crate::result::{Excerpt, FileResult, Finding};
+use crate::result::{FileResult, Finding, Place};
 
 /// About what a finding takes beside its texts.
 const FINDING_BYTES: usize = 40;
@@ -45,7 +46,7 @@ pub(super) fn details(result: &FileResult, mut room: usize) -> Value {
         "folds": drawn,
         "unlisted": result.unlisted(),
         "cut": cut,
-        "excerpt": result.excerpt().map(|shown| excerpt(result, shown)),
+        "excerpt": excerpt(result),
         "map": with_visible_text(json!(result.map)),
         "profile": with_visible_text(json!(result.profile)),
     })
@@ -68,23 +69,27 @@ fn like_findings(fold: &Fold, kept: usize) -> Value {
     }))
 }
 
-fn excerpt(result: &FileResult, excerpt: &Excerpt) -> Value {
-    let rows = excerpt.rows.iter().map(|row| {
-        let mark = |column: Option<u64>| match words::mark(result, row, column) {
-            Mark::Fault => "fault",
-            Mark::Other => "other",
-            Mark::None => "",
-        };
-        let cells = row.cells.iter().enumerate();
-        let cells = cells.map(|(at, cell)| json!([cell, mark(Some(excerpt.column(at)))]));
-        json!({ "line": row.line, "mark": mark(None), "cells": cells.collect::<Value>(), "more": row.more })
+fn excerpt(result: &FileResult) -> Option<Value> {
+    let Drawing { titles, rows, .. } = Drawing::of(result)?;
+    let class = |mark: Mark| match mark {
+        Mark::Fault => "fault",
+        Mark::Other => "other",
+        Mark::AlsoFaulty => "also",
+        Mark::None => "",
+    };
+    let rows = rows.iter().map(|row| {
+        let cells: Value =
+            row.cells.iter().map(|(text, mark)| json!([text, class(*mark)])).collect();
+        json!({ "line": row.line, "mark": class(row.mark), "cells": cells, "more": row.more })
     });
-    let titles = (0..excerpt.width()).map(|at| excerpt.title(at));
-    with_visible_text(json!({
-        "caption": "Around the first violation",
-        "titles": titles.collect::<Value>(),
-        "rows": rows.collect::<Value>(),
-    }))
+    let caption = match words::excerpt_finding(result) {
+        Some(Finding { rule, place: Place { line: Some(line), .. }, .. }) => {
+            format!("Line {line}: {rule}")
+        }
+        _ => "Around the first violation".into(),
+    };
+    let excerpt = json!({ "caption": caption, "titles": titles, "rows": rows.collect::<Value>() });
+    Some(with_visible_text(excerpt))
 }
 
 fn with_visible_text(value: Value) -> Value {

@@ -6,10 +6,9 @@ const LEGEND = [["fault", "at fault"], ["other", "compared with"], ["also", "has
 /** @type {(excerpt: Excerpt) => HTMLElement} */
 function drawExcerpt({ caption, titles, rows }) {
   const head = make("tr", "", make("th", "", "line"), ...titles.map((title) => make("th", "", title)));
-  const body = rows.flatMap(({ line, mark, cells, more, gap }) => {
+  const body = rows.map(({ line, mark, cells, more }) => {
     const drawn = cells.map(([text, cellMark]) => make("td", cellMark + (isNaN(Number(text)) ? "" : " number"), text));
-    const row = make("tr", "", make("th", `${mark} number`, number(line)), ...drawn, more ? make("th", "", "…") : "");
-    return gap ? [make("tr", "", make("th", "number", "⋮")), row] : [row];
+    return make("tr", "", make("th", `${mark} number`, line === null ? "⋮" : number(line)), ...drawn, more ? make("th", "", "…") : "");
   });
   const marks = new Set(rows.flatMap((row) => [row.mark, ...row.cells.map((cell) => cell[1])]));
   const legend = LEGEND.filter(([mark]) => marks.has(mark)).map(([mark, words]) => make("span", mark, words));

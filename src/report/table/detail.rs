@@ -3,12 +3,13 @@
 use anstyle::Style;
 
 use super::align::{self, Styled, plain};
-use super::{BAD, BOLD, DIM, DOUBTFUL, OTHER};
+use super::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER};
 use crate::report::Look;
+use crate::report::drawing::Drawing;
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::fold::{Fold, fold};
 use crate::report::words::{self, Mark};
-use crate::result::{Excerpt, FileResult, Finding, Severity};
+use crate::result::{FileResult, Finding, Severity};
 use crate::words::quoted;
 
 const HINTS_OF_A_FOLD: usize = 3;
@@ -37,9 +38,7 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
         }
     }
     text.extend(words::unlisted(result).map(|note| format!("    {}\n", look.paint(&note, DIM))));
-    text.extend(
-        result.excerpt.as_ref().map(|excerpt| format!("\n{}", grid(result, excerpt, look))),
-    );
+    text.extend(Drawing::of(result).map(|drawing| format!("\n{}", grid(&drawing, look))));
     text + "\n"
 }
 
@@ -84,42 +83,35 @@ pub(super) fn line(result: &FileResult, finding: &Finding, look: Look) -> String
     )
 }
 
-/// `[5]` is at fault, and `(0)` is what it was compared with.
-fn grid(result: &FileResult, excerpt: &Excerpt, look: Look) -> String {
+/// `[5]` is at fault, `(0)` is what it was compared with, and `{7}` has a violation of its own.
+fn grid(drawing: &Drawing, look: Look) -> String {
     let marked = |text: &str, mark: Mark, usual: Style| -> Styled {
         match mark {
             Mark::Fault => (format!("[{}]", for_log(text)), BAD),
             Mark::Other => (format!("({})", for_log(text)), OTHER),
+            Mark::AlsoFaulty => (format!("{{{}}}", for_log(text)), ALSO_BAD),
             Mark::None => (format!(" {} ", for_log(text)), usual),
         }
     };
-    let edge = (if excerpt.first_column > 1 { "│ …" } else { "│" }.to_owned(), DIM);
-    let titles = (0..excerpt.width()).map(|at| marked(&excerpt.title(at), Mark::None, DIM));
+    let edge = (if drawing.is_cut_left { "│ …" } else { "│" }.to_owned(), DIM);
+    let titles = drawing.titles.iter().map(|title| marked(title, Mark::None, DIM));
     let mut rows = vec![
         [plain("   "), marked("line", Mark::None, DIM), edge.clone()]
             .into_iter()
             .chain(titles)
             .collect(),
     ];
-    for row in &excerpt.rows {
-        let start = [
-            plain(""),
-            marked(&row.line.to_string(), words::mark(result, row, None), DIM),
-            edge.clone(),
-        ];
-        let cells = row.cells.iter().enumerate().map(|(at, cell)| {
-            marked(cell, words::mark(result, row, Some(excerpt.column(at))), Style::new())
-        });
+    for row in &drawing.rows {
+        let line = row.line.map_or("⋮".into(), |line| line.to_string());
+        let start = [plain(""), marked(&line, row.mark, DIM), edge.clone()];
+        let cells = row.cells.iter().map(|(cell, mark)| marked(cell, *mark, Style::new()));
         rows.push(
             start.into_iter().chain(cells).chain(row.more.then(|| ("…".into(), DIM))).collect(),
         );
     }
     let is_numbers = |at: usize| {
-        excerpt
-            .rows
-            .iter()
-            .filter_map(|row| row.cells.get(at))
-            .any(|cell| cell.parse::<f64>().is_ok())
+        let mut cells = drawing.rows.iter().filter_map(|row| row.cells.get(at));
+        cells.any(|(cell, _)| cell.parse::<f64>().is_ok())
     };
     align::lines(
         &rows,
