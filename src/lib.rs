@@ -47,6 +47,7 @@ mod progress;
 mod read;
 mod report;
 mod result;
+mod rows_out;
 mod rules;
 mod schema;
 mod source;
@@ -66,5 +67,5 @@ pub use progress::Progress;
 pub use report::{Format, Report, escape_for_log, merge};
 pub use result::{
     ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, Severity, Status,
-    Summary, ViolationMap,
+    Summary, ViolationMap, Written, WrittenFile,
 };

@@ -68,7 +68,9 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
     };
     match name {
         "sensors" => fs::write(folder.join("gridcheck.toml"), include_str!("sensors.toml"))?,
-        "orders" => fs::write(folder.join("gridcheck.toml"), include_str!("orders.toml"))?,
+        "orders" | "rows-out" => {
+            fs::write(folder.join("gridcheck.toml"), include_str!("orders.toml"))?
+        }
         "summaries" => fs::write(
             folder.join("gridcheck.toml"),
             [include_str!("orders.toml"), SUMMARIES].concat(),

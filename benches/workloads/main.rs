@@ -20,7 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const GRIDCHECK: &str = env!("CARGO_BIN_EXE_gridcheck");
 
 /// Each workload, and what it is timed against: a peer, the floor, or another workload.
-const WORKLOADS: [(&str, &[&str]); 9] = [
+const WORKLOADS: [(&str, &[&str]); 10] = [
     ("many", &["python", "floor"]),
     ("tall", &["polars"]),
     ("respelled", &["polars"]),
@@ -28,6 +28,7 @@ const WORKLOADS: [(&str, &[&str]); 9] = [
     ("orders", &["polars", "duckdb", "qsv"]),
     ("schema", &["orders", "frictionless"]),
     ("summaries", &["orders"]),
+    ("rows-out", &["orders"]),
     ("wrong", &["respelled"]),
     ("mixed", &["one thread"]),
 ];
@@ -107,6 +108,10 @@ fn prepare(name: &str) -> Result<(PathBuf, u64)> {
 fn gridcheck(folder: &Path) -> Command {
     let mut command = Command::new(GRIDCHECK);
     command.args(["--format", "jsonl"]).arg(folder);
+    if folder.ends_with("rows-out") {
+        command.arg("--good-rows").arg(folder.with_extension("good"));
+        command.arg("--bad-rows").arg(folder.with_extension("bad"));
+    }
     command
 }
 

@@ -15,11 +15,12 @@ use rayon::prelude::*;
 
 use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
-use crate::document::{absolute, file_on_disk, shown};
+use crate::document::{DESCRIPTOR, absolute, file_on_disk, shown};
 use crate::engine::{KnownFaults, Plan, Settings, check_source};
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};
+use crate::rows_out::{Destinations, OutputFolders, Router};
 use crate::source::{Opener, Source};
 use crate::walk::{Job, Selection, Walk, Work, protect_inputs};
 
@@ -39,6 +40,7 @@ pub(crate) struct Setup {
     pub selection: Selection,
     pub settings: Settings,
     pub baselines: BaselineOptions,
+    pub rows_out: OutputFolders,
     /// 0 is one a core.
     pub jobs: usize,
     pub progress: Arc<Progress>,
@@ -75,14 +77,16 @@ struct Run<'a> {
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
-    let (settings, threads) = (&setup.run_settings(), setup.threads());
-    protect_inputs(paths, &setup.selection, settings, &setup.origins)?;
-    let walk = Walk::new(paths, &setup.selection, settings, &setup.origins)?;
+    let (mut settings, mut selection) = (setup.run_settings(), Cow::Borrowed(&setup.selection));
+    let router = setup.rows_out.open(paths, &mut selection, &mut settings, &setup.origins)?;
+    let (settings, threads) = (&settings, setup.threads());
+    protect_inputs(paths, &selection, settings, &setup.origins)?;
+    let walk = Walk::new(paths, &selection, settings, &setup.origins)?;
     let mut baselines = Baselines::new(&setup.baselines)?;
     let pool = setup.thread_pool()?;
     let run = Run { settings, progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
-        let batches = Batches { walk, baselines: &mut baselines, taken: 0, end: None };
+        let batches = Batches { walk, baselines: &mut baselines, router, taken: 0, end: None };
         let outcome = run.feed(scope, batches, threads * BATCHES_A_THREAD, each);
         settings.cancel.cancel();
         // A cancelled run ends in whatever error the step under way made of it.
@@ -105,12 +109,13 @@ fn scope_of(paths: &[PathBuf], selection: &Selection) -> impl Fn(&Path, &str) ->
     }
 }
 
-/// A job, with what a baseline accepts in its file.
-type Task = (Job, Option<Arc<KnownFaults>>);
+/// A job, with what a baseline accepts in its file, and where its rows go.
+type Task = (Job, Option<Arc<KnownFaults>>, Option<Box<Destinations>>);
 
 struct Batches<'a, 'b> {
     walk: Walk<'a>,
     baselines: &'b mut Baselines<'a>,
+    router: Option<Router>,
     taken: u64,
     /// A mistake in a rules file ends the walk, but the results before it are still reported.
     end: Option<Result<(), Error>>,
@@ -123,7 +128,8 @@ impl Batches<'_, '_> {
             Work::Check(plan) => self.baselines.take(job.source.name(), plan)?,
             Work::Done(_) => None,
         };
-        Ok(Some((job, known)))
+        let destinations = self.router.as_mut().map(|router| router.route(&job.source).into());
+        Ok(Some((job, known, destinations)))
     }
 
     fn next(&mut self) -> Option<Vec<Task>> {
@@ -189,11 +195,17 @@ impl Run<'_> {
         }
     }
 
-    fn check(&self, (Job { source, work }, known): Task, opener: &mut Opener) -> FileResult {
+    fn check(&self, task: Task, opener: &mut Opener) -> FileResult {
+        let (Job { source, work }, known, destinations) = task;
         let mut result = match work {
             _ if self.settings.cancel.is_cancelled() => FileResult::default(),
-            Work::Done(result) => *result,
-            Work::Check(plan) => self.check_source(&source, &plan, known, opener),
+            Work::Done(result) => match destinations {
+                Some(destinations) if !source.name().ends_with(DESCRIPTOR) => {
+                    destinations.leave_empty(*result)
+                }
+                _ => *result,
+            },
+            Work::Check(plan) => self.check_source(&source, &plan, known, destinations, opener),
         };
         if let Some(part) = source.part() {
             result.set_part(shown(&part.file), &part.name);
@@ -207,6 +219,7 @@ impl Run<'_> {
         source: &Source,
         plan: &Plan,
         known: Option<Arc<KnownFaults>>,
+        destinations: Option<Box<Destinations>>,
         opener: &mut Opener,
     ) -> FileResult {
         let mut settings = Cow::Borrowed(self.settings);
@@ -220,6 +233,12 @@ impl Run<'_> {
         if known.is_some() {
             settings.to_mut().known = known;
         }
-        check_source(source, opener, self.progress, plan, &settings, &mut [])
+        let mut check = |settings: &Settings| {
+            check_source(source, opener, self.progress, plan, settings, &mut [])
+        };
+        match destinations {
+            Some(destinations) => destinations.fill(source, plan, &settings, check),
+            None => check(&settings),
+        }
     }
 }

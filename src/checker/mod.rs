@@ -2,6 +2,7 @@
 
 mod baselines;
 mod compiled;
+mod rows_out;
 
 use std::fmt::Display;
 use std::io::{self, Read};

@@ -149,6 +149,16 @@ pub struct RunArgs {
     #[arg(long, help_heading = "Old faults")]
     show_accepted: bool,
 
+    /// Write each file without the rows that have a violation, below DIR
+    #[arg(long, value_name = "DIR", conflicts_with = "fail_fast", help_heading = "Rows out")]
+    good_rows: Option<PathBuf>,
+    /// Write the rows that have a violation, with their lines and reasons, below DIR
+    #[arg(long, value_name = "DIR", conflicts_with = "fail_fast", help_heading = "Rows out")]
+    bad_rows: Option<PathBuf>,
+    /// Write each failing table as a workbook with its faults marked, below DIR
+    #[arg(long, value_name = "DIR", conflicts_with = "fail_fast", help_heading = "Rows out")]
+    marked: Option<PathBuf>,
+
     /// Stop at the first violation
     #[arg(long, help_heading = "Running")]
     fail_fast: bool,
@@ -334,6 +344,15 @@ impl RunArgs {
         }
         if let Some(path) = &self.write_baseline {
             checker = checker.write_baseline(path);
+        }
+        if let Some(folder) = &self.good_rows {
+            checker = checker.good_rows(folder);
+        }
+        if let Some(folder) = &self.bad_rows {
+            checker = checker.bad_rows(folder);
+        }
+        if let Some(folder) = &self.marked {
+            checker = checker.marked(folder);
         }
         if let Some(time) = &self.now {
             checker = checker.now(time)?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 /// The endings that only say how a file is compressed.
-const COMPRESSED: [&str; 4] = [".gz", ".zst", ".bz2", ".xz"];
+pub(crate) const COMPRESSED: [&str; 4] = [".gz", ".zst", ".bz2", ".xz"];
 
 /// `a.csv` for `a.csv.gz`, and any other path as it is.
 pub(crate) fn unpacked(path: &Path) -> Cow<'_, Path> {

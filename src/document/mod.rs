@@ -9,7 +9,7 @@ mod paths;
 mod strings;
 mod text;
 
-pub(crate) use endings::{is_table_name, is_tsv_name, unpacked};
+pub(crate) use endings::{COMPRESSED, is_table_name, is_tsv_name, unpacked};
 pub(crate) use glob::Globs;
 pub(crate) use glob_index::GlobIndex;
 pub(crate) use node::{Data, Mistake, Node};

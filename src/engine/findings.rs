@@ -6,7 +6,7 @@ use super::faulty_cells::FaultyCells;
 use super::gate::Gate;
 use super::shortlist::{Shortlist, compare, complete, position, sort};
 use super::tiles::Tiles;
-use super::{About, Settings, Verdicts};
+use super::{About, Settings, Verdicts, ViolationLog};
 use crate::result::{FileResult, Finding, Severity, Status};
 
 /// How findings are weighed and listed in one file.
@@ -40,6 +40,8 @@ pub(crate) struct Findings<'a> {
     /// Where findings come from, while a check with allowances is running.
     pub(super) origin: Option<Origin>,
     set_aside: Option<SetAside>,
+    /// Every violation, listed or not, if rows are written out.
+    pub(super) log: Option<Box<ViolationLog>>,
     counters: Vec<Counter>,
     errors: Shortlist,
     warnings: Shortlist,
@@ -85,6 +87,7 @@ impl<'a> Findings<'a> {
             check_severity: None,
             origin: None,
             set_aside: None,
+            log: None,
             counters: Vec::new(),
             errors: Shortlist::new(listing.limit),
             warnings: Shortlist::new(listing.limit),
@@ -104,10 +107,17 @@ impl<'a> Findings<'a> {
         Findings { set_aside: yes.then(SetAside::default), ..self }
     }
 
+    pub(super) fn logging(self, log: Option<Box<ViolationLog>>) -> Findings<'a> {
+        Findings { log, ..self }
+    }
+
     /// Says that row number `row` of this block may get a finding at the file's end.
     pub(crate) fn await_row(&mut self, row: u64) {
         if let Some(set_aside) = &mut self.set_aside {
             set_aside.awaited_rows.push(row);
+        }
+        if let Some(log) = &mut self.log {
+            log.awaited_rows.push(row);
         }
     }
 
@@ -121,6 +131,9 @@ impl<'a> Findings<'a> {
         build: impl FnOnce() -> Finding,
     ) {
         self.about(|| FaultSubject::AwaitedRow, |out| out.add(rule, row, column, build));
+        if let Some(log) = &mut self.log {
+            log.blame_row(rule, row);
+        }
     }
 
     /// Gives `subject` to the fault that `add` sets aside, if it does.
@@ -208,6 +221,15 @@ impl<'a> Findings<'a> {
             return self.put_aside(rule, asked, (row, column as u64), build);
         }
         let gate = counter.count_one();
+
+        if let Some(log) = self.log.as_mut().filter(|_| severity == Severity::Error) {
+            if log.wants_words {
+                let finding = build();
+                log.add(rule, row, column as u64, Some(&finding));
+                return self.list(rule, severity, gate, row, column, || finding);
+            }
+            log.add_unworded(rule, row, column as u64);
+        }
         self.list(rule, severity, gate, row, column, build);
     }
 

@@ -8,6 +8,7 @@ mod cache;
 
 mod choices;
 mod contrast;
+mod dossier;
 mod each_match;
 mod entry;
 mod excerpt;
@@ -42,8 +43,9 @@ mod table;
 mod tally;
 mod tiles;
 mod turnstile;
+mod violation_log;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use allowance::{Allowance, Allowances, RowLimit};
@@ -52,6 +54,7 @@ pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
 pub(crate) use cache::Cache;
 pub(crate) use choices::{Choices, Literal};
+pub(crate) use dossier::{Dossier, FaultyRow, Judgement};
 pub(crate) use entry::{check_source, read_into, unopened};
 pub(crate) use family::{About, Example, Family, Key, Scope};
 pub(crate) use findings::{Findings, Listing, Room};
@@ -68,6 +71,8 @@ pub(crate) use rule::{Rule, TableRule, Tracker};
 pub(crate) use section::{DeclaredTypes, Section};
 pub(crate) use sink::{RowSink, Verdicts};
 pub(crate) use table::{Extent, Table, TableRows};
+pub(crate) use violation_log::Violation;
+use violation_log::ViolationLog;
 
 use crate::cancel::Cancel;
 use crate::document::is_tsv_name;
@@ -92,6 +97,10 @@ pub(crate) struct Settings {
     /// What a baseline accepts. Only a run sets it, for one file.
     pub known: Option<Arc<KnownFaults>>,
     pub shows_accepted: bool,
+    /// Where to keep every violation, for rows that are written out. Only a run sets it, for one file.
+    pub dossier: Option<Arc<Dossier>>,
+    /// The folders that rows are written to, with links resolved. No search for files enters them.
+    pub output_folders: Vec<PathBuf>,
     /// How many more threads may join in on one large file.
     pub helpers: usize,
     pub cancel: Cancel,
@@ -118,6 +127,8 @@ impl Default for Settings {
             is_unnamed: false,
             known: None,
             shows_accepted: false,
+            dossier: None,
+            output_folders: Vec::new(),
             helpers: 0,
             cancel: Cancel::new(),
             now: None,
@@ -142,7 +153,16 @@ impl<'a> Context<'a> {
         } else {
             Findings::new(self.listing).within(room)
         };
-        findings.setting_aside(self.has_sieve)
+        findings.setting_aside(self.has_sieve).logging(self.new_log())
+    }
+
+    /// A collector for findings that count only if a data row follows.
+    fn new_held(&self) -> Findings<'a> {
+        Findings::new(self.listing).setting_aside(self.has_sieve).logging(self.new_log())
+    }
+
+    fn new_log(&self) -> Option<Box<ViolationLog>> {
+        self.table.settings.dossier.as_ref().map(|dossier| dossier.new_log().into())
     }
 }
 
@@ -177,6 +197,7 @@ fn check_as(
             .map(Vec::as_slice),
         limits: settings.limits,
         cancel: &settings.cancel,
+        transcript: settings.dossier.as_ref().map(|dossier| &dossier.transcript),
     };
     let listing = Listing::new(settings, &plan.severities);
     let mut result = Workspace::with(|Workspace { ahead, worker }| {

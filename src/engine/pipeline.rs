@@ -18,7 +18,7 @@ use super::local_times::LocalTimes;
 use super::storage::BatchStorage;
 use super::tally::Tally;
 use super::turnstile::{self, Turnstile};
-use super::{Context, Findings, Room, RowSink, Table, TableRows, excerpt};
+use super::{Context, Findings, Room, RowSink, Table, TableRows, excerpt, violation_log};
 use crate::read::{Block, BlockReader, Buffer, Position, Records};
 use crate::result::FileResult;
 
@@ -180,6 +180,10 @@ impl<'a> Pipeline<'a> {
         let table = self.context.table;
         let mut out =
             self.context.new_findings(&self.room.lock().unwrap_or_else(PoisonError::into_inner));
+
+        if let Some(log) = &mut out.log {
+            log.enter(block);
+        }
         let rows = TableRows { table, block, records };
         table.plan.table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         for (at, bound) in table.checks().enumerate() {
@@ -192,6 +196,10 @@ impl<'a> Pipeline<'a> {
                 out.origin = Origin::of_rule(at, bound.check, place);
                 rule.check(&batch, &mut out);
             }
+        }
+        if let Some(log) = &mut out.log {
+            // This leaves little for the ordered step to sort.
+            violation_log::sort(&mut log.violations);
         }
         out
     }

@@ -43,6 +43,8 @@ struct SeenRow {
 
 /// How much of one allowance a file has used.
 struct Budget<'a> {
+    /// From 1, for the log of violations.
+    number: u64,
     allowance: &'a Allowance,
     failing_rows: u64,
     /// What is reported if the allowance holds.
@@ -101,9 +103,12 @@ impl<'a> Sieve<'a> {
                 if let Some(row) = row
                     && let Some((allowance, column)) = self.allowance_for(&fault)
                 {
-                    self.charge(allowance, column, row, id, fault);
+                    self.charge((allowance, column), row, id, fault, out);
                     first_taken.get_or_insert(position);
                 } else if let Some(violation) = self.offer(id, fault) {
+                    if let Some(log) = &mut out.log {
+                        log.add_fault(&violation);
+                    }
                     out.admit(violation);
                     if self.context.table.settings.fail_fast {
                         return first_taken;
@@ -164,14 +169,15 @@ impl<'a> Sieve<'a> {
 
     fn charge(
         &mut self,
-        allowance: &'a Allowance,
-        column: Option<u64>,
+        (allowance, column): (&'a Allowance, Option<u64>),
         row: &mut SeenRow,
         id: Option<FaultId>,
         fault: Fault,
+        out: &mut Findings,
     ) {
-        let key = (allowance.id, column);
+        let (key, number) = ((allowance.id, column), self.budgets.len() as u64 + 1);
         let budget = self.budgets.entry(key).or_insert_with(|| Budget {
+            number,
             allowance,
             failing_rows: 0,
             within: Findings::new(self.context.listing),
@@ -186,16 +192,25 @@ impl<'a> Sieve<'a> {
         match id.filter(|id| self.ledger.as_ref().is_some_and(|ledger| ledger.would_accept(id))) {
             Some(id) => {
                 budget.known_bytes += fault.finding.memory();
+                if let Some(log) = &mut out.log {
+                    log.awaited_rows.push(fault.row());
+                }
                 budget.known.push((id, fault));
             }
-            None => budget.past.admit(fault),
+            None => {
+                if let Some(log) = &mut out.log {
+                    log.add_charged(&fault, budget.number);
+                }
+                budget.past.admit(fault);
+            }
         }
     }
 
     /// Gives `out` what the allowances took, now that the file is known to have `rows` rows.
     pub(super) fn settle(&mut self, rows: u64, out: &mut Findings) {
         for budget in std::mem::take(&mut self.budgets).into_values() {
-            let Budget { allowance, failing_rows, mut within, mut past, known, .. } = budget;
+            let Budget { number, allowance, failing_rows, mut within, mut past, known, .. } =
+                budget;
             let limit = allowance.limit.of(rows);
             let hint = |verdict: &str| {
                 let (rows, text) = (counted(rows, "row"), &allowance.text);
@@ -210,8 +225,14 @@ impl<'a> Sieve<'a> {
             }
             for (id, fault) in known {
                 if let Some(violation) = self.offer(Some(id), fault) {
+                    if let Some(log) = &mut out.log {
+                        log.add_charged(&violation, number);
+                    }
                     past.admit(violation);
                 }
+            }
+            if let Some(log) = &mut out.log {
+                log.exceeded.push(number);
             }
             past.add_hint(&hint("more than"));
             out.merge(past);

@@ -1,6 +1,7 @@
 //! The part of a check that sees the blocks in order, and ends in the file's result.
 
 use super::allowance::Origin;
+use super::dossier::Stage;
 use super::excerpt::Excerpter;
 use super::pipeline::Worker;
 use super::sieve::Sieve;
@@ -62,7 +63,7 @@ impl<'a> Tally<'a> {
         let mut tally = Tally {
             context,
             findings: Findings::new(context.listing),
-            held: Findings::new(context.listing).setting_aside(context.has_sieve),
+            held: context.new_held(),
             memories: context.table.checks().map(Memory::new).collect(),
             sinks,
             sieve: context.has_sieve.then(|| Box::new(Sieve::new(context))),
@@ -97,7 +98,16 @@ impl<'a> Tally<'a> {
             }
         }
         self.sift(&mut out, None);
+        self.file_in_dossier(&mut out, Stage::WholeTable);
         self.commit(out);
+    }
+
+    fn file_in_dossier(&self, out: &mut Findings, stage: Stage) {
+        if let Some(dossier) = &self.context.table.settings.dossier
+            && let Some(log) = out.log.take()
+        {
+            dossier.file(*log, stage);
+        }
     }
 
     /// Leaves in `out` only the violations that nothing excuses. See [`Sieve::sift`].
@@ -131,14 +141,14 @@ impl<'a> Tally<'a> {
         if self.is_over() {
             return;
         }
-        let Context { table, listing, has_sieve, .. } = self.context;
+        let table = self.context.table;
         let settings = table.settings;
         let mut memory = remembered + self.run_trackers(worker, &mut out);
         let rows = TableRows { table, block: &worker.block, records: &worker.records };
         if rows.records.data_ends().is_some() && !self.held.is_empty() {
-            let none = Findings::new(*listing).setting_aside(*has_sieve);
-            let mut confirmed = std::mem::replace(&mut self.held, none);
+            let mut confirmed = std::mem::replace(&mut self.held, self.context.new_held());
             self.sift(&mut confirmed, None);
+            self.file_in_dossier(&mut confirmed, Stage::EarlierRows);
             self.commit(confirmed);
         }
         let first_allowed = self.sift(&mut out, Some(&rows));
@@ -156,6 +166,7 @@ impl<'a> Tally<'a> {
             sink.take(&rows, &out.verdicts());
             memory += sink.memory();
         }
+        self.file_in_dossier(&mut out, Stage::Block(&rows));
         self.commit(out);
         self.extend(&rows);
         if self.is_cut_short {
@@ -313,6 +324,10 @@ impl<'a> Tally<'a> {
         if let Some(sieve) = &mut self.sieve {
             sieve.sift(&mut out, None);
             sieve.settle(extent.rows, &mut out);
+        }
+        self.file_in_dossier(&mut out, Stage::WholeTable);
+        if let Some(dossier) = &table.settings.dossier {
+            dossier.close(table.layout, extent.encoding);
         }
         self.commit(out);
     }

@@ -68,20 +68,26 @@ impl Search<'_> {
         Ok(tables)
     }
 
+    fn holds_output(&self, folder: &Path) -> bool {
+        let mut outputs = self.settings.output_folders.iter();
+        outputs.any(|output| folder.canonicalize().is_ok_and(|real| real.starts_with(output)))
+    }
+
     fn files(&self, starts: &[PathBuf], exclude: &Globs) -> Result<BTreeSet<PathBuf>, String> {
         let folders = starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
         let is_seen = |entry: &walkdir::DirEntry| {
             let relative = self.rules.relative(entry.path());
             let is_excluded = if entry.file_type().is_dir() {
-                exclude.covers(&relative)
+                exclude.covers(&relative) || self.holds_output(entry.path())
             } else {
                 exclude.matches(&relative)
             };
             !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_excluded
         };
         let mut files = BTreeSet::new();
-        for folder in folders.iter().filter(|folder| folder.is_dir()) {
+        for folder in folders.iter().filter(|folder| folder.is_dir() && !self.holds_output(folder))
+        {
             for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_seen) {
                 self.settings.cancel.check().map_err(|error| error.to_string())?;
                 let entry = entry

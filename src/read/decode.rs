@@ -9,7 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::dialect::{ASCII, name_of};
-use super::{Buffer, Input, ReadOptions, Stop, sniff};
+use super::{Buffer, Expectation, Input, ReadOptions, Stop, sniff};
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::source::Compression;
@@ -44,8 +44,7 @@ impl<'a> Text<'a> {
     /// Starts reading into `buffer`, which is empty.
     pub(super) fn open(
         input: Input<'a>,
-        options: &ReadOptions,
-        cancel: &'a Cancel,
+        &Expectation { options, cancel, transcript, .. }: &Expectation<'a>,
         buffer: &mut Buffer,
     ) -> Result<Text<'a>, Stop> {
         let state = State::Undecided([b' '; 8]);
@@ -77,6 +76,9 @@ impl<'a> Text<'a> {
         }
         if let Some(other) = sniff::signature(buffer) {
             return Err(Stop::NotCsv(other.into()));
+        }
+        if let Some(transcript) = transcript {
+            text.input = transcript.follow(buffer, text.input);
         }
         match choose_encoding(buffer, options)? {
             Some(encoding) if encoding == UTF_8 => text.state = State::Utf8,

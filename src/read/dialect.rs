@@ -25,7 +25,7 @@ pub(super) fn name_of(encoding: &'static Encoding) -> Cow<'static, str> {
 /// The encoding of the text that has been read so far.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TextEncoding {
-    pub(super) encoding: &'static Encoding,
+    pub encoding: &'static Encoding,
     /// Whether it is a guess at a legacy encoding.
     pub is_guessed: bool,
 }

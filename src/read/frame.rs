@@ -62,7 +62,7 @@ impl Delimiter {
 }
 
 /// Bytes that UTF-8 never uses, and what they stand for.
-pub(super) const CODED_BREAKS: [(u8, u8); 2] = [(0xFE, b'\n'), (0xFD, b'\r')];
+pub(crate) const CODED_BREAKS: [(u8, u8); 2] = [(0xFE, b'\n'), (0xFD, b'\r')];
 
 /// What starts a comment line. Like a delimiter, it has one to eight bytes.
 pub(crate) type CommentMark = Delimiter;

@@ -24,19 +24,21 @@ mod options;
 mod records;
 mod scan;
 mod sniff;
+mod transcript;
 
 use std::io::{self, Read};
 
 pub(crate) use block::{Block, Position};
 pub(crate) use buffer::Buffer;
 pub(crate) use dialect::TextEncoding;
-pub(crate) use frame::{Delimiter, Flaw, Syntax};
+pub(crate) use frame::{CODED_BREAKS, Delimiter, Flaw, Syntax};
 pub(crate) use guess::{Class, classify, looks_like_a_value};
 pub(crate) use layout::{Doubt, Header, Layout, SkippedLines};
 pub(crate) use notes::{NoteSigns, SkippedNotes};
 pub(crate) use options::{OPTIONS, ReadOptions, Takes};
 pub(crate) use reader::BlockReader;
 pub(crate) use records::{DataRow, Fit, Records};
+pub(crate) use transcript::Transcript;
 
 use crate::cancel::Cancel;
 use crate::source::Refusal;
@@ -102,6 +104,8 @@ pub(crate) struct Expectation<'a> {
     pub inherited_names: Option<&'a [String]>,
     pub limits: Limits,
     pub cancel: &'a Cancel,
+    /// Where to keep a copy of the bytes that are read.
+    pub transcript: Option<&'a Transcript>,
 }
 
 /// Works out a file's layout from its start, and returns a reader of its blocks from the table's first row on.

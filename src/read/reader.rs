@@ -35,7 +35,7 @@ impl<'a> BlockReader<'a> {
         let options = expected.options;
         ahead.set_len(0);
         Ok(BlockReader {
-            text: Text::open(input, options, expected.cancel, ahead)?,
+            text: Text::open(input, expected, ahead)?,
             ahead,
             taken: 0,
             syntax: options

@@ -51,6 +51,7 @@ fn read_and_watch(
     let (layout, mut reader) = open(
         &mut input,
         &Expectation {
+            transcript: None,
             options,
             is_tsv: false,
             names: &[],

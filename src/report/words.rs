@@ -102,6 +102,7 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
     ]
     .into_iter()
     .flatten()
+    .chain(summary.written.sentences())
     .chain(summary.notes.iter().cloned())
     .chain((summary.only_audited > 0).then(|| AFTER_AUDIT.into()))
     .collect()

@@ -5,6 +5,7 @@ mod dialect;
 mod finding;
 mod picture;
 mod summary;
+mod written;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,6 +19,8 @@ pub(crate) use finding::Unlisted;
 pub use finding::{Finding, Place, Severity};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
 pub use summary::Summary;
+pub(crate) use written::WrittenTotals;
+pub use written::{Written, WrittenFile};
 
 /// The verdict on a file or a run. A worse one compares as greater.
 #[derive(
@@ -83,6 +86,8 @@ pub struct FileResult {
     pub(crate) map: Option<Box<ViolationMap>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) profile: Vec<ColumnSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) written: Option<Box<Written>>,
     /// Whether `--fail-fast` left part of the file unread.
     #[serde(skip)]
     pub(crate) is_cut_short: bool,
@@ -205,6 +210,11 @@ impl FileResult {
         &self.profile
     }
 
+    /// What was written of its rows, if the run [writes any](crate::Checker::good_rows).
+    pub fn written(&self) -> Option<&Written> {
+        self.written.as_deref()
+    }
+
     pub(crate) fn needs_attention(&self) -> bool {
         self.status != Status::Pass || self.warnings > 0 || !self.findings.is_empty()
     }
@@ -230,6 +240,7 @@ impl FileResult {
             unmatched: false,
             excerpt: None,
             map: None,
+            written: None,
             findings,
             unlisted,
             by_rule,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileResult, Status};
+use super::{FileResult, Status, WrittenTotals};
 
 /// The totals of a run. It serializes as the last line of a `jsonl` report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub struct Summary {
     /// The files that were audited, and that no rules govern.
     #[serde(skip)]
     pub(crate) only_audited: u64,
+    #[serde(skip)]
+    pub(crate) written: WrittenTotals,
     /// The extensions of the skipped files.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) skipped_kinds: BTreeSet<String>,
@@ -68,6 +70,7 @@ impl Summary {
             notes: Vec::new(),
             skipped: 0,
             only_audited: 0,
+            written: WrittenTotals::default(),
             skipped_kinds: BTreeSet::new(),
         }
     }
@@ -86,6 +89,7 @@ impl Summary {
         self.fixed = self.fixed.saturating_add(result.fixed);
         self.unmatched += u64::from(result.unmatched);
         self.only_audited += u64::from(!result.profile.is_empty() && result.config.is_none());
+        self.written.add(result);
         self.complete &= !result.is_cut_short;
         for (rule, &count) in &result.by_rule {
             let total = self.by_rule.entry(rule.to_string()).or_default();

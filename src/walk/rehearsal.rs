@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Selection, Walk};
 use crate::config::RuleOrigins;
-use crate::document::{file_on_disk, shown};
+use crate::document::{absolute, file_on_disk, shown};
 use crate::engine::Settings;
 use crate::error::Error;
 use crate::lookup::Search;
@@ -47,7 +47,10 @@ fn identity(path: &Path) -> Option<PathBuf> {
 
 impl Walk<'_> {
     /// Shows `visit` the files that a run would read: tables, rules files and what they refer to.
-    fn rehearse(&mut self, visit: impl Fn(&Path) -> Result<(), Error>) -> Result<(), Error> {
+    pub(crate) fn rehearse(
+        &mut self,
+        visit: impl Fn(&Path) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         while let Some((path, found)) = self.pop_distinct()? {
             if matches!(found, Found::Skipped) {
                 continue;
@@ -67,6 +70,10 @@ impl Walk<'_> {
             rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
             for named in &rules.lookups {
                 if let Some(globs) = &named.globs {
+                    // The search passes over the folders that rows go to, even if a glob names one.
+                    for start in globs.starts() {
+                        visit(&absolute(&rules.folder, start))?;
+                    }
                     let search = Search { rules: &rules, further: &[], settings: self.settings };
                     search
                         .of_globs(globs)

@@ -23,6 +23,7 @@ mod overview;
 mod packages;
 mod report_files;
 mod reports;
+mod rows_out;
 mod rule_models;
 mod rules_file;
 mod sandbox;

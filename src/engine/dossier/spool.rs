@@ -1,0 +1,178 @@
+//! Rows and their violations, kept in a temporary file so that memory stays flat.
+//!
+//! The file is a series of pages, each with its length in front. A number takes seven bits a byte.
+
+use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use tempfile::SpooledTempFile;
+
+use crate::engine::Violation;
+use crate::read::Block;
+
+const PAGE_BYTES: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(super) struct Spool {
+    file: SpooledTempFile,
+    full_pages: u64,
+    page: Vec<u8>,
+    keeps_cells: bool,
+    /// The file holds a rule as its place in this list.
+    rules: Vec<&'static str>,
+    failure: Option<io::Error>,
+}
+
+/// A data row, be it well-formed, malformed or blank.
+pub(crate) struct FaultyRow<'a> {
+    pub number: u64,
+    /// Its physical lines.
+    pub lines: Range<u64>,
+    /// Whether it is among a result's `rows`, which a blank row is not.
+    pub is_counted: bool,
+    /// Empty unless the dossier keeps cells.
+    pub cells: Vec<&'a [u8]>,
+    pub violations: Vec<Violation>,
+}
+
+impl Spool {
+    pub(super) fn new(folder: &Path, keeps_cells: bool) -> Spool {
+        Spool {
+            file: tempfile::spooled_tempfile_in(4 * PAGE_BYTES, folder),
+            full_pages: 0,
+            page: Vec::new(),
+            keeps_cells,
+            rules: Vec::new(),
+            failure: None,
+        }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        block: &Block,
+        record: usize,
+        is_counted: bool,
+        violations: &[Violation],
+    ) {
+        let (page, width) = (&mut self.page, block.record(record).len());
+        let (start, end) = (block.position(record, 0), block.position(record, width));
+        let kept = if self.keeps_cells { width } else { 0 };
+        for number in
+            [start.row, start.line, end.line - start.line + 1, is_counted.into(), kept as u64]
+        {
+            put_number(page, number);
+        }
+        block.cells(record).take(kept).for_each(|cell| put_bytes(page, cell));
+        put_number(page, violations.len() as u64);
+        for violation in violations {
+            let rule = self.rules.iter().position(|&rule| rule == violation.rule);
+            let rule = rule.unwrap_or_else(|| {
+                self.rules.push(violation.rule);
+                self.rules.len() - 1
+            });
+            for number in [rule as u64, violation.column, violation.budget] {
+                put_number(page, number);
+            }
+            put_bytes(page, violation.message.as_bytes());
+            put_bytes(page, violation.hint.as_bytes());
+        }
+        if page.len() >= PAGE_BYTES
+            && let Err(error) = self.turn_page()
+        {
+            self.failure = Some(error);
+            self.page.clear();
+        }
+    }
+
+    fn turn_page(&mut self) -> io::Result<()> {
+        self.file.write_all(&self.page.len().to_le_bytes())?;
+        self.file.write_all(&self.page)?;
+        self.page.clear();
+        self.full_pages += 1;
+        Ok(())
+    }
+
+    pub(super) fn replay(
+        &mut self,
+        mut each: impl FnMut(&mut FaultyRow) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.failure.take().map_or_else(|| self.turn_page(), Err)?;
+        self.file.rewind()?;
+        for _ in 0..self.full_pages {
+            let mut len = [0; size_of::<usize>()];
+            self.file.read_exact(&mut len)?;
+            self.page.resize(usize::from_le_bytes(len), 0);
+            self.file.read_exact(&mut self.page)?;
+            let mut rest = &self.page[..];
+            let mut row = FaultyRow {
+                number: 0,
+                lines: 0..0,
+                is_counted: false,
+                cells: Vec::new(),
+                violations: Vec::new(),
+            };
+            while !rest.is_empty() {
+                self.take_row(&mut rest, &mut row);
+                each(&mut row)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_row<'a>(&self, page: &mut &'a [u8], row: &mut FaultyRow<'a>) {
+        row.number = take_number(page);
+        let line = take_number(page);
+        row.lines = line..line + take_number(page);
+        row.is_counted = take_number(page) > 0;
+        row.cells.clear();
+        row.cells.extend((0..take_number(page)).map(|_| take_bytes(page)));
+        row.violations.clear();
+        row.violations.extend((0..take_number(page)).map(|_| Violation {
+            rule: self.rules[take_number(page) as usize],
+            row: row.number,
+            column: take_number(page),
+            budget: take_number(page),
+            message: take_text(page),
+            hint: take_text(page),
+            blames_row: true,
+        }));
+    }
+}
+
+fn put_number(page: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        page.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    page.push(number as u8);
+}
+
+fn put_bytes(page: &mut Vec<u8>, bytes: &[u8]) {
+    put_number(page, bytes.len() as u64);
+    page.extend_from_slice(bytes);
+}
+
+fn take_number(page: &mut &[u8]) -> u64 {
+    let (mut number, mut shift) = (0, 0);
+    while let Some(&byte) = page.split_off_first() {
+        number |= u64::from(byte & 0x7F) << shift;
+        if byte < 0x80 {
+            break;
+        }
+        shift += 7;
+    }
+    number
+}
+
+fn take_bytes<'a>(page: &mut &'a [u8]) -> &'a [u8] {
+    let len = take_number(page) as usize;
+    page.split_off(..len).unwrap_or_default()
+}
+
+fn take_text(page: &mut &[u8]) -> String {
+    match take_bytes(page) {
+        [] => String::new(),
+        bytes => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}

@@ -1,0 +1,191 @@
+//! Writes a table's rows out: the good ones, the bad ones, and a marked workbook.
+//!
+//! ```text
+//! check ─▶ transcript: a copy of the bytes ──────▶ less the lines of faulty rows ─▶ good rows
+//!    └───▶ dossier: faulty rows and violations ─▶ bad rows, and marks on the transcript's cells
+//! ```
+//!
+//! Nothing is written until the check has ended, as only then is each row's verdict final.
+
+mod bad;
+mod folders;
+mod good;
+mod lines;
+mod marked;
+mod router;
+mod target;
+
+use std::io;
+use std::sync::Arc;
+
+use bad::BadRows;
+pub(crate) use folders::OutputFolders;
+use good::LineCutter;
+use marked::Marks;
+pub(crate) use router::Router;
+use target::Target;
+use tempfile::NamedTempFile;
+
+use crate::document::shown;
+use crate::engine::{Dossier, Judgement, Plan, Settings};
+use crate::read::Transcript;
+use crate::result::{Failure, FailureKind, FileResult, Status, Written};
+use crate::source::Source;
+
+/// How many of a file's violations get a whole message among its bad rows.
+const WORDED_REASONS: u64 = 10_000;
+
+/// Where one table's rows go.
+pub(crate) struct Destinations {
+    good_rows: Option<Target>,
+    bad_rows: Option<Target>,
+    marked: Option<Target>,
+    /// Another table of the run, if it has the same destinations.
+    rival: Option<String>,
+}
+
+/// A table, and how it is checked.
+#[derive(Clone, Copy)]
+struct CheckedTable<'a> {
+    source: &'a Source,
+    plan: &'a Plan,
+    settings: &'a Settings,
+}
+
+impl Destinations {
+    /// Runs `check` with settings that keep what the outputs need, and then writes them.
+    pub(crate) fn fill(
+        &self,
+        source: &Source,
+        plan: &Plan,
+        settings: &Settings,
+        mut check: impl FnMut(&Settings) -> FileResult,
+    ) -> FileResult {
+        if let Some(rival) = &self.rival {
+            let why = format!("its rows would be written over those of {rival}; rename one");
+            return self.conclude(failed(check(settings), why), Written::default());
+        }
+        let mut written = Written::default();
+        let (result, outcome) = match self.prepare() {
+            Ok((dossier, copy)) => {
+                let dossier = Arc::new(dossier);
+                let result =
+                    check(&Settings { dossier: Some(Arc::clone(&dossier)), ..settings.clone() });
+                let outcome = match Arc::into_inner(dossier).map_or(Ok(None), Dossier::judge) {
+                    Ok(Some(judgement)) => {
+                        let checked = CheckedTable { source, plan, settings };
+                        self.write(checked, &result, judgement, copy, &mut written)
+                    }
+                    other => other.map(drop),
+                };
+                (result, outcome)
+            }
+            Err(error) => (check(settings), Err(error)),
+        };
+        match outcome {
+            Ok(()) => self.conclude(result, written),
+            Err(error) => self
+                .conclude(failed(result, format!("its rows cannot be written: {error}")), written),
+        }
+    }
+
+    /// For a result that has no table behind it.
+    pub(crate) fn leave_empty(&self, result: FileResult) -> FileResult {
+        self.conclude(result, Written::default())
+    }
+
+    /// Also returns the file of the dossier's transcript, if an output needs the table's bytes.
+    fn prepare(&self) -> io::Result<(Dossier, Option<NamedTempFile>)> {
+        let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
+        let copy = of_copy.map(Target::draft).transpose()?;
+        let handle = copy.as_ref().map(|copy| copy.as_file().try_clone()).transpose()?;
+        let folder = &of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.folder;
+        let worded = match (&self.marked, &self.bad_rows) {
+            (Some(_), _) => marked::MAX_ROWS,
+            (None, Some(_)) => WORDED_REASONS,
+            (None, None) => 0,
+        };
+        Ok((Dossier::new(Transcript::new(handle), folder, self.bad_rows.is_some(), worded), copy))
+    }
+
+    fn write(
+        &self,
+        checked: CheckedTable,
+        result: &FileResult,
+        mut judgement: Judgement,
+        copy: Option<NamedTempFile>,
+        written: &mut Written,
+    ) -> io::Result<()> {
+        let layout = judgement.layout.clone();
+        let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
+        let mut marks = marked.map(|_| Marks::default());
+        let mut bad =
+            self.bad_rows.as_ref().map(|target| BadRows::new(target, &layout, &judgement));
+        // The workbook is made from the whole copy, so its lines are then cut from a second one.
+        let (whole, good) = match (copy, &self.good_rows, marked) {
+            (Some(copy), Some(_), Some(target)) => {
+                let mut whole = target.draft()?;
+                io::copy(&mut copy.reopen()?, whole.as_file_mut())?;
+                (Some(whole), Some(copy))
+            }
+            (copy, Some(_), _) => (None, copy),
+            (copy, None, _) => (copy, None),
+        };
+        let mut cutter = good.as_ref().map(|good| LineCutter::new(good.as_file(), &judgement));
+        let mut good_rows = result.rows;
+        judgement.each_faulty_row(|row| {
+            good_rows -= u64::from(row.is_counted);
+            marks.iter_mut().for_each(|marks| marks.add(row));
+            cutter.iter_mut().try_for_each(|cutter| cutter.cut(&row.lines))?;
+            bad.iter_mut().try_for_each(|bad| bad.add(row))
+        })?;
+        cutter.map(LineCutter::finish).transpose()?;
+        checked.settings.cancel.check().map_err(io::Error::other)?;
+        written.bad_rows = bad.map(BadRows::finish).transpose()?.flatten();
+        if let (Some(target), Some(marks), Some(whole)) = (marked, marks, whole) {
+            let mut table = whole.reopen()?;
+            written.marked = Some(marks.write(target, &mut table, checked, &judgement)?);
+        }
+        if let (Some(target), Some(good)) = (&self.good_rows, good) {
+            match judgement.rule_of_table() {
+                Some(rule) => written.no_good_rows = Some(fault_of_table(rule)),
+                None => written.good_rows = Some(target.deliver(good, good_rows)?),
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes each earlier output that has not been replaced, and says what was written.
+    fn conclude(&self, mut result: FileResult, mut written: Written) -> FileResult {
+        let outputs = [
+            (&self.good_rows, &written.good_rows),
+            (&self.bad_rows, &written.bad_rows),
+            (&self.marked, &written.marked),
+        ];
+        for (target, file) in outputs {
+            if let (Some(target), None, None) = (target, file, &self.rival)
+                && let Err(error) = target.clear()
+            {
+                let why = format!("{} cannot be removed: {error}", shown(target.path()));
+                result = failed(result, why);
+            }
+        }
+        if self.good_rows.is_some() && written.good_rows.is_none() {
+            written.no_good_rows.get_or_insert_with(|| match (result.error(), result.findings()) {
+                (None, [first, ..]) => fault_of_table(first.rule()),
+                (error, _) => error.unwrap_or("it could not be checked").into(),
+            });
+        }
+        FileResult { written: Some(written.into()), ..result }
+    }
+}
+
+fn fault_of_table(rule: &str) -> String {
+    format!("it has a fault of the whole table [{rule}]")
+}
+
+/// An earlier error stays, as it is the more likely cause.
+fn failed(result: FileResult, message: String) -> FileResult {
+    let error = result.error.or(Some(Failure { kind: FailureKind::Io, message }));
+    FileResult { status: Status::Error, error, ..result }
+}
