@@ -13,26 +13,26 @@ const MIN_CODES: usize = 10;
 
 /// What a run of like characters is made of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Run {
+enum Makeup {
     Digits,
     Capitals,
     SmallLetters,
     Sign(u8),
 }
 
-impl Run {
-    fn of(byte: u8) -> Run {
+impl Makeup {
+    fn of(byte: u8) -> Makeup {
         match byte {
-            b'0'..=b'9' => Run::Digits,
-            b'A'..=b'Z' => Run::Capitals,
-            b'a'..=b'z' => Run::SmallLetters,
-            sign => Run::Sign(sign),
+            b'0'..=b'9' => Makeup::Digits,
+            b'A'..=b'Z' => Makeup::Capitals,
+            b'a'..=b'z' => Makeup::SmallLetters,
+            sign => Makeup::Sign(sign),
         }
     }
 }
 
 fn runs(code: &[u8]) -> impl Iterator<Item = &[u8]> {
-    code.chunk_by(|&a, &b| Run::of(a) == Run::of(b))
+    code.chunk_by(|&a, &b| Makeup::of(a) == Makeup::of(b))
 }
 
 /// A shape that nearly all codes have is proposed too, so that it ends as a near miss.
@@ -46,15 +46,15 @@ pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
     }
     let codes: Vec<&[u8]> = counts.keys().copied().collect();
     let regex = hexadecimal(&codes).or_else(|| {
-        let mut by_shape: HashMap<Vec<Run>, Vec<&[u8]>> = HashMap::new();
+        let mut by_shape: HashMap<Vec<Makeup>, Vec<&[u8]>> = HashMap::new();
         for &code in &codes {
-            by_shape.entry(runs(code).map(|run| Run::of(run[0])).collect()).or_default().push(code);
+            by_shape.entry(runs(code).map(|run| Makeup::of(run[0])).collect()).or_default().push(code);
         }
         let (shape, alike) =
             by_shape.into_iter().max_by_key(|(shape, alike)| (alike.len(), shape.clone()))?;
         // Capitals alone may be words, of which the next one is longer.
         let is_sure = column.evidence.profile.cells >= SURE_CELLS || names::is_key(&column.name);
-        if !shape.contains(&Run::Digits) && !is_sure {
+        if !shape.contains(&Makeup::Digits) && !is_sure {
             return None;
         }
         let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
@@ -79,10 +79,10 @@ fn hexadecimal(codes: &[&[u8]]) -> Option<String> {
 }
 
 /// `None` for words, which have no digits and no one length.
-fn regex(shape: &[Run], codes: &[&[u8]]) -> Option<String> {
-    let last_digits = shape.iter().rposition(|&run| run == Run::Digits);
+fn regex(shape: &[Makeup], codes: &[&[u8]]) -> Option<String> {
+    let last_digits = shape.iter().rposition(|&run| run == Makeup::Digits);
     let is_abbreviation =
-        shape == [Run::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
+        shape == [Makeup::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
     if shape.len() > MAX_RUNS || !codes[0].is_ascii() || (last_digits.is_none() && !is_abbreviation)
     {
         return None;
@@ -92,15 +92,15 @@ fn regex(shape: &[Run], codes: &[&[u8]]) -> Option<String> {
         let texts: BTreeSet<&[u8]> = codes.iter().filter_map(|code| runs(code).nth(at)).collect();
         let first = *texts.first()?;
         let class = match run {
-            Run::Digits => "[0-9]",
+            Makeup::Digits => "[0-9]",
             // A prefix that never changes belongs to the code. Digits that never change may be a year.
             _ if texts.len() == 1 => {
                 regex += &regex_syntax::escape(&String::from_utf8_lossy(first)).replace("\\-", "-");
                 continue;
             }
-            Run::Capitals => "[A-Z]",
-            Run::SmallLetters => "[a-z]",
-            Run::Sign(_) => return None,
+            Makeup::Capitals => "[A-Z]",
+            Makeup::SmallLetters => "[a-z]",
+            Makeup::Sign(_) => return None,
         };
         let length = first.len();
         regex += class;

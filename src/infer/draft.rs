@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::evidence::Evidence;
-use super::keys::Link;
+use super::keys::Tie;
 use super::render::string;
 use super::{FileSample, Group, JUDGED_FAILURES, columns, matrix, names, types};
 use crate::document::Globs;
@@ -115,7 +115,7 @@ pub(super) struct Draft {
     pub claims: Vec<Claim>,
     /// Comments on what is nearly true.
     pub notes: Vec<(Subject, String)>,
-    pub links: Vec<Link>,
+    pub links: Vec<Tie>,
     rows: u64,
 }
 

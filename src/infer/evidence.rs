@@ -7,19 +7,19 @@ const MAX_LEVELS: usize = 20;
 
 /// The least and the most that a figure was in any one file.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct Spread {
     pub least: f64,
     pub most: f64,
 }
 
-impl Span {
-    const NONE: Span = Span { least: f64::INFINITY, most: f64::NEG_INFINITY };
+impl Spread {
+    const NONE: Spread = Spread { least: f64::INFINITY, most: f64::NEG_INFINITY };
 
-    fn of(figure: f64) -> Span {
-        if figure.is_nan() { Span::NONE } else { Span { least: figure, most: figure } }
+    fn of(figure: f64) -> Spread {
+        if figure.is_nan() { Spread::NONE } else { Spread { least: figure, most: figure } }
     }
 
-    fn widen(&mut self, other: Span) {
+    fn widen(&mut self, other: Spread) {
         self.least = self.least.min(other.least);
         self.most = self.most.max(other.most);
     }
@@ -32,7 +32,7 @@ impl Span {
 pub(super) struct Evidence {
     pub files: usize,
     pub all_rows: u64,
-    pub rows: Span,
+    pub rows: Spread,
     /// Whether each file has more rows than the one before.
     pub is_lengthening: bool,
     pub columns: Vec<ColumnEvidence>,
@@ -43,7 +43,7 @@ impl Evidence {
         Evidence {
             files: 1,
             all_rows: rows,
-            rows: Span::of(rows as f64),
+            rows: Spread::of(rows as f64),
             is_lengthening: true,
             columns: profiles.into_iter().map(ColumnEvidence::of_file).collect(),
         }
@@ -69,18 +69,18 @@ pub(super) struct ColumnEvidence {
     /// Of all files together.
     pub profile: ColumnProfile,
     /// The count of cells that are sure to be values.
-    pub present: Span,
+    pub present: Spread,
     /// Reaches from the empty cells alone to all that may stand for no value.
-    pub missing_share: Span,
+    pub missing_share: Spread,
     /// No more than a profile keeps.
-    pub distinct: Span,
-    pub median: Span,
-    pub interquartile_range: Span,
-    pub integer_share: Span,
-    pub upper_case_share: Span,
-    pub mean_length: Span,
+    pub distinct: Spread,
+    pub median: Spread,
+    pub interquartile_range: Spread,
+    pub integer_share: Spread,
+    pub upper_case_share: Spread,
+    pub mean_length: Spread,
     /// The first and third quartiles of the first files.
-    pub levels: Vec<Span>,
+    pub levels: Vec<Spread>,
 }
 
 impl ColumnEvidence {
@@ -92,19 +92,19 @@ impl ColumnEvidence {
         let stand_ins = count_of(&profile, &placeholders);
         let (cells, filled) = (profile.cells as f64, (profile.cells - profile.empty) as f64);
         let present = filled - (profile.markers + stand_ins) as f64;
-        let mut missing_share = Span::of(profile.empty as f64 / cells);
-        missing_share.widen(Span::of(1.0 - present / cells));
+        let mut missing_share = Spread::of(profile.empty as f64 / cells);
+        missing_share.widen(Spread::of(1.0 - present / cells));
         let integers = numbers.integers.saturating_sub(stand_ins);
         ColumnEvidence {
-            present: Span::of(present),
+            present: Spread::of(present),
             missing_share,
-            distinct: Span::of(profile.values.len() as f64),
-            median: Span::of(at(0.5)),
-            interquartile_range: Span::of(at(0.75) - at(0.25)),
-            integer_share: Span::of(integers as f64 / (numbers.count - stand_ins) as f64),
-            upper_case_share: Span::of(profile.upper_case as f64 / filled),
-            mean_length: Span::of(profile.characters as f64 / filled),
-            levels: vec![Span { least: at(0.25), most: at(0.75) }],
+            distinct: Spread::of(profile.values.len() as f64),
+            median: Spread::of(at(0.5)),
+            interquartile_range: Spread::of(at(0.75) - at(0.25)),
+            integer_share: Spread::of(integers as f64 / (numbers.count - stand_ins) as f64),
+            upper_case_share: Spread::of(profile.upper_case as f64 / filled),
+            mean_length: Spread::of(profile.characters as f64 / filled),
+            levels: vec![Spread { least: at(0.25), most: at(0.75) }],
             profile,
         }
     }

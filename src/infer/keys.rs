@@ -13,7 +13,7 @@ use crate::value::{Cell, Kind};
 const DELIVERY_NANOS: i128 = 100 * 86_400 * 1_000_000_000;
 
 /// A column that may tie two tables together.
-pub(super) struct Link {
+pub(super) struct Tie {
     column: usize,
     /// The words of its name, run together.
     name: String,
@@ -49,7 +49,7 @@ pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) 
         (!pattern.starts_with("pattern = \"[")).then(|| pattern.to_owned())
     };
     let can_link = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
-    let links = columns.iter().filter(can_link).map(|column| Link {
+    let links = columns.iter().filter(can_link).map(|column| Tie {
         column: column.at,
         name: names::words(&column.name).concat(),
         pattern: pattern(column),

@@ -66,13 +66,13 @@ fn checks(draft: &Draft) -> String {
 
 /// The keys of one subject, and the comments above them.
 #[derive(Default)]
-struct Line {
+struct RuleLine {
     keys: Vec<String>,
     notes: Vec<String>,
 }
 
-fn lines_of(claims: &[&Claim]) -> BTreeMap<Subject, Line> {
-    let mut lines: BTreeMap<Subject, Line> = BTreeMap::new();
+fn lines_of(claims: &[&Claim]) -> BTreeMap<Subject, RuleLine> {
+    let mut lines: BTreeMap<Subject, RuleLine> = BTreeMap::new();
     for claim in claims {
         let line = lines.entry(claim.subject).or_default();
         match (claim.subject, claim.reason) {
@@ -102,9 +102,9 @@ fn main_lines(draft: &Draft, claims: &[&Claim]) -> String {
     write_lines(draft, lines)
 }
 
-fn write_lines(draft: &Draft, lines: BTreeMap<Subject, Line>) -> String {
+fn write_lines(draft: &Draft, lines: BTreeMap<Subject, RuleLine>) -> String {
     let (mut text, mut is_in_columns) = (String::new(), false);
-    for (subject, Line { keys, notes }) in lines {
+    for (subject, RuleLine { keys, notes }) in lines {
         let name = match subject {
             Subject::Check => {
                 text.extend(keys.iter().map(|key| format!("{key}\n")));
