@@ -48,7 +48,10 @@ pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
     let regex = hexadecimal(&codes).or_else(|| {
         let mut by_shape: HashMap<Vec<Makeup>, Vec<&[u8]>> = HashMap::new();
         for &code in &codes {
-            by_shape.entry(runs(code).map(|run| Makeup::of(run[0])).collect()).or_default().push(code);
+            by_shape
+                .entry(runs(code).map(|run| Makeup::of(run[0])).collect())
+                .or_default()
+                .push(code);
         }
         let (shape, alike) =
             by_shape.into_iter().max_by_key(|(shape, alike)| (alike.len(), shape.clone()))?;
