@@ -24,7 +24,8 @@ pub(super) struct Gate {
 #[derive(Clone)]
 struct Lane {
     column: u64,
-    cutoff: Spot,
+    /// Nothing below this row can make the list.
+    last_row: u64,
     turned_away: u64,
 }
 
@@ -50,7 +51,7 @@ impl Gate {
             self.recent = at;
         }
         let lane = &mut self.lanes[self.recent];
-        let is_in_time = spot <= lane.cutoff;
+        let is_in_time = spot.0 <= lane.last_row;
         lane.turned_away += u64::from(!is_in_time);
         is_in_time
     }
@@ -62,7 +63,7 @@ impl Gate {
 
     pub(super) fn narrow_column(&mut self, column: u64, cutoff: Spot) {
         let lane = self.lane(column);
-        lane.cutoff = lane.cutoff.min(cutoff);
+        lane.last_row = lane.last_row.min(cutoff.0);
     }
 
     /// Counts findings that were left out elsewhere.
@@ -87,7 +88,7 @@ impl Gate {
 
     fn lane(&mut self, column: u64) -> &mut Lane {
         let at = self.find(column).unwrap_or_else(|at| {
-            self.lanes.insert(at, Lane { column, cutoff: self.cutoff, turned_away: 0 });
+            self.lanes.insert(at, Lane { column, last_row: self.cutoff.0, turned_away: 0 });
             at
         });
         &mut self.lanes[at]
