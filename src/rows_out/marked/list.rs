@@ -1,6 +1,6 @@
 //! The sheet that lists a table's violations.
 
-use rust_xlsxwriter::{Format, Worksheet, XlsxError};
+use rust_xlsxwriter::{Format, FormatAlign, Worksheet, XlsxError};
 
 use super::{MAX_CELL_UNITS, fitted, header_format};
 use crate::engine::Violation;
@@ -22,7 +22,7 @@ pub(super) fn write(
     for (row, sentence) in (0..).zip(left_out) {
         sheet.write_string_with_format(row, 0, sentence, &Format::new().set_bold())?;
     }
-    let top = left_out.len() as u32;
+    let (top, on_the_left) = (left_out.len() as u32, Format::new().set_align(FormatAlign::Left));
     for (column, (title, width)) in (0..).zip(COLUMNS) {
         sheet.set_column_width(column, width)?;
         sheet.write_string_with_format(top, column, title, &header_format())?;
@@ -36,7 +36,7 @@ pub(super) fn write(
         };
         sheet.write_string(at, 0, place)?;
         if *line > 0 {
-            sheet.write_number(at, 1, *line as f64)?;
+            sheet.write_number_with_format(at, 1, *line as f64, &on_the_left)?;
         }
         let name = (*column as usize).checked_sub(1).and_then(|column| layout.name(column));
         for (column, text) in (2..).zip([name.unwrap_or(""), rule, message, hint]) {
