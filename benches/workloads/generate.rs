@@ -7,18 +7,20 @@ use std::path::Path;
 use jiff::ToSpan;
 use jiff::civil::date;
 
+use crate::everyday;
+
 /// SplitMix64.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn below(&mut self, limit: u64) -> u64 {
+    pub fn below(&mut self, limit: u64) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
         (mixed ^ mixed >> 31) % limit
     }
 
-    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+    pub fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
         choices[self.below(choices.len() as u64) as usize]
     }
 
@@ -33,7 +35,7 @@ impl Random {
     }
 }
 
-fn line(cells: impl IntoIterator<Item = impl ToString>, delimiter: &str) -> String {
+pub fn line(cells: impl IntoIterator<Item = impl ToString>, delimiter: &str) -> String {
     cells.into_iter().map(|cell| cell.to_string()).collect::<Vec<_>>().join(delimiter) + "\n"
 }
 
@@ -51,33 +53,47 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
     let scaled = |count: u64| (count as f64 * scale) as u64;
     let random = &mut Random(1);
     fs::create_dir_all(folder)?;
-    if name == "many" {
-        return small_files(folder, scaled(50_000), random);
+    let rules = match name {
+        "sensors" => include_str!("sensors.toml").into(),
+        "orders" | "rows-out" | "gzipped" => include_str!("orders.toml").into(),
+        "summaries" => [include_str!("orders.toml"), SUMMARIES].concat(),
+        "keys" => everyday::KEY_RULES.into(),
+        "daily" => everyday::DAILY_RULES.into(),
+        "export" => everyday::EXPORT_RULES.into(),
+        "floats" => everyday::FLOAT_RULES.into(),
+        _ => String::new(),
+    };
+    if !rules.is_empty() {
+        fs::write(folder.join("gridcheck.toml"), rules)?;
+    } else if name == "schema" {
+        fs::write(folder.join("datapackage.json"), include_str!("orders.json"))?;
     }
-    let mut out = BufWriter::new(File::create(folder.join("data.csv"))?);
+    let mut out: Box<dyn Write> = match name {
+        "many" => return small_files(folder, scaled(50_000), random),
+        "daily" => return everyday::daily(folder, scaled(30_000), random),
+        "gzipped" => {
+            let file = File::create(folder.join("data.csv.gz"))?;
+            Box::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()))
+        }
+        _ => Box::new(File::create(folder.join("data.csv"))?),
+    };
+    let out = &mut BufWriter::new(&mut out);
     let violations = match name {
-        "tall" => tall(&mut out, scaled(2_500_000), random)?,
-        "respelled" => respelled(&mut out, scaled(500_000), random, false)?,
-        "wrong" => respelled(&mut out, scaled(500_000), random, true)?,
+        "tall" => tall(out, scaled(2_500_000), random)?,
+        "respelled" => respelled(out, scaled(500_000), random, false)?,
+        "wrong" => respelled(out, scaled(500_000), random, true)?,
         "mixed" => {
-            respelled(&mut out, scaled(1_000_000), random, false)?
+            respelled(out, scaled(1_000_000), random, false)?
                 + small_files(folder, scaled(20_000), random)?
         }
-        "sensors" => sensors(&mut out, scaled(15_000), random)?,
-        _ => orders(&mut out, scaled(2_000_000), random)?,
+        "sensors" => sensors(out, scaled(15_000), random)?,
+        "keys" => everyday::keys(out, folder, scaled(3_000_000), random)?,
+        "export" => everyday::export(out, scaled(1_500_000), random)?,
+        "floats" => everyday::floats(out, scaled(400_000), random)?,
+        // With no rules, the quantity of 0 is no fault.
+        "audit" | "init" => orders(out, scaled(2_000_000), random).map(|_| 0)?,
+        _ => orders(out, scaled(2_000_000), random)?,
     };
-    match name {
-        "sensors" => fs::write(folder.join("gridcheck.toml"), include_str!("sensors.toml"))?,
-        "orders" | "rows-out" => {
-            fs::write(folder.join("gridcheck.toml"), include_str!("orders.toml"))?
-        }
-        "summaries" => fs::write(
-            folder.join("gridcheck.toml"),
-            [include_str!("orders.toml"), SUMMARIES].concat(),
-        )?,
-        "schema" => fs::write(folder.join("datapackage.json"), include_str!("orders.json"))?,
-        _ => {}
-    }
     out.flush().map(|()| violations)
 }
 

@@ -1,8 +1,11 @@
 //! Times gridcheck beside its peers, and prints the table in `docs/performance.md`.
 //!
-//! `cargo bench -- [WORKLOAD]...`, or `-- growth`. `SCALE` multiplies the sizes, `RUNS` is the number of runs, and
+//! `cargo bench -- [WORKLOAD]...`, `-- cliffs` or `-- growth`.
+//! `SCALE` multiplies the sizes, `RUNS` is the number of runs, and
 //! `PEERS=none` or `PEERS=all` changes which peers run.
 
+mod cliffs;
+mod everyday;
 mod generate;
 mod growth;
 
@@ -20,12 +23,19 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const GRIDCHECK: &str = env!("CARGO_BIN_EXE_gridcheck");
 
 /// Each workload, and what it is timed against: a peer, the floor, or another workload.
-const WORKLOADS: [(&str, &[&str]); 10] = [
+const WORKLOADS: [(&str, &[&str]); 17] = [
     ("many", &["python", "floor"]),
     ("tall", &["polars"]),
     ("respelled", &["polars"]),
     ("sensors", &["duckdb", "polars"]),
     ("orders", &["polars", "duckdb", "qsv"]),
+    ("keys", &["polars", "duckdb"]),
+    ("export", &["duckdb", "polars"]),
+    ("floats", &["polars", "duckdb"]),
+    ("gzipped", &["polars", "inflating"]),
+    ("daily", &["duckdb"]),
+    ("audit", &["summarize"]),
+    ("init", &["summarize"]),
     ("schema", &["orders", "frictionless"]),
     ("summaries", &["orders"]),
     ("rows-out", &["orders"]),
@@ -46,6 +56,9 @@ fn main() -> Result<()> {
         return floor(folder);
     }
     let (runs, peers): (usize, _) = (setting("RUNS", "5").parse()?, setting("PEERS", ""));
+    if args == ["cliffs"] {
+        return cliffs(runs);
+    }
     if args == ["growth"] {
         return growth(runs);
     }
@@ -80,7 +93,7 @@ fn main() -> Result<()> {
         let ours = median(ours).ok_or("RUNS must be at least 1")?;
         let compare = |(rival, times): (&&str, Vec<f64>)| {
             median(times).map(|theirs| match *rival {
-                "floor" | "orders" | "respelled" => {
+                "floor" | "inflating" | "orders" | "respelled" => {
                     format!("{:.2}x the time of {rival} ({theirs:.3} s)", ours / theirs)
                 }
                 _ => format!("{:.1}x as fast as {rival} ({theirs:.2} s)", theirs / ours),
@@ -107,7 +120,14 @@ fn prepare(name: &str) -> Result<(PathBuf, u64)> {
 
 fn gridcheck(folder: &Path) -> Command {
     let mut command = Command::new(GRIDCHECK);
+    if folder.ends_with("init") {
+        command.args(["init", "--force"]).arg(folder).stderr(Stdio::null());
+        return command;
+    }
     command.args(["--format", "jsonl"]).arg(folder);
+    if folder.ends_with("audit") {
+        command.arg("--audit");
+    }
     if folder.ends_with("rows-out") {
         command.arg("--good-rows").arg(folder.with_extension("good"));
         command.arg("--bad-rows").arg(folder.with_extension("bad"));
@@ -117,7 +137,11 @@ fn gridcheck(folder: &Path) -> Command {
 
 /// Checks the answer, which also warms the page cache. Returns the peak memory, if GNU time is there.
 fn verify(folder: &Path, violations: u64) -> Result<String> {
-    let report = String::from_utf8(gridcheck(folder).output()?.stdout)?;
+    let mut report = String::from_utf8(gridcheck(folder).output()?.stdout)?;
+    if folder.ends_with("init") {
+        let check = Command::new(GRIDCHECK).args(["--format", "jsonl"]).arg(folder).output()?;
+        report = String::from_utf8(check.stdout)?;
+    }
     let summary: serde_json::Value = serde_json::from_str(report.lines().last().unwrap_or(""))?;
     if summary["violations"] != violations || summary["errors"] != 0 {
         return Err(format!("expected {violations} violations: {summary}").into());
@@ -137,6 +161,30 @@ fn peak_memory(command: &Command) -> String {
         String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()
     });
     kibibytes.map_or("?".into(), |kibibytes| format!("{:.0} MB", kibibytes * 1024.0 / 1e6))
+}
+
+/// Prints what each awkward table costs by the byte, on one thread.
+fn cliffs(runs: usize) -> Result<()> {
+    println!("| Table | MB/s | Cost beside `orders` |\n| --- | --: | --: |");
+    let speed = |folder: &Path| -> Result<f64> {
+        let bytes = fs::metadata(folder.join("data.csv"))?.len() as f64;
+        Ok(bytes / 1e6 / time(gridcheck(folder).args(["--jobs", "1"]))?)
+    };
+    let (plain, _) = prepare("orders")?;
+    for (at, cliff) in cliffs::CLIFFS.iter().enumerate() {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("cliff-{at}"));
+        if !folder.join("gridcheck.toml").exists() {
+            cliff.write(&folder)?;
+        }
+        if gridcheck(&folder).output()?.status.code() != Some(cliff.is_faulty.into()) {
+            return Err(format!("{} has the wrong verdict", folder.display()).into());
+        }
+        let pairs = (0..runs).map(|_| Ok((speed(&folder)?, speed(&plain)?)));
+        let (ours, theirs) = pairs.collect::<Result<(Vec<f64>, Vec<f64>)>>()?;
+        let (ours, theirs) = median(ours).zip(median(theirs)).ok_or("RUNS must be at least 1")?;
+        println!("| {} | {ours:.0} | {:.1}x |", cliff.what, theirs / ours);
+    }
+    Ok(())
 }
 
 /// Prints how much longer each job takes at ten times the size.
@@ -173,6 +221,15 @@ fn time(command: &mut Command) -> Result<f64> {
 fn time_rival(rival: &str, workload: &str, folder: &Path, violations: u64) -> Result<f64> {
     match rival {
         "floor" => time(Command::new(std::env::current_exe()?).arg("--floor").arg(folder)),
+        "inflating" => {
+            let start = Instant::now();
+            let file =
+                std::io::BufReader::with_capacity(1 << 16, File::open(folder.join("data.csv.gz"))?);
+            let (mut stream, mut buffer) =
+                (flate2::bufread::GzDecoder::new(file), vec![0; 1 << 16]);
+            while stream.read(&mut buffer)? > 0 {}
+            Ok(start.elapsed().as_secs_f64())
+        }
         "one thread" => time(gridcheck(folder).args(["--jobs", "1"])),
         "orders" | "respelled" => time(&mut gridcheck(&prepare(rival)?.0)),
         _ => {

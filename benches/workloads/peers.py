@@ -16,6 +16,8 @@ from types import ModuleType
 
 STATUSES = ["new", "paid", "shipped", "returned"]
 SKU = "[A-Z]{3}-[0-9]{5}"
+DAY, MOMENT = "%d.%m.%Y", "%d.%m.%Y %H:%M:%S"
+FLOATS = [f"x{at}" for at in range(20)]
 
 
 def python(_: ModuleType, workload: str, folder: Path) -> int:
@@ -29,13 +31,25 @@ def python(_: ModuleType, workload: str, folder: Path) -> int:
 
 
 def polars(pl: ModuleType, workload: str, folder: Path) -> int:
-    path = folder / "data.csv"
-    if workload == "sensors":
+    path = next(folder.glob("data.csv*"))
+    if workload == "keys":
+        frame = pl.scan_csv(path, schema={"ticket": pl.String, "buyer": pl.Int64})
+        buyers = pl.read_csv(folder / "buyers.csv", columns=["id"]).to_series().implode()
+        tests = [pl.len() - pl.col("ticket").n_unique(), pl.col("buyer").is_in(buyers).not_()]
+    elif workload == "export":
+        frame = pl.scan_csv(path, separator=";", decimal_comma=True, schema_overrides={"amount": pl.Float64})
+        ordered, paid = (pl.col(name).str.to_date(DAY) for name in ("ordered", "paid"))
+        entered = pl.col("entered").str.to_datetime(MOMENT)
+        tests = [(ordered > paid).fill_null(True), entered.is_null(), pl.col("amount").abs() > 1e6]
+    elif workload == "floats":
+        frame = pl.scan_csv(path, schema=dict.fromkeys(FLOATS, pl.Float64))
+        tests = [pl.col(name).abs() > 100 for name in FLOATS]
+    elif workload == "sensors":
         frame = pl.scan_csv(path, schema_overrides={"time": pl.Datetime(time_zone="UTC"), "value": pl.Float64})
         moment, unit, value = map(pl.col, ["time", "unit", "value"])
         in_group = [moment.diff().dt.total_seconds() != 60, unit != unit.shift(), value.diff().abs() > 5]
         tests = [test.over("sensor") for test in in_group] + [value.abs() > 100]
-    elif workload == "orders":
+    elif workload in ("orders", "gzipped"):
         frame = pl.scan_csv(path, schema_overrides={"day": pl.Date, "price": pl.Float64})
         holds = [
             (pl.col("id") >= 1).fill_null(False),
@@ -55,7 +69,22 @@ def polars(pl: ModuleType, workload: str, folder: Path) -> int:
 
 
 def duckdb(db: ModuleType, workload: str, folder: Path) -> int:
-    if workload == "sensors":
+    dialect, path = "", folder / "data.csv"
+    if workload == "keys":
+        columns = {"ticket": "TEXT", "buyer": "BIGINT"}
+        strays = f"count_if(buyer NOT IN (SELECT id FROM '{folder / 'buyers.csv'}'))"
+        query = f"FROM source SELECT unnest(range(count(*) - count(DISTINCT ticket) + {strays}::BIGINT))"
+    elif workload == "daily":
+        columns, path = {"ticket": "TEXT", "buyer": "BIGINT"}, folder / "*.csv"
+        query = "FROM source SELECT unnest(range(count(*))) GROUP BY ticket HAVING count(*) > 1"
+    elif workload == "export":
+        columns = {"ordered": "DATE", "paid": "DATE", "entered": "TIMESTAMP", "amount": "DOUBLE"}
+        dialect = f", delim = ';', decimal_separator = ',', dateformat = '{DAY}', timestampformat = '{MOMENT}'"
+        query = "FROM source SELECT 1 WHERE ordered IS NULL OR ordered > paid OR entered IS NULL OR abs(amount) > 1e6"
+    elif workload == "floats":
+        columns = dict.fromkeys(FLOATS, "DOUBLE")
+        query = "FROM source SELECT 1 WHERE " + " OR ".join(f"abs({name}) > 100" for name in FLOATS)
+    elif workload == "sensors":
         columns = {"sensor": "TEXT", "time": "TIMESTAMP", "unit": "TEXT", "value": "DOUBLE"}
         query = """FROM source SELECT 1 WINDOW own AS (PARTITION BY sensor ORDER BY time)
             QUALIFY time <> lag(time) OVER own + INTERVAL 1 MINUTE OR unit <> lag(unit) OVER own
@@ -64,8 +93,14 @@ def duckdb(db: ModuleType, workload: str, folder: Path) -> int:
         columns = {"id": "BIGINT", "day": "DATE", "sku": "TEXT", "status": "TEXT", "quantity": "BIGINT", "price": "DOUBLE", "remark": "TEXT"}
         query = f"""FROM source SELECT 1 WHERE id IS NULL OR id < 1 OR day IS NULL OR sku NOT SIMILAR TO '{SKU}'
             OR status NOT IN {tuple(STATUSES)} OR quantity NOT BETWEEN 1 AND 500 OR price NOT BETWEEN 0 AND 10000 OR length(remark) > 80"""
-    source = f"FROM read_csv(?, header = true, auto_detect = false, quote = '\"', escape = '\"', columns = {columns})"
-    return len(db.execute(f"WITH source AS ({source}) {query}", [str(folder / "data.csv")]).fetchall())
+    source = f"FROM read_csv(?, header = true, auto_detect = false, quote = '\"', escape = '\"', columns = {columns}{dialect})"
+    return len(db.execute(f"WITH source AS ({source}) {query}", [str(path)]).fetchall())
+
+
+def summarize(db: ModuleType, workload: str, folder: Path) -> int:
+    """DuckDB's profile of each column. It looks for no faults."""
+    db.execute("SUMMARIZE FROM read_csv(?)", [str(folder / "data.csv")]).fetchall()
+    return 0
 
 
 def frictionless(library: ModuleType, workload: str, folder: Path) -> int:
@@ -93,8 +128,8 @@ def qsv(_: ModuleType, workload: str, folder: Path) -> int:
 
 def main() -> None:
     tool, workload, folder, violations = sys.argv[1:]
-    library = importlib.import_module("sys" if tool in ("python", "qsv") else tool)
-    check = {peer.__name__: peer for peer in (python, polars, duckdb, frictionless, qsv)}[tool]
+    library = importlib.import_module({"python": "sys", "qsv": "sys", "summarize": "duckdb"}.get(tool, tool))
+    check = {peer.__name__: peer for peer in (python, polars, duckdb, summarize, frictionless, qsv)}[tool]
     start = time.perf_counter()
     faults = check(library, workload, Path(folder))
     seconds = time.perf_counter() - start
