@@ -79,6 +79,8 @@ pub(super) struct ColumnEvidence {
     pub integer_share: Spread,
     pub upper_case_share: Spread,
     pub mean_length: Spread,
+    /// The cells that repeat a value of their own file, estimated from the values that are kept.
+    pub repeats: u64,
     /// The first and third quartiles of the first files.
     pub levels: Vec<Spread>,
 }
@@ -104,6 +106,9 @@ impl ColumnEvidence {
             integer_share: Spread::of(integers as f64 / (numbers.count - stand_ins) as f64),
             upper_case_share: Spread::of(profile.upper_case as f64 / filled),
             mean_length: Spread::of(profile.characters as f64 / filled),
+            repeats: (filled
+                * (1.0 - profile.values.len() as f64 / (filled - profile.values.others as f64)))
+                .round() as u64,
             levels: vec![Spread { least: at(0.25), most: at(0.75) }],
             profile,
         }
@@ -112,6 +117,7 @@ impl ColumnEvidence {
     fn merge(&mut self, next: &ColumnEvidence) {
         self.profile.merge(&next.profile);
         self.present.widen(next.present);
+        self.repeats += next.repeats;
         self.missing_share.widen(next.missing_share);
         self.distinct.widen(next.distinct);
         self.median.widen(next.median);

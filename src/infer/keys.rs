@@ -29,15 +29,11 @@ pub(super) fn is_key(column: &KnownColumn) -> bool {
         Kind::Integer => names::is_key(&column.name),
         _ => false,
     };
-    let files = &column.sample.files;
-    let repeats = |cells: &Vec<Cell>| {
-        cells.len() - cells.iter().map(|cell| cell.raw).collect::<HashSet<_>>().len()
-    };
-    if !is_likely || files.iter().all(|cells| cells.len() < ENOUGH_ROWS) {
-        return false;
-    }
-    let repeats: usize = files.iter().map(repeats).sum();
-    repeats == 0 || is_near_miss(repeats as u64, files.iter().map(Vec::len).sum::<usize>() as u64)
+    let (evidence, repeats) = (column.evidence, column.evidence.repeats);
+    is_likely
+        && evidence.present.most >= ENOUGH_ROWS as f64
+        && evidence.distinct.most > 1.0
+        && (repeats == 0 || is_near_miss(repeats, evidence.profile.cells))
 }
 
 /// Comes after the claims on each column.

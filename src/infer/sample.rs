@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::evidence::Evidence;
 use super::render::string;
 use crate::engine::{Plan, RowSink, Settings, Table, TableRows, Verdicts, read_into};
@@ -59,11 +61,16 @@ impl RowSink for Kept {
         let notation = rows.table.layout.notation;
         // A first row that may yet turn out to be the header is profiled last.
         let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
-        for (column, profile) in self.profiles.iter_mut().enumerate() {
-            for row in rows.records.good.iter().skip(held_back) {
-                profile.add(rows.block.cell(row.first_cell as usize + column), notation);
-            }
-        }
+        let (block, good) = (rows.block, &rows.records.good);
+        // Only a large file is worth sharing out. No other thread is reading it, so none can wait for this one.
+        let columns_a_task = if block.is_last { usize::MAX } else { 1 };
+        self.profiles.par_iter_mut().with_min_len(columns_a_task).enumerate().for_each(
+            |(column, profile)| {
+                for row in good.iter().skip(held_back) {
+                    profile.add(block.cell(row.first_cell as usize + column), notation);
+                }
+            },
+        );
         for row in &rows.records.good {
             if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
                 break;
