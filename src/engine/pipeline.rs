@@ -87,7 +87,10 @@ impl<'a> Pipeline<'a> {
     pub(super) fn run(&mut self, worker: &mut Worker) -> FileResult {
         // Most files are a single block, and never come near another thread.
         if self.step(worker) {
-            match self.context.table.settings.helpers {
+            let Table { plan, settings, .. } = self.context.table;
+            // An audit shares out its columns within an ordered step. A helper that waited for that step could be run by the very thread that is in it.
+            let is_audit = plan.checks.iter().any(|check| check.is_audit);
+            match if is_audit { 0 } else { settings.helpers } {
                 0 => self.work(worker),
                 helpers => rayon::in_place_scope(|scope| {
                     (0..helpers).for_each(|_| {

@@ -56,12 +56,18 @@ impl ColumnProfile {
     }
 
     /// Takes the next cell. An amount or a number in another notation has the class of a name.
-    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Class {
+    #[inline]
+    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Meaning {
         let text = trim(raw);
         self.cells += 1;
         if text.is_empty() {
             self.empty += 1;
-            return Class::Empty;
+            return Meaning {
+                class: Class::Empty,
+                number: 0.0,
+                characters: 0,
+                is_upper_case: false,
+            };
         }
         let meaning = self.values.add(text, || Meaning::of(text, notation));
         match meaning.class {
@@ -72,7 +78,7 @@ impl ColumnProfile {
         }
         self.upper_case += u64::from(meaning.is_upper_case);
         self.characters += u64::from(meaning.characters);
-        meaning.class
+        meaning
     }
 
     pub(crate) fn merge(&mut self, other: &ColumnProfile) {
@@ -98,9 +104,10 @@ impl ColumnProfile {
 
 /// What a text is. It is worked out once for each value that is kept.
 #[derive(Clone, Copy)]
-struct Meaning {
-    class: Class,
-    number: f64,
+pub(crate) struct Meaning {
+    pub class: Class,
+    /// 0 for any other class.
+    pub number: f64,
     characters: u32,
     is_upper_case: bool,
 }
@@ -108,7 +115,8 @@ struct Meaning {
 impl Meaning {
     fn of(text: &[u8], notation: Notation) -> Meaning {
         let characters = count_characters(text) as u32;
-        if let Some(number) = Cell::untyped(text, notation).approximate() {
+        let may_be_number = !text[0].is_ascii_alphabetic();
+        if may_be_number && let Some(number) = Cell::untyped(text, notation).approximate() {
             return Meaning { class: Class::Number, number, characters, is_upper_case: false };
         }
         let class = match classify(text) {

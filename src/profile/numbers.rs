@@ -62,6 +62,12 @@ impl NumberProfile {
         self.thin_out();
     }
 
+    /// For a number that has been added: whether it is among the lowest or the highest few.
+    #[inline]
+    pub(crate) fn is_extreme(&self, number: f64) -> bool {
+        !(self.lowest.is_past(number) && self.highest.is_past(-number))
+    }
+
     /// The lowest few numbers, from the lowest up, each with its count.
     pub(crate) fn lowest(&self) -> impl Iterator<Item = (f64, u64)> {
         self.lowest.0.iter().copied()
@@ -106,8 +112,13 @@ struct Extremes(Vec<(f64, u64)>);
 
 impl Extremes {
     #[inline]
+    fn is_past(&self, number: f64) -> bool {
+        self.0.get(EXTREMES - 1).is_some_and(|&(last, _)| number > last)
+    }
+
+    #[inline]
     fn add(&mut self, number: f64, times: u64) {
-        if self.0.get(EXTREMES - 1).is_some_and(|&(last, _)| number > last) {
+        if self.is_past(number) {
             return;
         }
         let at = self.0.partition_point(|&(kept, _)| kept < number);

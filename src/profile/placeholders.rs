@@ -67,7 +67,10 @@ pub(crate) fn looks_like_placeholder(number: f64) -> bool {
     if number == -1.0 || number == -9.0 || FILL_VALUES.iter().any(is_fill) {
         return true;
     }
-    if size < 97.0 && number > -9.9 {
+    // Each new id is an extreme, and nearly all are told by their last two digits.
+    let ends_otherwise =
+        size < 1e15 && size.fract() == 0.0 && ![77, 88, 97, 98, 99].contains(&(size as u64 % 100));
+    if (size < 97.0 && number > -9.9) || ends_otherwise {
         return false;
     }
     let digits = size.to_string().replace('.', "");

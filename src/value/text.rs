@@ -14,6 +14,9 @@ pub(crate) fn is_upper_case(text: &[u8]) -> bool {
     if text.iter().any(u8::is_ascii_lowercase) {
         return false;
     }
+    if text.is_ascii() {
+        return text.iter().any(u8::is_ascii_uppercase);
+    }
     let text = String::from_utf8_lossy(text);
     text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
 }

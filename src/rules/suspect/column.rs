@@ -1,6 +1,6 @@
 //! One column under audit: its profile, and each kind of doubt.
 
-use super::dates::DateFormats;
+use super::dates::{DateFormats, DayShape};
 use super::errors::SheetErrors;
 use super::lost_zeros::LostZeros;
 use super::placeholders::Placeholders;
@@ -11,7 +11,7 @@ use super::turned_to_date::TurnedToDate;
 use super::twice_encoded::TwiceEncoded;
 use super::{Charge, Observed, Suspicion};
 use crate::engine::RowBatch;
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, Meaning};
 use crate::read::Class;
 use crate::result::ColumnSummary;
 use crate::value::{Value, trim};
@@ -35,18 +35,32 @@ struct Suspicions {
 }
 
 impl Suspicions {
+    /// Each is named, so that the compiler can inline it.
+    #[inline]
+    fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
+        self.errors.see(cell, profile);
+        self.twice_encoded.see(cell, profile);
+        self.turned_to_date.see(cell, profile);
+        self.rounded.see(cell, profile);
+        self.lost_zeros.see(cell, profile);
+        self.placeholders.see(cell, profile);
+        self.dates.see(cell, profile);
+        self.strays.see(cell, profile);
+        self.respellings.see(cell, profile);
+    }
+
     /// Those that name a cause come first, since a cell gets only its first warning.
-    fn each(&mut self) -> [&mut dyn Suspicion; 9] {
+    fn each(&self) -> [&dyn Suspicion; 9] {
         [
-            &mut self.errors,
-            &mut self.twice_encoded,
-            &mut self.turned_to_date,
-            &mut self.rounded,
-            &mut self.lost_zeros,
-            &mut self.placeholders,
-            &mut self.dates,
-            &mut self.strays,
-            &mut self.respellings,
+            &self.errors,
+            &self.twice_encoded,
+            &self.turned_to_date,
+            &self.rounded,
+            &self.lost_zeros,
+            &self.placeholders,
+            &self.dates,
+            &self.strays,
+            &self.respellings,
         ]
     }
 }
@@ -63,21 +77,20 @@ impl AuditedColumn {
         for row in 0..batch.len() {
             let value = values.map_or(Value::Text, |values| values[row]);
             let raw = if value == Value::Missing { b"" } else { batch.raw(row, column) };
-            let class = self.profile.add(raw, layout.notation);
+            let Meaning { class, number, .. } = self.profile.add(raw, layout.notation);
             let text = trim(raw);
             // Other rules report a cell of the wrong type, and a header that comes again.
             let is_reported =
                 value == Value::Invalid || (name == Some(text) && repeats_header(batch, row));
             if class != Class::Empty && !is_reported {
-                let cell = Observed { raw, text, class, batch, row, column };
-                for suspicion in self.suspicions.each() {
-                    suspicion.see(&cell, &self.profile);
-                }
+                let day = if class == Class::Date { DayShape::of(text) } else { None };
+                let cell = Observed { raw, text, class, number, day, batch, row, column };
+                self.suspicions.see(&cell, &self.profile);
             }
         }
     }
 
-    pub(super) fn judge(&mut self, name: &str) -> Vec<Charge> {
+    pub(super) fn judge(&self, name: &str) -> Vec<Charge> {
         let suspicions = self.suspicions.each();
         suspicions.iter().flat_map(|suspicion| suspicion.judge(name, &self.profile)).collect()
     }

@@ -29,8 +29,8 @@ impl DayShape {
     /// For a cell of the class of a date, which a version or a phone number has too.
     pub(super) fn of(text: &[u8]) -> Option<DayShape> {
         use FieldShape::{MonthName, Short, Year};
-        let is_mark = |byte: &u8| b"-/., T".contains(byte);
-        let mark = *text.iter().find(|byte| b"-/., ".contains(byte))?;
+        let is_mark = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b',' | b' ' | b'T');
+        let mark = *text.iter().find(|byte| is_mark(byte) && **byte != b'T')?;
         // The T of `OCT` is no mark.
         let has_month = text.iter().take(8).any(u8::is_ascii_alphabetic);
         let parts = text.split(|byte| is_mark(byte) && !(has_month && *byte == b'T'));
@@ -38,7 +38,12 @@ impl DayShape {
         let mut field = || match parts.next()? {
             [b'0'..=b'2', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Some(Year),
             [first, _, _, ..] if first.is_ascii_alphabetic() => Some(MonthName),
-            part @ ([_] | [_, _]) => Some(Short(str::from_utf8(part).ok()?.parse().ok()?)),
+            part @ ([_] | [_, _]) => part
+                .iter()
+                .try_fold(0, |number, digit| {
+                    digit.is_ascii_digit().then(|| number * 10 + (digit - b'0'))
+                })
+                .map(Short),
             _ => None,
         };
         let fields = [field()?, field()?, field()?];
@@ -108,14 +113,13 @@ impl DateFormats {
 }
 
 impl Suspicion for DateFormats {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         use FieldShape::{Short, Year};
-        let shape = match cell.class {
-            Class::Marker => return,
-            Class::Date => DayShape::of(cell.text),
-            _ => None,
-        };
-        let Some(shape) = shape else { return self.others.add(cell) };
+        if cell.class == Class::Marker {
+            return;
+        }
+        let Some(shape) = cell.day else { return self.others.add(cell) };
         match shape.fields {
             [Short(13..), Short(_), Year] => self.day_first.add(cell),
             [Short(_), Short(13..), Year] => self.month_first.add(cell),

@@ -16,6 +16,7 @@ pub(super) fn is_sheet_error(cell: &Observed) -> bool {
 }
 
 impl Suspicion for SheetErrors {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if is_sheet_error(cell) {
             self.0.add(cell);

@@ -1,8 +1,8 @@
 //! The cells that a doubt is about, and the words for its evidence.
 
+use super::dates::DayShape;
 use crate::engine::RowBatch;
 use crate::read::{Class, Position};
-use crate::value::Cell;
 use crate::words::{SHOWN, shorten};
 
 /// Up to this many cells with the same fault each get a warning. More get one between them.
@@ -14,6 +14,9 @@ pub(super) struct Observed<'a> {
     /// Without outer spaces, and never empty.
     pub text: &'a [u8],
     pub class: Class,
+    /// 0 unless that is its class.
+    pub number: f64,
+    pub day: Option<DayShape>,
     pub batch: &'a RowBatch<'a>,
     pub row: usize,
     pub column: usize,
@@ -22,10 +25,6 @@ pub(super) struct Observed<'a> {
 impl Observed<'_> {
     pub(super) fn position(&self) -> Position {
         self.batch.position(self.row, self.column)
-    }
-
-    pub(super) fn number(&self) -> Option<f64> {
-        Cell::untyped(self.text, self.batch.layout.notation).approximate()
     }
 
     pub(super) fn is_digits(&self) -> bool {

@@ -31,6 +31,7 @@ impl DigitStrings {
 }
 
 impl Suspicion for LostZeros {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         let width = cell.text.len();
         // A lone zero stands for no code.

@@ -18,6 +18,7 @@ mod twice_encoded;
 
 use column::AuditedColumn;
 use evidence::{Charge, Observed};
+use rayon::prelude::*;
 use reporter::Reporter;
 
 use crate::engine::{
@@ -71,19 +72,20 @@ struct Auditor {
 }
 
 impl Tracker for Auditor {
-    fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
+    fn check(&mut self, batch: &RowBatch, sequence: &Sequence, _: &mut Findings) {
         if self.columns.is_empty() {
             let profiles = ColumnProfile::for_table(batch.layout.width);
             self.columns = profiles.into_iter().map(AuditedColumn::new).collect();
         }
-        for (at, column) in self.columns.iter_mut().enumerate() {
-            column.take(batch, at);
-        }
+        // A file of one block is not worth sharing out.
+        let columns_a_task = if sequence.is_last { usize::MAX } else { 1 };
+        let columns = self.columns.par_iter_mut().with_min_len(columns_a_task);
+        columns.enumerate().for_each(|(at, column)| column.take(batch, at));
     }
 
     fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
         let mut reporter = Reporter::new(table);
-        for (at, column) in self.columns.iter_mut().enumerate() {
+        for (at, column) in self.columns.iter().enumerate() {
             let charges = column.judge(table.layout.name(at).unwrap_or_default());
             reporter.report(&charges, at, out);
         }

@@ -10,18 +10,16 @@ use crate::read::Class;
 pub(super) struct Placeholders(Vec<(f64, Suspects)>);
 
 impl Suspicion for Placeholders {
+    #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
-        if cell.class != Class::Number {
+        let (number, numbers) = (cell.number, &profile.numbers);
+        if cell.class != Class::Number || !numbers.is_extreme(number) {
             return;
         }
-        let numbers = &profile.numbers;
-        let is_extreme =
-            |number: f64| numbers.lowest().chain(numbers.highest()).any(|(end, _)| end == number);
-        let Some(number) = cell.number().filter(|&number| is_extreme(number)) else { return };
         if let Some((_, suspects)) = self.0.iter_mut().find(|(known, _)| *known == number) {
             suspects.add(cell);
         } else if looks_like_placeholder(number) {
-            self.0.retain(|&(known, _)| is_extreme(known));
+            self.0.retain(|&(known, _)| numbers.is_extreme(known));
             let mut suspects = Suspects::default();
             suspects.add(cell);
             self.0.push((number, suspects));

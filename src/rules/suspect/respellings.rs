@@ -70,6 +70,7 @@ fn differ_in_a_word(a: &[u8], b: &[u8]) -> bool {
 }
 
 impl Suspicion for Respellings {
+    #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
         if cell.class != Class::Name {
             return;

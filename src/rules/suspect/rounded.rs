@@ -21,6 +21,7 @@ pub(super) struct RoundedCodes {
 }
 
 impl Suspicion for RoundedCodes {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if is_rounded_id(cell.text) {
             self.rounded.add(cell);

@@ -35,6 +35,7 @@ fn is_standard_marker(text: &[u8]) -> bool {
         [b'(', sign @ .., b')'] | [b'[', sign @ .., b']'] => {
             sign.len() <= 2 && sign.iter().all(u8::is_ascii_alphabetic)
         }
+        _ if text.len() > "-infinity".len() => false,
         [b'-' | b'+', word @ ..] | word => {
             ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(word))
         }
@@ -53,11 +54,12 @@ fn is_amount(text: &[u8]) -> bool {
 }
 
 fn is_code(text: &[u8]) -> bool {
-    text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_/".contains(byte))
+    text.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'/'))
         && text.iter().any(u8::is_ascii_digit)
 }
 
 impl Suspicion for Strays {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if cell.class == Class::Number || is_standard_marker(cell.text) || is_sheet_error(cell) {
             return;

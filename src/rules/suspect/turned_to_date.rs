@@ -1,6 +1,5 @@
 //! A code that a spreadsheet took for a date, as it turns the gene `SEPT2` into `2-Sep`.
 
-use super::dates::DayShape;
 use super::evidence::{Suspects, cells};
 use super::{Charge, Observed, Suspicion};
 use crate::profile::ColumnProfile;
@@ -40,11 +39,12 @@ fn is_code(text: &[u8]) -> bool {
 }
 
 impl Suspicion for TurnedToDate {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         match cell.class {
             Class::Name if is_short_date(cell.text) => self.short_dates.add(cell),
             Class::Name => self.codes += u64::from(is_code(cell.text)),
-            Class::Date if DayShape::of(cell.text).is_some() => self.whole_dates.add(cell),
+            Class::Date if cell.day.is_some() => self.whole_dates.add(cell),
             _ => {}
         }
     }

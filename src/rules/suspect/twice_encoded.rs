@@ -38,6 +38,7 @@ fn decoded(run: &str, encoding: &'static Encoding) -> Option<String> {
 }
 
 impl Suspicion for TwiceEncoded {
+    #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if cell.class != Class::Name || cell.text.is_ascii() {
             return;
