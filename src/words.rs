@@ -67,3 +67,31 @@ pub(crate) fn cell_name(row: u64, mut column: u64) -> String {
     }
     name
 }
+
+/// The words of `orderId`, `order_id` or `Order ID`, in lower case.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_small_letter = false;
+    for c in name.chars() {
+        if follows_small_letter && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        follows_small_letter = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// Writes 12345 as 12,345, in a text whose numbers are all counts.
+pub(crate) fn with_separators(text: &str) -> String {
+    let mut separated = String::new();
+    for (at, c) in text.char_indices() {
+        separated.push(c);
+        let digits = text[at..].bytes().take_while(u8::is_ascii_digit).count();
+        if digits > 1 && digits % 3 == 1 {
+            separated.push(',');
+        }
+    }
+    separated
+}

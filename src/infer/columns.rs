@@ -8,6 +8,7 @@ use super::types::{self, SampledColumn, type_claim};
 use super::{FileSample, keys, numbers, presence, series, texts};
 use crate::read::{Class, classify};
 use crate::value::{Form, Kind, Missing, Value};
+use crate::words::shorten;
 
 /// From fewer rows than this, whatever holds is as likely to be chance.
 pub(super) const ENOUGH_ROWS: usize = 20;
@@ -152,7 +153,7 @@ fn near_type(column: &KnownColumn, table: &Evidence) -> Option<String> {
         return None;
     }
     let word = column.sample.present().find(|cell| classify(cell.raw) == Class::Name)?;
-    let word = string(&crate::words::shorten(word.raw, 40));
+    let word = string(&shorten(word.raw, 40));
     Some(format!("{}, such as {word}", near_miss("type = \"number\"", words)))
 }
 

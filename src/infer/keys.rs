@@ -8,6 +8,7 @@ use super::draft::{Claim, Draft, Subject, is_near_miss};
 use super::names;
 use super::render::{list, one_or_list, string};
 use crate::value::{Cell, Kind};
+use crate::words::words_of;
 
 /// A file whose dates lie this close together is one delivery, and not all data to date.
 const DELIVERY_NANOS: i128 = 100 * 86_400 * 1_000_000_000;
@@ -47,7 +48,7 @@ pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) 
     let can_link = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
     let links = columns.iter().filter(can_link).map(|column| Tie {
         column: column.at,
-        name: names::words(&column.name).concat(),
+        name: words_of(&column.name).concat(),
         pattern: pattern(column),
         is_key: is_key(column) || (column.at == 0 && is_short_list(column)),
     });
@@ -164,7 +165,7 @@ fn referring_names(key: &str, path: &Path) -> HashSet<String> {
     let mut names =
         HashSet::from_iter((key != "id" && names::is_key_word(key)).then(|| key.to_owned()));
     for part in path.iter().rev().take(2) {
-        let words = names::words(&part.to_string_lossy());
+        let words = words_of(&part.to_string_lossy());
         let Some(table) = words.iter().find(|word| word.chars().all(char::is_alphabetic)) else {
             continue;
         };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::FileSample;
 use crate::engine::Selector;
+use crate::words::words_of;
 
 const KEY_WORDS: [&str; 6] = ["id", "key", "code", "uuid", "sku", "email"];
 const COUNTER_WORDS: [&str; 11] = [
@@ -52,23 +53,8 @@ pub(super) fn selectors(sample: &FileSample) -> Vec<String> {
         .collect()
 }
 
-/// The words of `orderId`, `order_id` or `Order ID`, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut follows_small_letter = false;
-    for c in name.chars() {
-        if follows_small_letter && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        follows_small_letter = c.is_lowercase();
-        spaced.extend(c.to_lowercase());
-    }
-    let words = spaced.split(|c: char| !c.is_alphanumeric());
-    words.filter(|word| !word.is_empty()).map(String::from).collect()
-}
-
 fn ends_with_one_of(name: &str, wanted: &[&str]) -> bool {
-    words(name).last().is_some_and(|word| wanted.contains(&word.as_str()))
+    words_of(name).last().is_some_and(|word| wanted.contains(&word.as_str()))
 }
 
 pub(super) fn is_key(name: &str) -> bool {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Format, Writer, escape, words};
 use crate::result::{FileResult, Status, Summary};
 use crate::rules;
-use crate::words::counted;
+use crate::words::{counted, with_separators};
 
 pub(super) const FORMAT: Format = Format { name: "html", start: |_| Box::<Html>::default() };
 
@@ -43,19 +43,6 @@ fn write_data(value: &Value, out: &mut Vec<u8>) -> io::Result<()> {
     escape::json(value, &mut text)?;
     out.extend(String::from_utf8_lossy(&text).replace('<', "\\u003c").bytes());
     Ok(())
-}
-
-/// Writes 12345 as 12,345, in a text whose numbers are all counts.
-fn with_separators(text: &str) -> String {
-    let mut separated = String::new();
-    for (at, c) in text.char_indices() {
-        separated.push(c);
-        let digits = text[at..].bytes().take_while(u8::is_ascii_digit).count();
-        if digits > 1 && digits % 3 == 1 {
-            separated.push(',');
-        }
-    }
-    separated
 }
 
 impl Html {

@@ -3,7 +3,7 @@
 use super::dates::DayShape;
 use crate::engine::RowBatch;
 use crate::read::{Class, Position};
-use crate::words::{SHOWN, shorten};
+use crate::words::{SHOWN, counted, shorten, with_separators, words_of};
 
 /// Up to this many cells with the same fault each get a warning. More get one between them.
 pub(super) const MAX_LISTED: usize = 5;
@@ -75,25 +75,13 @@ pub(super) struct Charge {
 
 /// Such as `1 cell` or `4,210 cells`.
 pub(super) fn cells(count: u64) -> String {
-    let mut digits = count.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits + if count == 1 { " cell" } else { " cells" }
+    with_separators(&counted(count, "cell"))
 }
 
 /// Whether any word of a column's name, such as `zipCode` or `item_id`, is one of `words`.
 pub(super) fn has_word(name: &str, words: &[&str]) -> bool {
-    let mut spaced = String::new();
-    let mut follows_small = false;
-    for letter in name.chars() {
-        if follows_small && letter.is_uppercase() {
-            spaced.push(' ');
-        }
-        follows_small = letter.is_lowercase();
-        spaced.extend(letter.to_lowercase());
-    }
-    spaced.split(|letter: char| !letter.is_alphabetic()).any(|word| words.contains(&word))
+    let is_wanted = |word: &String| word.split(char::is_numeric).any(|part| words.contains(&part));
+    words_of(name).iter().any(is_wanted)
 }
 
 #[test]
