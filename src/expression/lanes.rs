@@ -19,6 +19,19 @@ type SortedLane = (Sort, Lane);
 impl<'a> Evaluation<'a> {
     /// For each row [`TRUE`], [`FALSE`], [`NULL`] or [`UNSURE`].
     pub(super) fn truths(&self, term: &'a Term) -> Vec<i128> {
+        if let Some(mut truths) = self.estimated_truths(term) {
+            if truths.contains(&UNSURE) {
+                let unsure = truths.iter_mut().zip(self.exact_truths(term));
+                unsure
+                    .filter(|(truth, _)| **truth == UNSURE)
+                    .for_each(|(truth, exact)| *truth = exact);
+            }
+            return truths;
+        }
+        self.exact_truths(term)
+    }
+
+    fn exact_truths(&self, term: &'a Term) -> Vec<i128> {
         self.quick_truths(term).unwrap_or_else(|| {
             let truth = |row| match self.truth(term, row) {
                 Ok(truth) => truth.map_or(NULL, i128::from),

@@ -6,11 +6,12 @@
 //! ```
 //!
 //! `row` defines what an expression means. `lanes` is a shortcut that settles most rows of a batch,
-//! and leaves the others to `row`.
+//! and leaves the others to `row`. For long floats, it asks `estimates` first.
 
 mod arithmetic;
 mod comparison;
 mod datum;
+mod estimates;
 mod fraction;
 mod kernels;
 mod lanes;

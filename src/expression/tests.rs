@@ -142,7 +142,7 @@ fn rows(cells: &'static str) -> impl Strategy<Value = Vec<Row>> {
     prop::collection::vec(prop::array::uniform3(select(Vec::from_iter(cells.split('|')))), 1..12)
 }
 
-const NUMBERS: &str = "|0|1|-1|2|3|-3|0.5|0.25|-0.25|1.5|0.1|1e-12|1e-30|92233720368|-9223372036854775807|1e30|123456789012345678901234.5";
+const NUMBERS: &str = "|0|1|-1|2|3|-3|0.5|0.25|-0.25|1.5|0.1|1e-12|1e-30|92233720368|-9223372036854775807|1e30|0.30000000000000004|0.49999999999999999|123456789012345678901234.5";
 const ANYTHING: &str = "||0|1|007|2.5|1e1999|1e-1999|1e99999|x|É|true|$5|2024-01-31|2024-02-01|9999-12-31T23:00-02:00|10:00";
 const OPERANDS: &str = "a|b|c|a|b|above(a)|1|2.5|'x'|'1'|'2024-01-31'|true|interval '1d'|interval '1mo'|date '2024-02-01'|length(a)|lower(b)|coalesce(a, b)|coalesce(c, 'x')|abs(a - b)|round(c, -1)|-a";
 const TOKENS: &str = "a|é|1|1e|.|'x'|'|\"|\"a\"|(|)|,|-|+|*|=|<|not|and|in|is|null|between|round|above|interval|date| ";

@@ -7,7 +7,7 @@ use crate::engine::{
     About, ColumnRef, Example, Family, Findings, Key, Literal, RowBatch, Rule, Scope, Section,
 };
 use crate::result::Finding;
-use crate::value::{Cell, DateFormat, Form, Kind, OwnedCell, RelativeTime, Value, Zone};
+use crate::value::{Cell, DateFormat, Form, Kind, OwnedCell, RelativeTime, Threshold, Value, Zone};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&RANGE],
@@ -139,7 +139,7 @@ impl Rule for MovingBound {
             let bound =
                 Bound { target, limit: OwnedCell { value, raw: Vec::new() }, side, is_inclusive };
             let shown = || format!("{} ({} in {})", time.shown, self.written, zone.name());
-            bound.check_column(batch, column, bound.limit.cell(), shown, out);
+            bound.check_column(batch, column, bound.limit.cell(), None, shown, out);
         }
     }
 }
@@ -153,10 +153,11 @@ pub(crate) struct Bound {
 
 impl Rule for Bound {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
+        let threshold = Threshold::new(self.limit.value, self.side);
         for column in batch.columns(self.target) {
             // Another check may give the column its zone.
             let limit = batch.parser(column).kind.localize(self.limit.cell());
-            self.check_column(batch, column, limit, || limit.shown(), out);
+            self.check_column(batch, column, limit, threshold.as_ref(), || limit.shown(), out);
         }
     }
 }
@@ -167,23 +168,12 @@ impl Bound {
         batch: &RowBatch,
         column: usize,
         limit: Cell,
+        threshold: Option<&Threshold>,
         shown: impl Fn() -> String,
         out: &mut Findings,
     ) {
         let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
-        // Numbers at the limit's exponent, which most are, take one comparison of integers.
-        let small = if let Value::Number(small) = limit.value { Some(small) } else { None };
-        let is_clear = |value: &Value| match (value, small) {
-            (Value::Number(number), Some(small)) => {
-                number.exponent == small.exponent
-                    && if self.side.is_gt() {
-                        number.mantissa > small.mantissa
-                    } else {
-                        number.mantissa < small.mantissa
-                    }
-            }
-            _ => false,
-        };
+        let is_clear = |value: &Value| threshold.is_some_and(|threshold| threshold.clears(value));
         for (row, value) in
             batch.values(column).iter().enumerate().filter(|(_, value)| !is_clear(value))
         {

@@ -1,5 +1,7 @@
 //! `sum`, of each row or of each column.
 
+use std::ops::AddAssign;
+
 use crate::document::Mistake;
 use crate::engine::{
     About, BoundCheck, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section, Sequence,
@@ -7,7 +9,7 @@ use crate::engine::{
 };
 use crate::read::Position;
 use crate::result::Finding;
-use crate::value::{Cell, Decimal, Kind, TOO_LONG, Value};
+use crate::value::{Accumulator, Cell, Decimal, Estimate, Kind, TOO_LONG, Value};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&SUM],
@@ -37,31 +39,45 @@ struct Sum {
     is_of_rows: bool,
 }
 
+/// A row's few numbers are added up in a [`Decimal`], and a column's many in an [`Accumulator`].
 #[derive(Clone)]
-enum Total {
+enum Total<T = Decimal> {
     /// A column of text has no sum.
     NoNumbers,
-    Of(Decimal),
+    Of(T),
     /// With the number, as a message shows it.
     TooLong(String),
     Mistyped,
 }
 
-impl Total {
+impl<T: Default + for<'a> AddAssign<&'a Decimal>> Total<T> {
     #[inline]
     fn add(&mut self, cell: Cell, is_numeric: bool) {
-        let sum = match (&*self, cell.value) {
-            (_, Value::Invalid) => return *self = Total::Mistyped,
-            (Total::NoNumbers, Value::Missing) if is_numeric => {
-                return *self = Total::Of(Decimal::ZERO);
+        let is_number = cell.value.is_number();
+        if matches!(cell.value, Value::Invalid) {
+            *self = Total::Mistyped;
+        } else if matches!(self, Total::NoNumbers)
+            && (is_number || (is_numeric && matches!(cell.value, Value::Missing)))
+        {
+            *self = Total::Of(T::default());
+        }
+        if is_number && let Total::Of(sum) = self {
+            match cell.decimal() {
+                Some(number) => *sum += &number,
+                None => *self = Total::TooLong(cell.shown()),
             }
-            (Total::Of(sum), value) if value.is_number() => sum,
-            (Total::NoNumbers, value) if value.is_number() => &Decimal::ZERO,
-            _ => return,
-        };
-        *self = cell
-            .decimal()
-            .map_or_else(|| Total::TooLong(cell.shown()), |number| Total::Of(sum.plus(&number)));
+        }
+    }
+}
+
+impl Total<Accumulator> {
+    fn finished(&self) -> Total {
+        match self {
+            Total::NoNumbers => Total::NoNumbers,
+            Total::Of(sum) => Total::Of(Decimal::Big(sum.total())),
+            Total::TooLong(number) => Total::TooLong(number.clone()),
+            Total::Mistyped => Total::Mistyped,
+        }
     }
 }
 
@@ -77,6 +93,26 @@ impl Sum {
             }
             other => !matches!(other, Total::TooLong(_)),
         }
+    }
+
+    /// The rows whose sums are not surely within the tolerance.
+    fn doubtful_rows(&self, batch: &RowBatch) -> Vec<usize> {
+        let Some(tolerance) = batch.tolerance().map(Estimate::of_decimal) else {
+            return (0..batch.len()).collect();
+        };
+        let mut gaps = vec![Estimate::of_decimal(&self.wanted); batch.len()];
+        for column in batch.layout.data_columns() {
+            for (row, (gap, value)) in gaps.iter_mut().zip(batch.values(column)).enumerate() {
+                match value {
+                    Value::Number(_) => *gap = gap.minus(Estimate::of(value)),
+                    Value::Long { .. } => {
+                        *gap = gap.minus(Estimate::of_cell(batch.cell(row, column)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        (0..batch.len()).filter(|&row| gaps[row].is_within(tolerance) != Some(true)).collect()
     }
 
     fn describe(&self, total: &Total, subject: &str) -> Finding {
@@ -104,8 +140,8 @@ impl Rule for Sum {
         }
         let columns: Vec<(usize, bool)> =
             batch.layout.data_columns().map(|column| (column, is_numeric(batch, column))).collect();
-        for row in 0..batch.len() {
-            let mut total = Total::NoNumbers;
+        for row in self.doubtful_rows(batch) {
+            let mut total: Total = Total::NoNumbers;
             columns
                 .iter()
                 .for_each(|&(column, is_numeric)| total.add(batch.cell(row, column), is_numeric));
@@ -123,7 +159,7 @@ impl Rule for Sum {
 struct ColumnSums<'a> {
     rule: &'a Sum,
     /// Each with its column's last cell.
-    totals: Vec<(Total, Position, Vec<u8>)>,
+    totals: Vec<(Total<Accumulator>, Position, Vec<u8>)>,
 }
 
 impl Tracker for ColumnSums<'_> {
@@ -143,6 +179,7 @@ impl Tracker for ColumnSums<'_> {
 
     fn finish(&mut self, bound: &BoundCheck, is_whole: bool, out: &mut Findings) {
         for (column, (total, position, text)) in bound.layout.data_columns().zip(&self.totals) {
+            let total = &total.finished();
             if is_whole && !self.rule.is_met(total, bound) {
                 out.add(&SUM, position.row, column + 1, || {
                     bound.layout.locate(

@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::AddAssign;
 
 use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
 
-use super::{Cell, Long, Notation, Small};
+use super::{Cell, Long, Notation, Small, Wide};
 
 /// Adding `1e999999999` to `1` exactly would take a billion digits. This bound leaves room for
 /// any 64-bit float written out in full.
@@ -19,6 +20,7 @@ pub(crate) const TOO_LONG: &str =
 #[derive(Clone, Debug)]
 pub(crate) enum Decimal {
     Small(Small),
+    Wide(Wide),
     Big(BigDecimal),
 }
 
@@ -37,6 +39,11 @@ impl Decimal {
         Decimal::from_long(&Long::from(number))
     }
 
+    /// `None` if it is near the limit, which only its digits can settle.
+    pub(super) fn from_wide(number: Wide) -> Option<Decimal> {
+        (i128::from(number.exponent).abs() < MAX_PLACES - 39).then_some(Decimal::Wide(number))
+    }
+
     pub(super) fn from_long(long: &Long) -> Option<Decimal> {
         let exponent = long
             .exponent()
@@ -48,15 +55,24 @@ impl Decimal {
         )))
     }
 
+    #[inline]
     pub(crate) fn small(&self) -> Option<Small> {
         if let Decimal::Small(number) = self { Some(*number) } else { None }
     }
 
+    #[inline]
+    pub(super) fn wide(&self) -> Option<Wide> {
+        match *self {
+            Decimal::Small(number) => Some(number.into()),
+            Decimal::Wide(number) => Some(number),
+            Decimal::Big(_) => None,
+        }
+    }
+
     pub(crate) fn big(&self) -> BigDecimal {
         match self {
-            Decimal::Small(number) => {
-                BigDecimal::new({ number.mantissa }.into(), -i64::from(number.exponent))
-            }
+            Decimal::Small(number) => Wide::from(*number).big(),
+            Decimal::Wide(number) => number.big(),
             Decimal::Big(number) => number.clone(),
         }
     }
@@ -64,7 +80,17 @@ impl Decimal {
     #[inline]
     pub(crate) fn plus(&self, other: &Decimal) -> Decimal {
         let small = self.small().zip(other.small()).and_then(|(a, b)| a.plus(b));
-        small.map_or_else(|| Decimal::Big(self.big() + other.big()), Decimal::Small)
+        small.map_or_else(|| self.long_plus(other), Decimal::Small)
+    }
+
+    fn long_plus(&self, other: &Decimal) -> Decimal {
+        let wide = self.wide().zip(other.wide()).and_then(|(a, b)| a.plus(b));
+        wide.map_or_else(|| Decimal::Big(self.big() + other.big()), Decimal::Wide)
+    }
+
+    fn long_order(&self, other: &Decimal) -> Ordering {
+        let wide = self.wide().zip(other.wide());
+        wide.map_or_else(|| self.big().cmp(&other.big()), |(a, b)| a.compare(b))
     }
 
     pub(crate) fn minus(&self, other: &Decimal) -> Decimal {
@@ -72,8 +98,11 @@ impl Decimal {
     }
 
     fn negated(&self) -> Decimal {
-        self.small()
-            .map_or_else(|| Decimal::Big(-self.big()), |number| Decimal::Small(number.negated()))
+        match self {
+            Decimal::Small(number) => Decimal::Small(number.negated()),
+            Decimal::Wide(number) => Decimal::Wide(number.negated()),
+            Decimal::Big(number) => Decimal::Big(-number),
+        }
     }
 
     pub(crate) fn abs(self) -> Decimal {
@@ -87,12 +116,25 @@ impl Decimal {
     }
 }
 
+impl Default for Decimal {
+    fn default() -> Decimal {
+        Decimal::ZERO
+    }
+}
+
+impl AddAssign<&Decimal> for Decimal {
+    #[inline]
+    fn add_assign(&mut self, other: &Decimal) {
+        *self = self.plus(other);
+    }
+}
+
 impl Ord for Decimal {
     #[inline]
     fn cmp(&self, other: &Decimal) -> Ordering {
         self.small()
             .zip(other.small())
-            .map_or_else(|| self.big().cmp(&other.big()), |(a, b)| a.compare(b))
+            .map_or_else(|| self.long_order(other), |(a, b)| a.compare(b))
     }
 }
 

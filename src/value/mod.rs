@@ -3,8 +3,11 @@
 //! A [`Parser`] reads each cell once into a small [`Value`]. Text and very long numbers do not
 //! fit in one, so rules that may meet them take a [`Cell`]: the value beside its bytes.
 
+mod accumulator;
 mod amount;
 mod decimal;
+mod digits;
+mod estimate;
 mod key;
 mod kind;
 mod long;
@@ -16,7 +19,9 @@ mod pattern;
 mod period;
 mod relative;
 mod text;
+mod threshold;
 mod unit;
+mod wide;
 mod zone;
 
 use std::borrow::Cow;
@@ -24,8 +29,10 @@ use std::cmp::Ordering;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+pub(crate) use accumulator::Accumulator;
 pub(crate) use amount::{has_doubtful_sign, is_minus};
 pub(crate) use decimal::{Decimal, TOO_LONG};
+pub(crate) use estimate::Estimate;
 pub(crate) use key::KeyMap;
 pub(crate) use kind::{Custom, Kind};
 use long::Long;
@@ -37,7 +44,9 @@ pub(crate) use pattern::parse_any_format;
 pub(crate) use period::{Period, describe_nanos};
 pub(crate) use relative::{RelativeTime, parse_instant};
 pub(crate) use text::{Spelling, count_characters, is_upper_case};
+pub(crate) use threshold::Threshold;
 pub(crate) use unit::Unit;
+use wide::{Leading, Wide};
 pub(crate) use zone::{LocalFormat, Zone};
 
 /// A parsed cell, in 16 bytes.
@@ -133,8 +142,16 @@ impl<'a> Cell<'a> {
             (NotFinite(a), NotFinite(b)) => Some(a?.cmp(&b?)),
             (NotFinite(side), b) if b.is_number() => side,
             (a, NotFinite(side)) if a.is_number() => side.map(Ordering::reverse),
-            (a, b) => a.quick_order(&b).or_else(|| Some(self.long()?.compare(&other.long()?))),
+            (a, b) => a.quick_order(&b).or_else(|| self.long_order(other)),
         }
+    }
+
+    fn long_order(self, other: Cell) -> Option<Ordering> {
+        if self.value.is_number() && self.value == other.value && self.raw == other.raw {
+            return Some(Ordering::Equal);
+        }
+        let by_first_digits = || self.leading()?.compare(other.leading()?);
+        by_first_digits().or_else(|| Some(self.long()?.compare(&other.long()?)))
     }
 
     /// Numbers that are at most `tolerance` apart are equal.
@@ -158,8 +175,13 @@ impl<'a> Cell<'a> {
     pub(crate) fn decimal(self) -> Option<Decimal> {
         match self.value {
             Value::Number(number) => Decimal::from_small(number),
-            _ => Decimal::from_long(&self.long()?),
+            _ => self.long_decimal(),
         }
+    }
+
+    fn long_decimal(self) -> Option<Decimal> {
+        let wide = self.leading().and_then(Leading::exact).and_then(Decimal::from_wide);
+        wide.or_else(|| Decimal::from_long(&self.long()?))
     }
 
     /// The nearest finite float, for figures that decide no verdict.
@@ -170,6 +192,20 @@ impl<'a> Cell<'a> {
             _ => self.long()?.approximate(),
         };
         Some(number.clamp(f64::MIN, f64::MAX))
+    }
+
+    /// The first digits of a number, which settle most questions without an allocation.
+    #[inline(always)]
+    fn leading(self) -> Option<Leading> {
+        match self.value {
+            Value::Number(number) => Some(Leading { number: number.into(), is_exact: true }),
+            Value::Long { from, to, point, is_negated } => {
+                let leading = Wide::scan(&self.text()[from as usize..to as usize], point)?;
+                let number = if is_negated { leading.number.negated() } else { leading.number };
+                Some(Leading { number, ..leading })
+            }
+            _ => None,
+        }
     }
 
     fn long(self) -> Option<Long> {

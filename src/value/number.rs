@@ -2,14 +2,26 @@
 
 use std::cmp::Ordering;
 
-use super::Value;
+use super::digits::{eight_digits, join_digits};
 use super::long::Long;
+use super::{Value, Wide};
 
-const POWERS: [i64; 19] = {
-    let mut powers = [1; 19];
+/// The last fits only without a sign.
+const UNSIGNED_POWERS: [u64; 20] = {
+    let mut powers = [1; 20];
     let mut at = 1;
     while at < powers.len() {
         powers[at] = powers[at - 1] * 10;
+        at += 1;
+    }
+    powers
+};
+
+pub(super) const POWERS: [i64; 19] = {
+    let mut powers = [1; 19];
+    let mut at = 1;
+    while at < powers.len() {
+        powers[at] = UNSIGNED_POWERS[at] as i64;
         at += 1;
     }
     powers
@@ -47,22 +59,22 @@ impl Small {
     #[inline(always)]
     pub(crate) fn compare(self, other: Small) -> Ordering {
         if self.exponent == other.exponent {
-            { self.mantissa }.cmp(&{ other.mantissa })
-        } else {
-            self.compare_unaligned(other)
+            return { self.mantissa }.cmp(&{ other.mantissa });
         }
+        let (a, b) = self.comparable(other);
+        a.cmp(&b)
     }
 
-    #[inline(never)]
-    fn compare_unaligned(self, other: Small) -> Ordering {
-        let (a, b) = (self.mantissa, other.mantissa);
-        match self.aligned(other) {
-            Some((a, b)) => a.cmp(&b),
-            // Nineteen places apart, the higher exponent outweighs any mantissa.
-            None if self.exponent > other.exponent && a != 0 => a.cmp(&0),
-            None if self.exponent < other.exponent && b != 0 => 0.cmp(&b),
-            None => a.cmp(&b),
-        }
+    /// Integers in the same order as the two numbers. It has no branch, since the exponents of long
+    /// floats follow no pattern.
+    #[inline(always)]
+    fn comparable(self, other: Small) -> (i128, i128) {
+        let gap = self.exponent - other.exponent;
+        // Nineteen places apart, the higher exponent outweighs any mantissa.
+        let scale = |mantissa: i64, by: i32| {
+            i128::from(mantissa) * i128::from(UNSIGNED_POWERS[by.clamp(0, 19) as usize])
+        };
+        (scale(self.mantissa, gap), scale(other.mantissa, -gap))
     }
 
     /// `None` if the exact result does not fit.
@@ -97,6 +109,7 @@ impl Small {
     }
 
     /// With no zeros at the end of the mantissa.
+    #[inline(always)]
     pub(crate) fn reduced(mut self) -> Small {
         while self.mantissa % 10 == 0 && self.mantissa != 0 {
             self = Small { mantissa: self.mantissa / 10, exponent: self.exponent + 1 };
@@ -105,18 +118,29 @@ impl Small {
     }
 
     /// The one spelling that all equal numbers share.
-    #[inline]
+    #[inline(always)]
     pub(super) fn canonical(self) -> Small {
-        if self.exponent == USUAL_EXPONENT {
+        if self.exponent < USUAL_EXPONENT && self.mantissa % 10 != 0 {
             return self;
         }
-        let Small { mantissa, exponent } = self.reduced();
-        let scale =
-            usize::try_from(exponent - USUAL_EXPONENT).ok().and_then(|places| POWERS.get(places));
-        scale.and_then(|&scale| mantissa.checked_mul(scale)).map_or(
-            Small { mantissa, exponent },
-            |mantissa| Small { mantissa, exponent: USUAL_EXPONENT },
-        )
+        if let Some(everyday) = self.everyday() {
+            return everyday;
+        }
+        let reduced = self.reduced();
+        reduced.everyday().unwrap_or(reduced)
+    }
+
+    /// At the usual exponent, if that takes only a multiplication.
+    #[inline(always)]
+    fn everyday(self) -> Option<Small> {
+        let scale = POWERS.get(usize::try_from(self.exponent - USUAL_EXPONENT).ok()?)?;
+        Some(Small { mantissa: self.mantissa.checked_mul(*scale)?, exponent: USUAL_EXPONENT })
+    }
+
+    /// Whether it has the exponent that most numbers share.
+    #[inline(always)]
+    pub(crate) fn is_everyday(self) -> bool {
+        self.exponent == USUAL_EXPONENT
     }
 
     #[inline]
@@ -147,16 +171,10 @@ impl Small {
         }
         let scale = POWERS[len.min(unit.trailing_zeros() as usize / 8)];
         let digits = (digits & whole) | ((digits >> 8) & !whole);
-        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-        let eight_digits = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
         let scale = std::hint::select_unpredictable(negative, -scale, scale);
-        Some(Small { mantissa: eight_digits * scale, exponent: USUAL_EXPONENT })
+        Some(Small { mantissa: join_digits(digits) as i64 * scale, exponent: USUAL_EXPONENT })
     }
 }
-
-/// The plain, no-break, narrow and thin spaces. They look alike, so each stands for them all.
-const GROUP_SPACES: [&str; 4] = [" ", "\u{a0}", "\u{202f}", "\u{2009}"];
 
 /// How a file writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,13 +196,13 @@ impl Notation {
         if let Some(separator) = self.thousands.filter(|_| whole > 0) {
             self.take_groups(&mut digits, separator, whole)?;
         }
-        let fraction = if digits.skip(&[self.point]) { digits.take() } else { 0 };
+        let fraction = if digits.skip_byte(self.point) { digits.take() } else { 0 };
         if digits.count == 0 {
             return None;
         }
         let mut power = Digits { rest: digits.rest, sum: 0, count: 0 };
         let mut power_sign = 1;
-        if power.skip(b"e") || power.skip(b"E") {
+        if power.skip_byte(b'e') || power.skip_byte(b'E') {
             power_sign = sign(power.rest);
             power.rest = unsigned(power.rest);
             if power.take() == 0 {
@@ -206,21 +224,21 @@ impl Notation {
         // Equal numbers must be of one variant, so that they make the same key.
         let long =
             Value::Long { from: 0, to: text.len() as u32, point: self.point, is_negated: false };
-        Some(
-            Long::scan(text, self.point)
-                .small()
-                .map_or(long, |small| Value::Number(small.canonical())),
-        )
+        let ends = (unsigned(text).first(), text[..text.len() - digits.rest.len()].last());
+        if digits.count > 19 && matches!(ends, (Some(b'1'..=b'9'), Some(b'1'..=b'9'))) {
+            return Some(long);
+        }
+        let small = match Wide::scan(text, self.point) {
+            Some(leading) => leading.exact().and_then(Wide::small),
+            None => Long::scan(text, self.point).small(),
+        };
+        Some(small.map_or(long, |small| Value::Number(small.canonical())))
     }
 
+    #[inline]
     fn take_groups(self, digits: &mut Digits, separator: char, first: usize) -> Option<()> {
-        let is_space = GROUP_SPACES.iter().any(|space| space.starts_with(separator));
-        let mut bytes = [0; 4];
-        let separator = separator.encode_utf8(&mut bytes).as_bytes();
         let mut last = None;
-        while digits.skip(separator)
-            || (is_space && GROUP_SPACES.iter().any(|space| digits.skip(space.as_bytes())))
-        {
+        while digits.skip_separator(separator) {
             let group = digits.take();
             // Groups of two are the Indian way: 12,34,567.
             if group == 0 || !(self.any_grouping || (first <= 3 && matches!(group, 2 | 3))) {
@@ -243,6 +261,11 @@ impl Digits<'_> {
     #[inline]
     fn take(&mut self) -> usize {
         let before = self.count;
+        while let Some(eight) = eight_digits(self.rest) {
+            self.sum = self.sum.wrapping_mul(100_000_000).wrapping_add(eight);
+            self.count += 8;
+            self.rest = &self.rest[8..];
+        }
         while let [digit @ b'0'..=b'9', rest @ ..] = self.rest {
             self.sum = self.sum.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             self.count += 1;
@@ -252,8 +275,33 @@ impl Digits<'_> {
     }
 
     #[inline]
-    fn skip(&mut self, prefix: &[u8]) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    fn skip_byte(&mut self, byte: u8) -> bool {
+        self.skip(usize::from(self.rest.first() == Some(&byte)))
+    }
+
+    #[inline]
+    fn skip_separator(&mut self, separator: char) -> bool {
+        match separator {
+            // The plain, no-break, narrow and thin spaces look alike, so each stands for them all.
+            ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' => self.skip(match self.rest {
+                [b' ', ..] => 1,
+                [0xC2, 0xA0, ..] => 2,
+                [0xE2, 0x80, 0xAF | 0x89, ..] => 3,
+                _ => 0,
+            }),
+            _ if separator.is_ascii() => self.skip_byte(separator as u8),
+            _ => {
+                self.rest.starts_with(separator.encode_utf8(&mut [0; 4]).as_bytes())
+                    && self.skip(separator.len_utf8())
+            }
+        }
+    }
+
+    /// Returns whether that is any bytes at all.
+    #[inline]
+    fn skip(&mut self, len: usize) -> bool {
+        self.rest = &self.rest[len..];
+        len > 0
     }
 }
 

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::amount::WrittenAmount;
-use super::{Cell, DateFormat, Kind, Missing, Notation, Small, Value, trim};
+use super::digits::FloatReader;
+use super::{Cell, DateFormat, Kind, Leading, Missing, Notation, Small, Value, trim};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Parser<'a> {
@@ -84,14 +85,31 @@ impl Parser<'_> {
                 })
             }
             // Reading a digit as the point makes sure that none is accepted.
-            Kind::Integer | Kind::Standard { integer: true, .. } => {
-                self.parse_numbers(text, cells, b'0', values)
+            Kind::Integer => {
+                self.parse_numbers(text, cells, Notation { point: b'0', ..self.notation }, values)
             }
-            Kind::Standard { notation, .. } => {
-                self.parse_numbers(text, cells, notation.point, values)
+            Kind::Standard { integer: true, notation, .. } => {
+                self.parse_numbers(text, cells, Notation { point: b'0', ..*notation }, values)
             }
+            Kind::Standard { notation, .. } => self.parse_numbers(text, cells, *notation, values),
             Kind::Untyped | Kind::Sortable | Kind::Number => {
-                self.parse_numbers(text, cells, self.notation.point, values)
+                self.parse_numbers(text, cells, self.notation, values)
+            }
+            Kind::Measured { integer, unit } => {
+                let reader = FloatReader::new(self.notation);
+                let read = |cell: Range<usize>| {
+                    let raw = Some(&text[cell.clone()])
+                        .filter(|raw| !self.missing.contains(trim(raw)))?;
+                    let (digits, is_negative) = unit.usual_digits(raw)?;
+                    let size =
+                        reader.read(text, cell.start + digits.start, cell.start + digits.end)?;
+                    let number = if is_negative { size.negated() } else { size };
+                    (!integer || number.is_integer()).then_some(number)
+                };
+                slots.for_each(|(slot, cell)| match read(cell.clone()) {
+                    Some(number) => store(number, slot),
+                    None => self.parse_into(&text[cell], slot),
+                })
             }
             Kind::Text => {
                 slots.for_each(|(slot, cell)| self.mark_text(trim(&text[cell]), Value::Text, slot))
@@ -117,7 +135,7 @@ impl Parser<'_> {
         &self,
         text: &[u8],
         cells: impl Iterator<Item = Range<usize>> + Clone,
-        point: u8,
+        notation: Notation,
         values: &mut [Value],
     ) {
         let lengths = 0b1_1111_1110 & !self.missing.lengths;
@@ -128,16 +146,39 @@ impl Parser<'_> {
                 .get(cell.start..cell.start + 8)
                 .filter(|_| len <= 8 && lengths >> len & 1 == 1);
             match word.and_then(|word| {
-                Small::parse_word(u64::from_le_bytes(word.try_into().ok()?), len, point)
+                Small::parse_word(u64::from_le_bytes(word.try_into().ok()?), len, notation.point)
             }) {
                 Some(number) => *slot = Value::Number(number),
                 None => (*slot, is_done) = (Value::Invalid, false),
             }
         }
         if !is_done {
-            let left =
-                values.iter_mut().zip(cells).filter(|(slot, _)| matches!(slot, Value::Invalid));
-            left.for_each(|(slot, cell)| self.parse_into(&text[cell], slot));
+            self.parse_long_numbers(text, cells, FloatReader::new(notation), values);
+        }
+    }
+
+    /// Parses the cells whose values are still invalid.
+    #[inline(never)]
+    fn parse_long_numbers(
+        &self,
+        text: &[u8],
+        cells: impl Iterator<Item = Range<usize>>,
+        reader: FloatReader,
+        values: &mut [Value],
+    ) {
+        for (slot, cell) in values.iter_mut().zip(cells) {
+            if !matches!(slot, Value::Invalid) {
+                continue;
+            }
+            let raw = &text[cell.clone()];
+            if self.missing.contains(raw) {
+                self.parse_into(raw, slot);
+                continue;
+            }
+            match reader.read(text, cell.start, cell.end) {
+                Some(number) => store(number, slot),
+                None => self.parse_into(raw, slot),
+            }
         }
     }
 
@@ -184,11 +225,20 @@ impl Parser<'_> {
     }
 }
 
+/// Field by field, since a copy of the whole goes through the stack and stalls the processor.
+#[inline(always)]
+fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
+    *slot = Value::Number(Small { mantissa, exponent });
+}
+
 impl Cell<'_> {
     pub(crate) fn is_integer(self) -> bool {
         match self.value {
             Value::Number(number) => number.is_integer(),
-            _ => self.long().is_some_and(|long| long.is_integer()),
+            _ => match self.leading().and_then(Leading::exact) {
+                Some(number) => number.is_integer(),
+                None => self.long().is_some_and(|long| long.is_integer()),
+            },
         }
     }
 }

@@ -1,3 +1,5 @@
+mod shortcuts;
+
 use bigdecimal::BigDecimal;
 use proptest::prelude::*;
 

@@ -2,6 +2,8 @@
 //!
 //! Unlike Table Schema's `bareNumber`, this drops nothing but the unit: `7 EUR` is not in dollars.
 
+use std::ops::Range;
+
 use super::amount::{ends_in_abbreviation, signed_value};
 use super::{Notation, Value, is_minus};
 
@@ -32,9 +34,37 @@ impl Unit {
     }
 
     pub(crate) fn parse(&self, text: &[u8], notation: Notation) -> Option<Value> {
+        let (digits, is_negative) = self.digits(text)?;
+        signed_value(text, digits, is_negative, notation)
+    }
+
+    /// Where the number lies without its sign, and whether it is negative.
+    pub(super) fn digits(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
         let peeled = self.peel(str::from_utf8(text).ok()?)?;
-        let digits = peeled.start..peeled.start + peeled.rest.len();
-        signed_value(text, digits, peeled.is_negative, notation)
+        Some((peeled.start..peeled.start + peeled.rest.len(), peeled.is_negative))
+    }
+
+    /// A shortcut to [`Unit::digits`] for `-$5`, `$ 5`, `-5 €` and a bare `5`.
+    #[inline]
+    pub(super) fn usual_digits(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
+        let unit = self.0.as_bytes();
+        if unit.last().is_some_and(u8::is_ascii_digit) {
+            return None;
+        }
+        // Units are so short that a call to compare them would cost more than this loop.
+        let is_unit = |part: &[u8]| part.iter().zip(unit).all(|(a, b)| a == b);
+        let is_negative = text.starts_with(b"-");
+        let (mut from, mut to) = (usize::from(is_negative), text.len());
+        if is_unit(text.get(from..from + unit.len())?) {
+            from += unit.len();
+            from += usize::from(text.get(from) == Some(&b' '));
+        } else if is_unit(&text[to - unit.len()..]) {
+            to -= unit.len();
+            to -= usize::from(text[..to].ends_with(b" "));
+        }
+        let number = text.get(from..to)?;
+        (number.first()?.is_ascii_digit() && number.last()?.is_ascii_digit())
+            .then_some((from..to, is_negative))
     }
 
     /// `text` without this unit and its sign.

@@ -64,7 +64,7 @@ impl<'a> Below<'a> {
         relation.sift(
             pairs,
             |row| batch.raw(previous(row), column) == batch.raw(row, column),
-            tolerance.is_none(),
+            tolerance,
             sifted,
         );
 

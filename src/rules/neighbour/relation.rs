@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::value::{Cell, Decimal, Period, Value};
+use crate::value::{Cell, Decimal, Estimate, Period, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Relation {
@@ -72,22 +72,34 @@ impl Relation {
         &self,
         pairs: impl Iterator<Item = (&'v Value, &'v Value)>,
         is_same_text: impl Fn(usize) -> bool,
-        is_exact: bool,
+        tolerance: Option<&Decimal>,
         sifted: &mut Sifted,
     ) {
+        let is_exact = tolerance.is_none();
+        let slack = || tolerance.map_or(Estimate::ZERO, Estimate::of_decimal);
+        // Between long floats, an estimate of the change is quicker than the change itself.
         let change = |before: &Value, value: &Value| match (before, value) {
-            (Value::Number(before), Value::Number(value)) => value.plus(before.negated()),
+            (Value::Number(before), Value::Number(value)) if before.exponent == value.exponent => {
+                value.plus(before.negated())
+            }
             _ => None,
         };
+        let rough_change =
+            |before: &Value, value: &Value| Estimate::of(value).minus(Estimate::of(before));
         // With a tolerance, a pair that fails exactly may still hold.
         let unless_near = |holds: bool| (holds || is_exact).then_some(holds);
-        let number = |amount: &Amount| {
-            if let Amount::Number(number) = amount { number.small() } else { None }
-        };
         match self {
+            Relation::Equal if !is_exact => {
+                let slack = slack();
+                sifted.fill(pairs, |at, before, value| match (before, value) {
+                    (Value::Text, Value::Text) => is_same_text(at).then_some(true),
+                    _ if value.quick_order(before)?.is_eq() => Some(true),
+                    _ => rough_change(before, value).is_within(slack),
+                });
+            }
             Relation::Equal => sifted.fill(pairs, |at, before, value| match (before, value) {
                 (Value::Text, Value::Text) => is_same_text(at).then_some(true),
-                _ => unless_near(value.quick_order(before)?.is_eq()),
+                _ => Some(value.quick_order(before)?.is_eq()),
             }),
             Relation::Different if is_exact => {
                 sifted.fill(pairs, |_, before, value| Some(value.quick_order(before)?.is_ne()))
@@ -104,16 +116,19 @@ impl Relation {
             Relation::Step(Amount::Time(period, _)) => sifted.fill(pairs, |_, before, value| {
                 (value.nanos_since(*before)? == period.nanos?).then_some(true)
             }),
-            Relation::Step(step) => {
-                let step = number(step);
+            Relation::Step(Amount::Number(step)) => {
+                let (small, rough, slack) = (step.small(), Estimate::of_decimal(step), slack());
                 sifted.fill(pairs, |_, before, value| {
-                    unless_near(change(before, value)?.compare(step?).is_eq())
+                    let exact = || unless_near(change(before, value)?.compare(small?).is_eq());
+                    exact().or_else(|| rough_change(before, value).minus(rough).is_within(slack))
                 });
             }
-            Relation::MaxChange(limit) => {
-                let limit = number(limit);
+            Relation::MaxChange(Amount::Number(limit)) => {
+                let (small, rough) = (limit.small(), Estimate::of_decimal(limit).plus(slack()));
                 sifted.fill(pairs, |_, before, value| {
-                    unless_near(change(before, value)?.abs().compare(limit?).is_le())
+                    let exact =
+                        || unless_near(change(before, value)?.abs().compare(small?).is_le());
+                    exact().or_else(|| rough_change(before, value).is_within(rough))
                 });
             }
             _ => sifted.fill(pairs, |_, _, _| None),

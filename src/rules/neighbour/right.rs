@@ -15,7 +15,7 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
         relation.sift(
             lefts.iter().zip(values),
             |row| batch.raw(row, column - 1) == batch.raw(row, column),
-            tolerance.is_none(),
+            tolerance,
             &mut sifted,
         );
         let mut flag = |row: usize, left: usize| {

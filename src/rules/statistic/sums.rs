@@ -1,21 +1,21 @@
 //! The exact sum of a column and of its squares, for the mean and the standard deviation.
 
-use std::collections::BTreeMap;
-
 use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
+use foldhash::HashMap;
 
 use super::measure::Measure;
-use crate::value::{Decimal, Small, Value};
+use crate::value::{Accumulator, Decimal, Small, Value};
 
 #[derive(Default)]
 pub(super) struct Sums {
     count: u64,
     /// Numbers with the same exponent add up as integers. Most columns have only one.
-    by_exponent: BTreeMap<i32, MantissaSums>,
+    by_exponent: HashMap<i32, MantissaSums>,
     /// Of the numbers that are too long for that.
-    long_sum: BigDecimal,
-    long_squares: BigDecimal,
+    long_sum: Accumulator,
+    /// `None` unless the standard deviation is wanted.
+    long_squares: Option<BigDecimal>,
 }
 
 /// No file has enough rows to make these overflow.
@@ -39,6 +39,11 @@ impl MantissaSums {
 }
 
 impl Sums {
+    /// Must be called before any number is added, if the standard deviation is wanted.
+    pub(super) fn keep_squares(&mut self) {
+        self.long_squares = Some(BigDecimal::default());
+    }
+
     /// Adds the numbers among `values`, which all have this exponent.
     pub(super) fn add_all(&mut self, values: &[Value], exponent: i32) {
         let stored = self.by_exponent.entry(exponent).or_default();
@@ -53,15 +58,18 @@ impl Sums {
         self.count += count;
     }
 
+    #[inline]
     pub(super) fn add(&mut self, number: &Decimal) {
         self.count += 1;
         match *number {
             Decimal::Small(Small { mantissa, exponent }) => {
                 self.by_exponent.entry(exponent).or_default().add(mantissa);
             }
-            Decimal::Big(ref number) => {
+            _ => {
                 self.long_sum += number;
-                self.long_squares += number * number;
+                if let Some(squares) = &mut self.long_squares {
+                    *squares += number.big().square();
+                }
             }
         }
     }
@@ -82,7 +90,8 @@ impl Sums {
 
     /// The sum of all numbers, and that of their squares.
     fn totals(&self) -> (BigDecimal, BigDecimal) {
-        let (mut sum, mut squares) = (self.long_sum.clone(), self.long_squares.clone());
+        let (mut sum, mut squares) =
+            (self.long_sum.total(), self.long_squares.clone().unwrap_or_default());
         for (&exponent, part) in &self.by_exponent {
             let scale = -i64::from(exponent);
             sum += BigDecimal::new(part.sum.into(), scale);

@@ -50,9 +50,8 @@ impl ColumnMemory {
                     tally.averages.push(Average { statistic: *statistic, total: 0, values: 0 });
                 }
                 Statistic::Distinct => tally.distinct = Some(Distinct::new(bounds.enough())),
-                Statistic::Mean | Statistic::StandardDeviation => {
-                    tally.sums = Some(Sums::default());
-                }
+                Statistic::Mean => _ = tally.sums.get_or_insert_default(),
+                Statistic::StandardDeviation => tally.sums.get_or_insert_default().keep_squares(),
                 Statistic::Median | Statistic::InterquartileRange => {
                     tally.ranks = Some(Ranks::default());
                 }
