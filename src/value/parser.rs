@@ -125,6 +125,13 @@ impl Parser<'_> {
                         None => self.parse_into(text, slot),
                     }
                 }),
+            Kind::Moment(form, DateFormat::Pattern(pattern)) => slots.for_each(|(slot, cell)| {
+                let (raw, text) = (&text[cell.clone()], trim(&text[cell]));
+                match pattern.parse_usual(text, *form).filter(|_| !self.missing.contains(text)) {
+                    Some(moment) => *slot = moment,
+                    None => self.parse_into(raw, slot),
+                }
+            }),
             _ => slots.for_each(|(slot, cell)| self.parse_into(&text[cell], slot)),
         }
     }

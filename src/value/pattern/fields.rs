@@ -123,7 +123,7 @@ impl Fields {
         self.given.has(field).then_some(self.values[field as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, form: Option<Form>) -> Option<Value> {
         let offset = zones::offset(self)?;
         if let Some(seconds) = self.get(Timestamp) {
@@ -152,13 +152,13 @@ impl Fields {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn clock(&self) -> Option<Clock> {
         let part = |field: DateField| self.get(field).unwrap_or(0);
         Clock::new(self.hour()?, part(Minute), part(Second), part(Nanos) as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn hour(&self) -> Option<i64> {
         let (hour, half) = (self.get(Hour), self.get(HalfOfDay));
         let on_the_dial = self.get(Hour12);
@@ -178,13 +178,20 @@ impl Fields {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn date(&self) -> Option<Date> {
         const PLAIN: FieldSet = FieldSet::of(&[Year, Month, Day]);
-        if !self.given.meets(FieldSet(FieldSet::DATE.0 & !PLAIN.0)) {
-            return self.calendar_day(self.get(Year));
-        }
-        self.agreeing_date()
+        const OTHERS: u32 = FieldSet::DATE.0 & !PLAIN.0;
+        let year = match (self.given.0 & OTHERS, self.get(ShortYear)) {
+            (0, _) => self.get(Year),
+            (others, Some(short @ 0..100))
+                if others == 1 << ShortYear as u32 && !self.given.has(Year) =>
+            {
+                Some(full_year(short))
+            }
+            _ => return self.agreeing_date(),
+        };
+        self.calendar_day(year)
     }
 
     /// A period, such as a month or a week, stands for its first day that agrees with every field.
@@ -221,9 +228,9 @@ impl Fields {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn calendar_day(&self, year: Option<i64>) -> Option<Date> {
-        let month = self.get(Month).or(self.get(Quarter).map(|quarter| quarter * 3 - 2));
+        let month = self.get(Month).or_else(|| Some(self.get(Quarter)? * 3 - 2));
         Date::new(
             year.unwrap_or(DEFAULT_YEAR).try_into().ok()?,
             month.unwrap_or(1).try_into().ok()?,

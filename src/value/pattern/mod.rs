@@ -7,11 +7,13 @@ mod any;
 mod compile;
 mod fields;
 mod item;
+mod steps;
 mod zones;
 
 pub(crate) use any::parse_any_format;
 use fields::{DateField, FieldSet, Fields};
 use item::Item;
+use steps::Step;
 
 use super::{Form, Value};
 
@@ -19,6 +21,7 @@ use super::{Form, Value};
 pub(crate) struct DatePattern {
     pub(super) source: String,
     items: Vec<Item>,
+    steps: Vec<Step>,
     pub(super) is_from_schema: bool,
 }
 
@@ -33,7 +36,8 @@ impl DatePattern {
     pub(super) fn new(source: &str) -> Result<DatePattern, String> {
         let items = compile::items(source.trim())?;
         compile::check(&items)?;
-        Ok(DatePattern { source: source.into(), items, is_from_schema: false })
+        let steps = steps::compile(&items);
+        Ok(DatePattern { source: source.into(), items, steps, is_from_schema: false })
     }
 
     pub(super) fn has_time_of_day(&self) -> bool {
@@ -44,6 +48,18 @@ impl DatePattern {
     }
 
     pub(super) fn parse(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
+        self.parse_usual(text, form).or_else(|| self.parse_by_items(text, form))
+    }
+
+    /// `None` if the cell is no date, or is not written the usual way.
+    #[inline(always)]
+    pub(super) fn parse_usual(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
+        let mut fields = Fields::default();
+        steps::read(&self.steps, text, &mut fields)?;
+        fields.value(form)
+    }
+
+    fn parse_by_items(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
         let mut fields = Fields::default();
         let rest = read(&self.items, text, &mut fields)?;
         if rest.is_empty() { fields.value(form) } else { None }

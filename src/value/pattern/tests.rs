@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::DatePattern;
 use crate::testing::seeded;
 use crate::value::{DateFormat, Form, Offset, Value, parse_any_format};
 
@@ -171,6 +172,31 @@ proptest! {
         for pattern in patterns {
             let text = jiff::fmt::strtime::format(pattern, at).unwrap();
             prop_assert_eq!(parse(pattern, &text, Form::DateTime), Some(iso(&at.to_string())));
+        }
+    }
+
+    #[test]
+    fn steps_read_what_the_items_read(
+        seconds in 0..2_000_000_000_i64,
+        at in 0..40_usize,
+        cut in 0..2_usize,
+        put in "[-0-9 .:/aApPmM\u{a0}]{0,2}",
+    ) {
+        let time = jiff::Timestamp::from_second(seconds).unwrap();
+        let patterns = [
+            "%d.%m.%Y", "%-m/%-d/%y %-I:%M:%S %p", "%d-%b-%Y", "%A, %-d %B %Y %R", "%Y%m%d %H%M",
+            "%FT%T.%3f%z", "%b %d %Y %T %-j", "%m0%y",
+        ];
+        for source in patterns {
+            let pattern = DatePattern::new(source).unwrap();
+            let mut text = jiff::fmt::strtime::format(source, time).unwrap();
+            let plain = pattern.parse_by_items(text.as_bytes(), None);
+            prop_assert!(plain.is_some(), "{} as {}", text, source);
+            prop_assert_eq!(pattern.parse_usual(text.as_bytes(), None), plain);
+            let at = at % text.len();
+            text.replace_range(at..at + cut, &put);
+            let text = text.as_bytes();
+            prop_assert_eq!(pattern.parse(text, None), pattern.parse_by_items(text, None));
         }
     }
 

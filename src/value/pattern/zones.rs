@@ -68,7 +68,7 @@ pub(super) fn read_name<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [
 }
 
 /// `None` if the name and the digits disagree, or the name alone has several meanings.
-#[inline]
+#[inline(always)]
 pub(super) fn offset(fields: &Fields) -> Option<Offset> {
     let written = fields.get(DateField::UtcOffset).map(|minutes| minutes as i16);
     let meanings = fields.get(DateField::Zone).map(|at| ZONES[at as usize].1);
