@@ -77,8 +77,16 @@ impl Rule for Compare {
         let [less, equal, greater] = self.allowed;
         // As with bounds, tolerance leaves `<` and `>` exact.
         let tolerance = batch.tolerance().filter(|_| equal || less == greater);
-        for (row, a) in batch.present(left) {
-            let b = batch.cell(row, right);
+        let pairs = batch.values(left).iter().zip(batch.values(right));
+        for (row, (a, b)) in pairs.enumerate() {
+            let is_allowed = |order: Ordering| self.allowed[(order as i8 + 1) as usize];
+            // A tolerance can only break a comparison that forbids equal cells.
+            let is_clear =
+                (equal || tolerance.is_none()) && a.quick_order(b).is_some_and(is_allowed);
+            if is_clear || !a.is_present() {
+                continue;
+            }
+            let (a, b) = (batch.cell(row, left), batch.cell(row, right));
             let holds = match a.order(b) {
                 _ if !b.value.is_present() => true,
                 _ if tolerance.is_some() && a.equals(b, tolerance) => equal,
