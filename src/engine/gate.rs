@@ -16,13 +16,13 @@ pub(super) struct Gate {
     /// Nothing after this spot can make the list.
     cutoff: Spot,
     /// Sorted by column.
-    lanes: Vec<Lane>,
+    lanes: Vec<GateLane>,
     /// The lane that was used last. Most rules go down one column at a time.
     recent: usize,
 }
 
 #[derive(Clone)]
-struct Lane {
+struct GateLane {
     column: u64,
     /// Nothing below this row can make the list.
     last_row: u64,
@@ -86,9 +86,9 @@ impl Gate {
         self.lanes.binary_search_by_key(&column, |lane| lane.column)
     }
 
-    fn lane(&mut self, column: u64) -> &mut Lane {
+    fn lane(&mut self, column: u64) -> &mut GateLane {
         let at = self.find(column).unwrap_or_else(|at| {
-            self.lanes.insert(at, Lane { column, last_row: self.cutoff.0, turned_away: 0 });
+            self.lanes.insert(at, GateLane { column, last_row: self.cutoff.0, turned_away: 0 });
             at
         });
         &mut self.lanes[at]
