@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
@@ -79,11 +80,12 @@ struct Run<'a> {
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
     let (mut settings, mut selection) = (setup.run_settings(), Cow::Borrowed(&setup.selection));
     let router = setup.rows_out.open(paths, &mut selection, &mut settings, &setup.origins)?;
+    let pool = Arc::new(AssertUnwindSafe(setup.thread_pool()?));
+    settings.pool = Some(Arc::clone(&pool));
     let (settings, threads) = (&settings, setup.threads());
     protect_inputs(paths, &selection, settings, &setup.origins)?;
     let walk = Walk::new(paths, &selection, settings, &setup.origins)?;
     let mut baselines = Baselines::new(&setup.baselines)?;
-    let pool = setup.thread_pool()?;
     let run = Run { settings, progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let batches = Batches { walk, baselines: &mut baselines, router, taken: 0, end: None };

@@ -1,10 +1,12 @@
 //! One block of rows as a rule sees it: a column of parsed values at a time.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use super::fault::FaultSubject;
 use super::known::digest_of;
-use super::{About, BoundCheck, Findings, Groups, IndexUse, hints};
+use super::row_keys::PreparedKeys;
+use super::{About, BoundCheck, Findings, Groups, IndexUse, KeyColumns, RowKeys, hints};
 use crate::read::{Block, DataRow, Position, Records};
 use crate::result::{Finding, Place, Severity};
 use crate::value::{Cell, Value};
@@ -49,7 +51,7 @@ impl<'a> RowBatch<'a> {
         self.block.cell(self.id(row, column))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cell(&self, row: usize, column: usize) -> Cell<'a> {
         Cell { value: self.values(column)[row], raw: self.raw(row, column) }
     }
@@ -104,6 +106,7 @@ impl<'a> RowBatch<'a> {
         self.block.row(self.rows[row].record as usize)
     }
 
+    #[inline]
     pub(crate) fn position(&self, row: usize, column: usize) -> Position {
         self.block.position(self.rows[row].record as usize, column)
     }
@@ -215,9 +218,16 @@ pub(crate) struct Sequence<'a> {
     /// The number of the last malformed row before this block, or 0.
     pub last_broken_before: u64,
     pub is_last: bool,
+    pub(super) prepared: &'a PreparedKeys,
+    /// The place of the batch's check in the plan.
+    pub(super) check: usize,
 }
 
 impl Sequence<'_> {
+    pub(crate) fn keys(&self, batch: &RowBatch, key: &KeyColumns) -> Cow<'_, RowKeys> {
+        self.prepared.get(self.check, batch, key)
+    }
+
     /// The row's place among all data rows of the file, from 0.
     pub(crate) fn index(&self, batch: &RowBatch, row: usize) -> u64 {
         let record = batch.rows[row].record;

@@ -84,7 +84,28 @@ impl<'a> Binding<'a> {
             binding.matched.extend(found.matches.values().flatten());
             binding.checks.push(CheckColumns { found, ..own });
         }
+        if plan.is_survey {
+            binding.keep_to_survey(plan, layout);
+        }
         binding
+    }
+
+    /// Leaves unparsed the columns that have no part in a survey's keys, or in choosing their rows.
+    fn keep_to_survey(&mut self, plan: &Plan, layout: &Layout) {
+        // Local times are settled by other columns, and `when` may read any.
+        let has_zone =
+            self.slots.iter().flatten().any(|(_, reading)| reading.kind.zone().is_some());
+        if has_zone || plan.checks.iter().any(|check| !check.condition.is_empty()) {
+            return;
+        }
+        let mut needed = HashSet::new();
+        for bound in Binding::checks(self, plan, layout) {
+            let keys = plan.rules_of(bound.check).filter_map(|(_, rule)| rule.key(&bound));
+            needed.extend(keys.flat_map(|key| key.columns));
+        }
+        for slot in &mut self.slots {
+            slot.take_if(|(column, _)| !needed.contains(column));
+        }
     }
 
     /// Adds what rules may ask about the file and the run.

@@ -40,7 +40,8 @@ pub(crate) fn unopened(error: io::Error, plan: &Plan, settings: &Settings) -> Fi
     stopped(error.into(), None, plan, settings)
 }
 
-/// Reads a table for the sake of `sinks` or an index, on this thread alone and to its end.
+/// Reads a table for the sake of `sinks` or an index, to its end. Only the threads of a run's own
+/// pool help.
 pub(crate) fn read_into(
     source: &Source,
     plan: &Plan,
@@ -51,7 +52,7 @@ pub(crate) fn read_into(
         fail_fast: false,
         deny_warnings: false,
         deny_unmatched: false,
-        helpers: 0,
+        helpers: if settings.pool.is_some() { settings.helpers } else { 0 },
         ..settings.clone()
     };
     check_source(source, &mut Opener::default(), &Progress::default(), plan, &settings, sinks)

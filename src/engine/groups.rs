@@ -1,12 +1,12 @@
 //! `group-by`: which rows of a batch follow one another.
 
-use super::RowBatch;
-use crate::value::KeyMap;
+use super::{BoundCheck, KeyColumns, RowKeys};
+use crate::value::KeyTable;
 
 pub(crate) struct Groups {
-    columns: Vec<usize>,
+    pub(super) key: KeyColumns,
     /// Groups are numbered as they first appear in the file.
-    numbers: KeyMap<usize>,
+    numbers: KeyTable,
     /// By group, its last row in the current batch.
     last_rows: Vec<usize>,
     /// By row.
@@ -24,8 +24,8 @@ impl Groups {
 
     pub(crate) fn new(columns: Vec<usize>) -> Groups {
         Groups {
-            columns,
-            numbers: KeyMap::default(),
+            key: KeyColumns { columns, allows_gaps: true },
+            numbers: KeyTable::default(),
             last_rows: Vec::new(),
             of_rows: Vec::new(),
             previous: Vec::new(),
@@ -34,14 +34,18 @@ impl Groups {
         }
     }
 
-    pub(crate) fn assign(&mut self, batch: &RowBatch) {
-        let Groups { columns, numbers, last_rows, of_rows, previous, ends, starts } = self;
+    /// What tells the groups of a check apart, if it has any.
+    pub(super) fn key_of(bound: &BoundCheck) -> Option<KeyColumns> {
+        let columns = bound.all_columns(&bound.check.group_by)?;
+        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps: true })
+    }
+
+    pub(super) fn assign(&mut self, keys: &RowKeys) {
+        let Groups { numbers, last_rows, of_rows, previous, ends, starts, .. } = self;
         [&mut *of_rows, previous, ends, starts].into_iter().for_each(Vec::clear);
-        let mut key = Vec::new();
-        for row in 0..batch.len() {
-            batch.write_key(row, columns, &mut key);
+        numbers.add_each(&keys.list, |row, known| {
             let next = last_rows.len();
-            let group = numbers.get_or_add(&key, || next).copied().unwrap_or_else(|| {
+            let group = known.unwrap_or_else(|| {
                 starts.push(row);
                 last_rows.push(Groups::NO_ROW);
                 next
@@ -51,7 +55,7 @@ impl Groups {
             if previous[row] == Groups::NO_ROW {
                 ends.push(group);
             }
-        }
+        });
         for end in ends {
             *end = std::mem::replace(&mut last_rows[*end], Groups::NO_ROW);
         }
@@ -62,7 +66,7 @@ impl Groups {
     }
 
     pub(crate) fn columns(&self) -> &[usize] {
-        &self.columns
+        &self.key.columns
     }
 
     pub(crate) fn memory(&self) -> usize {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::value::KeyMap;
+use crate::value::{KeyList, KeyTable};
 
 /// Stands for one key of one check, in all files that the check applies to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -21,49 +21,92 @@ impl DatasetKey {
     }
 }
 
-/// A line of one of an index's files.
-#[derive(Clone, Copy, PartialEq)]
+/// A line of one of an index's files. There is one for each key, so it is packed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Sighting {
-    pub file: usize,
+    pub file: u32,
     pub line: u64,
 }
 
+/// The earliest sightings of one key, by the numbers of the files and not by when they were read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sightings {
+    pub first: Sighting,
+    /// The first in any other file.
+    second: Option<Sighting>,
+}
+
+impl Sightings {
+    fn only(first: Sighting) -> Sightings {
+        Sightings { first, second: None }
+    }
+
+    fn add(&mut self, here: Sighting) {
+        let later = here.max(self.first);
+        self.first = here.min(self.first);
+        if later.file != self.first.file {
+            self.second = Some(self.second.map_or(later, |second| second.min(later)));
+        }
+    }
+}
+
+/// Files may add their keys in any order, and at the same time.
 #[derive(Default)]
 pub(crate) struct KeyIndex {
     /// As messages name them.
     pub files: Vec<String>,
     /// How many of them are the dataset's. The rest are files that only this run came across.
-    pub members: usize,
-    firsts: KeyMap<Sighting>,
-    /// The first sighting in a second file.
-    seconds: KeyMap<Sighting>,
-    pub has_repeats: bool,
+    pub members: u32,
+    keys: KeyTable,
+    /// For each of `keys`, some place where it is.
+    places: Vec<Sighting>,
+    /// The keys that came more than once. As a rule they are few, and quick to search.
+    repeated: KeyTable,
+    /// For each of `repeated`.
+    repeats: Vec<Sightings>,
 }
 
 impl KeyIndex {
-    pub(crate) fn add(&mut self, key: &[u8], here: Sighting) {
-        if let Some(first) = self.firsts.get_or_add(key, || here) {
-            self.has_repeats = true;
-            if first.file != here.file {
-                self.seconds.get_or_add(key, || here);
-            }
+    /// `place` tells where each key of `list` is.
+    pub(crate) fn add(&mut self, list: &KeyList, place: impl Fn(usize) -> Sighting) {
+        let KeyIndex { keys, places, repeated, repeats, .. } = self;
+        keys.add_each(list, |at, known| {
+            let Some(key) = known else { return places.push(place(at)) };
+            let repeat = repeated.find_or_add(list.get(at)).unwrap_or_else(|| {
+                repeats.push(Sightings::only(places[key]));
+                repeats.len() - 1
+            });
+            repeats[repeat].add(place(at));
+        });
+    }
+
+    /// Passes `each` the keys of `list` that were added more than once.
+    pub(crate) fn find_repeats(&self, list: &KeyList, mut each: impl FnMut(usize, Sightings)) {
+        if !self.repeats.is_empty() {
+            self.repeated.find_each(list, |at, known| {
+                if let Some(repeat) = known {
+                    each(at, self.repeats[repeat]);
+                }
+            });
         }
     }
 
-    pub(crate) fn first(&self, key: &[u8]) -> Option<Sighting> {
-        self.firsts.get(key).copied()
+    pub(crate) fn find(&self, key: &[u8]) -> Option<Sightings> {
+        let only = Sightings::only(self.places[self.keys.find(key)?]);
+        Some(self.repeated.find(key).map_or(only, |repeat| self.repeats[repeat]))
     }
 
-    /// Where a file other than `own` has the key. Files that were added after `own` was handed out
+    /// Where a file other than `own` has a key. Files that were added after `own` was handed out
     /// do not count, as the answer would depend on timing.
-    pub(crate) fn elsewhere(&self, key: &[u8], own: usize) -> Option<Sighting> {
-        let first = self.first(key)?;
-        let other = if first.file == own { *self.seconds.get(key)? } else { first };
+    pub(crate) fn elsewhere(&self, seen: Sightings, own: u32) -> Option<Sighting> {
+        let other = if seen.first.file == own { seen.second? } else { seen.first };
         (other.file < self.members.max(own)).then_some(other)
     }
 
     pub(crate) fn memory(&self) -> usize {
-        self.firsts.memory() + self.seconds.memory()
+        let (places, repeats) = (size_of_val(&self.places[..]), size_of_val(&self.repeats[..]));
+        self.keys.memory() + places + self.repeated.memory() + repeats
     }
 }
 
@@ -82,7 +125,7 @@ pub(crate) enum Standing {
 pub(crate) struct IndexUse {
     pub key: DatasetKey,
     pub index: SharedIndex,
-    pub file: usize,
+    pub file: u32,
     pub standing: Standing,
 }
 
@@ -96,5 +139,30 @@ impl SharedIndex {
 
     pub(crate) fn write(&self) -> RwLockWriteGuard<'_, KeyIndex> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn sightings_do_not_depend_on_their_order(
+            places in prop::collection::vec((0..4_u32, 0..5_u64), 1..8),
+        ) {
+            let mut all = Vec::from_iter(places.into_iter().map(|(file, line)| Sighting { file, line }));
+            let (mut index, mut list) = (KeyIndex::default(), KeyList::default());
+            list.fill(|keys| all.iter().for_each(|_| keys.push(b"key")));
+            index.add(&list, |at| all[at]);
+            all.sort();
+            let second = all.iter().copied().find(|other| other.file != all[0].file);
+            assert_eq!(index.find(b"key"), Some(Sightings { first: all[0], second }));
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::whole_set::WholeSet;
 use super::{Cache, RowBatch};
-use crate::value::{Cell, KeyMap, Kind, Missing, Notation, Parser, Value};
+use crate::value::{ByteList, Cell, KeyList, KeyTable, Kind, Missing, Notation, Parser, Value};
 
 /// Ends each cell of a key. UTF-8 never uses this byte.
 pub(crate) const CELL_END: u8 = 0xFF;
@@ -14,7 +15,12 @@ pub(crate) const CELL_END: u8 = 0xFF;
 pub(crate) struct KeySet {
     pub files: Vec<FileKeys>,
     /// By the types of the referring columns.
-    parsed: Cache<Vec<Kind>, KeyMap<()>>,
+    parsed: Cache<Vec<Kind>, Parsed>,
+}
+
+enum Parsed {
+    Wholes(WholeSet),
+    Keys(KeyTable),
 }
 
 pub(crate) struct FileKeys {
@@ -27,7 +33,7 @@ pub(crate) struct FileKeys {
 
 /// A set of keys, ready for the cells of some referring columns.
 pub(crate) struct KeyMatcher {
-    keys: Arc<KeyMap<()>>,
+    keys: Arc<Parsed>,
     /// For each column, the type to read it again by, if its own is not the one that is compared.
     rereads: Vec<Option<Kind>>,
 }
@@ -44,72 +50,117 @@ impl KeySet {
         };
         KeyMatcher {
             rereads: own_kinds.iter().enumerate().map(reread).collect(),
-            keys: self.parsed.get(&own_kinds, || self.parse(&own_kinds)),
+            keys: self.parsed.get(&own_kinds, || match self.wholes(&own_kinds) {
+                Some(set) => Parsed::Wholes(set),
+                None => Parsed::Keys(self.table(&own_kinds)),
+            }),
         }
     }
 
-    fn parse(&self, own_kinds: &[Kind]) -> KeyMap<()> {
-        let (mut keys, mut key) = (KeyMap::default(), Vec::new());
-        // The key once more, with the second reading of each local time that comes twice.
-        let mut second = Vec::new();
-        for FileKeys { texts, notation, readings } in &self.files {
-            let (mut at, mut is_present) = (0, false);
-            for ended in texts.split_inclusive(|&byte| byte == CELL_END) {
-                let (kind, missing) = &readings[at];
-                let parser = Parser {
-                    kind: compared_as(kind, &own_kinds[at]),
-                    missing,
-                    notation: *notation,
-                };
-                let cell = read(parser, &ended[..ended.len() - 1]);
-                let readings_of_time =
-                    parser.kind.zone().and_then(|zone| zone.readings(cell.value));
-                if let Some([_, value]) = readings_of_time {
-                    if second.is_empty() {
-                        second.clone_from(&key);
-                    }
-                    Cell { value, ..cell }.write_key(&mut second);
-                } else if !second.is_empty() {
-                    cell.write_key(&mut second);
-                }
-                cell.write_key(&mut key);
-                is_present |= cell.value != Value::Missing;
-                at = (at + 1) % readings.len();
-                if at == 0 {
-                    if std::mem::take(&mut is_present) {
-                        keys.get_or_add(&key, || ());
-                    }
-                    if !second.is_empty() {
-                        keys.get_or_add(&second, || ());
-                    }
-                    key.clear();
-                    second.clear();
+    /// `None` unless each key is one whole number, and they lie close together.
+    fn wholes(&self, own_kinds: &[Kind]) -> Option<WholeSet> {
+        let ([_], mut numbers) = (own_kinds, Vec::new()) else { return None };
+        for file in &self.files {
+            let parser = file.parsers(own_kinds)[0];
+            for value in file.cells().map(|raw| read(parser, raw).value) {
+                if value != Value::Missing {
+                    numbers.push(value.whole_key()?);
                 }
             }
         }
-        keys
+        WholeSet::of(&numbers)
+    }
+
+    fn table(&self, own_kinds: &[Kind]) -> KeyTable {
+        const CELLS_A_LIST: usize = 4096;
+        let (mut table, mut list) = (KeyTable::default(), KeyList::default());
+        for file in &self.files {
+            let (parsers, mut raws) = (file.parsers(own_kinds), file.cells().peekable());
+            while raws.peek().is_some() {
+                let some = raws.by_ref().take(CELLS_A_LIST.next_multiple_of(parsers.len()));
+                let cells =
+                    some.zip(parsers.iter().cycle()).map(|(raw, &parser)| read(parser, raw));
+                let cells = Vec::from_iter(cells);
+                list.fill(|keys| {
+                    cells.chunks(parsers.len()).for_each(|row| push_keys(row, &parsers, keys))
+                });
+                table.add_each(&list, |_, _| {});
+            }
+        }
+        table
+    }
+}
+
+impl FileKeys {
+    fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        self.texts.split_inclusive(|&byte| byte == CELL_END).map(|ended| &ended[..ended.len() - 1])
+    }
+
+    fn parsers<'a>(&'a self, own_kinds: &'a [Kind]) -> Vec<Parser<'a>> {
+        let parser = |((kind, missing), own): (&'a (Kind, Missing), &'a Kind)| Parser {
+            kind: compared_as(kind, own),
+            missing,
+            notation: self.notation,
+        };
+        self.readings.iter().zip(own_kinds).map(parser).collect()
+    }
+}
+
+/// Pushes the key of `cells`, and once more with the second reading of local times that come twice.
+fn push_keys(cells: &[Cell], parsers: &[Parser], keys: &mut ByteList) {
+    if cells.iter().all(|cell| cell.value == Value::Missing) {
+        return;
+    }
+    keys.push_with(|key| cells.iter().for_each(|cell| cell.write_key(key)));
+    let seconds = cells.iter().zip(parsers).map(|(cell, parser)| {
+        parser.kind.zone().and_then(|zone| zone.readings(cell.value)).map(|[_, second]| second)
+    });
+    if seconds.clone().any(|second| second.is_some()) {
+        keys.push_with(|key| {
+            for (&cell, second) in cells.iter().zip(seconds) {
+                Cell { value: second.unwrap_or(cell.value), ..cell }.write_key(key);
+            }
+        });
     }
 }
 
 impl KeyMatcher {
-    /// Whether the cells in `columns` of a row are a key. `key` only lends its memory.
-    #[inline]
-    pub(crate) fn has(
-        &self,
-        batch: &RowBatch,
-        row: usize,
-        columns: &[usize],
-        key: &mut Vec<u8>,
-    ) -> bool {
-        key.clear();
-        for (&column, reread) in columns.iter().zip(&self.rereads) {
-            match reread {
-                Some(kind) => read(Parser { kind, ..batch.parser(column) }, batch.raw(row, column)),
-                None => batch.cell(row, column),
+    /// Leaves in `rows` those whose cells in `columns` are not a key.
+    pub(crate) fn keep_absent(&self, batch: &RowBatch, columns: &[usize], rows: &mut Vec<usize>) {
+        let reread = |row: usize, column: usize, kind: &Kind| {
+            read(Parser { kind, ..batch.parser(column) }, batch.raw(row, column))
+        };
+        match &*self.keys {
+            Parsed::Wholes(set) => {
+                let values = batch.values(columns[0]);
+                rows.retain(|&row| {
+                    let whole = match &self.rereads[0] {
+                        Some(kind) => reread(row, columns[0], kind).value.whole_key(),
+                        None => values[row].whole_key(),
+                    };
+                    !whole.is_some_and(|whole| set.has(whole))
+                });
             }
-            .write_key(key);
+            Parsed::Keys(table) => {
+                let write_key = |row: usize, key: &mut Vec<u8>| {
+                    for (&column, kind) in columns.iter().zip(&self.rereads) {
+                        match kind {
+                            Some(kind) => reread(row, column, kind).write_key(key),
+                            None => batch.cell(row, column).write_key(key),
+                        }
+                    }
+                };
+                let (mut list, all) = (KeyList::default(), std::mem::take(rows));
+                list.fill(|keys| {
+                    all.iter().for_each(|&row| keys.push_with(|key| write_key(row, key)))
+                });
+                table.find_each(&list, |at, known| {
+                    if known.is_none() {
+                        rows.push(all[at]);
+                    }
+                });
+            }
         }
-        self.keys.get(key).is_some()
     }
 }
 

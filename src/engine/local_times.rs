@@ -4,7 +4,7 @@
 //! in order. It comes before every rule, so that they all see the same instant.
 
 use super::storage::BatchStorage;
-use super::{BoundCheck, ColumnRef, Findings, Groups, Listing, Table, TableRows};
+use super::{BoundCheck, ColumnRef, Findings, Groups, Listing, RowKeys, Table, TableRows};
 use crate::value::{Form, Kind, Value, Zone};
 
 pub(super) struct LocalTimes<'a> {
@@ -78,7 +78,9 @@ impl Pass<'_> {
         storage.select(at, bound, rows, &mut unheard);
         let batch = storage.batch(at, bound, rows);
         if let Some(groups) = &mut self.groups {
-            groups.assign(&batch);
+            let mut keys = RowKeys::default();
+            keys.fill(&batch, &groups.key);
+            groups.assign(&keys);
         }
         self.trails.resize(self.groups.as_ref().map_or(1, Groups::len), Trail::START);
         storage.update(self.slot, at, bound, rows, |row, value| {

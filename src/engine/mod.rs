@@ -32,6 +32,7 @@ mod places;
 mod plan;
 mod policy;
 mod reading;
+mod row_keys;
 mod rule;
 mod section;
 mod sheet;
@@ -44,7 +45,9 @@ mod tally;
 mod tiles;
 mod turnstile;
 mod violation_log;
+mod whole_set;
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -59,7 +62,7 @@ pub(crate) use entry::{check_source, read_into, unopened};
 pub(crate) use family::{About, Example, Family, Key, Scope};
 pub(crate) use findings::{Findings, Listing, Room};
 pub(crate) use groups::Groups;
-pub(crate) use key_index::{DatasetKey, IndexUse, KeyIndex, SharedIndex, Sighting, Standing};
+pub(crate) use key_index::{DatasetKey, IndexUse, SharedIndex, Sighting, Sightings, Standing};
 pub(crate) use key_set::{CELL_END, FileKeys, KeySet};
 pub(crate) use known::{FaultCounts, FaultId, KnownFaults};
 pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};
@@ -67,6 +70,7 @@ pub(crate) use name_glob::NameGlob;
 use pipeline::{Pipeline, Workspace};
 pub(crate) use plan::{Check, Column, ColumnRef, Plan, Selector, Typing};
 pub(crate) use policy::RowPolicy;
+pub(crate) use row_keys::{KeyColumns, RowKeys};
 pub(crate) use rule::{Rule, TableRule, Tracker};
 pub(crate) use section::{DeclaredTypes, Section};
 pub(crate) use sink::{RowSink, Verdicts};
@@ -103,6 +107,9 @@ pub(crate) struct Settings {
     pub output_folders: Vec<PathBuf>,
     /// How many more threads may join in on one large file.
     pub helpers: usize,
+    /// Where they come from, if the run has threads of its own. It never outlives the run, so
+    /// it cannot make a `Checker` unsafe to use after a panic.
+    pub pool: Option<Arc<AssertUnwindSafe<rayon::ThreadPool>>>,
     pub cancel: Cancel,
     /// What `now` and `today` mean. A run that is not told reads the clock once, at its start.
     pub now: Option<jiff::Timestamp>,
@@ -130,6 +137,7 @@ impl Default for Settings {
             dossier: None,
             output_folders: Vec::new(),
             helpers: 0,
+            pool: None,
             cancel: Cancel::new(),
             now: None,
         }

@@ -15,10 +15,11 @@ use std::sync::{Mutex, PoisonError, TryLockError};
 
 use super::allowance::Origin;
 use super::local_times::LocalTimes;
+use super::row_keys::PreparedKeys;
 use super::storage::BatchStorage;
 use super::tally::Tally;
 use super::turnstile::{self, Turnstile};
-use super::{Context, Findings, Room, RowSink, Table, TableRows, excerpt, violation_log};
+use super::{Context, Findings, Groups, Room, RowSink, Table, TableRows, excerpt, violation_log};
 use crate::read::{Block, BlockReader, Buffer, Position, Records};
 use crate::result::FileResult;
 
@@ -35,6 +36,7 @@ pub(super) struct Worker {
     pub block: Block,
     pub records: Records,
     pub storage: BatchStorage,
+    pub keys: PreparedKeys,
 }
 
 impl Workspace {
@@ -88,22 +90,25 @@ impl<'a> Pipeline<'a> {
         // Most files are a single block, and never come near another thread.
         if self.step(worker) {
             let Table { plan, settings, .. } = self.context.table;
-            // An audit shares out its columns within an ordered step. A helper that waited for that step could be run by the very thread that is in it.
-            let is_audit = plan.checks.iter().any(|check| check.is_audit);
-            match if is_audit { 0 } else { settings.helpers } {
-                0 => self.work(worker),
-                helpers => rayon::in_place_scope(|scope| {
-                    (0..helpers).for_each(|_| {
-                        scope.spawn(|_| {
-                            Workspace::with(|workspace| self.work(&mut workspace.worker))
-                        })
-                    });
-                    self.work(worker);
-                }),
+            // An audit shares out its columns within an ordered step. A helper that waited for
+// that step could be run by the very thread that is in it.
+let is_audit = plan.checks.iter().any(|check| check.is_audit);
+let helpers = if is_audit { 0 } else { settings.helpers };
+match (helpers, &settings.pool) {
+                (0, _) => self.work(worker),
+                (_, Some(pool)) => pool.in_place_scope(|scope| self.work_together(scope, worker)),
+                (_, None) => rayon::in_place_scope(|scope| self.work_together(scope, worker)),
             }
         }
         let (reader, _) = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner);
         self.tally.get_mut().finish(reader)
+    }
+
+    fn work_together<'s>(&'s self, scope: &rayon::Scope<'s>, worker: &mut Worker) {
+        for _ in 0..self.context.table.settings.helpers {
+            scope.spawn(|_| Workspace::with(|workspace| self.work(&mut workspace.worker)));
+        }
+        self.work(worker);
     }
 
     fn work(&self, worker: &mut Worker) {
@@ -161,7 +166,7 @@ impl<'a> Pipeline<'a> {
         Some(*tickets - 1)
     }
 
-    fn parse(&self, Worker { block, records, storage }: &mut Worker) {
+    fn parse(&self, Worker { block, records, storage, .. }: &mut Worker) {
         let table = self.context.table;
         records.sort(block, table.layout, &table.plan.options);
         storage.parse(TableRows { table, block, records });
@@ -171,7 +176,7 @@ impl<'a> Pipeline<'a> {
     fn settle_local_times(
         &self,
         ticket: u64,
-        Worker { block, records, storage }: &mut Worker,
+        Worker { block, records, storage, .. }: &mut Worker,
     ) -> usize {
         let Some(local_times) = &self.local_times else { return 0 };
         let rows = TableRows { table: self.context.table, block, records };
@@ -179,7 +184,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Everything that needs no other block.
-    fn check_rows(&self, Worker { block, records, storage }: &mut Worker) -> Findings<'a> {
+    fn check_rows(&self, Worker { block, records, storage, keys }: &mut Worker) -> Findings<'a> {
         let table = self.context.table;
         let mut out =
             self.context.new_findings(&self.room.lock().unwrap_or_else(PoisonError::into_inner));
@@ -189,15 +194,24 @@ impl<'a> Pipeline<'a> {
         }
         let rows = TableRows { table, block, records };
         table.plan.table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
+        keys.clear();
         for (at, bound) in table.checks().enumerate() {
             out.check_severity = bound.check.severity;
             out.origin = Origin::of_cells(at, bound.check);
             storage.select(at, bound, rows, &mut out);
             let batch = storage.batch(at, bound, rows);
             table.plan.table_rules.iter().for_each(|rule| rule.check_batch(&batch, &mut out));
-            for (place, rule) in bound.check.rules.iter().enumerate() {
+            for (place, rule) in table.plan.rules_of(bound.check) {
                 out.origin = Origin::of_rule(at, bound.check, place);
                 rule.check(&batch, &mut out);
+                if let Some(key) = rule.key(&bound) {
+                    keys.prepare(at, &batch, key);
+                }
+            }
+            if !table.plan.is_survey
+                && let Some(key) = Groups::key_of(&bound)
+            {
+                keys.prepare(at, &batch, key);
             }
         }
         if let Some(log) = &mut out.log {

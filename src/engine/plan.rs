@@ -34,6 +34,8 @@ pub(crate) struct Plan {
     pub lookups: Vec<(Arc<Lookup>, String)>,
     /// For each of the checks' [`DatasetKey`]s. Only a run fills them in, for one file.
     pub indexes: Vec<IndexUse>,
+    /// Whether the file is read only to fill them.
+    pub is_survey: bool,
     /// The names in the first part of the table, if this file is a later one.
     pub inherited_names: Option<HeaderSlot>,
     /// The column names that the checks use, in lower case and sorted.
@@ -75,6 +77,20 @@ impl Plan {
             checks,
             ..Plan::default()
         }
+    }
+
+    /// This plan, cut down to what it takes to fill `indexes`.
+    pub(crate) fn for_survey(&self, indexes: Vec<IndexUse>) -> Plan {
+        Plan { indexes, is_survey: true, table_rules: &[], has_allowances: false, ..self.clone() }
+    }
+
+    /// The rules of `check` that are run, each with its place in the check.
+    pub(super) fn rules_of<'a>(
+        &self,
+        check: &'a Check,
+    ) -> impl Iterator<Item = (usize, &'a dyn Rule)> + use<'a> {
+        let (rules, is_survey) = (check.rules.iter().map(|rule| &**rule), self.is_survey);
+        rules.enumerate().filter(move |(_, rule)| !is_survey || rule.fills_index())
     }
 
     /// Whether rules govern the file, but none of their checks matches it.

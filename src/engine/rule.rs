@@ -1,6 +1,6 @@
 //! What a rule is to the engine.
 
-use super::{BoundCheck, Extent, Findings, RowBatch, Sequence, Table, TableRows};
+use super::{BoundCheck, Extent, Findings, KeyColumns, RowBatch, Sequence, Table, TableRows};
 use crate::read::Stop;
 use crate::result::ColumnSummary;
 
@@ -22,6 +22,16 @@ pub(crate) trait Rule: Send + Sync {
     /// The state for one file, if the rule must remember earlier rows.
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
         None
+    }
+
+    /// What its tracker will ask [`Sequence::keys`] for, so that any thread can get that ready.
+    fn key(&self, _table: &BoundCheck) -> Option<KeyColumns> {
+        None
+    }
+
+    /// Whether it runs in a survey, which reads a file only to fill the indexes of its dataset.
+    fn fills_index(&self) -> bool {
+        false
     }
 
     /// Runs once, after the last of `rows` data rows.

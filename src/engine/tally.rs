@@ -6,8 +6,8 @@ use super::excerpt::Excerpter;
 use super::pipeline::Worker;
 use super::sieve::Sieve;
 use super::{
-    BoundCheck, Context, Extent, Findings, Groups, Room, RowSink, Sequence, TableRows, Tracker,
-    stopped,
+    BoundCheck, Context, Extent, Findings, Groups, Plan, Room, RowSink, Sequence, TableRows,
+    Tracker, stopped,
 };
 use crate::read::{BlockReader, TextEncoding};
 use crate::result::{FailureKind, FileResult, Finding};
@@ -40,15 +40,15 @@ struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    fn new(bound: BoundCheck<'a>) -> Memory<'a> {
+    fn new(bound: BoundCheck<'a>, plan: &Plan) -> Memory<'a> {
         // Without its groups, a rule would compare rows that have nothing to do with each other.
         let Some(columns) = bound.all_columns(&bound.check.group_by) else {
             return Memory { trackers: Vec::new(), groups: None };
         };
-        let rules = bound.check.rules.iter().enumerate();
+        let rules = plan.rules_of(bound.check);
         let trackers: Vec<_> =
             rules.filter_map(|(place, rule)| Some((place, rule.tracker()?))).collect();
-        let has_groups = !columns.is_empty() && !trackers.is_empty();
+        let has_groups = !columns.is_empty() && !trackers.is_empty() && !plan.is_survey;
         Memory { trackers, groups: has_groups.then(|| Groups::new(columns)) }
     }
 }
@@ -64,7 +64,11 @@ impl<'a> Tally<'a> {
             context,
             findings: Findings::new(context.listing),
             held: context.new_held(),
-            memories: context.table.checks().map(Memory::new).collect(),
+            memories: context
+                .table
+                .checks()
+                .map(|bound| Memory::new(bound, context.table.plan))
+                .collect(),
             sinks,
             sieve: context.has_sieve.then(|| Box::new(Sieve::new(context))),
             excerpter: Excerpter::default(),
@@ -89,7 +93,7 @@ impl<'a> Tally<'a> {
         }
         for bound in table.checks() {
             out.check_severity = bound.check.severity;
-            for rule in &bound.check.rules {
+            for (_, rule) in table.plan.rules_of(bound.check) {
                 rule.check_file(&mut out);
                 // A file with no cells at all is empty, which says more than any check would.
                 if table.layout.width > 0 {
@@ -203,7 +207,7 @@ impl<'a> Tally<'a> {
             }
             let batch = worker.storage.batch(at, bound, rows);
             if let Some(groups) = groups {
-                groups.assign(&batch);
+                groups.assign(&worker.keys.get(at, &batch, &groups.key));
                 bytes += groups.memory();
             }
             let sequence = Sequence {
@@ -213,6 +217,8 @@ impl<'a> Tally<'a> {
                 rows_before: self.extent.rows,
                 last_broken_before: self.extent.last_broken_row,
                 is_last: worker.block.is_last,
+                prepared: &worker.keys,
+                check: at,
             };
             out.check_severity = bound.check.severity;
             for (place, tracker) in trackers {
@@ -316,7 +322,7 @@ impl<'a> Tally<'a> {
                     out.origin = Origin::of_rule(at, bound.check, *place);
                     tracker.finish(&bound, extent.last_broken_row == 0, &mut out);
                 }
-                for rule in &bound.check.rules {
+                for (_, rule) in table.plan.rules_of(bound.check) {
                     rule.check_size(&bound, extent.rows, &mut out);
                 }
             }

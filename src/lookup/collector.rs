@@ -11,7 +11,7 @@ use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
 use crate::rules::TABLE_RULES;
 use crate::source::Source;
-use crate::value::{KeyMap, Kind, Missing};
+use crate::value::{KeyList, KeyTable, Kind, Missing};
 
 /// The rules whose violations leave a file's keys incomplete.
 const FATAL: [&str; 4] = ["not-csv", "missing-column", "bad-quote", "encoding"];
@@ -62,11 +62,8 @@ impl Extract {
             inherited_names: inherited.map(|names| Arc::new(names.to_vec().into())),
             ..Plan::new(TABLE_RULES, options.clone(), checks)
         };
-        let keys = columns.into_iter().map(|columns| CollectedKeys {
-            columns,
-            seen: KeyMap::default(),
-            texts: Vec::new(),
-        });
+        let keys =
+            columns.into_iter().map(|columns| CollectedKeys { columns, seen: KeyTable::default() });
         let mut collector =
             Collector { layout: Layout::plain(0), keys: keys.collect(), fatal: None };
         let source =
@@ -93,7 +90,7 @@ impl Extract {
         let keys = wanted
             .into_iter()
             .cloned()
-            .zip(collector.keys.into_iter().map(|keys| Arc::new(keys.texts)));
+            .zip(collector.keys.into_iter().map(|keys| Arc::new(keys.seen.into_bytes())));
         Ok(Extract {
             options: options.clone(),
             layout: collector.layout,
@@ -158,8 +155,7 @@ struct Collector {
 
 struct CollectedKeys {
     columns: Vec<ColumnRef>,
-    seen: KeyMap<()>,
-    texts: Vec<u8>,
+    seen: KeyTable,
 }
 
 impl RowSink for Collector {
@@ -174,22 +170,24 @@ impl RowSink for Collector {
                 records.broken.iter().flat_map(|&record| verdicts.of(block.row(record as usize)));
             self.fatal = violations.find(|finding| is_fatal(finding)).cloned();
         }
-        for (bound, CollectedKeys { columns, seen, texts }) in table.checks().zip(&mut self.keys) {
+        let mut list = KeyList::default();
+        for (bound, CollectedKeys { columns, seen }) in table.checks().zip(&mut self.keys) {
             let Some(columns) = bound.all_columns(columns) else { continue };
-            for row in &records.good {
-                let start = texts.len();
-                for column in &columns {
-                    texts.extend_from_slice(block.cell(row.first_cell as usize + column));
-                    texts.push(CELL_END);
+            list.fill(|keys| {
+                for row in &records.good {
+                    keys.push_with(|key| {
+                        for column in &columns {
+                            key.extend_from_slice(block.cell(row.first_cell as usize + column));
+                            key.push(CELL_END);
+                        }
+                    });
                 }
-                if seen.get_or_add(&texts[start..], || ()).is_some() {
-                    texts.truncate(start);
-                }
-            }
+            });
+            seen.add_each(&list, |_, _| {});
         }
     }
 
     fn memory(&self) -> usize {
-        self.keys.iter().map(|keys| keys.seen.memory() + keys.texts.len()).sum()
+        self.keys.iter().map(|keys| keys.seen.memory()).sum()
     }
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Lookups, Search};
 use crate::config::Resolver;
 use crate::engine::{DatasetKey, IndexUse, Plan, Settings, SharedIndex, Standing, read_into};
@@ -15,7 +17,7 @@ use crate::source::Source;
 pub(super) struct Survey {
     index: SharedIndex,
     /// Each file's number in the index, by its absolute path.
-    numbers: HashMap<PathBuf, usize>,
+    numbers: HashMap<PathBuf, u32>,
     /// Why keys may be lacking.
     fault: Option<String>,
 }
@@ -28,6 +30,10 @@ struct Dataset {
 
 fn keys_of(plan: &Plan) -> impl Iterator<Item = &DatasetKey> {
     plan.checks.iter().flat_map(|check| &check.dataset_keys)
+}
+
+fn keys_among<'a>(plan: &'a Plan, keys: &[DatasetKey]) -> impl Iterator<Item = &'a DatasetKey> {
+    keys_of(plan).filter(|key| keys.contains(key))
 }
 
 impl Lookups<'_> {
@@ -52,7 +58,8 @@ impl Lookups<'_> {
             source.part().is_some() || (matches!(source, Source::File(_)) && path.is_file());
         if can_be_reread {
             // Flags may have brought in a file that the search does not find.
-            self.survey_table(resolver, source, &plan, keys_of(&plan));
+            let indexes = self.enrol(resolver, source, keys_of(&plan));
+            self.survey_table(resolver, source, &plan, indexes);
         }
         let mut indexes = Vec::new();
         for key in keys_of(&plan) {
@@ -65,7 +72,7 @@ impl Lookups<'_> {
             indexes.push(IndexUse {
                 key: key.clone(),
                 index: index.clone(),
-                file: numbers.get(&path).copied().unwrap_or(numbers.len()),
+                file: numbers.get(&path).copied().unwrap_or(numbers.len() as u32),
                 standing: if can_be_reread { Standing::Surveyed } else { Standing::Stream },
             });
         }
@@ -105,42 +112,71 @@ impl Lookups<'_> {
         resolver: &mut Resolver,
         Dataset { keys, tables }: Dataset,
     ) -> Result<(), Error> {
-        for key in &keys {
-            self.surveys.insert(
-                key.clone(),
-                Survey { fault: tables.as_ref().err().cloned(), ..Survey::default() },
-            );
-        }
+        let fault = tables.as_ref().err().cloned();
+        let mut members = Vec::new();
         for source in tables.unwrap_or_default() {
             if let Ok(plan) = self.plan_alone(resolver, source.name())? {
-                self.survey_table(
-                    resolver,
-                    &source,
-                    &plan,
-                    keys_of(&plan).filter(|key| keys.contains(key)),
-                );
+                members.push((source, plan));
             }
             self.settings.cancel.check()?;
         }
-        for survey in keys.iter().map(|key| &self.surveys[key]) {
-            survey.index.write().members = survey.numbers.len();
+        self.start_surveys(&keys, &fault);
+        if !self.survey_together(resolver, &members, &keys) {
+            // Which file gets the blame must not depend on timing.
+            self.start_surveys(&keys, &fault);
+            for (source, plan) in &members {
+                self.settings.cancel.check()?;
+                let indexes = self.enrol(resolver, source, keys_among(plan, &keys));
+                self.survey_table(resolver, source, plan, indexes);
+            }
         }
-        Ok(())
+        for survey in keys.iter().map(|key| &self.surveys[key]) {
+            survey.index.write().members = survey.numbers.len() as u32;
+        }
+        self.settings.cancel.check()
     }
 
-    /// Adds one table to those of the indexes of `keys` that do not have it yet.
-    fn survey_table<'k>(
+    fn start_surveys(&mut self, keys: &[DatasetKey], fault: &Option<String>) {
+        for key in keys {
+            self.surveys.insert(key.clone(), Survey { fault: fault.clone(), ..Survey::default() });
+        }
+    }
+
+    /// Reads `members` in parallel. Returns whether that was possible, and all went well.
+    fn survey_together(
+        &mut self,
+        resolver: &Resolver,
+        members: &[(Source, Arc<Plan>)],
+        keys: &[DatasetKey],
+    ) -> bool {
+        let settings = self.settings;
+        let Some(pool) = settings.pool.as_ref().filter(|_| settings.helpers > 0) else {
+            return false;
+        };
+        let enrol = |(source, plan): &(Source, Arc<Plan>)| {
+            self.enrol(resolver, source, keys_among(plan, keys))
+        };
+        let indexes: Vec<_> = members.iter().map(enrol).collect();
+        let is_read = pool.install(|| {
+            let files = members.par_iter().zip(indexes);
+            files.all(|((source, plan), indexes)| fill(indexes, source, plan, settings).is_ok())
+        });
+        let memory: usize = keys.iter().map(|key| self.surveys[key].index.read().memory()).sum();
+        is_read && memory <= settings.max_memory
+    }
+
+    /// Gives a table its number in those of the indexes of `keys` that do not have it yet.
+    fn enrol<'k>(
         &mut self,
         resolver: &Resolver,
         source: &Source,
-        plan: &Plan,
         keys: impl Iterator<Item = &'k DatasetKey>,
-    ) {
+    ) -> Vec<IndexUse> {
         let (path, mut indexes) = (resolver.absolute(source.name()), Vec::new());
         for key in keys {
             let Survey { index, numbers, fault } = self.surveys.entry(key.clone()).or_default();
             if fault.is_none() && !numbers.contains_key(&path) {
-                let file = numbers.len();
+                let file = numbers.len() as u32;
                 numbers.insert(path.clone(), file);
                 index.write().files.push(resolver.shown(&path));
                 indexes.push(IndexUse {
@@ -151,16 +187,37 @@ impl Lookups<'_> {
                 });
             }
         }
-        if indexes.is_empty() {
-            return;
-        }
-        let plan = Plan { indexes, ..plan.clone() };
-        let settings = Settings { max_findings: 1, ..self.settings.clone() };
-        if let Some(why) = read_into(source, &plan, &settings, &mut []).error() {
-            for IndexUse { key, .. } in &plan.indexes {
-                self.surveys.entry(key.clone()).or_default().fault =
-                    Some(format!("{}: {why}", resolver.shown(&path)));
+        indexes
+    }
+
+    /// A table that cannot be read spoils each of its `indexes`.
+    fn survey_table(
+        &mut self,
+        resolver: &Resolver,
+        source: &Source,
+        plan: &Plan,
+        indexes: Vec<IndexUse>,
+    ) {
+        if let Err(why) = fill(indexes.clone(), source, plan, self.settings) {
+            let shown = resolver.shown(&resolver.absolute(source.name()));
+            for IndexUse { key, .. } in indexes {
+                self.surveys.entry(key).or_default().fault = Some(format!("{shown}: {why}"));
             }
         }
     }
+}
+
+/// Adds a table's keys to `indexes`.
+fn fill(
+    indexes: Vec<IndexUse>,
+    source: &Source,
+    plan: &Plan,
+    settings: &Settings,
+) -> Result<(), String> {
+    if indexes.is_empty() {
+        return Ok(());
+    }
+    let settings = Settings { max_findings: 1, ..settings.clone() };
+    let result = read_into(source, &plan.for_survey(indexes), &settings, &mut []);
+    result.error().map_or(Ok(()), |why| Err(why.into()))
 }

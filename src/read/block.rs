@@ -247,6 +247,7 @@ impl Block {
     }
 
     /// Where the cell in `column` (from 0) of a record starts.
+    #[inline]
     pub(crate) fn position(&self, record: usize, column: usize) -> Position {
         let cell = self.cells.starts[record] as usize + column;
         let breaks = self.cells.breaks.partition_point(|&holder| (holder as usize) < cell);

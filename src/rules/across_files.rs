@@ -2,8 +2,8 @@
 
 use crate::document::Mistake;
 use crate::engine::{
-    About, Check, ColumnRef, DatasetKey, Example, Family, Findings, IndexUse, Key, KeyIndex,
-    RowBatch, Rule, Scope, Section, Sequence, Sighting, Standing, Tracker,
+    About, BoundCheck, Check, ColumnRef, DatasetKey, Example, Family, Findings, Key, KeyColumns,
+    RowBatch, Rule, Scope, Section, Sequence, Sighting, Sightings, Standing, Tracker,
 };
 use crate::result::Finding;
 use crate::value::KeyMap;
@@ -46,6 +46,14 @@ struct AcrossFiles {
 }
 
 impl Rule for AcrossFiles {
+    fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
+        Some(KeyColumns { columns: table.all_columns(&self.columns)?, allows_gaps: false })
+    }
+
+    fn fills_index(&self) -> bool {
+        true
+    }
+
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
         Some(Box::new(KeysOfFile { rule: self, streamed: KeyMap::default(), index_bytes: 0 }))
     }
@@ -53,74 +61,58 @@ impl Rule for AcrossFiles {
 
 struct KeysOfFile<'a> {
     rule: &'a AcrossFiles,
-    /// The first line of each key, for a file whose keys are not in the index.
-    streamed: KeyMap<u64>,
+    /// The first place of each key, for a file whose keys are not in the index.
+    streamed: KeyMap<Sighting>,
     index_bytes: usize,
 }
 
 impl Tracker for KeysOfFile<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
         let shared = sequence.indexes.iter().find(|shared| shared.key == self.rule.key);
-        let (Some(shared), Some(columns)) = (shared, batch.all_columns(&self.rule.columns)) else {
-            return;
+        let (Some(shared), Some(key)) = (shared, self.rule.key(batch)) else { return };
+        let keys = sequence.keys(batch, &key);
+        let place = |at: usize| Sighting {
+            file: shared.file,
+            line: batch.position(keys.rows[at] as usize, key.columns[0]).line,
         };
         if shared.standing == Standing::Surveying {
             let mut index = shared.index.write();
-            for_each_key(batch, &columns, |_, line, key| {
-                index.add(key, Sighting { file: shared.file, line })
-            });
+            index.add(&keys.list, place);
             self.index_bytes = index.memory();
             return;
         }
         let index = shared.index.read();
-        if shared.standing == Standing::Surveyed && !index.has_repeats {
-            return;
-        }
-        for_each_key(batch, &columns, |row, line, key| {
-            let Some(other) = self.other_place(&index, shared, key, line) else { return };
-            batch.flag_key(out, &ACROSS_FILES, row, &columns, || {
+        let mut flag = |at: usize, other: Option<Sighting>| {
+            let (row, Some(Sighting { file, line })) = (keys.rows[at] as usize, other) else {
+                return;
+            };
+            batch.flag_key(out, &ACROSS_FILES, row, &key.columns, || {
                 let file =
-                    if other.file == shared.file { "this file" } else { &index.files[other.file] };
-                Finding::new(format!(
-                    "{} is also in {file}, on line {}",
-                    batch.subjects(row, &columns),
-                    other.line
-                ))
+                    if file == shared.file { "this file" } else { &index.files[file as usize] };
+                let subjects = batch.subjects(row, &key.columns);
+                Finding::new(format!("{subjects} is also in {file}, on line {line}"))
             });
-        });
+        };
+        let elsewhere = |seen: Sightings| index.elsewhere(seen, shared.file);
+        // A schema has its own rule for repeats within one part.
+        let looks_within = self.rule.key.parts.is_none();
+        if shared.standing == Standing::Surveyed {
+            return index.find_repeats(&keys.list, |at, seen| {
+                let is_above =
+                    looks_within && seen.first.file == shared.file && seen.first != place(at);
+                flag(at, elsewhere(seen).or(is_above.then_some(seen.first)));
+            });
+        }
+        for at in 0..keys.rows.len() {
+            let mut other = index.find(keys.list.get(at)).and_then(elsewhere);
+            if other.is_none() && looks_within {
+                other = self.streamed.get_or_add(keys.list.get(at), || place(at)).copied();
+            }
+            flag(at, other);
+        }
     }
 
     fn memory(&self) -> usize {
         self.streamed.memory() + self.index_bytes
-    }
-}
-
-impl KeysOfFile<'_> {
-    fn other_place(
-        &mut self,
-        index: &KeyIndex,
-        shared: &IndexUse,
-        key: &[u8],
-        line: u64,
-    ) -> Option<Sighting> {
-        let elsewhere = index.elsewhere(key, shared.file);
-        // A schema has its own rule for repeats within one part.
-        if elsewhere.is_some() || self.rule.key.parts.is_some() {
-            elsewhere
-        } else if shared.standing == Standing::Stream {
-            self.streamed.get_or_add(key, || line).map(|&line| Sighting { file: shared.file, line })
-        } else {
-            index.first(key).filter(|first| first.file == shared.file && first.line != line)
-        }
-    }
-}
-
-/// Passes `each` the row, the line and the key of each row that has a whole key.
-fn for_each_key(batch: &RowBatch, columns: &[usize], mut each: impl FnMut(usize, u64, &[u8])) {
-    let mut key = Vec::new();
-    for row in 0..batch.len() {
-        if batch.write_key(row, columns, &mut key) {
-            each(row, batch.position(row, columns[0]).line, &key);
-        }
     }
 }

@@ -123,18 +123,20 @@ impl Rule for Reference {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         let Referent::Keys(keys) = &self.to else { return };
         let (Some(keys), Some(all)) = (keys.get(), batch.all_columns(&self.from)) else { return };
-        let mut key = Vec::new();
+        let mut rows = Vec::with_capacity(batch.len());
         for columns in all.chunks(self.from.len()) {
             let matcher = keys
                 .matcher(columns.iter().map(|&column| batch.parser(column).kind.clone()).collect());
-            for row in 0..batch.len() {
-                if Reference::refers(batch, row, columns)
-                    && !matcher.has(batch, row, columns, &mut key)
-                {
-                    batch.flag(out, &REFERENCE, row, columns[0], |_| {
-                        self.describe(batch, row, columns)
-                    });
-                }
+            if let [column] = *columns {
+                let values = batch.values(column);
+                rows.extend((0..values.len()).filter(|&row| values[row].is_present()));
+            } else {
+                rows.extend((0..batch.len()).filter(|&row| Reference::refers(batch, row, columns)));
+            }
+            matcher.keep_absent(batch, columns, &mut rows);
+            for row in rows.drain(..) {
+                batch
+                    .flag(out, &REFERENCE, row, columns[0], |_| self.describe(batch, row, columns));
             }
         }
     }

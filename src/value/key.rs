@@ -1,10 +1,5 @@
 //! Cells as hash keys: two cells make the same key exactly when they are equal.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-
 use super::{Cell, Moment, Small, Value};
 
 impl Cell<'_> {
@@ -41,65 +36,15 @@ impl Cell<'_> {
     }
 }
 
-/// A map from keys to `T` that keeps all keys in one allocation, and knows its size.
-#[derive(Debug)]
-pub(crate) struct KeyMap<T> {
-    index: HashTable<usize>,
-    /// Where each key ends in `keys`, and its value, in the order of insertion.
-    entries: Vec<(usize, T)>,
-    keys: Vec<u8>,
-    hasher: RandomState,
-}
-
-impl<T> Default for KeyMap<T> {
-    fn default() -> KeyMap<T> {
-        KeyMap {
-            index: HashTable::new(),
-            entries: Vec::new(),
-            keys: Vec::new(),
-            hasher: RandomState::default(),
-        }
-    }
-}
-
-impl<T> KeyMap<T> {
+impl Value {
+    /// The whole number that this is, if it is of everyday size. Two values have the same one
+    /// exactly when they make the same key.
     #[inline]
-    pub(crate) fn get(&self, key: &[u8]) -> Option<&T> {
-        let found = self
-            .index
-            .find(self.hasher.hash_one(key), |&at| key_at(&self.keys, &self.entries, at) == key);
-        found.map(|&at| &self.entries[at].1)
+    pub(crate) fn whole_key(self) -> Option<i64> {
+        const ONE: Small = Small::USUAL_ONE;
+        let Value::Number(number) = self else { return None };
+        let Small { mantissa, exponent } = number.canonical();
+        (exponent == ONE.exponent && mantissa % ONE.mantissa == 0)
+            .then_some(mantissa / ONE.mantissa)
     }
-
-    /// The value that `key` already has. If it has none, it is given `value()`.
-    #[inline]
-    pub(crate) fn get_or_add(&mut self, key: &[u8], value: impl FnOnce() -> T) -> Option<&T> {
-        let KeyMap { index, entries, keys, hasher } = self;
-        let hash = hasher.hash_one(key);
-        if let Some(&at) = index.find(hash, |&at| key_at(keys, entries, at) == key) {
-            return Some(&entries[at].1);
-        }
-        keys.extend_from_slice(key);
-        entries.push((keys.len(), value()));
-        index.insert_unique(hash, entries.len() - 1, |&at| {
-            hasher.hash_one(key_at(keys, entries, at))
-        });
-        None
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.index.clear();
-        self.entries.clear();
-        self.keys.clear();
-    }
-
-    /// Bytes in use, with the index counted as it is while it grows.
-    pub(crate) fn memory(&self) -> usize {
-        self.keys.len() + self.entries.len() * (size_of::<(usize, T)>() + 3 * size_of::<usize>())
-    }
-}
-
-#[inline]
-fn key_at<'a, T>(keys: &'a [u8], entries: &[(usize, T)], at: usize) -> &'a [u8] {
-    &keys[at.checked_sub(1).map_or(0, |before| entries[before].0)..entries[at].0]
 }

@@ -43,6 +43,10 @@ impl Small {
     /// Keeps the difference of two exponents within an `i32`.
     pub(super) const MAX_EXPONENT: i32 = 1_000_000_000;
 
+    /// The canonical spelling of 1.
+    pub(super) const USUAL_ONE: Small =
+        Small { mantissa: POWERS[-USUAL_EXPONENT as usize], exponent: USUAL_EXPONENT };
+
     pub(crate) const fn integer(mantissa: i64) -> Small {
         Small { mantissa, exponent: 0 }
     }

@@ -130,3 +130,25 @@ fn an_absent_file_or_a_wrong_count_is_one_result_in_all_shards() {
     std::fs::remove_dir_all(sandbox.path("in")).unwrap();
     assert_eq!(sandbox.run(&[]).code, 1);
 }
+
+#[test]
+fn files_of_many_blocks_get_the_same_results_on_any_number_of_threads() {
+    let sandbox = Sandbox::with(&[("gridcheck.toml", &format!("{ACROSS}column.id.unique = true"))]);
+    for day in 0..4 {
+        let ids = (day * 20_000..(day + 1) * 20_000).chain([19_999]);
+        sandbox.write(
+            format!("{day}.csv"),
+            format!("id\n{}", String::from_iter(ids.map(|id| format!("{id}\n")))),
+        );
+    }
+    let results = sandbox.jsonl(&["--jobs", "4"]).results();
+    assert_eq!(results, sandbox.jsonl(&["--jobs", "1"]).results());
+    let message = |file: usize| results[file]["findings"][0]["message"].clone();
+    assert_eq!(message(0), "19999 in \"id\" is also in 1.csv, on line 20002");
+    assert_eq!(message(3), "19999 in \"id\" is also in 0.csv, on line 20001");
+
+    let cramped = |jobs| sandbox.jsonl(&["--max-memory", "2000000", "--jobs", jobs]).results();
+    let results = cramped("4");
+    assert_eq!(results, cramped("1"));
+    assert!(results.iter().all(|result| result["status"] == "error"));
+}

@@ -22,6 +22,7 @@ pub(crate) fn of_cell(cell: Cell, kind: &Kind) -> Option<String> {
 }
 
 /// Whether `text` is like `4.00638E+12`, which is how a spreadsheet shows twelve digits or more.
+#[inline]
 pub(crate) fn is_rounded_id(text: &[u8]) -> bool {
     let [b'1'..=b'9', fraction @ .., b'E', b'+', tens @ b'1'..=b'2', ones @ b'0'..=b'9'] = text
     else {

@@ -1,7 +1,7 @@
 //! Counts a column's different values.
 
 use crate::engine::RowBatch;
-use crate::value::{KeyMap, Value};
+use crate::value::{ByteList, KeyList, KeyTable, Value};
 
 /// All of a number, a date or a short text in two fields, and a letter that says which it is.
 type Brief = (u64, u32, u8);
@@ -9,10 +9,9 @@ type Brief = (u64, u32, u8);
 const MOST_RECENT: usize = 1 << 14;
 
 pub(super) struct Distinct {
-    count: u64,
     /// Counting stops here, so that a `min` alone takes little time and memory.
     enough: u64,
-    seen: KeyMap<()>,
+    seen: KeyTable,
     /// Values that have been counted, in a power of two of slots. Most repeats need no key.
     recent: Vec<Brief>,
 }
@@ -20,19 +19,26 @@ pub(super) struct Distinct {
 impl Distinct {
     pub(super) fn new(enough: Option<u64>) -> Distinct {
         Distinct {
-            count: 0,
             enough: enough.unwrap_or(u64::MAX),
-            seen: KeyMap::default(),
+            seen: KeyTable::default(),
             recent: vec![Brief::default(); 16],
         }
     }
 
     pub(super) fn add(&mut self, batch: &RowBatch, column: usize) {
-        let mut key = Vec::new();
+        if self.count() == self.enough {
+            return;
+        }
+        let mut list = KeyList::default();
+        list.fill(|keys| self.push_keys(batch, column, keys));
+        self.seen.add_each(&list, |_, _| {});
+        let slots = (8 * self.seen.len().min(MOST_RECENT / 8)).next_power_of_two();
+        self.recent.resize(self.recent.len().max(slots), Brief::default());
+    }
+
+    /// Pushes the keys of the values that may be new.
+    fn push_keys(&mut self, batch: &RowBatch, column: usize, keys: &mut ByteList) {
         for (row, value) in batch.values(column).iter().enumerate() {
-            if self.count >= self.enough {
-                return;
-            }
             let brief = match *value {
                 Value::Missing | Value::Invalid => continue,
                 Value::Number(number) => {
@@ -44,9 +50,7 @@ impl Distinct {
                     .map(|word| (word, batch.raw(row, column).len() as u32, b't')),
             };
             if !brief.is_some_and(|brief| self.is_recent(brief)) {
-                key.clear();
-                batch.cell(row, column).write_key(&mut key);
-                self.see(&key);
+                keys.push_with(|key| batch.cell(row, column).write_key(key));
             }
         }
     }
@@ -59,19 +63,8 @@ impl Distinct {
         std::mem::replace(&mut self.recent[slot as usize], brief) == brief
     }
 
-    fn see(&mut self, key: &[u8]) {
-        if self.seen.get_or_add(key, || ()).is_some() {
-            return;
-        }
-        self.count += 1;
-        let slots = self.recent.len();
-        if slots < MOST_RECENT && 8 * self.count > slots as u64 {
-            self.recent.resize(2 * slots, Brief::default());
-        }
-    }
-
     pub(super) fn count(&self) -> u64 {
-        self.count
+        self.enough.min(self.seen.len() as u64)
     }
 
     pub(super) fn memory(&self) -> usize {

@@ -1,0 +1,86 @@
+//! The keys of a batch's rows. They are written and hashed on any thread, which leaves the
+//! ordered step only the table to look them up in.
+
+use std::borrow::Cow;
+
+use super::RowBatch;
+use crate::value::{Cell, KeyList};
+
+/// Each thread keeps this many lists. Any further ones are made in the ordered step.
+const MOST_PREPARED: usize = 16;
+
+/// Which cells of a row make its key.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct KeyColumns {
+    pub columns: Vec<usize>,
+    /// Whether a row has a key even if one of the cells is missing or invalid.
+    pub allows_gaps: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct RowKeys {
+    pub list: KeyList,
+    /// The row of each key.
+    pub rows: Vec<u32>,
+}
+
+impl RowKeys {
+    pub(super) fn fill(&mut self, batch: &RowBatch, key: &KeyColumns) {
+        let columns = Vec::from_iter(key.columns.iter().map(|&at| (at, batch.values(at))));
+        self.rows.clear();
+        self.rows.extend(0..batch.len() as u32);
+        if !key.allows_gaps {
+            for (_, values) in &columns {
+                if !values.iter().all(|value| value.is_present()) {
+                    self.rows.retain(|&row| values[row as usize].is_present());
+                }
+            }
+        }
+        self.list.fill(|keys| {
+            for row in self.rows.iter().map(|&row| row as usize) {
+                keys.push_with(|key| {
+                    for &(column, values) in &columns {
+                        Cell { value: values[row], raw: batch.raw(row, column) }.write_key(key);
+                    }
+                });
+            }
+        });
+    }
+}
+
+/// The keys of one block. Rules of a check that have the same key share a list.
+#[derive(Default)]
+pub(super) struct PreparedKeys {
+    /// Each list's check, by its place in the plan, and its columns.
+    owners: Vec<(usize, KeyColumns)>,
+    /// Those without an owner only keep their memory.
+    lists: Vec<RowKeys>,
+}
+
+impl PreparedKeys {
+    pub(super) fn clear(&mut self) {
+        self.owners.clear();
+    }
+
+    pub(super) fn prepare(&mut self, check: usize, batch: &RowBatch, key: KeyColumns) {
+        let next = self.owners.len();
+        if next < MOST_PREPARED && self.place(check, &key).is_none() {
+            self.lists.resize_with(self.lists.len().max(next + 1), RowKeys::default);
+            self.lists[next].fill(batch, &key);
+            self.owners.push((check, key));
+        }
+    }
+
+    fn place(&self, check: usize, key: &KeyColumns) -> Option<usize> {
+        self.owners.iter().position(|owner| owner.0 == check && owner.1 == *key)
+    }
+
+    pub(super) fn get(&self, check: usize, batch: &RowBatch, key: &KeyColumns) -> Cow<'_, RowKeys> {
+        if let Some(at) = self.place(check, key) {
+            return Cow::Borrowed(&self.lists[at]);
+        }
+        let mut keys = RowKeys::default();
+        keys.fill(batch, key);
+        Cow::Owned(keys)
+    }
+}

@@ -1,0 +1,135 @@
+//! Where each key first came, and how it was spelled. In an ordinary file this takes no memory:
+//! the keys come one after the other, and a repeat tells the spelling.
+
+use std::ops::Range;
+
+use crate::read::Position;
+use crate::result::Place;
+use crate::value::{ByteList, Cell, Value};
+
+/// By the numbers that a [`KeyTable`](crate::value::KeyTable) gives the keys.
+#[derive(Default)]
+pub(super) struct Firsts {
+    /// The columns in which a key can start.
+    pub columns: Range<usize>,
+    runs: Vec<KeyRun>,
+    /// Empty for a cell whose spelling a repeat tells.
+    spellings: ByteList,
+}
+
+/// Keys in cells that follow one another, with no line break within quotes between them.
+#[derive(Clone, Copy)]
+struct KeyRun {
+    first_key: usize,
+    /// Counted through `columns`, row after row.
+    first_cell: u64,
+    /// How far a row's line is ahead of its number.
+    lead: u64,
+}
+
+impl KeyRun {
+    fn cell_of(self, key: usize) -> u64 {
+        self.first_cell + (key - self.first_key) as u64
+    }
+}
+
+impl Firsts {
+    #[inline(always)]
+    pub(super) fn push(&mut self, position: Position, column: usize, cell: Cell) {
+        let next = KeyRun {
+            first_key: self.spellings.len(),
+            first_cell: position.row * self.columns.len() as u64
+                + (column - self.columns.start) as u64,
+            lead: position.line.wrapping_sub(position.row),
+        };
+        let continues =
+            |run: &KeyRun| run.lead == next.lead && run.cell_of(next.first_key) == next.first_cell;
+        if !self.runs.last().is_some_and(continues) {
+            self.runs.push(next);
+        }
+        self.spellings.push_with(|spelling| {
+            if !matches!(cell.value, Value::Text | Value::Verbatim) && !is_plain_whole(cell) {
+                spelling.extend_from_slice(cell.text());
+            }
+        });
+    }
+
+    pub(super) fn position(&self, key: usize) -> (Position, usize) {
+        let run = self.runs[self.runs.partition_point(|run| run.first_key <= key) - 1];
+        let (cell, width) = (run.cell_of(key), self.columns.len() as u64);
+        let (row, column) = (cell / width, self.columns.start + (cell % width) as usize);
+        (Position { row, line: row.wrapping_add(run.lead) }, column)
+    }
+
+    pub(super) fn place(&self, key: usize, repeat: Cell) -> Place {
+        let (position, column) = self.position(key);
+        match (self.spellings.get(key), repeat.value.whole_key()) {
+            ([], Some(whole)) => Place::of(position, column, whole.to_string().as_bytes()),
+            ([], None) => Place::of(position, column, repeat.text()),
+            (spelling, _) => Place::of(position, column, spelling),
+        }
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        size_of_val(&self.runs[..]) + self.spellings.memory()
+    }
+}
+
+/// Whether the cell is just the digits of its number.
+#[inline]
+fn is_plain_whole(cell: Cell) -> bool {
+    let Some(whole) = cell.value.whole_key() else { return false };
+    let append = |number: i64, &byte: &u8| {
+        byte.is_ascii_digit().then(|| 10 * number + i64::from(byte - b'0'))
+    };
+    matches!(cell.raw, [b'0'] | [b'1'..=b'9', ..])
+        && cell.raw.len() <= 18
+        && cell.raw.iter().try_fold(0, append) == Some(whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+    use crate::value::Notation;
+
+    fn cell(text: &str) -> Cell<'_> {
+        Cell::untyped(text.as_bytes(), Notation::POINT)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn every_place_comes_back(
+            width in 1..4_usize,
+            steps in vec((1..3_usize, prop::bool::weighted(0.2), " ?[-+]?[0-9]{1,3}(\\.0)?|[a-z]"), 1..40),
+        ) {
+            let mut firsts = Firsts { columns: 2..2 + width, ..Firsts::default() };
+            let (mut at, mut breaks, mut places) = (0, 0, Vec::new());
+            for (step, has_break, text) in &steps {
+                (at, breaks) = (at + step, breaks + u64::from(*has_break));
+                let (row, column) = (1 + (at / width) as u64, 2 + at % width);
+                let position = Position { row, line: row + breaks };
+                firsts.push(position, column, cell(text));
+                places.push(Place::of(position, column, cell(text).text()));
+            }
+            for (key, ((_, _, text), place)) in steps.iter().zip(places).enumerate() {
+                let repeat = if cell(text).value.is_number() { format!("{text}e0") } else { text.clone() };
+                prop_assert_eq!(firsts.place(key, cell(&repeat)), place);
+            }
+        }
+    }
+
+    #[test]
+    fn a_column_of_ids_takes_one_run() {
+        let mut firsts = Firsts { columns: 0..1, ..Firsts::default() };
+        for row in 1..1000 {
+            firsts.push(Position { row, line: row }, 0, cell(&row.to_string()));
+        }
+        assert_eq!(firsts.memory(), size_of::<KeyRun>());
+    }
+}

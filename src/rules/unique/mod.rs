@@ -1,0 +1,141 @@
+//! Uniqueness: of a column, of a key, of whole rows, within each row, and over the whole grid.
+
+mod firsts;
+mod seen;
+
+use seen::Seen;
+
+use crate::document::Mistake;
+use crate::engine::{
+    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeyColumns, RowBatch, Rule,
+    Scope, Section, Tracker, hints,
+};
+use crate::result::Finding;
+use crate::value::{KeyMap, Kind, Value};
+
+pub(super) const FAMILY: Family = Family {
+    rules: &[&UNIQUE],
+    keys: &[
+        Key::new(
+            Scope::Cells,
+            "unique",
+            Key::SWITCH,
+            "No value repeats: in the column or, under `cells`, anywhere in the grid.",
+        ),
+        Key::new(
+            Scope::Check,
+            "unique",
+            r#"{"type": "array", "items": {"type": "array", "minItems": 1, "items": {"type": "string"}}}"#,
+            "Keys, each a list of columns whose values together never repeat.",
+        ),
+        Key::new(Scope::Grid, "unique-rows", Key::SWITCH, "No whole row repeats."),
+        Key::new(Scope::EachRow, "unique", Key::SWITCH, "No value repeats within a row."),
+        Key::new(Scope::EachColumn, "unique", Key::SWITCH, "No value repeats within a column."),
+    ],
+    read,
+};
+
+static UNIQUE: About = About::new(
+    "unique",
+    "A value, a key or a row appears only once.",
+    "The finding is on the repeat, and names the first. Missing cells are left out, and so is a key that has one. Values are compared exactly, whatever the `tolerance`.",
+    Example::new(
+        "unique = [[\"plot\", \"year\"]]",
+        b"plot,year\na,2023\na,2024\n",
+        b"plot,year\na,2023\na,2023\n",
+    ),
+);
+
+fn read(section: &mut Section) -> Result<(), Mistake> {
+    let rule = match (section.scope, section.get("unique")) {
+        (Scope::Check, Some(keys)) => {
+            for columns in section.keys(keys, r#"unique = [["sensor", "time"]]"#)? {
+                section.check.add(Unique::Key(columns));
+            }
+            return Ok(());
+        }
+        (Scope::Grid, _) => section.is_on("unique-rows")?.then_some(Unique::Rows),
+        (Scope::EachRow, _) => section.is_on("unique")?.then_some(Unique::InRow),
+        (Scope::EachColumn, _) => section.is_on("unique")?.then_some(Unique::InColumn),
+        _ if section.target == ColumnRef::Cells => {
+            section.is_on("unique")?.then_some(Unique::InGrid)
+        }
+        _ => section.is_on("unique")?.then(|| Unique::Key(vec![section.target])),
+    };
+    if let Some(rule) = rule {
+        section.check.typing(section.target);
+        section.check.add(rule);
+    }
+    Ok(())
+}
+
+pub(crate) enum Unique {
+    Key(Vec<ColumnRef>),
+    Rows,
+    InRow,
+    InColumn,
+    InGrid,
+}
+
+impl Rule for Unique {
+    fn check(&self, batch: &RowBatch, out: &mut Findings) {
+        match self {
+            Unique::InRow => check_each_row(batch, out),
+            Unique::Key(targets) => {
+                warn_of_rounded_ids(batch, &batch.all_columns(targets).unwrap_or_default(), out)
+            }
+            _ => {}
+        }
+    }
+
+    fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
+        let columns = match self {
+            Unique::Key(targets) => table.all_columns(targets)?,
+            Unique::Rows => table.layout.data_columns().collect(),
+            _ => return None,
+        };
+        let allows_gaps = matches!(self, Unique::Rows);
+        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
+    }
+
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        (!matches!(self, Unique::InRow)).then(|| Box::new(Seen::new(self)) as _)
+    }
+}
+
+fn check_each_row(batch: &RowBatch, out: &mut Findings) {
+    let (mut seen, mut key) = (KeyMap::default(), Vec::new());
+    for row in 0..batch.len() {
+        seen.clear();
+        for column in batch.layout.data_columns() {
+            if batch.write_key(row, &[column], &mut key)
+                && let Some(&first) = seen.get_or_add(&key, || column)
+            {
+                batch.flag(out, &UNIQUE, row, column, |subject| {
+                    Finding::new(format!(
+                        "{subject} is already in this row, in {}",
+                        batch.title(first)
+                    ))
+                    .with_other(batch.place(row, first))
+                });
+            }
+        }
+    }
+}
+
+fn is_untyped(batch: &RowBatch, column: usize) -> bool {
+    matches!(batch.parser(column).kind, Kind::Untyped | Kind::Sortable)
+}
+
+/// The first column of a key is taken to hold ids.
+fn warn_of_rounded_ids(batch: &RowBatch, columns: &[usize], out: &mut Findings) {
+    let Some(&column) = columns.first() else { return };
+    for (row, cell) in batch.present(column) {
+        if hints::is_rounded_id(cell.text())
+            && (is_untyped(batch, column) || cell.value == Value::Text)
+            && columns.iter().all(|&column| batch.values(column)[row].is_present())
+        {
+            super::rounded_id::flag_if_rounded(batch, row, column, out);
+        }
+    }
+}

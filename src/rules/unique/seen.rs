@@ -1,0 +1,112 @@
+//! Finds the repeats among all keys of a file.
+
+use super::firsts::Firsts;
+use super::{UNIQUE, Unique, is_untyped};
+use crate::engine::{Findings, RowBatch, Rule, Sequence, Tracker};
+use crate::result::{Finding, Place};
+use crate::value::{KeyList, KeyTable};
+
+pub(super) struct Seen<'a> {
+    rule: &'a Unique,
+    keys: KeyTable,
+    firsts: Firsts,
+}
+
+impl Tracker for Seen<'_> {
+    fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
+        if matches!(self.rule, Unique::InColumn | Unique::InGrid) {
+            return self.check_cells(batch, out);
+        }
+        let Some(key) = self.rule.key(batch) else { return };
+        let (keys, column) = (sequence.keys(batch, &key), key.columns[0]);
+        self.firsts.columns = column..column + 1;
+        self.see(batch, &keys.list, |at| (keys.rows[at] as usize, &key.columns), out);
+    }
+
+    fn memory(&self) -> usize {
+        self.keys.memory() + self.firsts.memory()
+    }
+}
+
+impl Seen<'_> {
+    pub(super) fn new(rule: &Unique) -> Seen<'_> {
+        Seen { rule, keys: KeyTable::default(), firsts: Firsts::default() }
+    }
+
+    /// Each cell is a key of its own.
+    fn check_cells(&mut self, batch: &RowBatch, out: &mut Findings) {
+        self.firsts.columns = batch.layout.data_columns();
+        let (mut list, mut cells) = (KeyList::default(), Vec::new());
+        list.fill(|keys| {
+            for row in 0..batch.len() {
+                for column in batch.layout.data_columns() {
+                    let cell = batch.cell(row, column);
+                    if !cell.value.is_present() {
+                        continue;
+                    }
+                    cells.push((row, [column]));
+                    keys.push_with(|key| {
+                        cell.write_key(key);
+                        if matches!(self.rule, Unique::InColumn) {
+                            key.extend((column as u32).to_le_bytes());
+                        }
+                    });
+                }
+            }
+        });
+        self.see(batch, &list, |at| (cells[at].0, &cells[at].1), out);
+    }
+
+    /// `cells_of` gives the row and the columns of a key in `list`.
+    fn see<'c>(
+        &mut self,
+        batch: &RowBatch,
+        list: &KeyList,
+        cells_of: impl Fn(usize) -> (usize, &'c [usize]),
+        out: &mut Findings,
+    ) {
+        let Seen { rule, keys, firsts } = self;
+        keys.add_each(list, |at, known| {
+            let (row, columns) = cells_of(at);
+            let column = columns[0];
+            match known {
+                None => firsts.push(batch.position(row, column), column, batch.cell(row, column)),
+                Some(key) if matches!(rule, Unique::Rows) => {
+                    batch.flag_row(out, &UNIQUE, row, || describe_row(batch, row, firsts, key))
+                }
+                Some(key) => batch.flag_key(out, &UNIQUE, row, columns, || {
+                    describe_key(batch, row, columns, firsts, key)
+                }),
+            }
+        });
+    }
+}
+
+#[cold]
+fn describe_row(batch: &RowBatch, row: usize, firsts: &Firsts, key: usize) -> Finding {
+    let (position, column) = firsts.position(key);
+    let other = Place { column: None, value: None, ..firsts.place(key, batch.cell(row, column)) };
+    Finding::new(format!("this row repeats line {}", position.line)).with_other(other)
+}
+
+#[cold]
+fn describe_key(
+    batch: &RowBatch,
+    row: usize,
+    columns: &[usize],
+    firsts: &Firsts,
+    key: usize,
+) -> Finding {
+    let (column, cell) = (columns[0], batch.cell(row, columns[0]));
+    let ((position, first_column), other) = (firsts.position(key), firsts.place(key, cell));
+    let mut message =
+        format!("{} is already on line {}", batch.subjects(row, columns), position.line);
+    if first_column != column {
+        message += &format!(", in {}", batch.title(first_column));
+    }
+    let may_be_codes = cell.value.is_number()
+        && is_untyped(batch, column)
+        && other.value() != batch.place(row, column).value();
+    let hint = "the two are equal as numbers; if they are codes, give the column type = \"text\"";
+    Finding::new(message).with_hint(may_be_codes.then_some(hint)).with_other(other)
+}

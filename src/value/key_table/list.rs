@@ -1,0 +1,116 @@
+//! Many short byte strings in one allocation.
+
+use std::hash::{BuildHasher, Hasher};
+use std::hint::black_box;
+
+use foldhash::SharedSeed;
+use foldhash::quality::SeedableRandomState;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ByteList {
+    bytes: Vec<u8>,
+    /// Where each item ends. Empty while all have the same width, as numbers and most ids do.
+    ends: Vec<usize>,
+    width: usize,
+    len: usize,
+}
+
+impl ByteList {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, at: usize) -> &[u8] {
+        if self.ends.is_empty() {
+            &self.bytes[at * self.width..][..self.width]
+        } else {
+            &self.bytes[at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]]
+        }
+    }
+
+    /// Brings some items into the cache together.
+    pub(super) fn fetch(&self, places: &[usize]) {
+        let ends = |&at: &usize| match self.get(at) {
+            [first, .., last] => first | last,
+            _ => 0,
+        };
+        black_box(places.iter().map(ends).fold(0, |all, bytes| all | bytes));
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, item: &[u8]) {
+        self.push_with(|bytes| bytes.extend_from_slice(item));
+    }
+
+    /// The item is whatever `write` appends.
+    #[inline(always)]
+    pub(crate) fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.bytes.len();
+        write(&mut self.bytes);
+        if !self.ends.is_empty() {
+            self.ends.push(self.bytes.len());
+        } else if self.bytes.len() - start != self.width {
+            self.end_other_width();
+        }
+        self.len += 1;
+    }
+
+    #[cold]
+    fn end_other_width(&mut self) {
+        if self.len == 0 {
+            self.width = self.bytes.len();
+        } else {
+            self.ends.extend((1..=self.len).map(|count| count * self.width));
+            self.ends.push(self.bytes.len());
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.bytes.clear();
+        self.ends.clear();
+        self.len = 0;
+    }
+
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.ends[..])
+    }
+}
+
+/// Keys with their hashes, which any thread can work out for any table.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KeyList {
+    pub(super) keys: ByteList,
+    pub(super) hashes: Vec<u32>,
+}
+
+impl KeyList {
+    /// Replaces the keys with those that `write` pushes.
+    #[inline]
+    pub(crate) fn fill(&mut self, write: impl FnOnce(&mut ByteList)) {
+        let KeyList { keys, hashes } = self;
+        keys.clear();
+        write(keys);
+        // Hashing a key straight after it is written would stall the processor.
+        hashes.clear();
+        hashes.extend((0..keys.len()).map(|at| hash(keys.get(at))));
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, at: usize) -> &[u8] {
+        self.keys.get(at)
+    }
+}
+
+/// The seed is random for each process, so no file can be made to collide.
+#[inline]
+pub(super) fn hash(key: &[u8]) -> u32 {
+    let mut hasher = SeedableRandomState::with_seed(0, SharedSeed::global_random()).build_hasher();
+    hasher.write(key);
+    hasher.finish() as u32
+}

@@ -1,0 +1,156 @@
+//! The one hash table for keys. A large one is far beyond the cache, so it takes them in lists.
+
+mod buckets;
+mod list;
+
+use buckets::Buckets;
+use list::hash;
+pub(crate) use list::{ByteList, KeyList};
+
+/// How many keys of a list have their buckets fetched together.
+const FETCHED: usize = 128;
+
+/// Numbers have 32 bits, and a block may add a quarter of them before memory is looked at again.
+const MOST_KEYS: usize = 3 << 30;
+
+/// Numbers distinct keys from 0, in the order in which they come. A hash only leads to a key: the
+/// bytes decide.
+#[derive(Debug, Default)]
+pub(crate) struct KeyTable {
+    buckets: Buckets,
+    keys: ByteList,
+}
+
+impl KeyTable {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, key: &[u8]) -> Option<usize> {
+        self.find_hashed(key, hash(key))
+    }
+
+    /// The number that `key` already has. If it has none, it is given the next.
+    #[inline]
+    pub(crate) fn find_or_add(&mut self, key: &[u8]) -> Option<usize> {
+        self.find_or_add_hashed(key, hash(key))
+    }
+
+    /// Passes `each` the place of each key in `list`, and what [`KeyTable::find`] says of it.
+    #[inline]
+    pub(crate) fn find_each(&self, list: &KeyList, mut each: impl FnMut(usize, Option<usize>)) {
+        for (chunk, hashes) in list.hashes.chunks(FETCHED).enumerate() {
+            self.fetch(hashes, true);
+            for (at, &hash) in (chunk * FETCHED..).zip(hashes) {
+                each(at, self.find_hashed(list.get(at), hash));
+            }
+        }
+    }
+
+    /// Passes `each` the place of each key in `list`, and what [`KeyTable::find_or_add`] says of it.
+    #[inline]
+    pub(crate) fn add_each(&mut self, list: &KeyList, mut each: impl FnMut(usize, Option<usize>)) {
+        let mut expects_hits = false;
+        for (chunk, hashes) in list.hashes.chunks(FETCHED).enumerate() {
+            self.fetch(hashes, expects_hits);
+            let len_before = self.len();
+            for (at, &hash) in (chunk * FETCHED..).zip(hashes) {
+                each(at, self.find_or_add_hashed(list.get(at), hash));
+            }
+            expects_hits = self.len() - len_before < FETCHED * 3 / 4;
+        }
+    }
+
+    /// Brings into the cache what a search for `hashes` will read.
+    fn fetch(&self, hashes: &[u32], expects_hits: bool) {
+        const STAY_IN_CACHE: usize = 1 << 13;
+        if self.len() <= STAY_IN_CACHE {
+            return;
+        }
+        self.buckets.fetch(hashes);
+        if expects_hits {
+            let mut likely = [0; FETCHED];
+            for (number, &hash) in likely.iter_mut().zip(hashes) {
+                *number = self.buckets.find(hash, |_| true).unwrap_or(0);
+            }
+            self.keys.fetch(&likely[..hashes.len()]);
+        }
+    }
+
+    #[inline(always)]
+    fn find_hashed(&self, key: &[u8], hash: u32) -> Option<usize> {
+        self.buckets.find(hash, |number| self.keys.get(number) == key)
+    }
+
+    #[inline(always)]
+    fn find_or_add_hashed(&mut self, key: &[u8], hash: u32) -> Option<usize> {
+        let known = self.find_hashed(key, hash);
+        if known.is_none() {
+            self.buckets.add(hash, self.len());
+            self.keys.push(key);
+        }
+        known
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.buckets.clear();
+        self.keys.clear();
+    }
+
+    /// All keys, one after the other.
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.keys.into_bytes()
+    }
+
+    /// Bytes in use. A table that is running out of numbers counts as a petabyte.
+    pub(crate) fn memory(&self) -> usize {
+        if self.len() > MOST_KEYS {
+            return usize::MAX >> 14;
+        }
+        self.keys.memory() + self.buckets.memory()
+    }
+}
+
+/// A [`KeyTable`] with a value for each key.
+#[derive(Debug)]
+pub(crate) struct KeyMap<T> {
+    table: KeyTable,
+    values: Vec<T>,
+}
+
+impl<T> Default for KeyMap<T> {
+    fn default() -> KeyMap<T> {
+        KeyMap { table: KeyTable::default(), values: Vec::new() }
+    }
+}
+
+impl<T> KeyMap<T> {
+    #[inline]
+    pub(crate) fn get(&self, key: &[u8]) -> Option<&T> {
+        self.table.find(key).map(|number| &self.values[number])
+    }
+
+    /// The value that `key` already has. If it has none, it is given `value()`.
+    #[inline]
+    pub(crate) fn get_or_add(&mut self, key: &[u8], value: impl FnOnce() -> T) -> Option<&T> {
+        let known = self.table.find_or_add(key);
+        if known.is_none() {
+            self.values.push(value());
+        }
+        known.map(|number| &self.values[number])
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.table.clear();
+        self.values.clear();
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.table.memory() + size_of_val(&self.values[..])
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,61 @@
+use std::collections::HashMap;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::seeded;
+
+fn list_of(keys: &[Vec<u8>]) -> KeyList {
+    let mut list = KeyList::default();
+    list.fill(|list| keys.iter().for_each(|key| list.push(key)));
+    list
+}
+
+/// Holds a table that is given `keys`, with the hashes in `list`, to a `HashMap`.
+fn compare(keys: &[Vec<u8>], list: &KeyList) {
+    let (mut table, mut plain) = (KeyTable::default(), HashMap::new());
+    table.find_each(list, |_, known| assert_eq!(known, None));
+    table.add_each(list, |at, known| {
+        assert_eq!(known, plain.get(&keys[at]).copied());
+        let next = plain.len();
+        plain.entry(&keys[at]).or_insert(next);
+    });
+    let mut found = Vec::new();
+    table.find_each(list, |_, known| found.push(known));
+    assert_eq!(found, Vec::from_iter(keys.iter().map(|key| Some(plain[key]))));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    /// The masks crowd the hashes at either end of the table, and make many of them equal.
+    #[test]
+    fn keys_are_numbered_whatever_their_hashes(
+        keys in vec(vec(0..6_u8, 0..5), 0..400),
+        kept in prop::sample::select(&[0, 0xFF, 0xF000_0000, 0x3FFF_FFFF, u32::MAX][..]),
+        set in prop::sample::select(&[0, 0xC000_0000, u32::MAX][..]),
+    ) {
+        let mut list = list_of(&keys);
+        list.hashes = keys.iter().map(|key| crate::hash::stable(key) as u32 & kept | set).collect();
+        compare(&keys, &list);
+    }
+}
+
+#[test]
+fn a_table_beyond_the_cache_finds_its_keys() {
+    let keys = Vec::from_iter((0..60_000_u32).map(|at| (at % 50_000).to_le_bytes().to_vec()));
+    compare(&keys, &list_of(&keys));
+}
+
+#[test]
+fn a_cleared_table_starts_again() {
+    let mut table = KeyTable::default();
+    table.add_each(&list_of(&[b"a".into(), b"bc".into()]), |_, _| {});
+    assert_eq!(table.find(b"bc"), Some(1));
+    table.clear();
+    assert_eq!(
+        [table.find_or_add(b"bc"), table.find(b"bc"), table.find(b"a")],
+        [None, Some(0), None]
+    );
+}
