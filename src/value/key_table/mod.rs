@@ -81,7 +81,7 @@ impl KeyTable {
 
     #[inline(always)]
     fn find_hashed(&self, key: &[u8], hash: u32) -> Option<usize> {
-        self.buckets.find(hash, |number| self.keys.get(number) == key)
+        self.buckets.find(hash, |number| are_equal(self.keys.get(number), key))
     }
 
     #[inline(always)]
@@ -110,6 +110,17 @@ impl KeyTable {
             return usize::MAX >> 14;
         }
         self.keys.memory() + self.buckets.memory()
+    }
+}
+
+/// Most keys are two words at most, which are quicker to compare than to call `memcmp` for.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        len if len != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
     }
 }
 

@@ -59,3 +59,16 @@ fn a_cleared_table_starts_again() {
         [None, Some(0), None]
     );
 }
+
+#[test]
+fn every_byte_of_a_key_is_compared() {
+    for len in 0..20 {
+        let key = vec![0; len];
+        assert!(are_equal(&key, &key) && !are_equal(&key, &vec![0; len + 1]));
+        for at in 0..len {
+            let mut other = key.clone();
+            other[at] = 1;
+            assert!(!are_equal(&key, &other), "{at} of {len}");
+        }
+    }
+}
