@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::frame::CODED_BREAKS;
+use super::mend::Mends;
 use super::{
     Buffer, Flaw, Limits, SkippedNotes, Stop, Syntax, TextEncoding, first_line, general, scan,
     sniff,
@@ -50,10 +51,10 @@ pub(crate) struct Block {
     pub(super) text: Buffer,
     chunk_len: usize,
     cells: Cells,
-    scratch: scan::Scratch,
+    mends: Mends,
     quote: Option<u8>,
-    /// Whether the fast path split it, for the tests that hold that path to the general one.
-    pub(super) was_scanned: bool,
+    /// Whether the fast path split it.
+    pub(crate) was_scanned: bool,
     /// Records that folding left out of the middle.
     folded: usize,
     /// The first record after them.
@@ -72,7 +73,7 @@ impl Block {
     /// An unclosed quote takes the rest of the file, of which a finding needs only the start.
     pub(super) const SHOWN_OF_UNCLOSED: usize = 1024;
 
-    pub(super) fn load(&mut self, text: &[u8]) {
+    pub(crate) fn load(&mut self, text: &[u8]) {
         self.text.set_len(0);
         self.text.extend(text);
         self.stop = None;
@@ -118,9 +119,9 @@ impl Block {
             self.stop = Some(Stop::NotCsv(sniff::BINARY.into()));
             return;
         }
-        let Block { text, cells, scratch, .. } = self;
-        self.was_scanned = len <= limits.row_bytes
-            && scan::split(text, len, syntax, limits.columns, cells, scratch);
+        let Block { text, cells, mends, .. } = self;
+        self.was_scanned =
+            len <= limits.row_bytes && scan::split(text, len, syntax, limits.columns, cells, mends);
         if !self.was_scanned {
             self.cells.clear();
             self.stop = general::split(&mut self.text, len, syntax, limits, &mut self.cells)
@@ -220,6 +221,7 @@ impl Block {
         self.record(record).nth(column).map(|cell| self.cell(cell))
     }
 
+    #[inline]
     pub(crate) fn is_quoted(&self, cell: usize) -> bool {
         self.quote == Some(self.bytes()[self.span(cell).end])
     }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memrchr, memrchr_iter, memrchr2};
+use memchr::{memchr, memchr2};
 
 use super::{after_line_end, first_line};
 use crate::value::trim;
@@ -121,19 +121,43 @@ impl Syntax {
         has_coded_breaks: false,
     };
 
-    /// The delimiter, if it and the quotes are all that gives the text its structure.
+    /// The delimiter, if it is one byte, and no mark can be taken for another or for padding.
     pub(super) fn simple_delimiter(&self) -> Option<u8> {
-        let is_simple = self.escape.is_none()
-            && self.comment.is_none()
-            && self.double_quote
-            && !self.skip_initial_space;
-        self.delimiter.byte().filter(|_| is_simple)
+        let delimiter = self.delimiter.byte()?;
+        let is_distinct = |mark: u8| ![delimiter, b' ', b'\t', b'\n', b'\r'].contains(&mark);
+        let is_simple = self.quote.is_none_or(is_distinct)
+            && self.escape.is_none_or(|escape| is_distinct(escape) && Some(escape) != self.quote);
+        is_simple.then_some(delimiter)
+    }
+
+    /// Whether the record at `at` is a comment.
+    #[inline]
+    pub(super) fn is_comment(&self, text: &[u8], at: usize) -> bool {
+        self.comment.is_some_and(|mark| text[at..].starts_with(mark.as_bytes()))
+    }
+
+    /// For a [simple delimiter](Syntax::simple_delimiter): whether `byte` ends a cell.
+    #[inline]
+    pub(super) fn is_boundary(&self, byte: u8) -> bool {
+        matches!(byte, b'\n' | b'\r') || byte == self.delimiter.bytes[0]
+    }
+
+    /// For a [simple delimiter](Syntax::simple_delimiter): whether a quote at `at`, which is not
+    /// within quotes, opens a cell. After a delimiter that may be escaped, the answer is no.
+    #[inline]
+    pub(super) fn starts_cell(&self, text: &[u8], at: usize) -> bool {
+        let may_pad = self.padded_quotes || self.skip_initial_space;
+        match text[..if may_pad { self.before_padding(text, at) } else { at }] {
+            [] => true,
+            [.., before, _] if Some(before) == self.escape => false,
+            [.., last] => self.is_boundary(last),
+        }
     }
 
     /// Passes each field of the record at `at` to `each`. A comment has no fields.
     #[inline]
     pub(super) fn record(&self, text: &[u8], mut at: usize, mut each: impl FnMut(Field)) -> Frame {
-        if self.comment.is_some_and(|mark| text[at..].starts_with(mark.as_bytes())) {
+        if self.is_comment(text, at) {
             let (line, next) = first_line(&text[at..]);
             return Frame { end: at + line.len(), next: at + next };
         }
@@ -181,13 +205,19 @@ impl Syntax {
         (Field { range: open..end, is_quoted: true, flaw: Some(Flaw::TextAfterQuote) }, end)
     }
 
-    fn after_padding(&self, text: &[u8], at: usize) -> usize {
-        at + text[at..]
-            .iter()
-            .take_while(|&&byte| {
-                matches!(byte, b' ' | b'\t') && Some(byte) != self.delimiter.byte()
-            })
-            .count()
+    #[inline]
+    fn is_padding(&self, byte: u8) -> bool {
+        matches!(byte, b' ' | b'\t') && Some(byte) != self.delimiter.byte()
+    }
+
+    #[inline]
+    pub(super) fn after_padding(&self, text: &[u8], at: usize) -> usize {
+        at + text[at..].iter().take_while(|&&byte| self.is_padding(byte)).count()
+    }
+
+    #[inline]
+    pub(super) fn before_padding(&self, text: &[u8], at: usize) -> usize {
+        at - text[..at].iter().rev().take_while(|&&byte| self.is_padding(byte)).count()
     }
 
     /// Also tells whether a quote was passed on the way.
@@ -222,43 +252,6 @@ impl Syntax {
             }
             at += 2;
         }
-    }
-
-    /// The length of the whole records in `text`, which starts with a record and may go on.
-    pub(super) fn whole_records(&self, text: &[u8]) -> usize {
-        // A last CR may be half of a CRLF.
-        self.closed_records(text.strip_suffix(b"\r").unwrap_or(text))
-    }
-
-    /// Like [`Syntax::whole_records`], for text that does not end within a line end.
-    pub(super) fn closed_records(&self, text: &[u8]) -> usize {
-        let Some(last_break) = memrchr2(b'\n', b'\r', text) else { return 0 };
-        let text = &text[..=last_break];
-        let Some(last_quote) = self.quote.and_then(|quote| memrchr(quote, text)) else {
-            return text.len();
-        };
-        let from = |mut at: usize| {
-            let mut whole = None;
-            while at <= last_quote {
-                let frame = self.record(text, at, |_| {});
-                if frame.end == text.len() {
-                    return whole;
-                }
-                (at, whole) = (frame.next, Some(frame.next));
-            }
-            Some(text.len())
-        };
-        self.outside_quotes(text).and_then(from).or_else(|| from(0)).unwrap_or(0)
-    }
-
-    /// A late point from which framing can start, whatever came before it. A lone quote after an
-    /// ordinary byte either closes a field or is a stray one: both leave the quotes behind.
-    fn outside_quotes(&self, text: &[u8]) -> Option<usize> {
-        let (quote, delimiter) = (self.quote?, self.simple_delimiter()?);
-        let special = [quote, delimiter, b'\n', b'\r', b' ', b'\t'];
-        memrchr_iter(quote, text)
-            .find(|&at| at > 0 && !special.contains(&text[at - 1]) && text[at + 1] != quote)
-            .map(|at| at - 1)
     }
 }
 

@@ -10,6 +10,7 @@
 
 mod block;
 mod buffer;
+mod cut;
 mod decode;
 mod dialect;
 mod frame;
@@ -19,6 +20,7 @@ mod reader;
 
 mod layout;
 mod masks;
+mod mend;
 mod notes;
 mod options;
 mod records;

@@ -142,6 +142,30 @@ fn grid() -> impl Strategy<Value = Vec<Vec<String>>> {
     prop::collection::vec(prop::collection::vec("[a1é,;| \t\"\r\n]{0,5}|[a-z]{0,70}", 1..5), 1..12)
 }
 
+/// Some of the texts are mostly regular, as noise alone would seldom be scanned.
+fn any_text() -> impl Strategy<Value = String> {
+    prop_oneof![
+        r#"([ab ,,\n\r"\\#]|"a,\n"|,"""",|x{60}){0,60}"#,
+        r#"((5"{1,3}|a ?"b"|x{29}| ?"(a|\n|""|x{29}){0,3}" ?)[,\n]){0,20}"#,
+        r#"((([a #]|\\[a,\\]|x{29}){0,3}\\?| {0,2}"([a ,#\n\r]|""|\\[a\\\n]|x{29}){0,3}" ?|"\\"")(,|,|\n|\r\n|\r)|\n#a?[a",\\#]{0,3}(x{70})?\r?\n){0,9}"#,
+    ]
+}
+
+fn any_syntax() -> impl Strategy<Value = Syntax> {
+    let (often, comments) = (|| prop::bool::weighted(0.8), &["", "#", "#a"][..]);
+    (prop::sample::select(comments), any::<(bool, bool)>(), often(), often(), often()).prop_map(
+        |(comment, (escapes, skip_initial_space), quotes, double_quote, padded_quotes)| Syntax {
+            comment: Delimiter::literal(comment),
+            escape: escapes.then_some(b'\\'),
+            quote: quotes.then_some(b'"'),
+            double_quote,
+            padded_quotes,
+            skip_initial_space,
+            ..Syntax::CSV
+        },
+    )
+}
+
 fn pieces() -> impl Strategy<Value = Vec<usize>> {
     prop::collection::vec(1..9usize, 1..4)
 }
@@ -175,17 +199,43 @@ proptest! {
         prop_assert_eq!(texts(&found), expected);
     }
 
-    /// A comment mark that the text lacks changes nothing, except that it rules out every shortcut.
     #[test]
-    fn shortcuts_agree_with_the_general_path_on_any_text(text in "([ab ,,\n\r\"]|\"a,\n\"|,\"\"\"\",|x{60}){0,60}", block_bytes in 1..100usize, pieces in pieces()) {
-        let base = [("delimiter", ","), ("keep-blank-rows", "true"), ("skip-lines", "0")];
-        let (general, scanned) = read_and_watch(text.as_bytes(), &options(&[&base[..], &[("comment", "#")]].concat()), 1 << 20, &[1 << 20]);
-        prop_assert!(!scanned.contains(&true));
-        let (found, scanned) = read_and_watch(text.as_bytes(), &options(&base), block_bytes, &pieces);
-        // Only a flaw, or a space beside a quote, may send a block the slow way.
-        let is_regular = general.1.is_empty() && !text.contains(" \"") && !text.contains("\" ");
-        prop_assert!(!is_regular || !scanned.contains(&false));
-        prop_assert_eq!(found, general);
+    fn shortcuts_agree_with_the_general_path_on_any_text(text in any_text(), syntax in any_syntax()) {
+        let (text, limits) = (text + "\n", Limits::default());
+        let (mut fast, mut plain) = (Block::default(), Block::default());
+        fast.load(text.as_bytes());
+        fast.split(&syntax, &limits);
+        plain.load(text.as_bytes());
+        // No chunk that is longer than a row may be is scanned.
+        plain.split(&syntax, &Limits { row_bytes: text.len() - 1, ..limits });
+        prop_assume!(plain.stop.is_none());
+        prop_assert!(!plain.was_scanned);
+        // Only a flaw, or padding after an escape, may send a block the slow way.
+        let has_doubts = [r"\, ", "\\\n ", "\\\r "].iter().any(|doubt| text.contains(doubt));
+        let has_marks = syntax.comment.is_some() || syntax.escape.is_some();
+        let has_flaws = plain.flaws().iter().any(|(_, flaw)| has_marks || flaw.is_bad_quote());
+        prop_assert!(fast.was_scanned || has_doubts || has_flaws);
+        let shown = |block: &Block| {
+            let quoted = (0..block.len()).flat_map(|record| block.record(record)).map(|cell| block.is_quoted(cell));
+            (Vec::from_iter(records(block)), Vec::from_iter(quoted), block.flaws().to_vec(), block.end())
+        };
+        prop_assert_eq!(shown(&fast), shown(&plain));
+    }
+
+    #[test]
+    fn a_cut_is_where_framing_from_the_start_puts_it(text in any_text(), syntax in any_syntax()) {
+        for (end, _) in text.match_indices('\n') {
+            let lines = &text.as_bytes()[..=end];
+            prop_assert_eq!(syntax.closed_records(lines), syntax.frame_from(lines, 0).unwrap_or(0));
+        }
+    }
+
+    #[test]
+    fn cells_do_not_depend_on_where_blocks_end(text in any_text(), has_marks: bool, block_bytes in 1..100usize, pieces in pieces()) {
+        let told = [("delimiter", ","), ("keep-blank-rows", "true"), ("skip-lines", "0"), ("comment", "#"), ("escape", "\\")];
+        let told = options(&told[..if has_marks { 5 } else { 3 }]);
+        let whole = read_all(text.as_bytes(), &told, 1 << 20, &[1 << 20]);
+        prop_assert_eq!(read_all(text.as_bytes(), &told, block_bytes, &pieces), whole);
     }
 
     /// `csv` cannot read a delimiter of two bytes, so that one takes the other way.
@@ -200,9 +250,10 @@ proptest! {
     }
 
     #[test]
-    fn the_portable_scan_agrees_with_the_vectorised_one(text in "([aé,\n\r]|,\"[a,\n\r]{0,70}\",|,\"\"\"\",){0,60}\"?\n") {
-        let scan = scan::Scan { text: text.as_bytes(), delimiter: b',', quote: b'"', max_columns: 1000 };
-        let outcome = |run: &dyn Fn(&mut Cells, &mut scan::Scratch) -> bool| {
+    fn the_portable_scan_agrees_with_the_vectorised_one(text in any_text(), syntax in any_syntax()) {
+        let text = text.replace('b', "é") + "\n";
+        let scan = scan::Scan { text: text.as_bytes(), syntax: &syntax, delimiter: b',', max_columns: 1000 };
+        let outcome = |run: &dyn Fn(&mut Cells, &mut mend::Mends) -> bool| {
             let (mut cells, mut scratch) = Default::default();
             format!("{:?}", (run(&mut cells, &mut scratch), cells, scratch))
         };
