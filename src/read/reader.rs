@@ -20,6 +20,8 @@ pub(crate) struct BlockReader<'a> {
     taken: usize,
     syntax: Syntax,
     limits: Limits,
+    /// How many times the usual size its blocks have.
+    scale: usize,
     footer_lines: u64,
     note_finder: Option<NoteFinder>,
     /// Once the end has been reached.
@@ -41,6 +43,7 @@ impl<'a> BlockReader<'a> {
             syntax: options
                 .syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
             limits: expected.limits,
+            scale: 1,
             footer_lines: options.skip_footer.unwrap_or(0),
             note_finder: None,
             skipped_notes: None,
@@ -113,6 +116,8 @@ impl<'a> BlockReader<'a> {
     /// Drops the `start` bytes above the table.
     pub(super) fn begin(&mut self, start: usize, layout: &Layout) {
         (self.taken, self.syntax) = (start, layout.syntax);
+        // Rules go down one column at a time, which pays only if a block has several rows.
+        self.scale = (layout.width / 512).clamp(1, 16);
         self.note_finder = layout.notes.map(|signs| NoteFinder::new(signs, layout.syntax));
     }
 
@@ -146,7 +151,7 @@ impl<'a> BlockReader<'a> {
     /// Loads `block` with the next records, or with the reason why there are none.
     pub(crate) fn next(&mut self, block: &mut Block) {
         // A block that folds costs little but its turn at this lock, so fewer and larger ones pay.
-        let len = self.limits.block_bytes * if block.folded() > 0 { 4 } else { 1 };
+        let len = self.limits.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
         block.stop = self.take_records(&mut block.text, len).err();
         if block.stop.is_some() {
             block.text.set_len(0);
