@@ -131,6 +131,20 @@ impl<'a> RowBatch<'a> {
         });
     }
 
+    /// Like [`RowBatch::flag`] for each of `rows`, which ascend, and far quicker if they are many.
+    #[inline]
+    pub(crate) fn flag_each(
+        &self,
+        out: &mut Findings,
+        rule: &'static About,
+        rows: &[usize],
+        column: usize,
+        build: impl Fn(usize, String) -> Finding,
+    ) {
+        let build = |row| self.finish(build(row, self.name_cell(row, column)), row, Some(column));
+        out.add_down(rule, column + 1, rows, |row| self.row_number(row), build);
+    }
+
     /// Like [`RowBatch::flag`], for a repeated key. To a baseline, it is the same fault whichever of
     /// the key's rows comes first.
     pub(crate) fn flag_key(

@@ -55,6 +55,10 @@ pub(crate) struct ChoiceSet {
     spellings: KeyMap<()>,
     keys: KeyMap<()>,
     has_booleans: bool,
+    has_numbers: bool,
+    is_ascii: bool,
+    /// The [`length_bit`] of every spelling.
+    lengths: u64,
 }
 
 impl ChoiceSet {
@@ -68,6 +72,9 @@ impl ChoiceSet {
         }
         ChoiceSet {
             has_booleans: listed.iter().any(|choice| matches!(choice.value, Value::Boolean(_))),
+            has_numbers: listed.iter().any(|choice| choice.value.is_number()),
+            is_ascii: listed.iter().all(|choice| choice.raw.is_ascii()),
+            lengths: listed.iter().fold(0, |all, choice| all | length_bit(choice.cell().text())),
             listed,
             spellings,
             keys,
@@ -100,8 +107,13 @@ impl ChoiceSet {
             Cell { value, ..cell }.write_key(key);
             self.keys.get(key).is_some()
         };
-        self.spellings.get(cell.text()).is_some()
-            || has(cell.value)
+        let text = cell.text();
+        let may_be_respelled = || match cell.value {
+            Value::Text => !(self.is_ascii && text.is_ascii()),
+            value => self.has_numbers || !value.is_number(),
+        };
+        (self.lengths & length_bit(text) != 0 && self.spellings.get(text).is_some())
+            || (may_be_respelled() && has(cell.value))
             || (self.has_booleans
                 && parse_boolean(cell.text()).is_some_and(|value| has(Value::Boolean(value))))
             || tolerance.is_some_and(|tolerance| self.has_near(cell, tolerance))
@@ -119,4 +131,9 @@ impl ChoiceSet {
         let first = numbers.get(numbers.partition_point(|choice| *choice < lowest));
         first.is_some_and(|choice| *choice <= number.plus(tolerance))
     }
+}
+
+#[inline]
+fn length_bit(text: &[u8]) -> u64 {
+    1 << (text.len() % 64)
 }

@@ -182,6 +182,7 @@ impl<'a> Findings<'a> {
     }
 
     /// True only the first time that a cell is asked for, so that several checks report it once.
+    #[inline]
     pub(crate) fn claim_cell(&mut self, cell: usize) -> bool {
         if self.claimed_cells.len() <= cell {
             self.claimed_cells.resize(2 * cell + 1, false);
@@ -202,6 +203,57 @@ impl<'a> Findings<'a> {
         build: impl FnOnce() -> Finding,
     ) {
         self.add_as(rule, rule.severity, row, column, build);
+    }
+
+    /// Adds a finding for each of `items`, whose rows ascend within one column. Once one of them
+    /// cannot be listed, nor can the rest, so they are counted all at once.
+    #[inline]
+    pub(super) fn add_down(
+        &mut self,
+        rule: &'static About,
+        column: usize,
+        items: &[usize],
+        row_of: impl Fn(usize) -> u64,
+        build: impl Fn(usize) -> Finding,
+    ) {
+        for (at, &item) in items.iter().enumerate() {
+            let rest = items[at..].iter().map(|&item| row_of(item));
+            if self.count_unlisted(rule, column, row_of(item), rest) {
+                return;
+            }
+            self.add(rule, row_of(item), column, || build(item));
+        }
+    }
+
+    /// Counts findings in `rows`, which ascend from `first`, unless one may have to be built.
+    #[inline]
+    fn count_unlisted(
+        &mut self,
+        rule: &'static About,
+        column: usize,
+        first: u64,
+        rows: impl DoubleEndedIterator<Item = u64> + ExactSizeIterator + Clone,
+    ) -> bool {
+        let (asked, count) = ((rule.severity, self.check_severity), rows.len() as u64);
+        let &mut Counter { severity, gate, .. } = self.counter(rule, asked);
+        let Some(severity) = severity else { return true };
+        let is_error = severity == Severity::Error;
+        let needs_each = self.set_aside.is_some()
+            || first <= self.faulty_cells.horizon
+            || self.log.as_ref().is_some_and(|log| log.wants_words);
+        if (is_error && needs_each)
+            || self.shortlist(severity).gates[gate].lets_in((first, column as u64), count)
+        {
+            return false;
+        }
+        self.counter(rule, asked).count += count;
+        if is_error {
+            if let Some(log) = &mut self.log {
+                rows.clone().for_each(|row| log.add_unworded(rule, row, column as u64));
+            }
+            self.tiles.mark_down(rows, column);
+        }
+        true
     }
 
     /// For a rule whose severity depends on the case.

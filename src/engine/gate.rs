@@ -41,8 +41,9 @@ impl Gate {
         gate
     }
 
+    /// If not, it counts `count` findings as turned away: this one, and others below it.
     #[inline]
-    pub(super) fn lets_in(&mut self, spot: Spot) -> bool {
+    pub(super) fn lets_in(&mut self, spot: Spot, count: u64) -> bool {
         if self.lanes.is_empty() {
             return spot <= self.cutoff;
         }
@@ -52,7 +53,7 @@ impl Gate {
         }
         let lane = &mut self.lanes[self.recent];
         let is_in_time = spot.0 <= lane.last_row;
-        lane.turned_away += u64::from(!is_in_time);
+        lane.turned_away += if is_in_time { 0 } else { count };
         is_in_time
     }
 

@@ -91,10 +91,10 @@ impl<'a> Pipeline<'a> {
         if self.step(worker) {
             let Table { plan, settings, .. } = self.context.table;
             // An audit shares out its columns within an ordered step. A helper that waited for
-// that step could be run by the very thread that is in it.
-let is_audit = plan.checks.iter().any(|check| check.is_audit);
-let helpers = if is_audit { 0 } else { settings.helpers };
-match (helpers, &settings.pool) {
+            // that step could be run by the very thread that is in it.
+            let is_audit = plan.checks.iter().any(|check| check.is_audit);
+            let helpers = if is_audit { 0 } else { settings.helpers };
+            match (helpers, &settings.pool) {
                 (0, _) => self.work(worker),
                 (_, Some(pool)) => pool.in_place_scope(|scope| self.work_together(scope, worker)),
                 (_, None) => rayon::in_place_scope(|scope| self.work_together(scope, worker)),

@@ -52,7 +52,7 @@ impl Shortlist {
     /// Whether a finding at `spot` is worth building. If not, it is counted as unlisted.
     #[inline]
     pub(super) fn takes(&mut self, gate: usize, spot: Spot) -> bool {
-        self.gates[gate].lets_in(spot)
+        self.gates[gate].lets_in(spot, 1)
     }
 
     #[inline(never)]

@@ -31,6 +31,21 @@ impl Tiles {
         self.bits[((row - 1) >> self.row_shift) as usize] |= tile;
     }
 
+    /// Marks `rows`, which ascend.
+    #[inline]
+    pub(super) fn mark_down(
+        &mut self,
+        mut rows: impl DoubleEndedIterator<Item = u64>,
+        column: usize,
+    ) {
+        let Some(last) = rows.next_back() else { return };
+        self.mark(last, column);
+        let shift = self.row_shift;
+        for row in rows.take_while(|row| (row - 1) >> shift < (last - 1) >> shift) {
+            self.mark(row, column);
+        }
+    }
+
     #[cold]
     fn stretch(&mut self, row_shift: u32) {
         self.bits.resize(32, 0);

@@ -60,7 +60,7 @@ pub(crate) struct OneOf {
 
 impl Rule for OneOf {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
-        let mut key = Vec::new();
+        let (mut key, mut rows) = (Vec::new(), Vec::new());
         for column in batch.columns(self.target) {
             let choices = self.choices.as_kind(batch.parser(column).kind);
             let words = choices.first_words();
@@ -68,16 +68,18 @@ impl Rule for OneOf {
             let is_listed = |word: u64| {
                 words.iter().fold(false, |is_found, &listed| is_found | (listed == word))
             };
-            for (row, cell) in batch
-                .present(column)
-                .filter(|&(row, _)| !batch.word(row, column).is_some_and(is_listed))
-            {
-                if !choices.contains(cell, batch.tolerance(), &mut key) {
-                    batch.flag(out, &ONE_OF, row, column, |subject| {
-                        describe(&choices.listed, batch, subject, cell)
-                    });
+            rows.clear();
+            for (row, &value) in batch.values(column).iter().enumerate() {
+                if value.is_present() && !batch.word(row, column).is_some_and(is_listed) {
+                    let cell = Cell { value, raw: batch.raw(row, column) };
+                    if !choices.contains(cell, batch.tolerance(), &mut key) {
+                        rows.push(row);
+                    }
                 }
             }
+            batch.flag_each(out, &ONE_OF, &rows, column, |row, subject| {
+                describe(&choices.listed, batch, subject, batch.cell(row, column))
+            });
         }
     }
 }

@@ -180,20 +180,17 @@ pub(super) struct Types;
 
 impl TableRule for Types {
     fn check_batch(&self, batch: &RowBatch, out: &mut Findings) {
+        let mut rows = Vec::new();
         for &column in batch.typed_columns() {
-            let kind = batch.parser(column).kind;
-            for (row, _) in batch
-                .values(column)
-                .iter()
-                .enumerate()
-                .filter(|(_, value)| matches!(value, Value::Invalid))
-            {
-                if out.claim_cell(batch.id(row, column)) {
-                    batch.flag(out, &TYPE, row, column, |subject| {
-                        mistyped(subject, kind, batch.cell(row, column), batch.layout)
-                    });
-                }
-            }
+            rows.clear();
+            let values = batch.values(column).iter().enumerate();
+            rows.extend(
+                values.filter(|(_, value)| matches!(value, Value::Invalid)).map(|(row, _)| row),
+            );
+            rows.retain(|&row| out.claim_cell(batch.id(row, column)));
+            batch.flag_each(out, &TYPE, &rows, column, |row, subject| {
+                mistyped(subject, batch.parser(column).kind, batch.cell(row, column), batch.layout)
+            });
         }
     }
 }

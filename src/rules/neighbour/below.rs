@@ -63,7 +63,7 @@ impl<'a> Below<'a> {
             .map(|(row, value)| (values.get(previous(row)).unwrap_or(&Value::Invalid), value));
         relation.sift(
             pairs,
-            |row| batch.raw(previous(row), column) == batch.raw(row, column),
+            |row| (batch.raw(previous(row), column), batch.raw(row, column)),
             tolerance,
             sifted,
         );
@@ -72,33 +72,34 @@ impl<'a> Below<'a> {
         let excuses_gaps =
             matches!(relation, Relation::Different | Relation::Step(_) | Relation::MaxChange(_))
                 && sequence.has_gaps();
-        let mut flag = |row: usize, above: Link, end: &End| {
-            if !(excuses_gaps
-                && sequence.has_gap(batch, end.position(above, batch, column).row, row))
-            {
-                batch.flag(out, rule.about, row, column, |subject| {
-                    let (position, other) =
-                        (end.position(above, batch, column), end.cell(above, batch, column));
-                    let group = sequence.groups.map(|groups| {
-                        format!(", the last row with {}", batch.subjects(row, groups.columns()))
-                    });
-                    let whereabouts =
-                        format!("above it (line {}{})", position.line, group.unwrap_or_default());
-                    describe::finding(
-                        relation,
-                        subject,
-                        batch.cell(row, column),
-                        other,
-                        &whereabouts,
-                        batch.layout,
-                    )
-                    .with_other(Place::of(position, column, other.text()))
-                });
-            }
+        let is_excused = |row: usize, above: Link, end: &End| {
+            excuses_gaps && sequence.has_gap(batch, end.position(above, batch, column).row, row)
         };
-        for &row in &sifted.faults {
-            flag(row, Link::new(values[previous(row)], previous(row)), &ends[slot(row)]);
+        let build = |row: usize, above: Link, end: &End, subject: String| {
+            let (position, other) =
+                (end.position(above, batch, column), end.cell(above, batch, column));
+            let group = sequence.groups.map(|groups| {
+                format!(", the last row with {}", batch.subjects(row, groups.columns()))
+            });
+            let whereabouts =
+                format!("above it (line {}{})", position.line, group.unwrap_or_default());
+            describe::finding(
+                relation,
+                subject,
+                batch.cell(row, column),
+                other,
+                &whereabouts,
+                batch.layout,
+            )
+            .with_other(Place::of(position, column, other.text()))
+        };
+        let link_above = |row: usize| Link::new(values[previous(row)], previous(row));
+        if excuses_gaps {
+            sifted.faults.retain(|&row| !is_excused(row, link_above(row), &ends[slot(row)]));
         }
+        batch.flag_each(out, rule.about, &sifted.faults, column, |row, subject| {
+            build(row, link_above(row), &ends[slot(row)], subject)
+        });
         for &row in &sifted.doubts {
             let end = &mut ends[slot(row)];
             let mut link = end.link;
@@ -108,8 +109,10 @@ impl<'a> Below<'a> {
             let holds = |above: Link| {
                 relation.holds(end.cell(above, batch, column), batch.cell(row, column), tolerance)
             };
-            if let Some(above) = link.advance(relation, values[row], row, holds) {
-                flag(row, above, end);
+            if let Some(above) = link.advance(relation, values[row], row, holds)
+                && !is_excused(row, above, end)
+            {
+                batch.flag(out, rule.about, row, column, |subject| build(row, above, end, subject));
             }
             end.link = link;
         }

@@ -68,10 +68,11 @@ impl Relation {
     /// Sorts pairs of an earlier and a later value by what the values alone can tell. Those that
     /// surely hold are dropped. The relation is looked at once, so each arm is a tight loop.
     #[inline(always)]
-    pub(super) fn sift<'v>(
+    pub(super) fn sift<'v, 't>(
         &self,
-        pairs: impl Iterator<Item = (&'v Value, &'v Value)>,
-        is_same_text: impl Fn(usize) -> bool,
+
+        pairs: impl Iterator<Item = (&'v Value, &'v Value)> + Clone,
+        texts: impl Fn(usize) -> (&'t [u8], &'t [u8]),
         tolerance: Option<&Decimal>,
         sifted: &mut Sifted,
     ) {
@@ -88,22 +89,38 @@ impl Relation {
             |before: &Value, value: &Value| Estimate::of(value).minus(Estimate::of(before));
         // With a tolerance, a pair that fails exactly may still hold.
         let unless_near = |holds: bool| (holds || is_exact).then_some(holds);
+        // Only a guess, which keeps the loop for numbers short. Text that it misses is a doubt.
+        let has_text = || {
+            pairs.clone().take(8).any(|pair| matches!(pair, (Value::Text, _) | (_, Value::Text)))
+        };
         match self {
             Relation::Equal if !is_exact => {
                 let slack = slack();
                 sifted.fill(pairs, |at, before, value| match (before, value) {
-                    (Value::Text, Value::Text) => is_same_text(at).then_some(true),
+                    (Value::Text, Value::Text) => are_equal_texts(texts(at)),
                     _ if value.quick_order(before)?.is_eq() => Some(true),
                     _ => rough_change(before, value).is_within(slack),
                 });
             }
-            Relation::Equal => sifted.fill(pairs, |at, before, value| match (before, value) {
-                (Value::Text, Value::Text) => is_same_text(at).then_some(true),
-                _ => Some(value.quick_order(before)?.is_eq()),
-            }),
-            Relation::Different if is_exact => {
+            Relation::Equal if !has_text() => {
+                sifted.fill(pairs, |_, before, value| Some(value.quick_order(before)?.is_eq()))
+            }
+            Relation::Different if is_exact && !has_text() => {
                 sifted.fill(pairs, |_, before, value| Some(value.quick_order(before)?.is_ne()))
             }
+            Relation::Equal => sifted.fill(pairs, |at, before, value| match (before, value) {
+                (Value::Text, Value::Text) => are_equal_texts(texts(at)),
+                _ if are_text_and_number(before, value) => Some(false),
+                _ => Some(value.quick_order(before)?.is_eq()),
+            }),
+            Relation::Different => sifted.fill(pairs, |at, before, value| match (before, value) {
+                (Value::Text, Value::Text) => {
+                    are_equal_texts(texts(at)).map(|are_equal| !are_equal)
+                }
+                _ if are_text_and_number(before, value) => Some(true),
+                _ if is_exact => Some(value.quick_order(before)?.is_ne()),
+                _ => None,
+            }),
             Relation::MaxRepeat(_) if is_exact => sifted
                 .fill(pairs, |_, before, value| value.quick_order(before)?.is_ne().then_some(true)),
             &Relation::Order { side, is_strict } => {
@@ -158,6 +175,21 @@ impl Relation {
     }
 }
 
+#[inline(always)]
+fn are_text_and_number(a: &Value, b: &Value) -> bool {
+    matches!((a, b), (Value::Text, Value::Number(_)) | (Value::Number(_), Value::Text))
+}
+
+/// `None` if the answer may depend on outer spaces or on Unicode normalisation.
+#[inline(always)]
+fn are_equal_texts((a, b): (&[u8], &[u8])) -> Option<bool> {
+    if a.first() == b.first() && a == b {
+        return Some(true);
+    }
+    let (a, b) = a.iter().zip(b).find(|(a, b)| a != b)?;
+    (a.is_ascii_graphic() && b.is_ascii_graphic()).then_some(false)
+}
+
 /// The pairs that [`Relation::sift`] did not drop, by their places.
 #[derive(Default)]
 pub(super) struct Sifted {
@@ -179,6 +211,38 @@ impl Sifted {
                 Some(true) => {}
                 Some(false) => self.faults.push(at),
                 None => self.doubts.push(at),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::value::Notation;
+
+    const CELL: &str = "[ \t]?[e1é]{0,2}[ef2 \u{301}]?";
+
+    #[test]
+    fn plain_words_need_no_second_look() {
+        assert_eq!(are_equal_texts((b"paid", b"pain")), Some(false));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn sifting_agrees_with_comparing(a in CELL, b in CELL, is_exact: bool) {
+            let [before, cell] = [&a, &b].map(|text| Cell::untyped(text.as_bytes(), Notation::POINT));
+            let tolerance = Decimal::parse("1").filter(|_| !is_exact);
+            for relation in [Relation::Equal, Relation::Different] {
+                let (mut sifted, pairs) = (Sifted::default(), [(&before.value, &cell.value)]);
+                relation.sift(pairs.into_iter(), |_| (before.raw, cell.raw), is_exact, &mut sifted);
+                if sifted.doubts.is_empty() {
+                    prop_assert_eq!(sifted.faults.is_empty(), relation.holds(before, cell, tolerance.as_ref()));
+                }
             }
         }
     }

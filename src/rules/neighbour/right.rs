@@ -14,25 +14,25 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
         let (lefts, values) = (batch.values(column - 1), batch.values(column));
         relation.sift(
             lefts.iter().zip(values),
-            |row| batch.raw(row, column - 1) == batch.raw(row, column),
+            |row| (batch.raw(row, column - 1), batch.raw(row, column)),
             tolerance,
             &mut sifted,
         );
-        let mut flag = |row: usize, left: usize| {
-            batch.flag(out, rule.about, row, column, |subject| {
-                let whereabouts = format!("to its left ({})", batch.title(left));
-                describe::finding(
-                    relation,
-                    subject,
-                    batch.cell(row, column),
-                    batch.cell(row, left),
-                    &whereabouts,
-                    batch.layout,
-                )
-                .with_other(batch.place(row, left))
-            });
+        let build = |row: usize, left: usize, subject: String| {
+            let whereabouts = format!("to its left ({})", batch.title(left));
+            describe::finding(
+                relation,
+                subject,
+                batch.cell(row, column),
+                batch.cell(row, left),
+                &whereabouts,
+                batch.layout,
+            )
+            .with_other(batch.place(row, left))
         };
-        sifted.faults.iter().for_each(|&row| flag(row, column - 1));
+        batch.flag_each(out, rule.about, &sifted.faults, column, |row, subject| {
+            build(row, column - 1, subject)
+        });
         for &row in &sifted.doubts {
             links.resize(batch.len(), Link::START);
             links[row].catch_up(relation, lefts[row], column - 1);
@@ -40,7 +40,7 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
                 relation.holds(batch.cell(row, left.at), batch.cell(row, column), tolerance)
             };
             if let Some(left) = links[row].advance(relation, values[row], column, holds) {
-                flag(row, left.at);
+                batch.flag(out, rule.about, row, column, |subject| build(row, left.at, subject));
             }
         }
     }

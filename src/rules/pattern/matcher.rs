@@ -74,8 +74,14 @@ impl Engine {
     fn matches(&self, text: &[u8]) -> bool {
         match self {
             Engine::Table(table, start) => {
-                let end = text.iter().fold(*start, |state, &byte| table.next_state(state, byte));
-                table.is_match_state(table.next_eoi_state(end))
+                let mut state = *start;
+                for &byte in text {
+                    state = table.next_state(state, byte);
+                    if table.is_dead_state(state) {
+                        return false;
+                    }
+                }
+                table.is_match_state(table.next_eoi_state(state))
             }
             Engine::General(regex) => regex.is_match(Input::new(text)),
             Engine::LookAround(pattern) => pattern.matches(text),

@@ -59,14 +59,17 @@ impl Pattern {
 
 impl Rule for Pattern {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
+        let mut rows = Vec::new();
         for column in batch.columns(self.target) {
-            for (row, _) in
-                batch.present(column).filter(|(_, cell)| !self.matcher.matches(&cell.normal_text()))
-            {
-                batch.flag(out, &PATTERN, row, column, |subject| {
-                    Finding::new(format!("{subject} does not match the pattern {}", self.written))
-                });
-            }
+            rows.clear();
+            batch.present(column).for_each(|(row, cell)| {
+                if !self.matcher.matches(&cell.normal_text()) {
+                    rows.push(row);
+                }
+            });
+            batch.flag_each(out, &PATTERN, &rows, column, |_, subject| {
+                Finding::new(format!("{subject} does not match the pattern {}", self.written))
+            });
         }
     }
 }
