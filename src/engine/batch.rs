@@ -111,6 +111,16 @@ impl<'a> RowBatch<'a> {
         self.block.position(self.rows[row].record as usize, column)
     }
 
+    /// The column of each line break within a row's cells.
+    pub(crate) fn breaks(&self, row: usize) -> impl Iterator<Item = usize> {
+        let cells = self.block.record(self.rows[row].record as usize);
+        let breaks = self.block.breaks();
+        let before = |end: usize| breaks.partition_point(|&cell| (cell as usize) < end);
+        breaks[before(cells.start)..before(cells.end)]
+            .iter()
+            .map(move |&cell| cell as usize - cells.start)
+    }
+
     pub(crate) fn place(&self, row: usize, column: usize) -> Place {
         Place::of(self.position(row, column), column, self.cell(row, column).text())
     }

@@ -1,5 +1,7 @@
 //! `symmetric`.
 
+use std::cmp::Ordering;
+
 use super::shape;
 use crate::document::Mistake;
 use crate::engine::{
@@ -47,94 +49,69 @@ impl Rule for Symmetric {
 
 /// The cells above the diagonal whose mirror images have not come yet.
 #[derive(Default)]
-pub(crate) struct Mirror {
-    /// By column, from the top down.
-    waiting: Vec<Vec<Waiting>>,
+struct Mirror {
+    /// Each row that has been seen has one cell in every column that is still waiting.
+    rows: Vec<UpperRow>,
+    columns: Vec<WaitingColumn>,
     bytes: usize,
     peak_bytes: usize,
 }
 
-struct Waiting {
+struct UpperRow {
     /// Its place among the data rows.
     index: usize,
-    position: Position,
-    value: Value,
-    raw: Box<[u8]>,
+    start: Position,
+    /// The column of each line break within its cells.
+    breaks: Vec<usize>,
 }
 
-impl Waiting {
-    fn size(&self) -> usize {
-        size_of::<Waiting>() + self.raw.len() + 16
+impl UpperRow {
+    fn position(&self, column: usize) -> Position {
+        let breaks = self.breaks.partition_point(|&holder| holder < column);
+        Position { line: self.start.line + breaks as u64, ..self.start }
     }
+}
+
+/// From the top down.
+#[derive(Default)]
+struct WaitingColumn {
+    values: Vec<Value>,
+    /// Each is followed by a NUL, which no cell holds.
+    texts: Vec<u8>,
 }
 
 impl Mirror {
-    /// Takes in a batch, and passes `each` every cell below the diagonal, as its row and column,
-    /// with its mirror image and that one's position and column.
-    pub(crate) fn pair_up(
-        &mut self,
-        batch: &RowBatch,
-        sequence: &Sequence,
-        mut each: impl FnMut(usize, usize, Cell, Position, usize),
-    ) {
-        let columns = batch.layout.data_columns();
-        self.waiting.resize_with(columns.len(), Vec::new);
-        for row in 0..batch.len() {
-            let Some(index) = usize::try_from(sequence.index(batch, row))
-                .ok()
-                .filter(|&index| index < columns.len())
-            else {
-                return;
-            };
-            for above in std::mem::take(&mut self.waiting[index]) {
-                self.bytes -= above.size();
-                if batch.values(columns.start + above.index)[row].is_present() {
-                    each(
-                        row,
-                        columns.start + above.index,
-                        Cell { value: above.value, raw: &above.raw },
-                        above.position,
-                        columns.start + index,
-                    );
-                }
+    /// Compares the cells of `row` that are below the diagonal with those of `mirror_column`.
+    fn compare(&mut self, batch: &RowBatch, row: usize, mirror_column: usize, out: &mut Findings) {
+        let first_column = batch.layout.data_columns().start;
+        let WaitingColumn { values, texts } =
+            std::mem::take(&mut self.columns[mirror_column - first_column]);
+        self.bytes -= size_of_val(&values[..]) + texts.len();
+        let (mut texts, mut passed) = (texts.split(|&byte| byte == 0), 0);
+        for (at, (above, value)) in self.rows.iter().zip(&values).enumerate() {
+            let column = first_column + above.index;
+            let own = &batch.values(column)[row];
+            if own.quick_order(value).is_some_and(Ordering::is_eq)
+                || !(own.is_present() && value.is_present())
+            {
+                continue;
             }
-            for column in columns.clone().skip(index + 1) {
-                let Cell { value, raw } = batch.cell(row, column);
-                if value.is_present() {
-                    let waiting = Waiting {
-                        index,
-                        position: batch.position(row, column),
-                        value,
-                        raw: raw.into(),
-                    };
-                    self.bytes += waiting.size();
-                    self.waiting[column - columns.start].push(waiting);
-                }
-            }
-            self.peak_bytes = self.peak_bytes.max(self.bytes);
-        }
-    }
-}
-
-impl Tracker for Mirror {
-    fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
-        self.pair_up(batch, sequence, |row, column, mirror, position, mirror_column| {
+            let mirror = Cell { value: *value, raw: texts.nth(at - passed).unwrap_or_default() };
+            passed = at + 1;
             let cell = batch.cell(row, column);
             if !cell.equals(mirror, batch.tolerance()) {
                 batch.flag(out, &SYMMETRIC, row, column, |subject| {
+                    let position = above.position(mirror_column);
                     let is_rounding = Decimal::parse("1e-9")
                         .is_some_and(|slight| cell.equals(mirror, Some(&slight)));
+                    let hint = "they differ only by rounding, which `tolerance = 1e-9` allows";
                     Finding::new(format!(
                         "{subject} differs from its mirror image, {} on line {} in {}",
                         mirror.shown(),
                         position.line,
                         batch.title(mirror_column)
                     ))
-                    .with_hint(
-                        is_rounding.then_some(
-                            "they differ only by rounding, which `tolerance = 1e-9` allows",
-                        ),
-                    )
+                    .with_hint(is_rounding.then_some(hint))
                     .with_other(Place::of(
                         position,
                         mirror_column,
@@ -142,10 +119,42 @@ impl Tracker for Mirror {
                     ))
                 });
             }
-        });
+        }
+    }
+
+    /// Keeps the cells of `row` that are above the diagonal.
+    fn keep(&mut self, batch: &RowBatch, row: usize, index: usize) {
+        let columns = batch.layout.data_columns();
+        for (column, waiting) in columns.zip(&mut self.columns).skip(index + 1) {
+            let Cell { value, raw } = batch.cell(row, column);
+            waiting.values.push(value);
+            waiting.texts.extend_from_slice(raw);
+            waiting.texts.push(0);
+            self.bytes += size_of::<Value>() + raw.len() + 1;
+        }
+        let breaks = Vec::from_iter(batch.breaks(row));
+        self.bytes += size_of::<UpperRow>() + size_of_val(&breaks[..]);
+        self.rows.push(UpperRow { index, start: batch.position(row, 0), breaks });
+        self.peak_bytes = self.peak_bytes.max(self.bytes);
+    }
+}
+
+impl Tracker for Mirror {
+    fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
+        let columns = batch.layout.data_columns();
+        self.columns.resize_with(columns.len(), WaitingColumn::default);
+        for row in 0..batch.len() {
+            let index = sequence.index(batch, row);
+            if index >= columns.len() as u64 {
+                return;
+            }
+            self.compare(batch, row, columns.start + index as usize, out);
+            self.keep(batch, row, index as usize);
+        }
     }
 
     fn memory(&self) -> usize {
-        self.peak_bytes
+        // A list that grows by doubling has room to spare.
+        self.peak_bytes * 3 / 2
     }
 }
