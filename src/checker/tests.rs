@@ -54,6 +54,34 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    /// For a marked workbook, every row waits until the file's end.
+    #[test]
+    fn rows_written_at_once_are_those_that_waiting_gives(
+        text in text(),
+        rules in prop::sample::select(&RULES[..]),
+        (block_bytes, jobs, deny_warnings) in (1..120usize, 1..4usize, any::<bool>()),
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let table = folder.path().join("a.csv");
+        std::fs::write(&table, text).unwrap();
+        let rules = format!("[[check]]\n{rules}").parse().unwrap();
+        let checker = Checker::new().rules(&rules).deny_warnings(deny_warnings);
+        let outputs = |checker: Checker| {
+            let mut checker = checker.good_rows(folder.path().join("good")).bad_rows(folder.path().join("bad"));
+            checker.setup.settings.limits.block_bytes = block_bytes;
+            let mut written = None;
+            checker.check_paths([&table], |result| { written = result.written; Ok(()) }).unwrap();
+            let written = written.unwrap();
+            [written.good_rows, written.bad_rows].map(|file| file.map(|file| (file.rows, std::fs::read(file.path).unwrap())))
+        };
+        let waited = outputs(checker.clone().jobs(1).marked(folder.path().join("marked")));
+        prop_assert_eq!(outputs(checker.jobs(jobs)), waited);
+    }
+}
+
 fn likeness(finding: &Finding) -> (&str, Severity, Option<u64>) {
     (finding.rule(), finding.severity, finding.place.column)
 }

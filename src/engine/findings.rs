@@ -371,6 +371,14 @@ impl<'a> Findings<'a> {
             && self.set_aside.as_ref().is_none_or(|set_aside| set_aside.faults.is_empty())
     }
 
+    /// Whether it has anything but warnings.
+    pub(super) fn has_faults(&self) -> bool {
+        let is_fault =
+            |counter: &Counter| counter.count > 0 && counter.severity == Some(Severity::Error);
+        self.counters.iter().any(is_fault)
+            || self.set_aside.as_ref().is_some_and(|set_aside| !set_aside.faults.is_empty())
+    }
+
     /// The bytes of the list, if it grows with the file.
     pub(crate) fn memory(&self) -> usize {
         // A short list's size depends on where blocks end, which a result must not.

@@ -57,7 +57,7 @@ pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
 pub(crate) use cache::Cache;
 pub(crate) use choices::{Choices, Literal};
-pub(crate) use dossier::{Dossier, FaultyRow, Judgement};
+pub(crate) use dossier::{Dossier, FaultyRow, Judgement, NotedRecord, Outlet};
 pub(crate) use entry::{check_source, read_into, unopened};
 pub(crate) use family::{About, Example, Family, Key, Scope};
 pub(crate) use findings::{Findings, Listing, Room};
@@ -205,7 +205,7 @@ fn check_as(
             .map(Vec::as_slice),
         limits: settings.limits,
         cancel: &settings.cancel,
-        transcript: settings.dossier.as_ref().map(|dossier| &dossier.transcript),
+        transcript: settings.dossier.as_ref().map(|dossier| &*dossier.transcript),
     };
     let listing = Listing::new(settings, &plan.severities);
     let mut result = Workspace::with(|Workspace { ahead, worker }| {

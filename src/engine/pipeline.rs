@@ -6,6 +6,7 @@
 //! ```
 //!
 //! If a column has a time zone, its [`LocalTimes`] are settled in order between parsing and rules.
+//! If rows are written out, two steps follow: they are rendered, and then written in order.
 //!
 //! One thread takes a block all the way, so the block stays in that core's cache.
 
@@ -19,7 +20,7 @@ use super::row_keys::PreparedKeys;
 use super::storage::BatchStorage;
 use super::tally::Tally;
 use super::turnstile::{self, Turnstile};
-use super::{Context, Findings, Groups, Room, RowSink, Table, TableRows, excerpt, violation_log};
+use super::{Context, Findings, Groups, Room, RowSink, Table, TableRows, excerpt};
 use crate::read::{Block, BlockReader, Buffer, Position, Records};
 use crate::result::FileResult;
 
@@ -65,6 +66,7 @@ pub(super) struct Pipeline<'a> {
     /// As of some earlier block, which saves building findings that could not be listed.
     room: Mutex<Room>,
     tally: Turnstile<Tally<'a>>,
+    filing: Turnstile<()>,
     is_over: AtomicBool,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Pipeline<'a> {
             origin: Turnstile::new(context.table.layout.origin),
             local_times: LocalTimes::of(context.table).map(Turnstile::new),
             tally: Turnstile::new(tally),
+            filing: Turnstile::new(()),
         }
     }
 
@@ -144,11 +147,20 @@ impl<'a> Pipeline<'a> {
             self.parse(worker);
             findings = self.check_rows(worker);
         }
-        let is_over = self.tally.pass(ticket, |tally| {
+        let (is_over, mut docket) = self.tally.pass(ticket, |tally| {
             tally.add(worker, findings, remembered);
             *self.room.lock().unwrap_or_else(PoisonError::into_inner) = tally.room();
-            tally.is_over()
+            (tally.is_over(), tally.docket.take())
         });
+        if let Some(dossier) = &settings.dossier {
+            let rows = TableRows {
+                table: self.context.table,
+                block: &worker.block,
+                records: &worker.records,
+            };
+            let file = docket.as_mut().map(|docket| dossier.file_block(docket, &rows));
+            self.filing.pass(ticket, |()| file.map(|file| file()));
+        }
         !(self.is_over.fetch_or(is_over, Ordering::Relaxed) || is_over || is_last)
     }
 
@@ -214,10 +226,6 @@ impl<'a> Pipeline<'a> {
                 keys.prepare(at, &batch, key);
             }
         }
-        if let Some(log) = &mut out.log {
-            // This leaves little for the ordered step to sort.
-            violation_log::sort(&mut log.violations);
-        }
         out
     }
 }
@@ -232,6 +240,7 @@ impl Drop for ReleaseOthers<'_, '_> {
             self.0.origin.abandon();
             self.0.local_times.iter().for_each(Turnstile::abandon);
             self.0.tally.abandon();
+            self.0.filing.abandon();
         }
     }
 }

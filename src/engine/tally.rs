@@ -1,7 +1,7 @@
 //! The part of a check that sees the blocks in order, and ends in the file's result.
 
 use super::allowance::Origin;
-use super::dossier::Stage;
+use super::dossier::{Docket, Stage};
 use super::excerpt::Excerpter;
 use super::pipeline::Worker;
 use super::sieve::Sieve;
@@ -23,6 +23,8 @@ pub(super) struct Tally<'a> {
     memories: Vec<Memory<'a>>,
     sinks: Vec<&'a mut dyn RowSink>,
     sieve: Option<Box<Sieve<'a>>>,
+    /// The last block's violations, if rows are written out.
+    pub docket: Option<Docket>,
     excerpter: Excerpter,
     /// For the first fault that an allowance took, which may yet be a violation.
     spare_excerpter: Excerpter,
@@ -71,6 +73,7 @@ impl<'a> Tally<'a> {
                 .collect(),
             sinks,
             sieve: context.has_sieve.then(|| Box::new(Sieve::new(context))),
+            docket: None,
             excerpter: Excerpter::default(),
             spare_excerpter: Excerpter::default(),
             extent: Extent { encoding, ..Extent::default() },
@@ -170,7 +173,9 @@ impl<'a> Tally<'a> {
             sink.take(&rows, &out.verdicts());
             memory += sink.memory();
         }
-        self.file_in_dossier(&mut out, Stage::Block(&rows));
+        if let (Some(dossier), Some(log)) = (&settings.dossier, out.log.take()) {
+            self.docket = Some(dossier.admit(*log, self.held.has_faults()));
+        }
         self.commit(out);
         self.extend(&rows);
         if self.is_cut_short {

@@ -65,6 +65,7 @@ impl ViolationLog {
         }
     }
 
+    #[inline]
     pub(super) fn add(&mut self, rule: &About, row: u64, column: u64, words: Option<&Finding>) {
         self.violations.push(Violation {
             rule: rule.id,

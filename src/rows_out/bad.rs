@@ -1,135 +1,170 @@
 //! Bad rows, in the dialect of their file and safe to open in a spreadsheet.
 
-use std::io::{self, Write};
+use encoding_rs::Encoding;
 
-use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use tempfile::NamedTempFile;
-
-use super::lines::LineEnds;
-use super::target::Target;
-use crate::engine::{FaultyRow, Judgement, Violation};
-use crate::read::{Layout, Syntax};
-use crate::result::WrittenFile;
+use crate::engine::Violation;
+use crate::read::{Block, Layout, Syntax};
 
 /// They come first, where they stay in line however many cells a malformed row has.
 const ADDED_COLUMNS: [&str; 2] = ["gridcheck_line", "gridcheck_reasons"];
-const BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) struct BadRows<'a> {
-    target: &'a Target,
-    layout: &'a Layout,
-    encoding: &'static Encoding,
+/// Spells rows in UTF-8, on any thread.
+#[derive(Debug)]
+pub(super) struct RowFormat {
+    syntax: Syntax,
     line_end: &'static str,
     /// For each byte, whether a cell that has it needs quotes.
     is_special: [bool; 256],
-    /// In UTF-8, and not yet written.
-    text: Vec<u8>,
-    scratch: Vec<u8>,
-    draft: Option<NamedTempFile>,
-    rows: u64,
 }
 
-impl<'a> BadRows<'a> {
-    pub(super) fn new(
-        target: &'a Target,
-        layout: &'a Layout,
-        judgement: &Judgement,
-    ) -> BadRows<'a> {
-        let (syntax, encoding) = (layout.syntax, judgement.encoding.encoding);
+impl RowFormat {
+    pub(super) fn new(syntax: Syntax, line_end: &'static str) -> RowFormat {
         let comment = syntax.comment.map(|mark| mark.as_bytes()[0]);
         let marks = [syntax.quote, syntax.escape, syntax.quote.and(comment)].into_iter().flatten();
         let mut is_special = [false; 256];
         for byte in marks.chain([b'\n', b'\r', syntax.delimiter.as_bytes()[0]]) {
             is_special[usize::from(byte)] = true;
         }
-        let mut bad = BadRows {
-            target,
-            layout,
-            encoding,
-            line_end: LineEnds::of(encoding).first(&judgement.head),
-            is_special,
-            text: Vec::new(),
-            scratch: Vec::new(),
-            draft: None,
-            rows: 0,
-        };
-        if Encoding::for_bom(&judgement.head).is_some() {
-            bad.text.extend("\u{feff}".bytes());
+        RowFormat { syntax, line_end, is_special }
+    }
+
+    /// The byte order mark and the header, for a file that starts with `head`.
+    pub(super) fn top(&self, layout: &Layout, head: &[u8]) -> Vec<u8> {
+        let mut out = Vec::new();
+        if Encoding::for_bom(head).is_some() {
+            out.extend("\u{feff}".bytes());
         }
         if let Some(header) = &layout.header {
             let names = header.names.iter().map(String::as_str);
-            bad.text.extend(ADDED_COLUMNS[0].bytes());
-            bad.end_row(ADDED_COLUMNS[1..].iter().copied().chain(names).map(str::as_bytes));
+            out.extend(ADDED_COLUMNS[0].bytes());
+            self.end_row(
+                ADDED_COLUMNS[1..].iter().copied().chain(names).map(str::as_bytes),
+                &mut out,
+            );
         }
-        bad
+        out
     }
 
-    pub(super) fn add(&mut self, row: &FaultyRow) -> io::Result<()> {
-        let mut reasons = std::mem::take(&mut self.scratch);
-        reasons.clear();
-        for violation in &row.violations {
-            if !reasons.is_empty() {
-                reasons.extend_from_slice(b" | ");
-            }
-            describe(violation, self.layout, &mut reasons)?;
-        }
-        write!(self.text, "{}", row.lines.start)?;
-        self.end_row([&reasons[..]].into_iter().chain(row.cells.iter().copied()));
-        self.scratch = reasons;
-        self.rows += 1;
-        if self.text.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+    pub(super) fn start_row(&self, line: u64, reasons: &[u8], out: &mut Vec<u8>) {
+        out.extend_from_slice(itoa::Buffer::new().format(line).as_bytes());
+        out.extend_from_slice(reasons);
     }
 
-    /// `None` if there was no bad row.
-    pub(super) fn finish(mut self) -> io::Result<Option<WrittenFile>> {
-        if self.rows > 0 {
-            self.flush()?;
-        }
-        self.draft.map(|draft| self.target.deliver(draft, self.rows)).transpose()
+    /// Adds the cells after those that start a row.
+    pub(super) fn end_row<'c>(&self, cells: impl Iterator<Item = &'c [u8]>, out: &mut Vec<u8>) {
+        cells.for_each(|cell| self.put_cell(cell, out));
+        append(out, self.line_end.as_bytes());
     }
 
-    /// Adds the cells after a row's first.
-    fn end_row<'c>(&mut self, cells: impl Iterator<Item = &'c [u8]>) {
-        let (syntax, text) = (&self.layout.syntax, &mut self.text);
-        for cell in cells {
-            text.extend_from_slice(syntax.delimiter.as_bytes());
-            let guard: &[u8] = if is_formula(cell) { b"'" } else { b"" };
-            let needs_quotes = cell.iter().any(|&byte| self.is_special[usize::from(byte)])
-                || (cell.is_empty() && syntax.delimiter.byte().is_none())
-                || (!guard.is_empty() && self.is_special[usize::from(b'\'')]);
-            if needs_quotes {
-                put_quoted(&[guard, cell].concat(), syntax, text);
-            } else {
-                text.extend_from_slice(guard);
-                text.extend_from_slice(cell);
-            }
+    /// Like [`RowFormat::end_row`], but copies each run of cells that need no change at once.
+    pub(super) fn end_row_from(&self, block: &Block, record: usize, out: &mut Vec<u8>) {
+        let Syntax { escape, comment, has_coded_breaks, .. } = self.syntax;
+        // Otherwise, a cell that was read without quotes may still hold something special.
+        if !block.was_scanned
+            || !block.flaws().is_empty()
+            || escape.is_some()
+            || comment.is_some()
+            || has_coded_breaks
+        {
+            return self.end_row(block.cells(record), out);
         }
-        text.extend_from_slice(self.line_end.as_bytes());
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        let draft = match &mut self.draft {
-            Some(draft) => draft,
-            none => none.insert(self.target.draft()?),
+        let bytes = block.bytes();
+        let is_bare = |cell: usize| {
+            !block.is_quoted(cell) && !may_start_formula(bytes[block.span(cell).start])
         };
-        let text = || String::from_utf8_lossy(&self.text);
-        let wide = |unit: fn(u16) -> [u8; 2]| Vec::from_iter(text().encode_utf16().flat_map(unit));
-        if self.encoding == UTF_16LE {
-            draft.write_all(&wide(u16::to_le_bytes))?;
-        } else if self.encoding == UTF_16BE {
-            draft.write_all(&wide(u16::to_be_bytes))?;
-        } else if self.encoding.output_encoding() == UTF_8 {
-            draft.write_all(&self.text)?;
-        } else {
-            draft.write_all(&in_legacy_encoding(&text(), self.encoding))?;
+        let mut cells = block.record(record);
+        while let Some(cell) = cells.next() {
+            let mut run = block.span(cell);
+            if !is_bare(cell) {
+                self.put_cell(&bytes[run], out);
+                continue;
+            }
+            while !cells.is_empty()
+                && is_bare(cells.start)
+                && block.span(cells.start).start == run.end + 1
+            {
+                run.end = block.span(cells.start).end;
+                cells.start += 1;
+            }
+            append(out, self.syntax.delimiter.as_bytes());
+            out.extend_from_slice(&bytes[run]);
         }
-        self.text.clear();
-        Ok(())
+        append(out, self.line_end.as_bytes());
+    }
+
+    /// With the delimiter before it.
+    fn put_cell(&self, cell: &[u8], out: &mut Vec<u8>) {
+        let syntax = &self.syntax;
+        append(out, syntax.delimiter.as_bytes());
+        let is_special = |byte: &u8| self.is_special[usize::from(*byte)];
+        let guarded;
+        let cell = if is_formula(cell) {
+            guarded = [b"'", cell].concat();
+            &guarded
+        } else {
+            cell
+        };
+        if cell.iter().any(is_special) || (cell.is_empty() && syntax.delimiter.byte().is_none()) {
+            put_quoted(cell, syntax, out);
+        } else {
+            out.extend_from_slice(cell);
+        }
+    }
+}
+
+/// Most marks are one byte, which is pushed in far less time than a slice is copied.
+#[inline]
+fn append(out: &mut Vec<u8>, mark: &[u8]) {
+    match mark {
+        &[byte] => out.push(byte),
+        _ => out.extend_from_slice(mark),
+    }
+}
+
+/// The cell of reasons for one row after another. Rows often fail as the one before did.
+#[derive(Debug, Default)]
+pub(super) struct Reasons {
+    /// The rules and columns in `cell`, if it has no message.
+    of: Vec<(&'static str, u64)>,
+    plain: Vec<u8>,
+    cell: Vec<u8>,
+}
+
+impl Reasons {
+    /// With the delimiter before it.
+    pub(super) fn spell(
+        &mut self,
+        violations: &[Violation],
+        format: &RowFormat,
+        layout: &Layout,
+    ) -> &[u8] {
+        let is_alike = |(violation, &(rule, column)): (&Violation, &(&str, u64))| {
+            std::ptr::eq(violation.rule, rule)
+                && violation.column == column
+                && violation.message.is_empty()
+        };
+        if violations.len() != self.of.len() || !violations.iter().zip(&self.of).all(is_alike) {
+            self.of.clear();
+            if violations.iter().all(|violation| violation.message.is_empty()) {
+                self.of
+                    .extend(violations.iter().map(|violation| (violation.rule, violation.column)));
+            }
+            self.plain.clear();
+            for violation in violations {
+                if !self.plain.is_empty() {
+                    self.plain.extend_from_slice(b" | ");
+                }
+                describe(violation, layout, &mut self.plain);
+            }
+            self.cell.clear();
+            format.put_cell(&self.plain, &mut self.cell);
+        }
+        &self.cell
     }
 }
 
 /// The rule, and then the message or, for want of one, the column.
-fn describe(violation: &Violation, layout: &Layout, out: &mut Vec<u8>) -> io::Result<()> {
+fn describe(violation: &Violation, layout: &Layout, out: &mut Vec<u8>) {
     let Violation { rule, column, message, .. } = violation;
     out.extend_from_slice(rule.as_bytes());
     out.extend_from_slice(b": ");
@@ -140,9 +175,14 @@ fn describe(violation: &Violation, layout: &Layout, out: &mut Vec<u8>) -> io::Re
     } else if let Some(name) = layout.name(*column as usize - 1) {
         out.extend_from_slice(name.as_bytes());
     } else {
-        write!(out, "column {column}")?;
+        out.extend_from_slice(b"column ");
+        out.extend_from_slice(itoa::Buffer::new().format(*column).as_bytes());
     }
-    Ok(())
+}
+
+#[inline]
+fn may_start_formula(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'"' | b'=' | b'@' | b'+' | b'-')
 }
 
 /// Whether a spreadsheet may run the cell. A plain number with a sign is harmless.
@@ -186,18 +226,32 @@ fn put_unquoted(mut cell: &[u8], syntax: &Syntax, out: &mut Vec<u8>) {
     }
 }
 
-/// A character that the encoding lacks becomes `?`.
-fn in_legacy_encoding(mut text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    let (mut encoder, mut out) = (encoding.new_encoder(), Vec::new());
-    loop {
-        out.reserve(text.len() + 16);
-        let (result, read) =
-            encoder.encode_from_utf8_to_vec_without_replacement(text, &mut out, true);
-        text = &text[read..];
-        match result {
-            EncoderResult::InputEmpty => return out,
-            EncoderResult::Unmappable(_) => out.push(b'?'),
-            EncoderResult::OutputFull => {}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::read::Limits;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn runs_of_cells_are_spelled_as_single_cells_are(
+            text in r#"(([a1 =+@-]{0,3}|5"| ?"([a=,\n]|""){0,3}")[,,\n]){1,12}\n"#,
+            (has_quotes, skip_initial_space) in any::<(bool, bool)>(),
+        ) {
+            let syntax = Syntax { quote: has_quotes.then_some(b'"'), skip_initial_space, ..Syntax::CSV };
+            let (format, mut block) = (RowFormat::new(syntax, "\n"), Block::default());
+            block.load(text.as_bytes());
+            block.split(&syntax, &Limits::default());
+            prop_assert!(block.was_scanned);
+            for record in 0..block.len() {
+                let (mut fast, mut plain) = (Vec::new(), Vec::new());
+                format.end_row_from(&block, record, &mut fast);
+                format.end_row(block.cells(record), &mut plain);
+                prop_assert_eq!(fast, plain);
+            }
         }
     }
 }

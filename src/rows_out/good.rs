@@ -1,108 +1,118 @@
 //! Good rows: the copy of a file, from which the lines of its bad rows are cut.
 //!
-//! Nothing is parsed or written anew, so all that stays is as it was. What is kept moves up within
-//! the same file, which costs less than filling a second one.
+//! Nothing is parsed or written anew, so all that stays is as it was. What is kept goes to the
+//! transcript's own file, where it never overtakes what has yet to be taken.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
 use super::lines::LineEnds;
-use crate::engine::Judgement;
-use crate::read::CODED_BREAKS;
+use crate::read::{CODED_BREAKS, Layout, Transcript};
 
-/// Even, so that no unit of UTF-16 is parted.
-const CHUNK_BYTES: u64 = 128 << 10;
+const WRITTEN_AT_ONCE: usize = 32 << 10;
 
-pub(super) struct LineCutter<'a> {
-    file: &'a File,
+#[derive(Debug)]
+pub(super) struct LineCutter {
+    transcript: Arc<Transcript>,
+    file: File,
     ends: LineEnds,
     has_coded_breaks: bool,
     chunk: Vec<u8>,
-    /// Where `line` starts or goes on in `chunk`.
-    at: usize,
+    /// The part of `chunk` in which `line` starts or goes on. What follows needs the next chunk.
+    ahead: Range<usize>,
     line: u64,
-    /// What has been kept of `chunk`.
+    /// What has been kept, and not yet written.
     kept: Vec<u8>,
-    /// Until something changes, what is kept is already in its place.
-    has_changes: bool,
-    read_to: u64,
-    written_to: u64,
+    /// The bytes of a byte order mark that have not been passed.
+    mark_len: usize,
+    written: u64,
 }
 
-impl<'a> LineCutter<'a> {
-    pub(super) fn new(file: &'a File, judgement: &Judgement) -> LineCutter<'a> {
-        // A byte order mark stays, also if the first line goes.
-        let start = Encoding::for_bom(&judgement.head).map_or(0, |(_, len)| len as u64);
+impl LineCutter {
+    pub(super) fn new(
+        transcript: Arc<Transcript>,
+        file: File,
+        layout: &Layout,
+        ends: LineEnds,
+    ) -> LineCutter {
         LineCutter {
+            mark_len: Encoding::for_bom(transcript.head()).map_or(0, |(_, len)| len),
+            transcript,
             file,
-            ends: LineEnds::of(judgement.encoding.encoding),
-            has_coded_breaks: judgement.layout.syntax.has_coded_breaks,
+            ends,
+            has_coded_breaks: layout.syntax.has_coded_breaks,
             chunk: Vec::new(),
-            at: 0,
+            ahead: 0..0,
             line: 1,
             kept: Vec::new(),
-            has_changes: judgement.layout.syntax.has_coded_breaks,
-            read_to: start,
-            written_to: start,
+            written: 0,
         }
     }
 
-    /// Cuts come in order.
+    /// Cuts come in order, and only of lines that have been read.
     pub(super) fn cut(&mut self, lines: &Range<u64>) -> io::Result<()> {
-        self.go_to(lines.start, true)?;
-        self.has_changes = true;
+        self.keep_to(lines.start)?;
         self.go_to(lines.end, false)
     }
 
+    pub(super) fn keep_to(&mut self, line: u64) -> io::Result<()> {
+        self.go_to(line, true)
+    }
+
     pub(super) fn finish(mut self) -> io::Result<()> {
-        if !self.has_changes {
-            return Ok(());
-        }
         loop {
-            self.kept.extend_from_slice(&self.chunk[self.at..]);
+            self.kept.extend_from_slice(&self.chunk[self.ahead.clone()]);
             if !self.next_chunk()? {
-                return self.file.set_len(self.written_to);
+                self.write_kept()?;
+                return self.file.set_len(self.written);
             }
         }
     }
 
     fn go_to(&mut self, line: u64, keeps: bool) -> io::Result<()> {
-        while self.line < line && (self.at < self.chunk.len() || self.next_chunk()?) {
-            let rest = &self.chunk[self.at..];
+        while self.line < line && (!self.ahead.is_empty() || self.next_chunk()?) {
+            let rest = &self.chunk[self.ahead.clone()];
             let (len, lines) = self.ends.pass(rest, line - self.line);
             if keeps {
                 self.kept.extend_from_slice(&rest[..len]);
             }
-            (self.at, self.line) = (self.at + len, self.line + lines);
+            self.ahead.start += len;
+            self.line += lines;
         }
         Ok(())
     }
 
-    /// Writes what was kept, and returns whether there is more to read.
-    fn next_chunk(&mut self) -> io::Result<bool> {
+    fn write_kept(&mut self) -> io::Result<()> {
         if self.has_coded_breaks {
             for (code, meaning) in CODED_BREAKS {
                 self.kept.iter_mut().filter(|byte| **byte == code).for_each(|byte| *byte = meaning);
             }
         }
-        if self.has_changes {
-            self.file.seek(SeekFrom::Start(self.written_to))?;
-            self.file.write_all(&self.kept)?;
-        }
-        self.written_to += self.kept.len() as u64;
+        self.file.write_all(&self.kept)?;
+        self.written += self.kept.len() as u64;
         self.kept.clear();
-        self.chunk.clear();
-        self.chunk.reserve(CHUNK_BYTES as usize);
-        self.file.seek(SeekFrom::Start(self.read_to))?;
-        let len = self.file.take(CHUNK_BYTES).read_to_end(&mut self.chunk)?;
-        // A last CR may be half of a CRLF.
-        if len as u64 == CHUNK_BYTES && self.chunk.ends_with(self.ends.cr) {
-            self.chunk.truncate(len - self.ends.cr.len());
+        Ok(())
+    }
+
+    /// Returns whether there was more to take.
+    fn next_chunk(&mut self) -> io::Result<bool> {
+        if self.kept.len() >= WRITTEN_AT_ONCE {
+            self.write_kept()?;
         }
-        (self.at, self.read_to) = (0, self.read_to + self.chunk.len() as u64);
-        Ok(len > 0)
+        self.chunk.drain(..self.ahead.end);
+        self.transcript.take(&mut self.chunk)?;
+        // A byte order mark stays, also if the first line goes.
+        let start = std::mem::take(&mut self.mark_len).min(self.chunk.len());
+        self.kept.extend_from_slice(&self.chunk[..start]);
+        // No unit of UTF-16 is parted, and a last CR may be half of a CRLF.
+        let units = &self.chunk[..self.chunk.len() - self.chunk.len() % self.ends.cr.len()];
+        let end = units.strip_suffix(self.ends.cr).unwrap_or(units).len();
+        // A line is asked for only once what follows it has been read, so this is the file's end.
+        self.ahead = start..if end <= start { self.chunk.len() } else { end };
+        Ok(!self.ahead.is_empty())
     }
 }

@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 const STRETCH: usize = 128;
 
 /// How an encoding writes CR and LF. Outside UTF-16, neither is ever part of another character.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct LineEnds {
     pub cr: &'static [u8],
     pub lf: &'static [u8],

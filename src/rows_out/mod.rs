@@ -5,29 +5,31 @@
 //!    └───▶ dossier: faulty rows and violations ─▶ bad rows, and marks on the transcript's cells
 //! ```
 //!
-//! Nothing is written until the check has ended, as only then is each row's verdict final.
+//! Rows go to hidden drafts as soon as their verdicts are final, and the drafts get their names once
+//! the check has ended.
 
 mod bad;
+mod bad_file;
 mod folders;
 mod good;
 mod lines;
 mod marked;
 mod router;
 mod target;
+mod writers;
 
 use std::io;
 use std::sync::Arc;
 
-use bad::BadRows;
 pub(crate) use folders::OutputFolders;
-use good::LineCutter;
 use marked::Marks;
 pub(crate) use router::Router;
 use target::Target;
 use tempfile::NamedTempFile;
+use writers::Writers;
 
 use crate::document::shown;
-use crate::engine::{Dossier, Judgement, Plan, Settings};
+use crate::engine::{Dossier, Judgement, Outlet, Plan, Settings};
 use crate::read::Transcript;
 use crate::result::{Failure, FailureKind, FileResult, Status, Written};
 use crate::source::Source;
@@ -52,6 +54,14 @@ struct CheckedTable<'a> {
     settings: &'a Settings,
 }
 
+/// What a table's outputs are made from, beside its dossier.
+struct Materials {
+    transcript: Arc<Transcript>,
+    /// The transcript's file, if an output needs the table's bytes. It turns into the good rows.
+    copy: Option<NamedTempFile>,
+    writers: Arc<Writers>,
+}
+
 impl Destinations {
     /// Runs `check` with settings that keep what the outputs need, and then writes them.
     pub(crate) fn fill(
@@ -67,16 +77,16 @@ impl Destinations {
         }
         let mut written = Written::default();
         let (result, outcome) = match self.prepare() {
-            Ok((dossier, copy)) => {
+            Ok((dossier, materials)) => {
                 let dossier = Arc::new(dossier);
                 let result =
                     check(&Settings { dossier: Some(Arc::clone(&dossier)), ..settings.clone() });
-                let outcome = match Arc::into_inner(dossier).map_or(Ok(None), Dossier::judge) {
-                    Ok(Some(judgement)) => {
-                        let checked = CheckedTable { source, plan, settings };
-                        self.write(checked, &result, judgement, copy, &mut written)
+                let checked = CheckedTable { source, plan, settings };
+                let outcome = match Arc::into_inner(dossier).and_then(Dossier::judge) {
+                    Some(judgement) => {
+                        self.write(checked, &result, judgement, materials, &mut written)
                     }
-                    other => other.map(drop),
+                    None => Ok(()),
                 };
                 (result, outcome)
             }
@@ -94,18 +104,25 @@ impl Destinations {
         self.conclude(result, Written::default())
     }
 
-    /// Also returns the file of the dossier's transcript, if an output needs the table's bytes.
-    fn prepare(&self) -> io::Result<(Dossier, Option<NamedTempFile>)> {
+    fn prepare(&self) -> io::Result<(Dossier, Materials)> {
         let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
         let copy = of_copy.map(Target::draft).transpose()?;
-        let handle = copy.as_ref().map(|copy| copy.as_file().try_clone()).transpose()?;
+        let transcript =
+            Arc::new(Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?));
+        let good = copy.as_ref().filter(|_| self.good_rows.is_some());
+        let good = good.map(|copy| copy.as_file().try_clone()).transpose()?;
+        let writers = Arc::new(Writers::new(Arc::clone(&transcript), good, self.bad_rows.clone()));
+        // A workbook needs the whole table and all of its violations, so every row waits.
+        let outlet = self.marked.is_none().then(|| Arc::clone(&writers) as Arc<dyn Outlet>);
         let folder = &of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.folder;
         let worded = match (&self.marked, &self.bad_rows) {
             (Some(_), _) => marked::MAX_ROWS,
             (None, Some(_)) => WORDED_REASONS,
             (None, None) => 0,
         };
-        Ok((Dossier::new(Transcript::new(handle), folder, self.bad_rows.is_some(), worded), copy))
+        let dossier =
+            Dossier::new(Arc::clone(&transcript), outlet, folder, self.bad_rows.is_some(), worded);
+        Ok((dossier, Materials { transcript, copy, writers }))
     }
 
     fn write(
@@ -113,14 +130,17 @@ impl Destinations {
         checked: CheckedTable,
         result: &FileResult,
         mut judgement: Judgement,
-        copy: Option<NamedTempFile>,
+        Materials { transcript, copy, writers }: Materials,
         written: &mut Written,
     ) -> io::Result<()> {
         let layout = judgement.layout.clone();
         let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
         let mut marks = marked.map(|_| Marks::default());
-        let mut bad =
-            self.bad_rows.as_ref().map(|target| BadRows::new(target, &layout, &judgement));
+        let (format, mut drafts) = writers.take_over(&layout, judgement.encoding);
+        drafts.failure.take().map_or(Ok(()), Err)?;
+        if marked.is_some() {
+            transcript.store()?;
+        }
         // The workbook is made from the whole copy, so its lines are then cut from a second one.
         let (whole, good) = match (copy, &self.good_rows, marked) {
             (Some(copy), Some(_), Some(target)) => {
@@ -131,17 +151,14 @@ impl Destinations {
             (copy, Some(_), _) => (None, copy),
             (copy, None, _) => (copy, None),
         };
-        let mut cutter = good.as_ref().map(|good| LineCutter::new(good.as_file(), &judgement));
-        let mut good_rows = result.rows;
         judgement.each_faulty_row(|row| {
-            good_rows -= u64::from(row.is_counted);
             marks.iter_mut().for_each(|marks| marks.add(row));
-            cutter.iter_mut().try_for_each(|cutter| cutter.cut(&row.lines))?;
-            bad.iter_mut().try_for_each(|bad| bad.add(row))
+            drafts.add_row(row, format, &layout)
         })?;
-        cutter.map(LineCutter::finish).transpose()?;
+        drafts.good.map(|good| good.finish()).transpose()?;
         checked.settings.cancel.check().map_err(io::Error::other)?;
-        written.bad_rows = bad.map(BadRows::finish).transpose()?.flatten();
+        let encoding = judgement.encoding.encoding;
+        written.bad_rows = drafts.bad.map(|bad| bad.finish(encoding)).transpose()?.flatten();
         if let (Some(target), Some(marks), Some(whole)) = (marked, marks, whole) {
             let mut table = whole.reopen()?;
             written.marked = Some(marks.write(target, &mut table, checked, &judgement)?);
@@ -149,7 +166,9 @@ impl Destinations {
         if let (Some(target), Some(good)) = (&self.good_rows, good) {
             match judgement.rule_of_table() {
                 Some(rule) => written.no_good_rows = Some(fault_of_table(rule)),
-                None => written.good_rows = Some(target.deliver(good, good_rows)?),
+                None => {
+                    written.good_rows = Some(target.deliver(good, result.rows - drafts.rows_lost)?)
+                }
             }
         }
         Ok(())

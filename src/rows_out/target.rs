@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 use crate::document::{Container, shown};
 use crate::result::WrittenFile;
 
+#[derive(Clone, Debug)]
 pub(super) struct Target {
     pub folder: PathBuf,
     /// Below the folder, with no `..` in it.

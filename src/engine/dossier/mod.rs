@@ -1,26 +1,34 @@
 //! All that is wrong with one file, row by row, for those who write its rows out.
 //!
-//! A row's verdict is final only at the file's end, where allowances are settled and references
-//! within the file are resolved. So each row that has or may yet get a violation waits in a
+//! Most verdicts are final with their block, and those rows go straight to an [`Outlet`]. Some are
+//! final only at the file's end, where allowances are settled and references within the file are
+//! resolved. From the first such row on, each row that has or may yet get a violation waits in a
 //! [`Spool`], and the [`Judgement`] hands out those that turned out to be faulty.
 
+mod docket;
+mod outlet;
 mod spool;
 
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(super) use docket::Docket;
+pub(crate) use outlet::{NotedRecord, Outlet};
 pub(crate) use spool::FaultyRow;
 use spool::Spool;
 
 use super::violation_log::sort;
 use super::{TableRows, Violation, ViolationLog};
-use crate::read::{Flaw, Layout, TextEncoding, Transcript};
+use crate::read::{Layout, TextEncoding, Transcript};
 
 #[derive(Debug)]
 pub(crate) struct Dossier {
-    pub transcript: Transcript,
+    pub transcript: Arc<Transcript>,
+    outlet: Option<Arc<dyn Outlet>>,
+    /// Whether no row has had to wait so far.
+    is_settled: AtomicBool,
     /// How many more violations get a message. Wording one costs far more than finding it.
     words_left: AtomicU64,
     wants_reasons: bool,
@@ -40,9 +48,8 @@ struct DossierContents {
     table: Option<(Layout, TextEncoding)>,
 }
 
-/// What the step that made a log has looked at.
-pub(super) enum Stage<'a> {
-    Block(&'a TableRows<'a>),
+/// What a log is about, if not a block.
+pub(super) enum Stage {
     EarlierRows,
     /// The header, or the file's end.
     WholeTable,
@@ -52,7 +59,8 @@ impl Dossier {
     /// What does not fit in memory goes to a nameless file in `folder`. The first `worded`
     /// violations of rows get a message. With none, a row may keep only one of its violations.
     pub(crate) fn new(
-        transcript: Transcript,
+        transcript: Arc<Transcript>,
+        outlet: Option<Arc<dyn Outlet>>,
         folder: &Path,
         keeps_cells: bool,
         worded: u64,
@@ -67,6 +75,8 @@ impl Dossier {
         };
         Dossier {
             transcript,
+            is_settled: outlet.is_some().into(),
+            outlet,
             words_left: worded.into(),
             wants_reasons: worded > 0,
             contents: Mutex::new(contents),
@@ -88,13 +98,48 @@ impl Dossier {
         self.ration_words(&mut log.violations);
         contents.exceeded.append(&mut log.exceeded);
         match stage {
-            Stage::Block(rows) => contents.add_block(log, rows),
             Stage::EarlierRows => contents.late.append(&mut log.violations),
             Stage::WholeTable => {
                 let (of_rows, of_table): (Vec<_>, Vec<_>) =
                     log.violations.into_iter().partition(|violation| violation.blames_row);
                 contents.late.extend(of_rows);
                 contents.of_table.extend(of_table);
+            }
+        }
+    }
+
+    /// Takes a block's log in order, and does only what cannot wait for [`Dossier::file_block`].
+    /// `has_held_rows` says that blank rows at its end are faulty if a data row follows.
+    pub(super) fn admit(&self, mut log: ViolationLog, has_held_rows: bool) -> Docket {
+        if self.words_left.load(Relaxed) > 0 {
+            sort(&mut log.violations);
+        }
+        self.ration_words(&mut log.violations);
+        let is_final = !has_held_rows
+            && log.awaited_rows.is_empty()
+            && log.violations.iter().all(|violation| violation.budget == 0);
+        Docket { log, is_settled: self.is_settled.fetch_and(is_final, Relaxed) && is_final }
+    }
+
+    /// Does what any thread can, and returns the rest, which must be run in the order of the blocks.
+    pub(super) fn file_block<'a>(
+        &'a self,
+        docket: &'a mut Docket,
+        rows: &'a TableRows,
+    ) -> impl FnOnce() {
+        let outlet = self.outlet.as_ref().filter(|_| docket.is_settled);
+        let mut sorted = docket.sort(rows);
+        let text = outlet.map(|outlet| outlet.render(rows, &sorted.records)).unwrap_or_default();
+        move || {
+            if let Some(outlet) = outlet {
+                outlet.write(rows, &sorted.records, &text);
+            }
+            let mut contents = self.contents();
+            contents.late.append(&mut sorted.of_earlier_rows);
+            contents.of_table.append(&mut sorted.of_table);
+            contents.hides_rest = sorted.hides_rest.or(contents.hides_rest);
+            if outlet.is_none() {
+                sorted.records.iter().for_each(|noted| contents.spool.add(rows.block, noted));
             }
         }
     }
@@ -114,13 +159,13 @@ impl Dossier {
     }
 
     /// `None` if the table could not be checked to its end.
-    pub(crate) fn judge(self) -> io::Result<Option<Judgement>> {
+    pub(crate) fn judge(self) -> Option<Judgement> {
         let mut contents = self.contents.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let Some((layout, encoding)) = contents.table.take() else { return Ok(None) };
+        let (layout, encoding) = contents.table.take()?;
         contents.exceeded.sort_unstable();
         contents.late.retain(|violation| violation.counts(&contents.exceeded));
         sort(&mut contents.late);
-        Ok(Some(Judgement { layout, encoding, head: self.transcript.into_head()?, contents }))
+        Some(Judgement { layout, encoding, contents })
     }
 }
 
@@ -130,46 +175,10 @@ impl Violation {
     }
 }
 
-impl DossierContents {
-    fn add_block(&mut self, log: ViolationLog, &TableRows { block, records, .. }: &TableRows) {
-        let mut numbers = log.awaited_rows;
-        // A blank row is reported only once a data row follows.
-        numbers.extend(records.blank.iter().map(|&record| block.row(record as usize)));
-        numbers.extend(log.violations.iter().map(|violation| violation.row));
-        numbers.sort_unstable();
-        numbers.dedup();
-        let mut rest = &log.violations[..];
-        for number in numbers {
-            let own;
-            (own, rest) = rest.split_at(rest.iter().take_while(|next| next.row == number).count());
-            let Some(record) = number.checked_sub(block.origin.row).map(|at| at as usize) else {
-                self.late.extend_from_slice(own);
-                continue;
-            };
-            let at = record as u32;
-            // In most blocks every record is a good row, which saves the search.
-            let is_counted = records.good.get(record).is_some_and(|row| row.record == at)
-                || records.good.binary_search_by_key(&at, |row| row.record).is_ok()
-                || records.broken.binary_search(&at).is_ok();
-            let is_data = is_counted || records.blank.binary_search(&at).is_ok();
-            if !is_data || block.row(record) != number {
-                self.of_table.extend_from_slice(own);
-                continue;
-            }
-            if block.flaws_of(record).iter().any(|&(_, flaw)| flaw == Flaw::UnclosedQuote) {
-                self.hides_rest = own.last().map(|violation| violation.rule);
-            }
-            self.spool.add(block, record, is_counted, own);
-        }
-    }
-}
-
 /// The final verdicts on a table that was checked to its end.
 pub(crate) struct Judgement {
     pub layout: Layout,
     pub encoding: TextEncoding,
-    /// The first bytes of the file.
-    pub head: Vec<u8>,
     contents: DossierContents,
 }
 
@@ -185,7 +194,7 @@ impl Judgement {
         self.of_table().first().map(|violation| violation.rule).or(self.contents.hides_rest)
     }
 
-    /// Passes on the rows that have a violation, in order.
+    /// Passes on the rows that have a violation and did not go to the outlet, in order.
     pub(crate) fn each_faulty_row(
         &mut self,
         mut each: impl FnMut(&FaultyRow) -> io::Result<()>,

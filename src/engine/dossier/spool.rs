@@ -8,6 +8,7 @@ use std::path::Path;
 
 use tempfile::SpooledTempFile;
 
+use super::NotedRecord;
 use crate::engine::Violation;
 use crate::read::Block;
 
@@ -48,19 +49,17 @@ impl Spool {
         }
     }
 
-    pub(super) fn add(
-        &mut self,
-        block: &Block,
-        record: usize,
-        is_counted: bool,
-        violations: &[Violation],
-    ) {
-        let (page, width) = (&mut self.page, block.record(record).len());
-        let (start, end) = (block.position(record, 0), block.position(record, width));
-        let kept = if self.keeps_cells { width } else { 0 };
-        for number in
-            [start.row, start.line, end.line - start.line + 1, is_counted.into(), kept as u64]
-        {
+    pub(super) fn add(&mut self, block: &Block, noted: &NotedRecord) {
+        let &NotedRecord { record, ref lines, is_counted, violations } = noted;
+        let page = &mut self.page;
+        let kept = if self.keeps_cells { block.record(record).len() } else { 0 };
+        for number in [
+            block.row(record),
+            lines.start,
+            lines.end - lines.start,
+            is_counted.into(),
+            kept as u64,
+        ] {
             put_number(page, number);
         }
         block.cells(record).take(kept).for_each(|cell| put_bytes(page, cell));
