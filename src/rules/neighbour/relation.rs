@@ -239,7 +239,7 @@ mod tests {
             let tolerance = Decimal::parse("1").filter(|_| !is_exact);
             for relation in [Relation::Equal, Relation::Different] {
                 let (mut sifted, pairs) = (Sifted::default(), [(&before.value, &cell.value)]);
-                relation.sift(pairs.into_iter(), |_| (before.raw, cell.raw), is_exact, &mut sifted);
+                relation.sift(pairs.into_iter(), |_| (before.raw, cell.raw), tolerance.as_ref(), &mut sifted);
                 if sifted.doubts.is_empty() {
                     prop_assert_eq!(sifted.faults.is_empty(), relation.holds(before, cell, tolerance.as_ref()));
                 }
