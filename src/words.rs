@@ -7,6 +7,11 @@ pub(crate) const EXCERPT_CHARACTERS: usize = 26;
 
 /// At most `limit` characters of a cell, visibly cut. Bytes that are not UTF-8 are written in hex.
 pub(crate) fn shorten(bytes: &[u8], limit: usize) -> String {
+    if bytes.len() <= limit
+        && let Ok(text) = str::from_utf8(bytes)
+    {
+        return text.into();
+    }
     let mut text = String::new();
     for chunk in bytes[..bytes.len().min(limit.saturating_mul(4).saturating_add(4))].utf8_chunks() {
         text += chunk.valid();

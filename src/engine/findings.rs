@@ -80,6 +80,7 @@ impl Counter {
 }
 
 impl<'a> Findings<'a> {
+    #[inline]
     pub(crate) fn new(listing: Listing<'a>) -> Findings<'a> {
         let tiles = Tiles::new(listing.width);
         Findings {
@@ -97,18 +98,9 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Builds every finding, so that each can be looked at, or dropped, before it counts for the file.
-    pub(crate) fn itemised(listing: Listing<'a>) -> Findings<'a> {
-        Findings::new(Listing { limit: usize::MAX, ..listing })
-    }
-
-    /// With `yes`, builds every violation and sets it aside. It counts once it is [admitted](Self::admit).
-    pub(super) fn setting_aside(self, yes: bool) -> Findings<'a> {
-        Findings { set_aside: yes.then(SetAside::default), ..self }
-    }
-
-    pub(super) fn logging(self, log: Option<Box<ViolationLog>>) -> Findings<'a> {
-        Findings { log, ..self }
+    /// From now on, builds every violation and sets it aside. It counts once it is [admitted](Self::admit).
+    pub(super) fn start_setting_aside(&mut self) {
+        self.set_aside = Some(SetAside::default());
     }
 
     /// Says that row number `row` of this block may get a finding at the file's end.
@@ -397,15 +389,16 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Only counts what there is no `room` for. Nothing may have been added yet.
-    pub(crate) fn within(mut self, room: &Room) -> Findings<'a> {
-        self.errors.gates.clone_from(&room.for_errors);
-        self.warnings.gates.clone_from(&room.for_warnings);
+    /// Builds only what `room` still takes.
+    pub(crate) fn keep_within(&mut self, room: &Room) {
+        if !(room.for_errors.is_empty() && room.for_warnings.is_empty()) {
+            self.errors.gates.clone_from(&room.for_errors);
+            self.warnings.gates.clone_from(&room.for_warnings);
+        }
         self.faulty_cells.horizon = room.horizon.unwrap_or(u64::MAX);
-        self
     }
 
-    /// The verdicts on the rows of itemised findings.
+    /// The verdicts on the rows of findings that were collected with no limit.
     pub(crate) fn verdicts(&mut self) -> Verdicts<'_> {
         sort(&mut self.errors.listed);
         Verdicts { violations: &self.errors.listed }

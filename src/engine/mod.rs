@@ -156,21 +156,29 @@ struct Context<'a> {
 impl<'a> Context<'a> {
     /// A collector for one step's findings. `--fail-fast` and sinks need to see each one.
     fn new_findings(&self, room: &Room) -> Findings<'a> {
-        let findings = if self.table.settings.fail_fast || self.has_sinks {
-            Findings::itemised(self.listing)
-        } else {
-            Findings::new(self.listing).within(room)
-        };
-        findings.setting_aside(self.has_sieve).logging(self.new_log())
+        if self.table.settings.fail_fast || self.has_sinks {
+            return self.collector(usize::MAX);
+        }
+        let mut findings = self.new_held();
+        findings.keep_within(room);
+        findings
     }
 
     /// A collector for findings that count only if a data row follows.
     fn new_held(&self) -> Findings<'a> {
-        Findings::new(self.listing).setting_aside(self.has_sieve).logging(self.new_log())
+        self.collector(self.listing.limit)
     }
 
-    fn new_log(&self) -> Option<Box<ViolationLog>> {
-        self.table.settings.dossier.as_ref().map(|dossier| dossier.new_log().into())
+    #[inline]
+    fn collector(&self, limit: usize) -> Findings<'a> {
+        let mut findings = Findings::new(Listing { limit, ..self.listing });
+        if self.has_sieve {
+            findings.start_setting_aside();
+        }
+        if let Some(dossier) = &self.table.settings.dossier {
+            findings.log = Some(dossier.new_log().into());
+        }
+        findings
     }
 }
 

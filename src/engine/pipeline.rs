@@ -65,7 +65,8 @@ pub(super) struct Pipeline<'a> {
     local_times: Option<Turnstile<LocalTimes<'a>>>,
     /// As of some earlier block, which saves building findings that could not be listed.
     room: Mutex<Room>,
-    tally: Turnstile<Tally<'a>>,
+    /// Boxed, or a small file would spend a part of its time on moving it.
+    tally: Turnstile<Box<Tally<'a>>>,
     filing: Turnstile<()>,
     is_over: AtomicBool,
 }
@@ -149,7 +150,9 @@ impl<'a> Pipeline<'a> {
         }
         let (is_over, mut docket) = self.tally.pass(ticket, |tally| {
             tally.add(worker, findings, remembered);
-            *self.room.lock().unwrap_or_else(PoisonError::into_inner) = tally.room();
+            if !is_last {
+                *self.room.lock().unwrap_or_else(PoisonError::into_inner) = tally.room();
+            }
             (tally.is_over(), tally.docket.take())
         });
         if let Some(dossier) = &settings.dossier {

@@ -11,8 +11,7 @@ use super::{
 };
 use crate::read::{BlockReader, TextEncoding};
 use crate::result::{FailureKind, FileResult, Finding};
-use crate::words::describe_size;
-use crate::words::shorten;
+use crate::words::{describe_size, shorten};
 
 pub(super) struct Tally<'a> {
     context: &'a Context<'a>,
@@ -60,9 +59,9 @@ impl<'a> Tally<'a> {
         context: &'a Context<'a>,
         encoding: TextEncoding,
         mut sinks: Vec<&'a mut dyn RowSink>,
-    ) -> Tally<'a> {
+    ) -> Box<Tally<'a>> {
         sinks.iter_mut().for_each(|sink| sink.start(context.table));
-        let mut tally = Tally {
+        let mut tally = Box::new(Tally {
             context,
             findings: Findings::new(context.listing),
             held: context.new_held(),
@@ -79,7 +78,7 @@ impl<'a> Tally<'a> {
             extent: Extent { encoding, ..Extent::default() },
             is_cut_short: false,
             ending: None,
-        };
+        });
         tally.check_header();
         tally
     }
@@ -306,6 +305,9 @@ impl<'a> Tally<'a> {
 
         if let Some(sieve) = self.sieve.take() {
             sieve.close(&mut result, self.is_cut_short);
+        }
+        if result.findings.is_empty() {
+            return result;
         }
         let excerpts = [&mut self.excerpter, &mut self.spare_excerpter]
             .map(|excerpter| excerpter.finish(&result, &self.findings.faulty_cells, layout));

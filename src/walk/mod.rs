@@ -26,7 +26,7 @@ use tree::Tree;
 use walkdir::WalkDir;
 
 use crate::config::{Resolver, RuleOrigins};
-use crate::document::{Container, DESCRIPTOR, shown, split_part};
+use crate::document::{Container, DESCRIPTOR, folder_and_name, shown, split_part};
 use crate::engine::{Listing, Plan, Settings, unopened};
 use crate::error::Error;
 use crate::lookup::Lookups;
@@ -233,7 +233,14 @@ impl<'a> Walk<'a> {
     /// Takes the smallest path off the heap, and with it all that repeat it.
     fn pop_distinct(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
         let Some((path, mut found)) = self.pop()? else { return Ok(None) };
-        while self.heads.peek().is_some_and(|next| next.path == path) {
+        // Two files with different names are told apart without taking their paths to pieces.
+        let is_file = matches!(found, Found::File);
+        let is_other_file = |next: &Head| {
+            is_file
+                && matches!(next.found, Found::File)
+                && folder_and_name(&next.path).1 != folder_and_name(&path).1
+        };
+        while self.heads.peek().is_some_and(|next| !is_other_file(next) && next.path == path) {
             let Some((_, again)) = self.pop()? else { break };
             if matches!(found, Found::Stdin) != matches!(again, Found::Stdin) {
                 return Err(Error::Usage(format!(
