@@ -6,6 +6,7 @@ The peers only count. A peer that does not find the planted faults ends with an 
 """
 import csv
 import importlib
+import itertools
 import json
 import subprocess
 import sys
@@ -64,8 +65,8 @@ def polars(pl: ModuleType, workload: str, folder: Path) -> int:
     else:
         schema = {str(at): pl.Int32 if workload == "tall" else pl.Float64 for at in range(50)}
         frame, columns = pl.scan_csv(path, has_header=False, schema=schema), list(map(pl.col, schema))
-        tests = [column != column.shift() for column in columns] + [a == b for a, b in zip(columns, columns[1:])]
-    return frame.select(pl.sum_horizontal(test.sum() for test in tests)).collect(engine="streaming").item()
+        tests = [column != column.shift() for column in columns] + [a == b for a, b in itertools.pairwise(columns)]
+    return int(frame.select(pl.sum_horizontal(test.sum() for test in tests)).collect(engine="streaming").item())
 
 
 def duckdb(db: ModuleType, workload: str, folder: Path) -> int:
@@ -122,7 +123,7 @@ def qsv(_: ModuleType, workload: str, folder: Path) -> int:
         scratch = Path(name)
         (scratch / "data.csv").symlink_to((folder / "data.csv").resolve())
         (scratch / "schema.json").write_text(json.dumps({"type": "object", "properties": properties}))
-        subprocess.run(["qsv", "validate", "data.csv", "schema.json"], cwd=scratch, capture_output=True)
+        subprocess.run(["qsv", "validate", "data.csv", "schema.json"], cwd=scratch, capture_output=True, check=False)
         return len((scratch / "data.csv.validation-errors.tsv").read_text().splitlines()) - 1
 
 
