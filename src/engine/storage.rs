@@ -22,7 +22,8 @@ impl BatchStorage {
         grow(&mut self.values, slots.len() * len);
         for (slot, reading) in slots.iter().enumerate() {
             let Some((column, _)) = reading else { continue };
-            let cells = records.good.iter().map(|row| block.span(row.first_cell as usize + column));
+            let span = block.spans_from(*column);
+            let cells = records.good.iter().map(move |row| span(row.first_cell as usize));
             table.binding.parser(slot, table.layout).parse_column(
                 block.bytes(),
                 cells,

@@ -199,6 +199,14 @@ impl Block {
         start as usize..end as usize
     }
 
+    /// Like [`Block::span`] for the cell `column` places after a given one. It holds all that it
+    /// needs, so a loop down a column keeps that in registers.
+    #[inline]
+    pub(crate) fn spans_from(&self, column: usize) -> impl Fn(usize) -> Range<usize> + Copy {
+        let spans = self.cells.spans.get(column..).unwrap_or_default();
+        move |cell| spans[cell].start as usize..spans[cell].end as usize
+    }
+
     #[inline]
     pub(crate) fn bytes(&self) -> &[u8] {
         self.text.padded()

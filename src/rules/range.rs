@@ -173,10 +173,12 @@ impl Bound {
         out: &mut Findings,
     ) {
         let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
-        let is_clear = |value: &Value| threshold.is_some_and(|threshold| threshold.clears(value));
-        for (row, value) in
-            batch.values(column).iter().enumerate().filter(|(_, value)| !is_clear(value))
-        {
+        let (values, mut next) = (batch.values(column), 0);
+        loop {
+            let row =
+                next + threshold.map_or(0, |threshold| threshold.count_clear(&values[next..]));
+            let Some(value) = values.get(row) else { break };
+            next = row + 1;
             let is_within = match value.quick_order(&limit.value) {
                 Some(order) if allows(order) => continue,
                 Some(_) if batch.tolerance().is_none() => false,

@@ -26,11 +26,10 @@ impl TableRule for HeaderOnce {
         };
         let (block, last) = (rows.block, header.names.len() - 1);
         let Some(&initial) = header.names[last].as_bytes().first() else { return };
+        let (text, last_span) = (block.bytes(), block.spans_from(last));
         for row in &rows.records.good {
-            let could_be = block
-                .cell(row.first_cell as usize + last)
-                .first()
-                .is_some_and(|&byte| byte == initial || byte == b' ');
+            let start = last_span(row.first_cell as usize).start;
+            let could_be = text.get(start).is_some_and(|&byte| byte == initial || byte == b' ');
             if could_be && repeats(header, block.cells(row.record as usize)) {
                 rows.flag(
                     out,

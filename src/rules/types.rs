@@ -182,6 +182,9 @@ impl TableRule for Types {
     fn check_batch(&self, batch: &RowBatch, out: &mut Findings) {
         let mut rows = Vec::new();
         for &column in batch.typed_columns() {
+            if !has_invalid(batch.values(column)) {
+                continue;
+            }
             rows.clear();
             let values = batch.values(column).iter().enumerate();
             rows.extend(
@@ -193,6 +196,15 @@ impl TableRule for Types {
             });
         }
     }
+}
+
+/// With one branch for eight values, since most columns have none.
+fn has_invalid(values: &[Value]) -> bool {
+    let any = |values: &[Value]| {
+        values.iter().fold(false, |is_found, value| is_found | matches!(value, Value::Invalid))
+    };
+    let (eights, rest) = values.as_chunks::<8>();
+    eights.iter().any(|eight| any(eight)) || any(rest)
 }
 
 fn mistyped(subject: String, kind: &Kind, cell: Cell, layout: &Layout) -> Finding {

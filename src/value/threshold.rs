@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::Value;
 
-/// So many places down, a mantissa is zero or too large to fit.
-const PLACES: usize = 19;
+/// From 19 places down, a mantissa is zero or too large to fit. More spare small floats a branch.
+const PLACES: usize = 31;
 
 pub(crate) struct Threshold {
     exponent: i32,
@@ -25,12 +25,26 @@ impl Threshold {
         Some(Threshold { exponent: limit.exponent, mantissas, is_minimum: side.is_gt() })
     }
 
-    /// Whether `value` is surely on the right side, and not on the limit.
+    /// How many of `values`, from the first on, are missing or clear.
+    #[inline(never)]
+    pub(crate) fn count_clear(&self, values: &[Value]) -> usize {
+        // A loop for each side, with nothing else in it.
+        let count = if self.is_minimum {
+            values.iter().position(|value| !self.passes(value, i64::gt))
+        } else {
+            values.iter().position(|value| !self.passes(value, i64::lt))
+        };
+        count.unwrap_or(values.len())
+    }
+
+    /// Whether `value` is missing, or surely on the right side and not on the limit.
     #[inline(always)]
-    pub(crate) fn clears(&self, value: &Value) -> bool {
-        let Value::Number(number) = value else { return false };
-        let Ok(places) = usize::try_from(self.exponent - number.exponent) else { return false };
-        let limit = self.mantissas[places.min(PLACES)];
-        if self.is_minimum { number.mantissa > limit } else { number.mantissa < limit }
+    fn passes(&self, value: &Value, is_on_side: impl Fn(&i64, &i64) -> bool) -> bool {
+        let Value::Number(number) = value else { return matches!(value, Value::Missing) };
+        let places = self.exponent - number.exponent;
+        match self.mantissas.get(places as usize) {
+            Some(limit) => is_on_side(&{ number.mantissa }, limit),
+            None => places > 0 && is_on_side(&{ number.mantissa }, &self.mantissas[PLACES]),
+        }
     }
 }

@@ -67,7 +67,7 @@ proptest! {
         let (Value::Number(a), Value::Number(b)) = (value, bound) else { panic!("too long") };
         for side in [Ordering::Less, Ordering::Greater] {
             let is_on_side = big(&text).cmp(&big(&limit)) == side;
-            let is_clear = Threshold::new(bound, side).unwrap().clears(&value);
+            let is_clear = Threshold::new(bound, side).unwrap().count_clear(&[Value::Missing, value]) == 2;
             prop_assert_eq!(is_clear, is_on_side && a.exponent <= b.exponent);
         }
     }
