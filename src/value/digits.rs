@@ -94,6 +94,12 @@ impl FloatReader {
         FloatReader { point, thousands }
     }
 
+    /// The decimal point, if numbers have one and their digits are not grouped.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn only_mark(self) -> Option<u8> {
+        self.point.filter(|_| self.thousands.is_none())
+    }
+
     /// The number in `text[start..end]`. `None` leaves it to the plain parser.
     #[inline(always)]
     pub(super) fn read(self, text: &[u8], start: usize, end: usize) -> Option<Small> {
@@ -142,7 +148,7 @@ impl FloatReader {
 
 /// Where an exponent starts in `text[from..end]`, and its value. Without one, `end` and 0.
 #[inline(always)]
-fn split_exponent(text: &[u8], from: usize, end: usize) -> Option<(usize, i32)> {
+pub(super) fn split_exponent(text: &[u8], from: usize, end: usize) -> Option<(usize, i32)> {
     let last_word = end.checked_sub(8)?;
     let in_cell = word_at(&KEEP_LAST, 16 + end.checked_sub(from)?.min(8))?;
     // Of all that a number is made of, only the `e` has this bit.

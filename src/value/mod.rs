@@ -8,6 +8,8 @@ mod amount;
 mod decimal;
 mod digits;
 mod estimate;
+#[cfg(target_arch = "x86_64")]
+mod float_column;
 mod key;
 mod key_table;
 mod kind;

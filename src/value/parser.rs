@@ -76,13 +76,7 @@ impl Parser<'_> {
             Kind::Untyped | Kind::Sortable
                 if cells.clone().next().as_ref().is_some_and(is_word) =>
             {
-                slots.for_each(|(slot, cell)| {
-                    if is_word(&cell) {
-                        self.mark_text(trim(&text[cell]), Value::Text, slot)
-                    } else {
-                        self.parse_into(&text[cell], slot)
-                    }
-                })
+                self.parse_words(text, cells, values)
             }
             // Reading a digit as the point makes sure that none is accepted.
             Kind::Integer => {
@@ -136,7 +130,36 @@ impl Parser<'_> {
         }
     }
 
-    /// Short numbers first, in a loop that calls nothing, and then whatever that left.
+    /// For a column without a type, in which most cells start with a letter and so are text.
+    #[inline(never)]
+    fn parse_words(
+        &self,
+        text: &[u8],
+        cells: impl Iterator<Item = Range<usize>>,
+        values: &mut [Value],
+    ) {
+        let marker_lengths = self.missing.lengths;
+        for (slot, cell) in values.iter_mut().zip(cells) {
+            let raw = &text[cell];
+            match raw {
+                [first, .., last]
+                    if first.is_ascii_alphabetic()
+                        && *last > b' '
+                        && marker_lengths >> raw.len().min(63) & 1 == 0 =>
+                {
+                    *slot = Value::Text
+                }
+                [first, ..] if first.is_ascii_alphabetic() => {
+                    self.mark_text(trim(raw), Value::Text, slot)
+                }
+                [] => self.mark_text(raw, Value::Text, slot),
+                _ => self.parse_into(raw, slot),
+            }
+        }
+    }
+
+    /// The usual numbers of the column first, in a loop that calls nothing, and then whatever
+    /// that left.
     #[inline(never)]
     fn parse_numbers(
         &self,
@@ -145,6 +168,18 @@ impl Parser<'_> {
         notation: Notation,
         values: &mut [Value],
     ) {
+        let reader = FloatReader::new(notation);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(point) = reader.only_mark()
+            && self.starts_with_long_cells(cells.clone())
+            && let Some(is_done) =
+                super::float_column::read_floats(text, cells.clone(), point, values)
+        {
+            if !is_done {
+                self.parse_long_numbers(text, cells, reader, values);
+            }
+            return;
+        }
         let lengths = 0b1_1111_1110 & !self.missing.lengths;
         let mut is_done = true;
         for (slot, cell) in values.iter_mut().zip(cells.clone()) {
@@ -160,8 +195,14 @@ impl Parser<'_> {
             }
         }
         if !is_done {
-            self.parse_long_numbers(text, cells, FloatReader::new(notation), values);
+            self.parse_long_numbers(text, cells, reader, values);
         }
+    }
+
+    /// Whether many of the first cells are longer than a word, and no marker could pass for a number.
+    #[cfg(target_arch = "x86_64")]
+    fn starts_with_long_cells(&self, cells: impl Iterator<Item = Range<usize>>) -> bool {
+        !self.missing.has_digits && cells.take(8).filter(|cell| cell.len() > 8).count() >= 4
     }
 
     /// Parses the cells whose values are still invalid.
@@ -234,7 +275,7 @@ impl Parser<'_> {
 
 /// Field by field, since a copy of the whole goes through the stack and stalls the processor.
 #[inline(always)]
-fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
+pub(super) fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
     *slot = Value::Number(Small { mantissa, exponent });
 }
 

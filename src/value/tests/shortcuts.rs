@@ -16,6 +16,54 @@ fn estimate(text: &str) -> Estimate {
     Estimate::of_cell(cell(text))
 }
 
+/// The cells with nothing between them, after `before`, and where each lies.
+fn joined(before: &str, cells: &[String]) -> (String, Vec<std::ops::Range<usize>>) {
+    let mut text = before.to_owned();
+    let mut append = |cell: &String| {
+        text.push_str(cell);
+        text.len() - cell.len()..text.len()
+    };
+    let spans = cells.iter().map(&mut append).collect();
+    (text, spans)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn floats_are_read_by_vectors(cells in prop::collection::vec(prop_oneof![FLOAT, "-?[0-9]{1,18}"], 1..140), before in "[-0-9.,e]{32}") {
+        let (text, spans) = joined(&before, &cells);
+        let mut values = vec![Value::Missing; cells.len()];
+        let read = crate::value::float_column::read_floats;
+        if let Some(is_done) = read(text.as_bytes(), spans.into_iter(), b'.', &mut values) {
+            prop_assert!(is_done);
+            prop_assert_eq!(values, cells.iter().map(|text| cell(text).value).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_column_of_floats_is_read_as_its_cells_are(
+        first in prop::collection::vec(FLOAT, 8),
+        rest in prop::collection::vec(prop_oneof![FLOAT, NEAR_FLOAT, "[-.,01e°]{0,4}(e-05)?"], 0..140),
+        marker in "|NA|1|-0",
+    ) {
+        let cells = [first, rest].concat();
+        let ((text, spans), missing) = (joined("", &cells), Missing::new(vec![marker]));
+        let standard = Kind::Standard { integer: false, notation: Notation::POINT, bare: true };
+        for kind in [Kind::Untyped, Kind::Number, Kind::Integer, standard] {
+            for notation in [Notation::POINT, Notation { point: b',', ..Notation::POINT }] {
+                let parser = Parser { kind: &kind, missing: &missing, notation };
+                let mut values = vec![Value::Missing; cells.len()];
+                parser.parse_column(text.as_bytes(), spans.iter().cloned(), &mut values);
+                for (value, cell) in values.into_iter().zip(&cells) {
+                    prop_assert_eq!(value, parser.parse(cell.as_bytes()), "{}", cell);
+                }
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(5000))]
 
@@ -47,6 +95,15 @@ proptest! {
                 prop_assert_eq!(values[0], parser.parse(text.as_bytes()));
             }
         }
+    }
+
+    #[test]
+    fn a_column_of_words_is_read_as_its_cells_are(text in "[ \t]?(NA|n|1|é|[a-z]{1,3})?[ \t]?", markers in prop::sample::subsequence(vec!["", "NA", "n"], 0..=3)) {
+        let missing = Missing::new(markers.into_iter().map(Into::into).collect());
+        let parser = Parser { kind: &Kind::Untyped, missing: &missing, notation: Notation::POINT };
+        let (row, mut values) = (format!("word{text}after"), [Value::Invalid; 2]);
+        parser.parse_column(row.as_bytes(), [0..4, 4..4 + text.len()].into_iter(), &mut values);
+        prop_assert_eq!(values, [Value::Text, parser.parse(text.as_bytes())]);
     }
 
     #[test]
