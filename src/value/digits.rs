@@ -4,7 +4,7 @@ use super::number::POWERS;
 use super::{Notation, Small};
 
 const EACH: u64 = u64::MAX / 255;
-const ZEROS: u64 = EACH * b'0' as u64;
+pub(super) const ZEROS: u64 = EACH * b'0' as u64;
 
 /// The 24 bytes from place `count` on keep the last `count` of 24 others.
 const KEEP_LAST: [u8; 48] = {
@@ -24,7 +24,7 @@ fn word_at(text: &[u8], at: usize) -> Option<u64> {
 
 /// Takes bytes from which `'0'` was removed. The lowest bit set is in the first that is no digit.
 #[inline(always)]
-fn strays(digits: u64) -> u64 {
+pub(super) fn strays(digits: u64) -> u64 {
     (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80)
 }
 

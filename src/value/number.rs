@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::digits::{eight_digits, join_digits};
+use super::digits::{ZEROS, eight_digits, join_digits, strays};
 use super::long::Long;
 use super::{Value, Wide};
 
@@ -154,6 +154,20 @@ impl Small {
         } else {
             self.reduced().exponent >= 0
         }
+    }
+
+    /// As [`Small::parse_word`] for `-125` and its like, in half the steps.
+    #[inline(always)]
+    pub(super) fn parse_integer_word(word: u64, len: usize) -> Option<Small> {
+        let negative = word as u8 == b'-';
+        // The sign becomes a zero, and the shift drops what follows the cell.
+        let digits = ((word ^ ZEROS) & !(u64::from(negative) * 0xFF)) << (64 - 8 * len);
+        if strays(digits) != 0 || len == usize::from(negative) {
+            return None;
+        }
+        let one = Small::USUAL_ONE.mantissa;
+        let scale = std::hint::select_unpredictable(negative, -one, one);
+        Some(Small { mantissa: join_digits(digits) as i64 * scale, exponent: USUAL_EXPONENT })
     }
 
     /// Reads `-12.5` and its like from the low `len` (1 to 8) bytes of `word`. It has no branch

@@ -180,23 +180,43 @@ impl Parser<'_> {
             }
             return;
         }
+        let is_done = match notation.point {
+            b'0' => {
+                self.parse_short_numbers(text, cells.clone(), Small::parse_integer_word, values)
+            }
+            point => {
+                let parse = |word, len| Small::parse_word(word, len, point);
+                self.parse_short_numbers(text, cells.clone(), parse, values)
+            }
+        };
+        if !is_done {
+            self.parse_long_numbers(text, cells, reader, values);
+        }
+    }
+
+    /// Gives `parse` each cell of up to eight bytes as a word. Any other cell, and one that it
+    /// refuses, becomes invalid. Returns whether there was none.
+    #[inline(never)]
+    fn parse_short_numbers(
+        &self,
+        text: &[u8],
+        cells: impl Iterator<Item = Range<usize>>,
+        parse: impl Fn(u64, usize) -> Option<Small>,
+        values: &mut [Value],
+    ) -> bool {
         let lengths = 0b1_1111_1110 & !self.missing.lengths;
         let mut is_done = true;
-        for (slot, cell) in values.iter_mut().zip(cells.clone()) {
+        for (slot, cell) in values.iter_mut().zip(cells) {
             let len = cell.end - cell.start;
             let word = text
                 .get(cell.start..cell.start + 8)
                 .filter(|_| len <= 8 && lengths >> len & 1 == 1);
-            match word.and_then(|word| {
-                Small::parse_word(u64::from_le_bytes(word.try_into().ok()?), len, notation.point)
-            }) {
+            match word.and_then(|word| parse(u64::from_le_bytes(word.try_into().ok()?), len)) {
                 Some(number) => *slot = Value::Number(number),
                 None => (*slot, is_done) = (Value::Invalid, false),
             }
         }
-        if !is_done {
-            self.parse_long_numbers(text, cells, reader, values);
-        }
+        is_done
     }
 
     /// Whether many of the first cells are longer than a word, and no marker could pass for a number.

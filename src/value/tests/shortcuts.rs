@@ -107,6 +107,13 @@ proptest! {
     }
 
     #[test]
+    fn short_integers_are_read_as_one_word(text in "-?[0-9]{1,7}|[0-9]{8}|[-0-9/:.]{1,3}", after in "[-0-9.,]{7}") {
+        let word = u64::from_le_bytes(*format!("{text}{after}").as_bytes().first_chunk().unwrap());
+        let expected = text.parse::<i64>().ok().map(|_| cell(&text).value);
+        prop_assert_eq!(Small::parse_integer_word(word, text.len()).map(Value::Number), expected);
+    }
+
+    #[test]
     fn first_digits_agree_with_all_digits(a in LONG, b in LONG) {
         prop_assert!(cell(&a).leading().is_some());
         prop_assert_eq!(cell(&a).order(cell(&b)), Some(big(&a).cmp(&big(&b))));
