@@ -98,9 +98,7 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
             claims.extend(presence::variety(column));
         }
         draft.claims.extend(claims);
-        draft
-            .notes
-            .extend(near_type(column, evidence).map(|note| (Subject::Column(column.at), note)));
+        draft.notes.extend(near_type(column).map(|note| (Subject::Column(column.at), note)));
         let gaps = presence::lost_cells(column);
         if is_near_miss(gaps, evidence.all_rows) {
             draft.notes.push((Subject::Column(column.at), near_miss("required = true", gaps)));
@@ -118,38 +116,28 @@ fn study<'a>(
     draft: &mut Draft,
 ) -> KnownColumn<'a> {
     let numbers = &evidence.profile.numbers;
-    let mut sample = types::read(samples, at, &draft.missing());
+    let markers = draft.missing();
+    let mut sample = types::read(samples, at, &markers);
     let mut placeholders = Vec::new();
     if sample.kind.serves(&Kind::Number) {
         placeholders = numbers.placeholders();
     }
     if !placeholders.is_empty() {
-        let markers: Vec<String> = placeholders.iter().copied().map(literal).collect();
-        let mut missing = draft.missing();
-        missing.extend(markers.clone());
-        sample = types::read(samples, at, &missing);
-        draft.placeholders.insert(at, markers);
+        let written: Vec<String> = placeholders.iter().copied().map(literal).collect();
+        sample = types::read(samples, at, &markers.with(&Missing::new(written.clone())));
+        draft.placeholders.insert(at, written);
     }
     if sample.kind == Kind::Integer && evidence.integer_share.least < 1.0 {
         sample.kind = Kind::Number;
     }
-    KnownColumn {
-        at,
-        name: draft.columns[at].clone(),
-        sample,
-        evidence,
-        placeholders,
-        markers: draft.missing(),
-    }
+    KnownColumn { at, name: draft.columns[at].clone(), sample, evidence, placeholders, markers }
 }
 
 /// A note on a column that only a few words keep from being numbers.
-fn near_type(column: &KnownColumn, table: &Evidence) -> Option<String> {
+fn near_type(column: &KnownColumn) -> Option<String> {
     let profile = &column.evidence.profile;
     let words = profile.words() + profile.dates;
-    if column.sample.kind != Kind::Text
-        || !is_near_miss(words, profile.numbers.count.min(table.all_rows))
-    {
+    if column.sample.kind != Kind::Text || !is_near_miss(words, profile.numbers.count) {
         return None;
     }
     let word = column.sample.present().find(|cell| classify(cell.raw) == Class::Name)?;

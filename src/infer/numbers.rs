@@ -90,14 +90,10 @@ impl<'a> Distribution<'a> {
         let climbs = files > 1
             && levels.windows(2).all(|pair| pair[0].least <= pair[1].least)
             && levels[0].most < levels[levels.len() - 1].least;
-        let is_sorted = self
-            .column
-            .sample
-            .files
-            .iter()
-            .all(|cells| cells.iter().filter_map(|cell| cell.approximate()).is_sorted());
         // Several files that are each sorted, and cover the same ground, were only sorted by it.
-        (is_whole && is_named_so && !is_flag) || is_epoch || climbs || (is_sorted && files == 1)
+        let is_one_sorted_file = files == 1
+            && self.column.sample.present().filter_map(|cell| cell.approximate()).is_sorted();
+        (is_whole && is_named_so && !is_flag) || is_epoch || climbs || is_one_sorted_file
     }
 
     /// The lower bound of flags and of ratings: a few whole numbers, of which the highest is common.
