@@ -9,7 +9,7 @@ use super::{
     About, Allowances, Choices, DatasetKey, HeaderSlot, IndexUse, Lookup, NameGlob, RowPolicy,
     Rule, TableRule,
 };
-use crate::read::ReadOptions;
+use crate::read::{Limits, ReadOptions};
 use crate::result::Severity;
 use crate::value::{Decimal, Kind, Missing};
 
@@ -46,6 +46,17 @@ pub(crate) struct Plan {
     pub has_allowances: bool,
     /// The baseline that the rules file names, absolute.
     pub baseline: Option<PathBuf>,
+    pub shortcut: Option<Shortcut>,
+}
+
+/// Takes the whole text of a small file and the delimiter that its name implies. It passes the
+/// file if it can see at once that the plan would find nothing there, and would guess nothing.
+pub(crate) type Shortcut = fn(&[u8], u8, &Limits) -> Option<Passed>;
+
+/// The size of a table that a [`Shortcut`] has passed.
+pub(crate) struct Passed {
+    pub rows: u64,
+    pub columns: u64,
 }
 
 impl Plan {

@@ -110,27 +110,6 @@ pub(crate) struct Expectation<'a> {
     pub transcript: Option<&'a Transcript>,
 }
 
-/// Works out a file's layout from its start, and returns a reader of its blocks from the table's first row on.
-/// `spare` and `scratch` only lend their memory.
-pub(crate) fn open<'a>(
-    input: Input<'a>,
-    expected: &Expectation<'a>,
-    spare: &'a mut Buffer,
-    scratch: &mut Block,
-) -> Result<(Layout, BlockReader<'a>), Stop> {
-    let mut reader = BlockReader::open(input, expected, spare)?;
-    let skipped = reader.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
-    let sample = reader.sample()?;
-    if skipped == 0
-        && let Some(other) = sniff::document(sample.text, sample.is_whole)
-    {
-        return Err(Stop::NotCsv(other.into()));
-    }
-    let (layout, start) = guess::layout(&sample, skipped, expected, scratch);
-    reader.begin(start, &layout);
-    Ok((layout, reader))
-}
-
 /// The first line of `text` without its line end, and where the next line starts.
 fn first_line(text: &[u8]) -> (&[u8], usize) {
     let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());

@@ -1,11 +1,13 @@
 //! Text to chunks of whole records: the part of reading that must run in order.
 
+use encoding_rs::UTF_8;
+
 use super::decode::{SAMPLE_BYTES, Text};
 use super::guess::Sample;
 use super::notes::NoteFinder;
 use super::{
     Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, SkippedNotes, Stop, Syntax,
-    TextEncoding, first_line,
+    TextEncoding, first_line, guess, sniff,
 };
 use crate::result::Dialect;
 use crate::value::trim;
@@ -29,7 +31,8 @@ pub(crate) struct BlockReader<'a> {
 }
 
 impl<'a> BlockReader<'a> {
-    pub(super) fn open(
+    /// `ahead` only lends its memory.
+    pub(crate) fn open(
         input: Input<'a>,
         expected: &Expectation<'a>,
         ahead: &'a mut Buffer,
@@ -50,8 +53,34 @@ impl<'a> BlockReader<'a> {
         })
     }
 
+    /// All text of a small file that is UTF-8 and not compressed. The table must not have been found yet.
+    pub(crate) fn whole_plain_text(&self) -> Option<&[u8]> {
+        let Text { failure, compression, encoding, .. } = &self.text;
+        let is_plain = failure.is_none() && compression.is_none() && *encoding == UTF_8;
+        (is_plain && self.text.has_ended()).then_some(&self.ahead[..])
+    }
+
+    /// Works out the file's layout from its start, and moves on to the table's first row.
+    /// `scratch` only lends its memory.
+    pub(crate) fn find_table(
+        &mut self,
+        expected: &Expectation,
+        scratch: &mut Block,
+    ) -> Result<Layout, Stop> {
+        let skipped = self.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
+        let sample = self.sample()?;
+        if skipped == 0
+            && let Some(other) = sniff::document(sample.text, sample.is_whole)
+        {
+            return Err(Stop::NotCsv(other.into()));
+        }
+        let (layout, start) = guess::layout(&sample, skipped, expected, scratch);
+        self.begin(start, &layout);
+        Ok(layout)
+    }
+
     /// Returns how many lines there were to skip.
-    pub(super) fn skip_lines(&mut self, count: u64) -> Result<u64, Stop> {
+    fn skip_lines(&mut self, count: u64) -> Result<u64, Stop> {
         let (mut skipped, mut at) = (0, 0);
         while skipped < count && !(self.text.has_ended() && at == self.ahead.len()) {
             let (line, next) = first_line(&self.ahead[at..]);
@@ -69,7 +98,7 @@ impl<'a> BlockReader<'a> {
     }
 
     /// The first 64 KiB in whole lines, or as much more as two records take.
-    pub(super) fn sample(&mut self) -> Result<Sample<'_>, Stop> {
+    fn sample(&mut self) -> Result<Sample<'_>, Stop> {
         let mut len = SAMPLE_BYTES;
         let (end, is_whole) = loop {
             self.text.fill(self.ahead, len + 1);
@@ -114,7 +143,7 @@ impl<'a> BlockReader<'a> {
     }
 
     /// Drops the `start` bytes above the table.
-    pub(super) fn begin(&mut self, start: usize, layout: &Layout) {
+    fn begin(&mut self, start: usize, layout: &Layout) {
         (self.taken, self.syntax) = (start, layout.syntax);
         // Rules go down one column at a time, which pays only if a block has several rows.
         self.scale = (layout.width / 512).clamp(1, 16);

@@ -48,21 +48,17 @@ fn read_and_watch(
     let (mut spare, mut block, mut input) =
         (Buffer::default(), Block::default(), Pieces(bytes, pieces.iter().cycle()));
     let cancel = Cancel::new();
-    let (layout, mut reader) = open(
-        &mut input,
-        &Expectation {
-            transcript: None,
-            options,
-            is_tsv: false,
-            names: &[],
-            inherited_names: None,
-            limits,
-            cancel: &cancel,
-        },
-        &mut spare,
-        &mut block,
-    )
-    .unwrap();
+    let expected = Expectation {
+        transcript: None,
+        options,
+        is_tsv: false,
+        names: &[],
+        inherited_names: None,
+        limits,
+        cancel: &cancel,
+    };
+    let mut reader = BlockReader::open(&mut input, &expected, &mut spare).unwrap();
+    let layout = reader.find_table(&expected, &mut block).unwrap();
     let (mut found, mut flaws, mut origin) = (Vec::new(), Vec::new(), layout.origin);
     let mut scanned = Vec::new();
     while reader.has_more() {
