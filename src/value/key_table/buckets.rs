@@ -2,127 +2,106 @@
 
 use std::hint::black_box;
 
+use super::pages::Pages;
+
 const SLOTS: usize = 8;
 /// Past this average, too many keys spill into the next bucket.
 const MOST_A_BUCKET: usize = 6;
+/// The hash in a slot that is not in use. No key has it.
+pub(super) const FREE: u32 = 0;
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Bucket {
-    hashes: [u32; SLOTS],
-    numbers: [u32; SLOTS],
-}
+/// The hashes, and the numbers that go with them: one cache line. It fills from its first slot.
+type Bucket = [[u32; SLOTS]; 2];
+
+/// A free slot, by its bucket and its place there.
+pub(super) struct Vacancy(usize, usize);
 
 /// The top bits of a hash choose its home bucket. If that is full, it goes in the next with room.
 #[derive(Debug, Default)]
 pub(super) struct Buckets {
     /// None, or a power of two.
-    buckets: Vec<Bucket>,
-    /// How many slots of each are in use.
-    lens: Vec<u8>,
+    buckets: Pages<Bucket>,
 }
 
 impl Buckets {
-    #[inline]
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.buckets.len() as u64) >> 32) as usize
-    }
-
-    #[inline]
-    fn after(&self, at: usize) -> usize {
-        (at + 1) & (self.buckets.len() - 1)
-    }
-
     /// Brings the homes of `hashes` into the cache. These loads do not depend on each other, so
     /// the processor waits for memory once for many of them.
     #[inline]
     pub(super) fn fetch(&self, hashes: &[u32]) {
-        black_box(hashes.iter().fold(0, |all, &hash| {
-            let at = self.home(hash);
-            // A bucket may lie in two cache lines.
-            let Bucket { hashes: [first, ..], numbers: [.., last] } = self.buckets[at];
-            all | first | last | u32::from(self.lens[at])
-        }));
+        let buckets = &*self.buckets;
+        black_box(hashes.iter().fold(0, |all, &hash| all | buckets[home(hash, buckets)][0][0]));
     }
 
+    /// The key's number, or else the slot for it.
     #[inline(always)]
-    pub(super) fn find(&self, hash: u32, is_key: impl Fn(usize) -> bool) -> Option<usize> {
-        let mut at = self.home(hash);
-        loop {
-            let (bucket, len) = (self.buckets.get(at)?, usize::from(self.lens[at]));
-            let mut matches = 0_u32;
-            for slot in 0..SLOTS {
-                matches |= u32::from(bucket.hashes[slot] == hash) << slot;
-            }
-            matches &= (1 << len) - 1;
+    pub(super) fn find(&self, hash: u32, is_key: impl Fn(usize) -> bool) -> Result<usize, Vacancy> {
+        let buckets = &*self.buckets;
+        let mut at = home(hash, buckets);
+        while let Some([hashes, numbers]) = buckets.get(at) {
+            let mut matches = slots_with(hash, hashes);
             while matches != 0 {
-                let number = bucket.numbers[matches.trailing_zeros() as usize] as usize;
+                let number = numbers[matches.trailing_zeros() as usize] as usize;
                 if is_key(number) {
-                    return Some(number);
+                    return Ok(number);
                 }
                 matches &= matches - 1;
             }
-            if len < SLOTS {
-                return None;
+            match slots_with(FREE, hashes) {
+                0 => at = (at + 1) & (buckets.len() - 1),
+                free => return Err(Vacancy(at, free.trailing_zeros() as usize)),
             }
-            at = self.after(at);
         }
+        Err(Vacancy(0, 0))
     }
 
     /// Numbers must come in order, from 0.
     #[inline(always)]
-    pub(super) fn add(&mut self, hash: u32, number: usize) {
+    pub(super) fn add(&mut self, mut vacancy: Vacancy, hash: u32, number: usize) {
         if number >= self.buckets.len() * MOST_A_BUCKET {
             self.double();
+            vacancy = self.find(hash, |_| false).expect_err("no key is accepted");
         }
-        self.put(self.room_for(hash), hash, number as u32);
+        let Vacancy(at, slot) = vacancy;
+        let [hashes, numbers] = &mut self.buckets[at];
+        (hashes[slot], numbers[slot]) = (hash, number as u32);
     }
 
-    #[inline(always)]
-    fn room_for(&self, hash: u32) -> usize {
-        let mut at = self.home(hash);
-        while usize::from(self.lens[at]) == SLOTS {
-            at = self.after(at);
-        }
-        at
-    }
-
-    #[inline(always)]
-    fn put(&mut self, at: usize, hash: u32, number: u32) {
-        let (bucket, slot) = (&mut self.buckets[at], usize::from(self.lens[at]));
-        (bucket.hashes[slot], bucket.numbers[slot]) = (hash, number);
-        self.lens[at] += 1;
-    }
-
-    /// Works in place, since fresh memory costs more than the moves. Homes move up, so the buckets
-    /// are emptied from the last to the first.
     #[cold]
     fn double(&mut self) {
-        let old_len = self.buckets.len();
-        self.buckets.resize((2 * old_len).max(1), Bucket::default());
-        self.lens.resize(self.buckets.len(), 0);
-        // The few whose way leads through buckets that are yet to be emptied.
-        let mut waiting = Vec::new();
-        for at in (0..old_len).rev() {
-            let (bucket, len) = (self.buckets[at], std::mem::take(&mut self.lens[at]));
-            for (&hash, &number) in bucket.hashes.iter().zip(&bucket.numbers).take(len.into()) {
-                let room = self.room_for(hash);
-                if (at..=room).contains(&self.home(hash)) {
-                    self.put(room, hash, number);
-                } else {
-                    waiting.push((hash, number));
+        let len = (2 * self.buckets.len()).max(1);
+        let old = std::mem::replace(&mut self.buckets, Pages::zeroed(len));
+        let buckets = &mut *self.buckets;
+        // Searching a bucket that has just been written would stall the processor.
+        let mut lens = vec![0_u8; len];
+        for [hashes, numbers] in old.iter() {
+            for (&hash, &number) in hashes.iter().zip(numbers).take_while(|slot| *slot.0 != FREE) {
+                let mut at = home(hash, buckets);
+                while usize::from(lens[at]) == SLOTS {
+                    at = (at + 1) & (len - 1);
                 }
+                let slot = usize::from(lens[at]);
+                (buckets[at][0][slot], buckets[at][1][slot]) = (hash, number);
+                lens[at] += 1;
             }
-        }
-        for (hash, number) in waiting {
-            self.put(self.room_for(hash), hash, number);
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.lens.fill(0);
+        self.buckets.fill(Bucket::default());
     }
 
     pub(super) fn memory(&self) -> usize {
-        size_of_val(&self.buckets[..]) + self.lens.len()
+        size_of_val(&*self.buckets)
     }
+}
+
+#[inline(always)]
+fn home(hash: u32, buckets: &[Bucket]) -> usize {
+    ((u64::from(hash) * buckets.len() as u64) >> 32) as usize
+}
+
+/// One bit for each slot.
+#[inline(always)]
+fn slots_with(hash: u32, hashes: &[u32; SLOTS]) -> u32 {
+    (0..SLOTS).fold(0, |slots, slot| slots | u32::from(hashes[slot] == hash) << slot)
 }

@@ -6,6 +6,8 @@ use std::hint::black_box;
 use foldhash::SharedSeed;
 use foldhash::quality::SeedableRandomState;
 
+use super::buckets::FREE;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ByteList {
     bytes: Vec<u8>,
@@ -42,6 +44,14 @@ impl ByteList {
     #[inline]
     pub(crate) fn push(&mut self, item: &[u8]) {
         self.push_with(|bytes| bytes.extend_from_slice(item));
+    }
+
+    pub(crate) fn push_empty(&mut self, count: usize) {
+        if self.bytes.is_empty() {
+            (self.width, self.len) = (0, self.len + count);
+        } else {
+            (0..count).for_each(|_| self.push(&[]));
+        }
     }
 
     /// The item is whatever `write` appends.
@@ -105,6 +115,10 @@ impl KeyList {
     pub(crate) fn get(&self, at: usize) -> &[u8] {
         self.keys.get(at)
     }
+
+    pub(crate) fn len(&self) -> usize {
+        self.hashes.len()
+    }
 }
 
 /// The seed is random for each process, so no file can be made to collide.
@@ -112,5 +126,5 @@ impl KeyList {
 pub(super) fn hash(key: &[u8]) -> u32 {
     let mut hasher = SeedableRandomState::with_seed(0, SharedSeed::global_random()).build_hasher();
     hasher.write(key);
-    hasher.finish() as u32
+    (hasher.finish() as u32).max(FREE + 1)
 }

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod list;
+mod pages;
 
 use buckets::Buckets;
 use list::hash;
@@ -81,17 +82,23 @@ impl KeyTable {
 
     #[inline(always)]
     fn find_hashed(&self, key: &[u8], hash: u32) -> Option<usize> {
-        self.buckets.find(hash, |number| are_equal(self.keys.get(number), key))
+        self.buckets.find(hash, |number| are_equal(self.keys.get(number), key)).ok()
     }
 
     #[inline(always)]
     fn find_or_add_hashed(&mut self, key: &[u8], hash: u32) -> Option<usize> {
-        let known = self.find_hashed(key, hash);
-        if known.is_none() {
-            self.buckets.add(hash, self.len());
-            self.keys.push(key);
+        match self.buckets.find(hash, |number| are_equal(self.keys.get(number), key)) {
+            Ok(number) => Some(number),
+            Err(vacancy) => {
+                self.buckets.add(vacancy, hash, self.len());
+                self.keys.push(key);
+                None
+            }
         }
-        known
+    }
+
+    pub(crate) fn key(&self, number: usize) -> &[u8] {
+        self.keys.get(number)
     }
 
     pub(crate) fn clear(&mut self) {

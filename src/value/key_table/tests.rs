@@ -37,14 +37,14 @@ proptest! {
         set in prop::sample::select(&[0, 0xC000_0000, u32::MAX][..]),
     ) {
         let mut list = list_of(&keys);
-        list.hashes = keys.iter().map(|key| crate::hash::stable(key) as u32 & kept | set).collect();
+        list.hashes = keys.iter().map(|key| crate::hash::stable(key) as u32 & kept | set | 1).collect();
         compare(&keys, &list);
     }
 }
 
 #[test]
 fn a_table_beyond_the_cache_finds_its_keys() {
-    let keys = Vec::from_iter((0..60_000_u32).map(|at| (at % 50_000).to_le_bytes().to_vec()));
+    let keys = Vec::from_iter((0..130_000_u32).map(|at| (at % 120_000).to_le_bytes().to_vec()));
     compare(&keys, &list_of(&keys));
 }
 
