@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::engine::RowBatch;
 use crate::read::Position;
 use crate::result::Place;
 use crate::value::{ByteList, Cell, Value};
@@ -36,6 +37,34 @@ impl KeyRun {
 impl Firsts {
     #[inline(always)]
     pub(super) fn push(&mut self, position: Position, column: usize, cell: Cell) {
+        self.continue_at(position, column);
+        self.spellings.push_with(|spelling| {
+            if !is_told_by_repeat(cell) {
+                spelling.extend_from_slice(cell.text());
+            }
+        });
+    }
+
+    /// Does at once what [`Firsts::push`] does for each row of `batch`, if they are all one run and
+    /// need no spelling. Returns whether they are.
+    pub(super) fn push_column(&mut self, batch: &RowBatch, column: usize) -> bool {
+        let Some(last) = batch.len().checked_sub(1) else { return true };
+        let (start, end) = (batch.position(0, column), batch.position(last, column));
+        let is_plain = |(row, &value): (usize, &Value)| {
+            matches!(value, Value::Text)
+                || is_told_by_repeat(Cell { value, raw: batch.raw(row, column) })
+        };
+        let is_run = [end.row - start.row, end.line - start.line] == [last as u64; 2]
+            && batch.values(column).iter().enumerate().all(is_plain);
+        if is_run {
+            self.continue_at(start, column);
+            self.spellings.push_empty(batch.len());
+        }
+        is_run
+    }
+
+    #[inline(always)]
+    fn continue_at(&mut self, position: Position, column: usize) {
         let next = KeyRun {
             first_key: self.spellings.len(),
             first_cell: position.row * self.columns.len() as u64
@@ -47,11 +76,6 @@ impl Firsts {
         if !self.runs.last().is_some_and(continues) {
             self.runs.push(next);
         }
-        self.spellings.push_with(|spelling| {
-            if !matches!(cell.value, Value::Text | Value::Verbatim) && !is_plain_whole(cell) {
-                spelling.extend_from_slice(cell.text());
-            }
-        });
     }
 
     pub(super) fn position(&self, key: usize) -> (Position, usize) {
@@ -73,6 +97,11 @@ impl Firsts {
     pub(super) fn memory(&self) -> usize {
         size_of_val(&self.runs[..]) + self.spellings.memory()
     }
+}
+
+#[inline]
+fn is_told_by_repeat(cell: Cell) -> bool {
+    matches!(cell.value, Value::Text | Value::Verbatim) || is_plain_whole(cell)
 }
 
 /// Whether the cell is just the digits of its number.

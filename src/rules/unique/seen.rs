@@ -66,10 +66,17 @@ impl Seen<'_> {
         out: &mut Findings,
     ) {
         let Seen { rule, keys, firsts } = self;
-        keys.add_each(list, |at, known| {
+        let mut repeats = Vec::new();
+        keys.add_each(list, |at, known| repeats.extend(known.map(|key| (at, key))));
+        let is_column = firsts.columns.len() == 1 && list.len() == batch.len();
+        if repeats.is_empty() && is_column && firsts.push_column(batch, firsts.columns.start) {
+            return;
+        }
+        let mut repeats = repeats.into_iter().peekable();
+        for at in 0..list.len() {
             let (row, columns) = cells_of(at);
             let column = columns[0];
-            match known {
+            match repeats.next_if(|repeat| repeat.0 == at).map(|(_, key)| key) {
                 None => firsts.push(batch.position(row, column), column, batch.cell(row, column)),
                 Some(key) if matches!(rule, Unique::Rows) => {
                     batch.flag_row(out, &UNIQUE, row, || describe_row(batch, row, firsts, key))
@@ -78,7 +85,7 @@ impl Seen<'_> {
                     describe_key(batch, row, columns, firsts, key)
                 }),
             }
-        });
+        }
     }
 }
 
