@@ -20,7 +20,6 @@ const MIN_KEPT: usize = 4;
 /// What all columns of a table may keep together.
 const KEPT_A_TABLE: usize = 1 << 17;
 
-#[derive(Clone)]
 pub(crate) struct ColumnProfile {
     pub cells: u64,
     pub empty: u64,
@@ -42,7 +41,7 @@ impl ColumnProfile {
     /// The profiles for a table of `width` columns. The wider it is, the less each one keeps.
     pub(crate) fn for_table(width: usize) -> Vec<ColumnProfile> {
         let kept = (KEPT_A_TABLE / width.max(1)).clamp(MIN_KEPT, MAX_KEPT);
-        let empty = ColumnProfile {
+        let empty = || ColumnProfile {
             cells: 0,
             empty: 0,
             markers: 0,
@@ -52,7 +51,7 @@ impl ColumnProfile {
             characters: 0,
             values: ValueCounts::new(kept),
         };
-        vec![empty; width]
+        std::iter::repeat_with(empty).take(width).collect()
     }
 
     /// Takes the next cell. An amount or a number in another notation has the class of a name.

@@ -31,8 +31,8 @@ fn a_long_column_keeps_its_size_its_extremes_and_nearly_its_median() {
 fn the_order_of_merging_does_not_change_the_numbers() {
     let parts = [profile(0..5000), profile(-30..10), profile(4000..4700)];
     let merged = |order: [usize; 3]| {
-        let mut all = parts[order[0]].clone();
-        order[1..].iter().for_each(|&at| all.merge(&parts[at]));
+        let mut all = profile([""; 0]);
+        order.iter().for_each(|&at| all.merge(&parts[at]));
         (all.numbers.quantiles(&[]).unwrap().sorted, all.numbers.lowest().collect::<Vec<_>>())
     };
     assert_eq!(merged([0, 1, 2]), merged([1, 2, 0]));

@@ -1,14 +1,16 @@
 //! The first different values of a column, and how often each one occurs.
 
 use super::Meaning;
+use crate::value::KeyTable;
 
 /// A longer text is no category and no code.
 const MAX_VALUE_BYTES: usize = 128;
 
 /// The count of a value that is kept is exact. A common value nearly always comes early enough.
-#[derive(Clone)]
 pub(crate) struct ValueCounts {
-    kept: foldhash::HashMap<Box<[u8]>, (u64, Meaning)>,
+    texts: KeyTable,
+    /// By the numbers of `texts`.
+    kept: Vec<(u64, Meaning)>,
     room: usize,
     /// The cells whose value was not kept.
     pub others: u64,
@@ -16,7 +18,7 @@ pub(crate) struct ValueCounts {
 
 impl ValueCounts {
     pub(super) fn new(room: usize) -> ValueCounts {
-        ValueCounts { kept: foldhash::HashMap::default(), room, others: 0 }
+        ValueCounts { texts: KeyTable::default(), kept: Vec::new(), room, others: 0 }
     }
 
     #[inline]
@@ -26,13 +28,15 @@ impl ValueCounts {
 
     #[inline]
     fn add_times(&mut self, text: &[u8], times: u64, meaning: impl FnOnce() -> Meaning) -> Meaning {
-        if let Some((count, meaning)) = self.kept.get_mut(text) {
-            *count += times;
-            return *meaning;
+        let has_room = self.kept.len() < self.room && text.len() <= MAX_VALUE_BYTES;
+        let known = if has_room { self.texts.find_or_add(text) } else { self.texts.find(text) };
+        if let Some(number) = known {
+            self.kept[number].0 += times;
+            return self.kept[number].1;
         }
         let meaning = meaning();
-        if self.kept.len() < self.room && text.len() <= MAX_VALUE_BYTES {
-            self.kept.insert(text.into(), (times, meaning));
+        if has_room {
+            self.kept.push((times, meaning));
         } else {
             self.others += times;
         }
@@ -41,8 +45,9 @@ impl ValueCounts {
 
     /// A count stays exact only if `other` [is complete](Self::is_complete).
     pub(super) fn merge(&mut self, other: &ValueCounts) {
-        for (text, count) in other.commonest() {
-            self.add_times(text, count, || other.kept[text].1);
+        for number in other.commonest_numbers() {
+            let (count, meaning) = other.kept[number];
+            self.add_times(other.texts.key(number), count, || meaning);
         }
         self.others += other.others;
     }
@@ -58,19 +63,23 @@ impl ValueCounts {
     }
 
     pub(crate) fn count(&self, text: &[u8]) -> u64 {
-        self.kept.get(text).map_or(0, |&(count, _)| count)
+        self.texts.find(text).map_or(0, |number| self.kept[number].0)
     }
 
     /// The kept values with their counts. Equally common ones are in the order of their bytes.
     pub(crate) fn commonest(&self) -> Vec<(&[u8], u64)> {
-        let mut values: Vec<(&[u8], u64)> =
-            self.kept.iter().map(|(text, &(count, _))| (&**text, count)).collect();
-        values.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
-        values
+        let numbers = self.commonest_numbers().into_iter();
+        numbers.map(|number| (self.texts.key(number), self.kept[number].0)).collect()
+    }
+
+    fn commonest_numbers(&self) -> Vec<usize> {
+        let mut numbers = Vec::from_iter(0..self.len());
+        numbers
+            .sort_unstable_by_key(|&at| (std::cmp::Reverse(self.kept[at].0), self.texts.key(at)));
+        numbers
     }
 
     pub(super) fn memory(&self) -> usize {
-        let texts: usize = self.kept.keys().map(|text| text.len() + 16).sum();
-        texts + self.kept.capacity() * size_of::<(Box<[u8]>, (u64, Meaning))>()
+        self.texts.memory() + self.kept.capacity() * size_of::<(u64, Meaning)>()
     }
 }
