@@ -70,17 +70,13 @@ impl Matcher {
 }
 
 impl Engine {
-    #[inline]
+    #[inline(always)]
     fn matches(&self, text: &[u8]) -> bool {
         match self {
+            // The dead state leads only to itself. Not looking for it lets the processor work on
+            // several cells at once.
             Engine::Table(table, start) => {
-                let mut state = *start;
-                for &byte in text {
-                    state = table.next_state(state, byte);
-                    if table.is_dead_state(state) {
-                        return false;
-                    }
-                }
+                let state = text.iter().fold(*start, |state, &byte| table.next_state(state, byte));
                 table.is_match_state(table.next_eoi_state(state))
             }
             Engine::General(regex) => regex.is_match(Input::new(text)),
