@@ -173,7 +173,7 @@ impl Bound {
         out: &mut Findings,
     ) {
         let allows = |order: Ordering| (order == self.side) | (self.is_inclusive & order.is_eq());
-        let (values, mut next) = (batch.values(column), 0);
+        let (values, mut next, mut outside) = (batch.values(column), 0, Vec::new());
         loop {
             let row =
                 next + threshold.map_or(0, |threshold| threshold.count_clear(&values[next..]));
@@ -197,11 +197,13 @@ impl Bound {
                 }
             };
             if !is_within {
-                batch.flag(out, &RANGE, row, column, |subject| {
-                    Finding::new(format!("{subject} is {} {}", self.complaint(), shown()))
-                });
+                outside.reserve(values.len() - row);
+                outside.push(row);
             }
         }
+        batch.flag_each(out, &RANGE, &outside, column, |_, subject| {
+            Finding::new(format!("{subject} is {} {}", self.complaint(), shown()))
+        });
     }
 
     fn complaint(&self) -> &'static str {
