@@ -1,6 +1,6 @@
 //! Claims about keys: in one file, across the files of a group, and from one group to another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::columns::{ENOUGH_ROWS, KnownColumn};
@@ -39,10 +39,10 @@ pub(super) fn is_key(column: &KnownColumn) -> bool {
 
 /// Comes after the claims on each column.
 pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) {
+    let patterns = draft.claims.iter().filter(|claim| claim.rule() == "pattern");
+    let patterns = BTreeMap::from_iter(patterns.map(|claim| (claim.subject, claim.text())));
     let pattern = |column: &KnownColumn| {
-        let mut claims =
-            draft.claims.iter().filter(|claim| claim.subject == Subject::Column(column.at));
-        let pattern = claims.find(|claim| claim.rule() == "pattern")?.text();
+        let &pattern = patterns.get(&Subject::Column(column.at))?;
         (!pattern.starts_with("pattern = \"[")).then(|| pattern.to_owned())
     };
     let can_link = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
@@ -54,13 +54,11 @@ pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) 
     });
     draft.links = links.collect();
 
+    let strict = draft.claims.iter().filter(|claim| claim.is_strict() && !claim.is_grouped);
+    let strict = BTreeSet::from_iter(strict.map(|claim| claim.subject));
     let is_clock = |column: &&KnownColumn| {
         matches!(column.sample.kind, Kind::Moment(..))
-            && draft.claims.iter().any(|claim| {
-                claim.subject == Subject::Column(column.at)
-                    && claim.is_strict()
-                    && !claim.is_grouped
-            })
+            && strict.contains(&Subject::Column(column.at))
     };
     let key =
         columns.iter().find(|column| is_key(column)).or_else(|| columns.iter().find(is_clock));
