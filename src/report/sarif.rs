@@ -30,19 +30,33 @@ fn message(text: &str) -> Value {
     json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
 }
 
+/// A path that is absolute on any system becomes a `file` URI, as a run may be rendered on another.
 fn uri(path: &str) -> String {
-    let encode = |byte: u8| {
+    // Windows puts this before a path that it has resolved.
+    let resolved = path.strip_prefix("//?/");
+    if let Some(share) = resolved.and_then(|path| path.strip_prefix("UNC/")) {
+        return format!("file://{}", encode(share));
+    }
+    let path = resolved.unwrap_or(path);
+    match path.as_bytes() {
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
+            format!("file:///{}{}", &path[..2], encode(&path[2..]))
+        }
+        [b'/', b'/', ..] => format!("file:{}", encode(path)),
+        [b'/', ..] => format!("file://{}", encode(path)),
+        _ => encode(path),
+    }
+}
+
+fn encode(path: &str) -> String {
+    let encode_byte = |byte: u8| {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
             char::from(byte).into()
         } else {
             format!("%{byte:02X}")
         }
     };
-    path.starts_with('/')
-        .then(|| "file://".to_owned())
-        .into_iter()
-        .chain(path.bytes().map(encode))
-        .collect()
+    path.bytes().map(encode_byte).collect()
 }
 
 fn describe(id: &str) -> Value {
@@ -109,5 +123,23 @@ impl Writer for Sarif {
         let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
         escape::json(&json!({ "$schema": schema, "version": "2.1.0", "runs": [run] }), out)
             .map(|()| out.push(b'\n'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn absolute_paths_of_every_system_become_file_uris() {
+        for (path, uri) in [
+            ("data/a b.csv", "data/a%20b.csv"),
+            ("a:b.csv", "a%3Ab.csv"),
+            ("/srv/a.csv", "file:///srv/a.csv"),
+            ("C:/x/a#.csv", "file:///C:/x/a%23.csv"),
+            ("//?/C:/x.csv", "file:///C:/x.csv"),
+            ("//host/share/a.csv", "file://host/share/a.csv"),
+            ("//?/UNC/host/share/a.csv", "file://host/share/a.csv"),
+        ] {
+            assert_eq!(super::uri(path), uri);
+        }
     }
 }
