@@ -24,7 +24,7 @@ pub(crate) static UNSUPPORTED: About = About::new(
 pub(crate) static DESCRIPTOR: About = About::new(
     "descriptor",
     "A descriptor has no near miss of a key that matters.",
-    "A key such as `primaryKeys`, or `foreignKeys` outside its schema, is valid metadata that checks nothing.",
+    "A key such as `primaryKeys`, or `foreignKeys` outside its schema, is valid metadata that checks nothing. A resource whose name has another letter case on disk is checked, with this warning.",
     Example {
         name: "schema.json",
         ..Example::new("schema = \"schema.json\"", br#"{"fields": [{"name": "id"}], "primaryKey": ["id"]}"#, br#"{"fields": [{"name": "id"}], "primaryKeys": ["id"]}"#)

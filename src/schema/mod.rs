@@ -3,8 +3,8 @@
 mod dialect;
 mod fields;
 mod formats;
-
 mod keys;
+mod letter_case;
 mod links;
 mod notes;
 mod package;

@@ -1,8 +1,9 @@
 //! A Data Package: its resources, and the foreign keys between them. Nothing is ever fetched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::letter_case::{DiskNames, folded};
 use super::resource::ResourceReader;
 use super::{Notes, Schema, fields, links};
 use crate::document::{Document, Mistake};
@@ -14,6 +15,8 @@ pub(crate) struct Package {
     folder: PathBuf,
     /// By their paths below `folder`: the schema, or why the file cannot be checked.
     pub resources: BTreeMap<PathBuf, Result<Schema, String>>,
+    folded_paths: HashSet<String>,
+    names: DiskNames,
     /// Why the descriptor cannot be understood.
     fault: Option<String>,
     /// About resources that have no result of their own.
@@ -26,6 +29,8 @@ impl Package {
         let mut package = Package {
             folder: descriptor.parent().unwrap_or(descriptor).into(),
             resources: BTreeMap::new(),
+            folded_paths: HashSet::new(),
+            names: DiskNames::default(),
             fault: None,
             notes: Vec::new(),
         };
@@ -47,7 +52,8 @@ impl Package {
             &["resources"],
             (&fields::SCHEMA_KEYS[3..], "a resource's `schema`"),
         );
-        let (reader, mut resources) = (ResourceReader { folder: &self.folder }, Vec::new());
+        let reader = ResourceReader { folder: &self.folder, names: &self.names };
+        let mut resources = Vec::new();
         for (at, resource) in root.require("resources")?.list()?.iter().enumerate() {
             resources.extend(reader.read(resource, at, document, &mut notes)?);
         }
@@ -65,6 +71,7 @@ impl Package {
                 (Some(Err(why)), _) => Err(why),
                 (_, schema) => schema,
             };
+            self.folded_paths.insert(folded(path.as_os_str()));
             self.resources.insert(path, joined);
         }
         Ok(())
@@ -77,8 +84,17 @@ impl Package {
             Some(fault) => Some(Err(format!(
                 "not checked, as it may belong to a package whose descriptor cannot be used: {fault}"
             ))),
-            None => self.resources.get(below).map(|outcome| outcome.as_ref().map_err(Clone::clone)),
+            None => self.resource(below).map(|outcome| outcome.as_ref().map_err(Clone::clone)),
         }
+    }
+
+    fn resource(&self, below: &Path) -> Option<&Result<Schema, String>> {
+        let exact = self.resources.get(below);
+        if exact.is_some() || !self.folded_paths.contains(&folded(below.as_os_str())) {
+            return exact;
+        }
+        // A path may be typed in any case where the system ignores it.
+        self.resources.get(&self.names.spelling(&self.folder, below))
     }
 
     /// The descriptor's own result, if there is anything to say of it.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::dialect::{self, TableDialect};
 use super::keys::ForeignKey;
+use super::letter_case::DiskNames;
 use super::{Notes, fields};
-use crate::document::{Data, Document, Mistake, Node, unpacked, without_dots};
+use crate::document::{DESCRIPTOR, Data, Document, Mistake, Node, shown, unpacked, without_dots};
 use crate::engine::{About, Check};
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
@@ -31,6 +32,7 @@ pub(super) struct ResourceRules {
 /// Reads the resources of the package in `folder`.
 pub(super) struct ResourceReader<'a> {
     pub folder: &'a Path,
+    pub names: &'a DiskNames,
 }
 
 impl ResourceReader<'_> {
@@ -65,21 +67,40 @@ impl ResourceReader<'_> {
             );
             return Ok(None);
         }
-        let parts = (written.len() > 1)
-            .then(|| written.iter().map(|path| self.folder.join(path)).collect());
+        let paths: Vec<PathBuf> = written.iter().map(|path| self.on_disk(path)).collect();
+        let parts =
+            (paths.len() > 1).then(|| paths.iter().map(|path| self.folder.join(path)).collect());
         let outcome = written.iter().try_for_each(|path| self.local_file(path).map(drop));
-        let outcome = outcome
+        let mut outcome = outcome
             .map_err(|why| document.brief(&location.mistake(why)))
             .and_then(|()| self.table(resource, parts, document));
-        // A place outside the package cannot stand among its files, so the resource's name does.
-        let label = |path: &&str| {
-            if is_remote(path) || leaves(Path::new(path)) {
-                format!("{}#{}", crate::document::DESCRIPTOR, name.replace('/', "_")).into()
-            } else {
-                without_dots(Path::new(path))
+        let mut notes = Notes::new(document);
+        let mut labels = Vec::new();
+        for (written, path) in written.into_iter().zip(paths) {
+            if is_remote(written) || leaves(Path::new(written)) {
+                // A place outside the package cannot stand among its files, so the resource's name does.
+                labels.push(format!("{DESCRIPTOR}#{}", name.replace('/', "_")).into());
+                continue;
             }
-        };
-        Ok(Some(PendingResource { paths: written.iter().map(label).collect(), name, outcome }))
+            if path != without_dots(Path::new(written)) {
+                let message = format!(
+                    "{written} is spelled {} on disk, and other tools may not find it",
+                    shown(&path)
+                );
+                notes.suspect(&location.span, message);
+            }
+            labels.push(path);
+        }
+        if let Ok(rules) = &mut outcome {
+            rules.notes.extend(notes.into_list());
+        }
+        Ok(Some(PendingResource { paths: labels, name, outcome }))
+    }
+
+    /// A path of the descriptor as the disk spells it. Nothing outside the package is looked at.
+    fn on_disk(&self, written: &str) -> PathBuf {
+        let path = without_dots(Path::new(written));
+        if leaves(&path) { path } else { self.names.spelling(self.folder, &path) }
     }
 
     /// A regular file within the package, also once links are followed.
@@ -92,7 +113,7 @@ impl ResourceReader<'_> {
         let real = |path: &Path| {
             path.canonicalize().map_err(|error| format!("{written} cannot be read: {error}"))
         };
-        match real(&self.folder.join(written))? {
+        match real(&self.folder.join(self.on_disk(written)))? {
             path if !path.starts_with(real(self.folder)?) => {
                 Err(format!("{written} is a link to outside the package's folder"))
             }

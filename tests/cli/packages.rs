@@ -124,3 +124,29 @@ fn other_formats_and_resources_without_a_schema_are_reported() {
         (&json!(1), &json!({ "unsupported": 2 }))
     );
 }
+
+#[test]
+fn a_resource_keeps_its_schema_in_another_letter_case() {
+    let schema = json!({ "fields": [{ "name": "id", "type": "integer" }] });
+    let sandbox = package(
+        json!([{ "path": "Data/Caf\u{e9}.CSV", "schema": schema }]),
+        &[("p/data/cafe\u{301}.csv", "id\nx\n")],
+    );
+    for args in [&[][..], &["p/datapackage.json"], &["p/data/cafe\u{301}.csv"]] {
+        let run = sandbox.jsonl(args);
+        assert_eq!(run.statuses(), ["p/data/cafe\u{301}.csv fail"]);
+        assert_eq!(run.summary()["by_rule"], json!({ "descriptor": 1, "type": 1 }));
+    }
+    let typed = sandbox.shell("printf 'id\\nx\\n' | gridcheck --stdin-name p/DATA/CAF\u{c9}.csv");
+    assert!(typed.stdout.contains("[type]"), "{typed:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn names_that_differ_only_in_case_stay_apart() {
+    let resource = |path: &str| json!({ "path": path, "schema": { "fields": [{ "name": "id", "type": "integer" }] } });
+    let files = [("p/ab.csv", "id\n1\n"), ("p/AB.csv", "x\nx\n")];
+    let run = package(json!([resource("ab.csv"), resource("Ab.csv")]), &files).jsonl(&[]);
+    assert_eq!(run.statuses(), ["p/AB.csv pass", "p/Ab.csv error", "p/ab.csv pass"]);
+    assert_eq!(run.results()[0]["config"], Value::Null);
+}
