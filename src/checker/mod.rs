@@ -192,6 +192,14 @@ impl Checker {
         self
     }
 
+    /// Like [`Checker::config`], but as if the file were at `place`, which need not exist. Its
+    /// globs and paths start from that folder, and results name it so.
+    pub fn config_as(mut self, path: impl Into<PathBuf>, place: impl Into<PathBuf>) -> Checker {
+        self.setup.origins.rules =
+            Some(NamedRules::Moved { file: path.into(), place: place.into() });
+        self
+    }
+
     /// Uses these compiled rules for every file, in place of a rules file.
     pub fn rules(mut self, rules: &Rules) -> Checker {
         self.setup.origins.rules = Some(NamedRules::Compiled(Arc::clone(&rules.file)));

@@ -114,6 +114,9 @@ pub struct RunArgs {
     /// Use this rules file for every file
     #[arg(long, value_name = "FILE", conflicts_with = "no_config")]
     config: Option<PathBuf>,
+    /// Use the --config file as if it were at PATH, where its globs then start
+    #[arg(long, value_name = "PATH", requires = "config")]
+    config_as: Option<PathBuf>,
     /// Ignore gridcheck.toml and datapackage.json files
     #[arg(long)]
     no_config: bool,
@@ -334,7 +337,10 @@ impl RunArgs {
             .max_findings(self.max_findings)
             .allow_empty(self.allow_empty);
         if let Some(path) = &self.config {
-            checker = checker.config(path);
+            checker = match &self.config_as {
+                Some(place) => checker.config_as(path, place),
+                None => checker.config(path),
+            };
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);

@@ -1,19 +1,17 @@
 //! From flags, rules files and descriptors to the plan for each file.
 
-mod json_schema;
-
 mod allow;
 mod file_choice;
 mod folders;
 mod join;
+mod json_schema;
 mod keys;
 mod mentions;
 mod resolve;
 mod rules_file;
 
-pub(crate) use json_schema::json_schema;
-
 pub(crate) use file_choice::FileChoice;
+pub(crate) use json_schema::json_schema;
 pub(crate) use keys::keys;
 pub(crate) use resolve::{NamedRules, Resolver, RuleOrigins};
 pub(crate) use rules_file::RulesFile;

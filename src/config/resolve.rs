@@ -28,6 +28,11 @@ pub(crate) struct RuleOrigins {
 #[derive(Clone, Debug)]
 pub(crate) enum NamedRules {
     File(PathBuf),
+    /// A file that acts, and is named, as if it were at `place`.
+    Moved {
+        file: PathBuf,
+        place: PathBuf,
+    },
     Compiled(Arc<RulesFile>),
 }
 
@@ -77,7 +82,13 @@ impl<'a> Resolver<'a> {
             default_plan: Arc::new(default_plan),
         };
         match &origins.rules {
-            Some(NamedRules::File(path)) => resolver.load_rules(&resolver.absolute(path))?,
+            Some(NamedRules::File(path)) => {
+                let path = resolver.absolute(path);
+                resolver.load_rules(&path, &path)?;
+            }
+            Some(NamedRules::Moved { file, place }) => {
+                resolver.load_rules(file, &resolver.absolute(place))?
+            }
             Some(NamedRules::Compiled(file)) => resolver.add_rules(Arc::clone(file)),
             None => {}
         }
@@ -88,9 +99,9 @@ impl<'a> Resolver<'a> {
         absolute(&self.folders.cwd, path)
     }
 
-    fn load_rules(&mut self, path: &Path) -> Result<(), Error> {
-        let file = RulesFile::load(path, shown_from(&self.folders.cwd, path))?;
-        self.loaded_by_path.insert(path.into(), self.loaded.len());
+    fn load_rules(&mut self, path: &Path, place: &Path) -> Result<(), Error> {
+        let file = RulesFile::load(path, place, shown_from(&self.folders.cwd, place))?;
+        self.loaded_by_path.insert(place.into(), self.loaded.len());
         self.add_rules(Arc::new(file));
         Ok(())
     }
@@ -113,7 +124,7 @@ impl<'a> Resolver<'a> {
         }
         let Some(path) = self.folders.get(folder).rules_file.clone() else { return Ok(None) };
         if !self.loaded_by_path.contains_key(&path) {
-            self.load_rules(&path)?;
+            self.load_rules(&path, &path)?;
         }
         Ok(Some(self.loaded_by_path[&path]))
     }

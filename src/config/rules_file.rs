@@ -1,7 +1,6 @@
 //! Compiles `gridcheck.toml`. Most keys are handed on to the rules that own them.
 
 use std::fmt;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -50,7 +49,6 @@ impl std::panic::RefUnwindSafe for RulesFile {}
 /// One `[[check]]`.
 pub(super) struct Entry {
     pub choice: FileChoice,
-
     pub options: ReadOptions,
     pub policy: RowPolicy,
     pub check: Arc<Check>,
@@ -58,11 +56,11 @@ pub(super) struct Entry {
 }
 
 impl RulesFile {
-    /// `path` is absolute, and `name` is how messages show it.
-    pub(crate) fn load(path: &Path, name: String) -> Result<RulesFile, RulesError> {
+    /// Reads `path` as if it were at `place`, which is absolute. `name` is how messages show it.
+    pub(crate) fn load(path: &Path, place: &Path, name: String) -> Result<RulesFile, RulesError> {
         let document = Document::read(path, name.clone())
             .map_err(|why| RulesError::of_file(format!("{name} {why}")))?;
-        RulesFile::parse(document, path.parent().unwrap_or(path).into())
+        RulesFile::parse(document, place.parent().unwrap_or(place).into())
     }
 
     /// No data is read: the lookups are still to be filled in.

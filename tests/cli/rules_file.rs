@@ -122,3 +122,19 @@ fn the_rules_file_of_version_1_still_works() {
         (gridcheck::Status::Pass, 2, 0)
     );
 }
+
+#[test]
+fn config_as_moves_globs_references_and_the_name() {
+    let rules =
+        "[[check]]\nfiles = 'in/*.csv'\ncolumn.id.references = { file = 'ids.txt', column = 'id' }";
+    let sandbox = Sandbox::with(&[
+        ("elsewhere/draft.toml", rules),
+        ("data/ids.txt", "id\n1\n"),
+        ("data/in/a.csv", "id\n2\n"),
+    ]);
+    let run =
+        sandbox.jsonl(&["data", "--config", "elsewhere/draft.toml", "--config-as", "data/r.toml"]);
+    assert_eq!(run.statuses(), ["data/in/a.csv fail"]);
+    assert_eq!(run.results()[0]["config"], "data/r.toml");
+    assert_eq!(sandbox.run(&["data", "--config-as", "data/r.toml"]).code, 2);
+}
