@@ -50,6 +50,9 @@ pub enum Command {
         /// Replace a rules file that is already there
         #[arg(long)]
         force: bool,
+        /// Print the rules, and write no file
+        #[arg(long, conflicts_with = "force")]
+        stdout: bool,
         #[command(flatten)]
         input: Box<InputArgs>,
     },

@@ -39,7 +39,8 @@ pub fn run() -> ExitCode {
 fn dispatch(mut cli: Cli) -> Result<Status, Error> {
     let text = match cli.command.take() {
         None => return check(cli),
-        Some(Command::Init { path, force, input }) => return init(&path, force, &input),
+        Some(Command::Init { path, stdout: true, input, .. }) => infer(&path, &input)?.into_bytes(),
+        Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),
         Some(Command::Report { files, output }) => {
             let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None)?;
             let summary = gridcheck::merge(&files, |result| outputs.add(&result))?;
@@ -107,19 +108,20 @@ fn init(path: &Path, force: bool, input: &InputArgs) -> Result<Status, Error> {
     if !force && target.symlink_metadata().is_ok() {
         return Err(Error::Usage(format!("{shown} already exists; --force replaces it")));
     }
-    let inferred = input.checker()?.infer(path)?;
-    for (file, why) in inferred.left_out() {
-        say(&format!("left out {}: {why}", file.replace('\n', "\\n")));
-    }
-    let Some(rules) = inferred.rules() else {
-        return Err(Error::Usage(format!(
-            "found no well-formed CSV or TSV file in {}",
-            path.display()
-        )));
-    };
+    let rules = infer(path, input)?;
     let mut file = AtomicFile::create(&target)?;
     file.write_all(rules.as_bytes())?;
     file.commit()?;
     say(&format!("wrote {shown}; read it over, and then run gridcheck"));
     Ok(Status::Pass)
+}
+
+fn infer(path: &Path, input: &InputArgs) -> Result<String, Error> {
+    let inferred = input.checker()?.infer(path)?;
+    for (file, why) in inferred.left_out() {
+        say(&format!("left out {}: {why}", file.replace('\n', "\\n")));
+    }
+    inferred.rules().map(Into::into).ok_or_else(|| {
+        Error::Usage(format!("found no well-formed CSV or TSV file in {}", path.display()))
+    })
 }

@@ -197,3 +197,13 @@ proptest! {
         prop_assert_eq!(summary.unwrap().problems().len(), 0, "{}", rules);
     }
 }
+
+#[test]
+fn stdout_prints_the_rules_and_leaves_the_folder_alone() {
+    let sandbox =
+        Sandbox::with(&[("a.csv", "id,kg\n1,2.5\n2,3.5\n"), ("gridcheck.toml", "# mine")]);
+    let printed = sandbox.run(&["init", "--stdout"]);
+    assert_eq!((printed.code, sandbox.read("gridcheck.toml").as_str()), (0, "# mine"));
+    sandbox.run(&["init", "--force"]);
+    assert_eq!(printed.stdout, sandbox.read("gridcheck.toml"));
+}
