@@ -32,6 +32,9 @@ pub struct Cli {
     /// Files and folders to check; - is standard input [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Print the man page, as roff
+    #[arg(long, exclusive = true)]
+    pub man: bool,
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]

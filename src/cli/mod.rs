@@ -4,6 +4,7 @@ mod args;
 mod atomic;
 mod git;
 mod list;
+mod man;
 mod outputs;
 mod protect;
 mod terminal;
@@ -38,6 +39,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(mut cli: Cli) -> Result<Status, Error> {
     let text = match cli.command.take() {
+        None if cli.man => man::page(Cli::command())?,
         None => return check(cli),
         Some(Command::Init { path, stdout: true, input, .. }) => infer(&path, &input)?.into_bytes(),
         Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),

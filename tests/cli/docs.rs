@@ -74,16 +74,29 @@ fn toml_blocks_are_valid_rules_files() {
     }
 }
 
+fn flags() -> Vec<String> {
+    let help = Sandbox::with(&[]).shell("gridcheck -h; gridcheck init -h").stdout;
+    help.lines()
+        .filter(|line| line.trim_start().starts_with('-'))
+        .filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")))
+        .map(Into::into)
+        .collect()
+}
+
 #[test]
 fn every_flag_is_documented() {
     let docs: String = pages().iter().map(|page| fs::read_to_string(page).unwrap()).collect();
-    let help = Sandbox::with(&[]).run(&["-h"]).stdout;
-    let flags = help
-        .lines()
-        .filter(|line| line.trim_start().starts_with('-'))
-        .filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
-    let undocumented: Vec<&str> = flags
-        .filter(|flag| !docs.contains(flag) && !["--help", "--version"].contains(flag))
-        .collect();
+    let mut undocumented = flags();
+    undocumented.retain(|flag| !docs.contains(flag) && flag != "--help" && flag != "--version");
     assert_eq!(undocumented, [""; 0]);
+}
+
+#[test]
+fn the_man_page_has_every_flag_and_subcommand() {
+    let sandbox = Sandbox::with(&[]);
+    let page = sandbox.run(&["--man"]).stdout.replace("\\-", "-");
+    assert!(page.contains(".TH gridcheck 1"));
+    for word in flags().iter().map(String::as_str).chain(["gridcheck init", "gridcheck explain"]) {
+        assert!(page.contains(word), "{word}");
+    }
 }
