@@ -21,6 +21,7 @@ mod init_globs;
 mod library;
 mod overview;
 mod packages;
+mod python;
 mod report_files;
 mod reports;
 mod rows_out;

@@ -1,0 +1,13 @@
+"""Validate CSV and TSV files, folders of them, and data frames.
+
+`check` runs the gridcheck command that came with this package, and returns its results:
+
+    gridcheck.check("deliveries", rules="gridcheck.toml").raise_for_violations()
+"""
+
+from ._check import check
+from ._errors import UsageError, ViolationsError
+from ._infer import infer
+from ._run import Run
+
+__all__ = ["Run", "UsageError", "ViolationsError", "check", "infer"]

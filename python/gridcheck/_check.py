@@ -1,0 +1,99 @@
+"""Checks paths and frames. All paths share one run of the command, and each frame has its own."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _command, _frames, _rules
+from ._errors import UsageError
+from ._frames import Frame
+from ._options import CheckOptions, StrPath, flags, given, path_argument
+from ._run import Run
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+# The command lists 20, which suits a screen. A program expects them all, within reason.
+MAX_FINDINGS = 10_000
+
+
+def check(
+    paths: StrPath | Frame | Iterable[StrPath | Frame] | Mapping[str, Frame] = ".",
+    rules: StrPath | None = None,
+    **options: Unpack[CheckOptions],
+) -> Run:
+    """Checks files, folders and frames, and returns what was found.
+
+    `paths` is a path, a frame, a list of them, or a dict that gives frames their file names.
+    `rules` is a rules file or its text. Without it, each file has the nearest `gridcheck.toml`.
+    `options` are the command's flags, such as `audit=True` or `delimiter=";"`.
+
+    Bad data never raises: see `Run.passed`. Wrong options or rules raise `UsageError`.
+    """
+    chosen = {"max_findings": MAX_FINDINGS, **given("check", options, CheckOptions.__annotations__)}
+    files, frames = _sort_out(paths, rules)
+    if frames and (chosen.get("write_baseline") or chosen.get("prune_baseline")):
+        raise UsageError("a baseline lists the faults of files, so save the frame first")
+    runs = []
+    with _rules.as_options(rules, [*files, *frames]) as rule_options:
+        chosen |= rule_options
+        if not files and not frames:
+            # With no path, the command would check the current folder.
+            runs.append(_run_once({"files_from": "-", **chosen}, []))
+        elif files:
+            runs.append(_run_once(chosen, files))
+        for name, frame in frames.items():
+            as_stdin = {**_frames.LAYOUT, **chosen, "stdin_name": name}
+            runs.append(_run_once(as_stdin, ["-"], _frames.as_csv(frame)))
+    return runs[0] if len(runs) == 1 else _merge(runs)
+
+
+def _sort_out(paths: Any, rules: StrPath | None) -> tuple[list[str], dict[str, Frame]]:
+    """The paths, and the frames by their names."""
+    if isinstance(paths, Mapping):
+        if not all(map(_frames.is_frame, paths.values())):
+            raise TypeError("each value of the dict must be a pandas or Polars frame")
+        return [], {os.fsdecode(name): frame for name, frame in paths.items()}
+    is_single = isinstance(paths, str | bytes | os.PathLike) or _frames.is_frame(paths)
+    items = [paths] if is_single else list(paths)
+    frames = [item for item in items if _frames.is_frame(item)]
+    files = [path_argument(item) for item in items if not _frames.is_frame(item)]
+    if len(frames) == 1:
+        return files, {_name_of_frame(rules): frames[0]}
+    return files, {f"frame-{number}.csv": frame for number, frame in enumerate(frames, 1)}
+
+
+def _name_of_frame(rules: StrPath | None) -> str:
+    if isinstance(rules, _rules.InferredRules) and rules.file_name:
+        return rules.file_name
+    return _frames.DEFAULT_NAME
+
+
+def _run_once(options: Mapping[str, object], paths: Sequence[str], stdin: bytes = b"") -> Run:
+    run = _read_run([*flags(options), "--", *paths], stdin)
+    rules_were_meant = "config" in options or "stdin_name" in options
+    none_matched = 0 < run.summary["unmatched"] == run.summary["files"]
+    if rules_were_meant and none_matched and "deny_unmatched" not in options:
+        # Rules that applied to nothing must not look like a pass.
+        return _run_once({**options, "deny_unmatched": True}, paths, stdin)
+    return run
+
+
+def _merge(runs: Sequence[Run]) -> Run:
+    with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
+        saved = [Path(scratch, f"{number}.jsonl") for number in range(len(runs))]
+        for file, run in zip(saved, runs, strict=True):
+            file.write_bytes(run.report("jsonl").encode())
+        return _read_run(list(map(str, saved)), command=["report"])
+
+
+def _read_run(arguments: Sequence[str], stdin: bytes = b"", command: Sequence[str] = ()) -> Run:
+    done = _command.run([*command, "--format=jsonl", "--no-progress", *arguments], stdin)
+    # Only a run that came to its end has a summary.
+    if not done.stdout.rstrip().rpartition(b"\n")[2].startswith(b'{"type":"summary"'):
+        raise UsageError(_command.complaint(done))
+    return Run(done.stdout, passed=done.returncode == 0)

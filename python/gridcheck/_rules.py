@@ -1,0 +1,50 @@
+"""Hands rules to the command, whether they are a file or text."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ._options import StrPath
+
+
+class InferredRules(str):
+    """TOML text that remembers where it was inferred, because its globs start there."""
+
+    folder: Path
+    file_name: str | None
+
+
+@contextlib.contextmanager
+def as_options(rules: StrPath | None, paths: Sequence[str]) -> Iterator[dict[str, object]]:
+    """The options that make the command use `rules` for `paths`."""
+    if rules is None:
+        yield {}
+    elif isinstance(rules, str) and _is_text(rules):
+        with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
+            file = Path(scratch, "rules.toml")
+            file.write_bytes(rules.encode())
+            yield {"config": file, "config_as": _folder_of(rules, paths) / "<rules>"}
+    else:
+        yield {"config": os.fspath(rules)}
+
+
+def _is_text(rules: str) -> bool:
+    if "\n" in rules:
+        return True
+    # A folder may well be called `year=2024`.
+    could_be_path = rules.endswith(".toml") or os.path.exists(rules)
+    return not could_be_path and ("=" in rules or rules.startswith("["))
+
+
+def _folder_of(rules: str, paths: Sequence[str]) -> Path:
+    """Rules inferred from one delivery apply to another as if they had been saved in it."""
+    if not isinstance(rules, InferredRules):
+        return Path()
+    places = [Path(os.path.abspath(path)) for path in paths]
+    if all(place.is_relative_to(rules.folder) for place in places):
+        return rules.folder
+    return Path(os.path.commonpath([p if p.is_dir() else p.parent for p in places]))

@@ -1,0 +1,35 @@
+"""A fresh current folder for each test."""
+
+import importlib.util
+import os
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+POSITIVE = "[[check]]\ncolumn.n = { type = 'integer', min = 0 }\n"
+
+
+def needs(*modules):
+    absent = [name for name in modules if not importlib.util.find_spec(name)]
+    return unittest.skipIf(absent and not os.environ.get("GRIDCHECK_NO_SKIPS"), f"needs {absent}")
+
+
+def places(run):
+    return [(found["path"], found["rule"], found.get("line")) for found in run.findings]
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+        # Keeps the search for rules files inside.
+        os.mkdir(".git")
+
+    def write(self, name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return path

@@ -1,0 +1,78 @@
+import datetime
+import importlib
+
+from support import POSITIVE, InFolder, needs, places
+
+import gridcheck
+
+
+@needs("pandas", "polars")
+class Frames(InFolder):
+    def setUp(self):
+        super().setUp()
+        self.pandas = importlib.import_module("pandas")
+        self.polars = importlib.import_module("polars")
+
+    def frames(self, **columns):
+        return [
+            kind(columns)
+            for kind in (self.pandas.DataFrame, self.polars.DataFrame, self.polars.LazyFrame)
+        ]
+
+    def test_a_frame_stands_for_a_path(self):
+        for frame in self.frames(n=[1, None, -3], day=[datetime.date(2024, 1, 31)] * 3):
+            run = gridcheck.check(frame, POSITIVE + "column.day.type = 'date'")
+            self.assertEqual(places(run), [("frame.csv", "range", 4)])
+
+    def test_no_row_is_guessed_away(self):
+        rules = "[[check]]\ncolumn.a = { required = true, max-length = 1 }"
+        for frame in self.frames(a=["# note", None, "x", "a;b\nc", "Source: the survey", None]):
+            run = gridcheck.check(frame, rules)
+            self.assertEqual([found["row"] for found in run.findings], [2, 3, 5, 6, 7])
+
+    def test_rules_for_the_original_file_fit_its_frame(self):
+        layout = (
+            "delimiter = ';'\nencoding = 'latin1'\nskip-lines = 2\nskip-footer = 1\nescape = '\\'\n"
+        )
+        rules = f"[[check]]\n{layout}decimal = 'comma'\nthousands = '.'\ncolumn.kg.max = 2\n"
+        for frame in self.frames(kg=[1.125, 2.5], town=["Orléans", "a\\"]):
+            run = gridcheck.check(frame, rules + "column.town.one-of = ['Orléans', 'a\\']")
+            self.assertEqual(places(run), [("frame.csv", "range", 3)])
+
+    def test_a_frame_must_match_a_check_and_a_dict_names_it(self):
+        self.write("data/gridcheck.toml", POSITIVE + "files = 'orders.csv'")
+        good, bad, _ = self.frames(n=[1])[0], *self.frames(n=[-1])[1:]
+        self.assertEqual(
+            places(gridcheck.check(good, "data/gridcheck.toml")), [("frame.csv", "unmatched", None)]
+        )
+        self.assertEqual(
+            places(gridcheck.check({"data/orders.csv": bad})), [("data/orders.csv", "range", 2)]
+        )
+
+    def test_frames_and_paths_mix(self):
+        run = gridcheck.check([self.write("a.csv", "n\n1\n"), *self.frames(n=[-1])], POSITIVE)
+        self.assertEqual([file["status"] for file in run.files], ["pass", "fail", "fail", "fail"])
+        self.assertFalse(run.passed)
+
+    def test_a_pandas_index_is_a_column_unless_it_only_counts(self):
+        frame = self.pandas.DataFrame({"n": [1, -1], "kg": [1.0, None]})
+        self.assertEqual(gridcheck.check(frame[1:], POSITIVE).files[0]["columns"], 2)
+        self.assertEqual(
+            places(gridcheck.check(frame.set_index("n"), POSITIVE)), [("frame.csv", "range", 3)]
+        )
+        self.assertEqual(frame["kg"].dtype, "float64")
+
+    def test_a_fraction_beside_a_missing_value_is_kept(self):
+        for frame in self.frames(n=[1.5, None]):
+            self.assertEqual(places(gridcheck.check(frame, POSITIVE)), [("frame.csv", "type", 2)])
+
+    def test_rules_inferred_from_a_frame_or_its_file_fit_it(self):
+        file = self.write("data/sites.csv", "id;n\na;1\nb;2\n")
+        for good, bad in zip(
+            self.frames(id=["a", "b"], n=[1, 2]), self.frames(id=["a"], n=["x"]), strict=True
+        ):
+            for rules in (gridcheck.infer(good), gridcheck.infer(file)):
+                self.assertTrue(gridcheck.check(good, rules))
+                self.assertEqual(
+                    [found["rule"] for found in gridcheck.check(bad, rules).findings], ["type"]
+                )

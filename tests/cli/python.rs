@@ -1,0 +1,18 @@
+//! The Python package's own tests, against the command that was just built.
+#![cfg(unix)]
+
+use std::process::Command;
+
+use crate::sandbox::BINARY;
+
+/// Those on frames are skipped where pandas or Polars is absent. `.ci/run` installs both.
+#[test]
+fn python_package() {
+    let output = Command::new("python3")
+        .args(["-B", "-m", "unittest", "discover", "--start-directory", "python/tests"])
+        .env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/python"))
+        .env("GRIDCHECK_BINARY", BINARY)
+        .output()
+        .expect("these tests need python3, version 3.10 or later");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
