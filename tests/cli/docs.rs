@@ -29,27 +29,56 @@ fn generated_pages_have_not_drifted() {
     );
 }
 
-/// Each `$` line of a `console` block is run beside a copy of the fixtures.
+/// Each `$` line of a `console` block is run beside a copy of the fixtures. A `toml` block that
+/// starts with `# Save as FILE` or `# Add to FILE` is saved first, as a reader would save it.
 #[test]
 fn console_blocks_show_real_output() {
     for page in pages() {
         let sandbox = Sandbox::with(&[]);
         sandbox.shell(&format!("cp -R '{}/fixtures' .", env!("CARGO_MANIFEST_DIR")));
-        let text = fs::read_to_string(&page).unwrap();
-        let blocks = text.split("```").enumerate().map(|(at, block)| {
-            match block.strip_prefix("console\n").filter(|_| at % 2 == 1) {
-                Some(session) => session.lines().filter_map(|line| line.strip_prefix("$ ")).fold(
-                    "console\n".to_owned(),
-                    |shown, line| {
-                        let run =
-                            sandbox.shell(&line.replace("cargo run --release --", "gridcheck"));
-                        format!("{shown}$ {line}\n{}{}", run.stderr, run.timeless())
-                    },
-                ),
-                None => block.to_owned(),
+        let mut blocks: Vec<String> =
+            fs::read_to_string(&page).unwrap().split("```").map(Into::into).collect();
+        for block in blocks.iter_mut().skip(1).step_by(2) {
+            let (language, text) = block.split_once('\n').unwrap();
+            let first_line = text.lines().next().unwrap_or_default();
+            if let Some(file) = first_line.strip_prefix("# Save as ") {
+                sandbox.write(file, text);
+            } else if let Some(file) = first_line.strip_prefix("# Add to ") {
+                sandbox.write(file, sandbox.read(file) + text);
+            } else if language == "console" {
+                *block = format!("console\n{}", replay(&sandbox, text));
             }
-        });
-        assert_current(&page, &blocks.collect::<Vec<_>>().join("```"));
+        }
+        assert_current(&page, &blocks.join("```"));
+    }
+}
+
+fn replay(sandbox: &Sandbox, session: &str) -> String {
+    let mut shown = String::new();
+    for line in session.lines().filter_map(|line| line.strip_prefix("$ ")) {
+        let run = sandbox.shell(line);
+        shown += &format!("$ {line}\n{}{}", run.stderr, run.timeless());
+    }
+    shown
+}
+
+#[test]
+fn links_lead_to_a_page_and_a_heading() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    for page in pages().into_iter().filter(|page| !page.ends_with("rule-reference.md")) {
+        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let link = link.split(')').next().unwrap();
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted)
+            };
+            assert!(target.exists() && (wanted.is_empty() || has_heading()), "{page:?}: {link}");
+        }
     }
 }
 
@@ -58,6 +87,9 @@ fn toml_blocks_are_valid_rules_files() {
     for page in pages().into_iter().filter(|page| !page.ends_with("rule-reference.md")) {
         for block in fs::read_to_string(&page).unwrap().split("```toml\n").skip(1) {
             let rules = block.split("```").next().unwrap();
+            if rules.starts_with("# Save as ") {
+                continue;
+            }
             let sandbox = Sandbox::with(&[
                 ("gridcheck.toml", rules),
                 ("sensors.csv", "id\nS1\n"),
