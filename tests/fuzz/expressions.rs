@@ -16,9 +16,12 @@ libfuzzer_sys::fuzz_target!(|expression: &str| {
     };
     let failures = |rows: &[[&str; 3]]| {
         let result = checker.check_grid([["a", "b", "c"]].iter().chain(rows)).unwrap();
-        result.findings().iter().filter(|finding| finding.rule() == "assert").count()
+        result.by_rule().find(|(rule, _)| *rule == "assert").map_or(0, |(_, count)| count)
     };
+    // Some inputs get enough rows for three blocks.
+    let copies = if expression.ends_with("  ") { 2000 } else { 1 };
+    let together = failures(&ROWS.repeat(copies));
     if !expression.to_lowercase().contains("above") {
-        assert_eq!(failures(&ROWS), ROWS.chunks(1).map(failures).sum::<usize>());
+        assert_eq!(together, ROWS.chunks(1).map(failures).sum::<u64>() * copies as u64);
     }
 });

@@ -1,7 +1,9 @@
 //! Any bytes in any dialect: no panic, and the same result by the fast path and the general one.
 #![no_main]
 
-use gridcheck::Checker;
+mod stretch;
+
+use gridcheck::{Checker, FileResult};
 
 const OPTIONS: [(&str, &str); 8] = [
     ("strict", "true"),
@@ -14,23 +16,40 @@ const OPTIONS: [(&str, &str); 8] = [
     ("header", "true"),
 ];
 
+/// What does not depend on the spelling of the delimiter.
+fn outline(result: &FileResult) -> impl PartialEq + std::fmt::Debug {
+    let findings: Vec<_> = result
+        .findings()
+        .iter()
+        .filter(|finding| finding.severity() == gridcheck::Severity::Error)
+        .map(|found| (found.rule().to_owned(), found.place().line(), found.place().column()))
+        .collect();
+    (result.status(), result.rows(), result.violations(), findings)
+}
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [chosen, limit, text @ ..] = data else { return };
     let options = OPTIONS.iter().enumerate().filter(|(bit, _)| chosen >> bit & 1 == 1);
     let checker = options.fold(Checker::new().jobs(1), |checker, (_, (name, value))| {
         checker.read_option(name, value).unwrap()
     });
-    let checker =
-        if *limit < 64 { checker.max_row_bytes((*limit).into()).max_columns(5) } else { checker };
-    let result = checker.check_reader("a.csv", text).unwrap();
-
-    // A comment mark that the text lacks rules out the fast path, and changes nothing else.
-    if !text.iter().any(|byte| b"#~\x1f".contains(byte)) && text.is_ascii() && !text.contains(&0) {
-        let general =
-            checker.read_option("comment", "~").unwrap().check_reader("a.csv", text).unwrap();
-        assert_eq!(
-            (result.status(), result.rows(), result.findings()),
-            (general.status(), general.rows(), general.findings())
-        );
+    let text = stretch::stretch(text);
+    if *limit < 64 {
+        let limited = checker.max_row_bytes((*limit).into()).max_columns(5);
+        return drop(limited.check_reader("a.csv", &text[..]).unwrap());
     }
+    let plain = str::from_utf8(&text).ok().filter(|text| text.is_ascii() && *limit >= 128);
+    let Some(plain) = plain else { return drop(checker.check_reader("a.csv", &text[..]).unwrap()) };
+
+    // A delimiter of two bytes rules out the fast path, and moves the ends of the blocks.
+    let pinned = [("strict", "true"), ("encoding", "utf-8")];
+    let checker =
+        pinned.iter().fold(checker, |all, (name, value)| all.read_option(name, value).unwrap());
+    let [fast, general] = [",", "§"].map(|delimiter| {
+        // The first line keeps the text from being taken for a compressed file or a workbook.
+        let text = format!("a,b\n{plain}").replace(',', delimiter);
+        let checker = checker.clone().read_option("delimiter", delimiter).unwrap();
+        outline(&checker.check_reader("a.csv", text.as_bytes()).unwrap())
+    });
+    assert_eq!(fast, general);
 });
