@@ -114,13 +114,15 @@ fn a_target_is_read_once() {
 }
 
 #[test]
-fn the_rules_file_of_version_1_still_works() {
-    let summary =
-        gridcheck::Checker::new().check_paths(["fixtures/saved/version-1"], |_| Ok(())).unwrap();
-    assert_eq!(
-        (summary.status(), summary.passed(), summary.warnings()),
-        (gridcheck::Status::Pass, 2, 0)
-    );
+fn the_rules_files_of_version_1_still_work() {
+    for (folder, files) in [("version-1", 2), ("version-1-extended", 1)] {
+        let folder = format!("fixtures/saved/{folder}");
+        let summary = gridcheck::Checker::new().check_paths([folder], |_| Ok(())).unwrap();
+        assert_eq!(
+            (summary.status(), summary.passed(), summary.warnings()),
+            (gridcheck::Status::Pass, files, 0)
+        );
+    }
 }
 
 #[test]

@@ -74,12 +74,12 @@ fn an_empty_shard_passes_and_an_empty_run_stays_an_error() {
 }
 
 #[test]
-fn a_saved_run_of_version_1_opens_whole() {
-    let saved = include_str!("../../fixtures/saved/version-1.jsonl");
-    assert_eq!(
-        Sandbox::with(&[("saved.jsonl", saved)])
-            .run(&["report", "-f", "jsonl", "saved.jsonl"])
-            .stdout,
-        saved
-    );
+fn saved_runs_of_version_1_open_whole() {
+    for saved in [
+        include_str!("../../fixtures/saved/version-1.jsonl"),
+        include_str!("../../fixtures/saved/version-1-extended.jsonl"),
+    ] {
+        let sandbox = Sandbox::with(&[("saved.jsonl", saved)]);
+        assert_eq!(sandbox.run(&["report", "-f", "jsonl", "saved.jsonl"]).stdout, saved);
+    }
 }
