@@ -36,7 +36,10 @@ function drawFile(file, place) {
   let openRow = isOpen ? drawOpenRow(file) : null;
   const toggle = Object.assign(make("button", "toggle"), { ariaLabel: `Details of ${file.path}`, ariaExpanded: String(isOpen) });
   name.prepend(toggle);
-  name.append(Object.assign(make("a", "link permalink", "link"), { href: `#${new URLSearchParams({ file: file.path })}` }));
+  // In a notebook's frame, the link would lead to the notebook.
+  if (location.protocol !== "about:") {
+    name.append(Object.assign(make("a", "link permalink", "link"), { href: `#${new URLSearchParams({ file: file.path })}` }));
+  }
   row.onclick = ({ target }) => {
     // Dragging over a path selects it, and is no click.
     if (target instanceof HTMLAnchorElement || (target !== toggle && !getSelection()?.isCollapsed)) return;
