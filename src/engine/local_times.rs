@@ -49,6 +49,7 @@ impl<'a> LocalTimes<'a> {
 fn guides<'a>(table: &Table<'a>, column: usize) -> Vec<(usize, BoundCheck<'a>)> {
     let reads_column = |bound: &BoundCheck| {
         bound.found().contains(&Some(column))
+            || bound.own.found.matches.values().any(|matched| matched.contains(&column))
             || (bound.check.cells.is_some() && bound.columns(ColumnRef::Cells).contains(&column))
     };
     let takes_all_rows = |bound: &BoundCheck| bound.check.condition.is_empty();
