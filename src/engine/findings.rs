@@ -47,8 +47,9 @@ pub(crate) struct Findings<'a> {
     warnings: Shortlist,
     tiles: Tiles,
     pub(super) faulty_cells: FaultyCells,
-    /// By their numbers in the block, the cells that [`Findings::claim_cell`] has given out.
-    claimed_cells: Vec<bool>,
+    /// By their numbers in the block, the weight with which each cell was
+    /// [claimed](Findings::claim_cell), or 0.
+    claimed_cells: Vec<u8>,
 }
 
 /// What a file's list still takes. The default takes everything.
@@ -173,16 +174,25 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// True only the first time that a cell is asked for, so that several checks report it once.
+    /// Whether to report this cell with `severity`. Several checks report a cell only once, but a
+    /// warning never hides a violation.
     #[inline]
-    pub(crate) fn claim_cell(&mut self, cell: usize) -> bool {
+    pub(crate) fn claim_cell(&mut self, cell: usize, severity: Severity) -> bool {
         if self.claimed_cells.len() <= cell {
-            self.claimed_cells.resize(2 * cell + 1, false);
+            self.claimed_cells.resize(2 * cell + 1, 0);
         }
-        let is_free = !self.claimed_cells[cell];
+        let weight = if severity == Severity::Error { 2 } else { 1 };
+        let is_free = self.claimed_cells[cell] < weight;
         // A check that may allow the fault must not keep a stricter one from seeing it.
-        self.claimed_cells[cell] |= self.origin.is_none();
+        if is_free && self.origin.is_none() {
+            self.claimed_cells[cell] = weight;
+        }
         is_free
+    }
+
+    /// The severity that `rule` has in the check that is running. `None` if it is off.
+    pub(crate) fn severity_of(&mut self, rule: &'static About) -> Option<Severity> {
+        self.counter(rule, (rule.severity, self.check_severity)).severity
     }
 
     /// `row` and `column` count from 1, and are 0 for a whole file or a whole row.

@@ -1,7 +1,7 @@
 //! Long whole numbers that a spreadsheet has rounded.
 
 use crate::engine::{About, Example, Family, Findings, RowBatch, TableRule, hints};
-use crate::result::Finding;
+use crate::result::{Finding, Severity};
 use crate::value::{Kind, Value};
 
 pub(super) const FAMILY: Family = Family { rules: &[&ROUNDED_ID], ..Family::WITHOUT_KEYS };
@@ -33,7 +33,8 @@ impl TableRule for RoundedIds {
 
 /// For a cell that is meant to be an id.
 pub(super) fn flag_if_rounded(batch: &RowBatch, row: usize, column: usize, out: &mut Findings) {
-    if hints::is_rounded_id(batch.cell(row, column).text()) && out.claim_cell(batch.id(row, column))
+    if hints::is_rounded_id(batch.cell(row, column).text())
+        && out.claim_cell(batch.id(row, column), Severity::Warning)
     {
         batch.warn(out, &ROUNDED_ID, row, column, |subject| {
             Finding::new(format!("{subject} has an exponent, so its last digits may be lost"))

@@ -4,7 +4,7 @@ use crate::engine::{
     About, ColumnRef, Example, Family, Findings, RowBatch, Rule, Sequence, Tracker, hints,
 };
 use crate::read::looks_like_a_value;
-use crate::result::Finding;
+use crate::result::{Finding, Severity};
 use crate::value::{DateFormat, Kind, Value};
 
 pub(super) const FAMILY: Family = Family { rules: &[&TEXT_ORDER], ..Family::WITHOUT_KEYS };
@@ -58,7 +58,7 @@ impl Tracker for TextsSeen {
 }
 
 fn flag(batch: &RowBatch, row: usize, column: usize, out: &mut Findings) {
-    if !out.claim_cell(batch.id(row, column)) {
+    if !out.claim_cell(batch.id(row, column), Severity::Warning) {
         return;
     }
     batch.warn(out, &TEXT_ORDER, row, column, |subject| {

@@ -185,12 +185,13 @@ impl TableRule for Types {
             if !has_invalid(batch.values(column)) {
                 continue;
             }
+            let Some(severity) = out.severity_of(&TYPE) else { return };
             rows.clear();
             let values = batch.values(column).iter().enumerate();
             rows.extend(
                 values.filter(|(_, value)| matches!(value, Value::Invalid)).map(|(row, _)| row),
             );
-            rows.retain(|&row| out.claim_cell(batch.id(row, column)));
+            rows.retain(|&row| out.claim_cell(batch.id(row, column), severity));
             batch.flag_each(out, &TYPE, &rows, column, |row, subject| {
                 mistyped(subject, batch.parser(column).kind, batch.cell(row, column), batch.layout)
             });
