@@ -1,37 +1,19 @@
 //! Collects findings: it counts them all, and builds only those that may be listed.
 
+mod aside;
+mod listing;
+mod merge;
+
+pub(crate) use listing::Listing;
+pub(crate) use merge::Room;
+
 use super::allowance::Origin;
-use super::fault::{Fault, FaultSubject, SetAside};
+use super::fault::SetAside;
 use super::faulty_cells::FaultyCells;
-use super::gate::Gate;
-use super::shortlist::{Shortlist, compare, complete, position, sort};
+use super::shortlist::{Shortlist, position, sort};
 use super::tiles::Tiles;
-use super::{About, Settings, Verdicts, ViolationLog};
-use crate::result::{FileResult, Finding, Severity, Status};
-
-/// How findings are weighed and listed in one file.
-#[derive(Clone, Copy)]
-pub(crate) struct Listing<'a> {
-    pub limit: usize,
-    pub severities: &'a [(String, Option<Severity>)],
-    pub deny_warnings: bool,
-    /// The table's width, for the map.
-    pub width: usize,
-}
-
-impl<'a> Listing<'a> {
-    pub(crate) fn new(
-        settings: &Settings,
-        severities: &'a [(String, Option<Severity>)],
-    ) -> Listing<'a> {
-        Listing {
-            limit: settings.max_findings,
-            severities,
-            deny_warnings: settings.deny_warnings,
-            width: 0,
-        }
-    }
-}
+use super::{About, Verdicts, ViolationLog};
+use crate::result::{Finding, Severity};
 
 pub(crate) struct Findings<'a> {
     listing: Listing<'a>,
@@ -50,15 +32,6 @@ pub(crate) struct Findings<'a> {
     /// By their numbers in the block, the weight with which each cell was
     /// [claimed](Findings::claim_cell), or 0.
     claimed_cells: Vec<u8>,
-}
-
-/// What a file's list still takes. The default takes everything.
-#[derive(Default)]
-pub(crate) struct Room {
-    for_errors: Vec<Gate>,
-    for_warnings: Vec<Gate>,
-    /// That of its [`FaultyCells`].
-    horizon: Option<u64>,
 }
 
 struct Counter {
@@ -96,81 +69,6 @@ impl<'a> Findings<'a> {
             tiles,
             faulty_cells: FaultyCells::default(),
             claimed_cells: Vec::new(),
-        }
-    }
-
-    /// From now on, builds every violation and sets it aside. It counts once it is [admitted](Self::admit).
-    pub(super) fn start_setting_aside(&mut self) {
-        self.set_aside = Some(SetAside::default());
-    }
-
-    /// Says that row number `row` of this block may get a finding at the file's end.
-    pub(crate) fn await_row(&mut self, row: u64) {
-        if let Some(set_aside) = &mut self.set_aside {
-            set_aside.awaited_rows.push(row);
-        }
-        if let Some(log) = &mut self.log {
-            log.awaited_rows.push(row);
-        }
-    }
-
-    /// Adds a finding about a row that was [awaited](Self::await_row). Any other finding at a
-    /// file's end is about the whole table, wherever it is placed.
-    pub(crate) fn add_awaited(
-        &mut self,
-        rule: &'static About,
-        row: u64,
-        column: usize,
-        build: impl FnOnce() -> Finding,
-    ) {
-        self.about(|| FaultSubject::AwaitedRow, |out| out.add(rule, row, column, build));
-        if let Some(log) = &mut self.log {
-            log.blame_row(rule, row);
-        }
-    }
-
-    /// Gives `subject` to the fault that `add` sets aside, if it does.
-    #[inline]
-    pub(super) fn about(
-        &mut self,
-        subject: impl FnOnce() -> FaultSubject,
-        add: impl FnOnce(&mut Self),
-    ) {
-        let faults_before = self.set_aside.as_ref().map_or(0, |set_aside| set_aside.faults.len());
-        add(self);
-        if let Some(set_aside) = &mut self.set_aside
-            && let Some(fault) = set_aside.faults.get_mut(faults_before)
-        {
-            fault.subject = subject();
-        }
-    }
-
-    /// The faults in row order, and the [awaited](Self::await_row) rows.
-    pub(super) fn take_set_aside(&mut self) -> (Vec<Fault>, Vec<u64>) {
-        let SetAside { mut faults, awaited_rows, .. } =
-            self.set_aside.as_mut().map(std::mem::take).unwrap_or_default();
-        faults.sort_by(|a, b| compare(&a.finding, &b.finding));
-        (faults, awaited_rows)
-    }
-
-    /// Counts a fault as a violation.
-    pub(super) fn admit(&mut self, Fault { finding, rule, asked, .. }: Fault) {
-        let (row, column) = position(&finding);
-        let gate = self.counter(rule, asked).count_one();
-        self.list(rule, Severity::Error, gate, row, column as usize, || finding);
-    }
-
-    pub(super) fn admit_as_warning(&mut self, Fault { finding, rule, .. }: &Fault) {
-        let (row, column) = position(finding);
-        let gate = self.counter(rule, (Severity::Warning, Some(Severity::Warning))).count_one();
-        self.list(rule, Severity::Warning, gate, row, column as usize, || finding.clone());
-    }
-
-    /// Adds `more` to the hint of each listed finding.
-    pub(super) fn add_hint(&mut self, more: &str) {
-        for finding in self.errors.listed.iter_mut().chain(&mut self.warnings.listed) {
-            let own = finding.hint.take();
-            finding.hint = Some(own.map_or_else(|| more.into(), |own| format!("{own}; {more}")));
         }
     }
 
@@ -287,26 +185,6 @@ impl<'a> Findings<'a> {
         self.list(rule, severity, gate, row, column, build);
     }
 
-    #[cold]
-    fn put_aside(
-        &mut self,
-        rule: &'static About,
-        asked: (Severity, Option<Severity>),
-        position: (u64, u64),
-        build: impl FnOnce() -> Finding,
-    ) {
-        let finding = complete(build(), rule, Severity::Error, position);
-        let set_aside = self.set_aside.get_or_insert_default();
-        set_aside.bytes += finding.memory();
-        set_aside.faults.push(Fault {
-            finding,
-            origin: self.origin,
-            subject: FaultSubject::Usual,
-            rule,
-            asked,
-        });
-    }
-
     #[inline]
     fn list(
         &mut self,
@@ -355,13 +233,7 @@ impl<'a> Findings<'a> {
         asked: (Severity, Option<Severity>),
     ) -> &mut Counter {
         let (usual, of_check) = asked;
-        let severity = match self.listing.severities.iter().find(|(id, _)| id == rule.id) {
-            _ if rule.is_fixed && usual == Severity::Error => Some(usual),
-            Some(&(_, by_id)) => by_id.map(|by_id| of_check.unwrap_or(by_id)),
-            None => Some(of_check.unwrap_or(usual)),
-        };
-        let severity = severity
-            .map(|severity| if self.listing.deny_warnings { Severity::Error } else { severity });
+        let severity = self.listing.severity(rule, usual, of_check);
         let gate = severity.map_or(0, |severity| self.shortlist(severity).gate_of(rule.id.into()));
         let at = self.counters.len();
         self.counters.push(Counter { rule, asked, severity, count: 0, gate });
@@ -389,25 +261,6 @@ impl<'a> Findings<'a> {
         listed + self.set_aside.as_ref().map_or(0, |set_aside| set_aside.bytes)
     }
 
-    /// What the list still takes from later rows.
-    pub(crate) fn room(&self) -> Room {
-        let gates = |list: &Shortlist| list.gates.iter().map(Gate::fresh).collect();
-        Room {
-            for_errors: gates(&self.errors),
-            for_warnings: gates(&self.warnings),
-            horizon: Some(self.faulty_cells.horizon),
-        }
-    }
-
-    /// Builds only what `room` still takes.
-    pub(crate) fn keep_within(&mut self, room: &Room) {
-        if !(room.for_errors.is_empty() && room.for_warnings.is_empty()) {
-            self.errors.gates.clone_from(&room.for_errors);
-            self.warnings.gates.clone_from(&room.for_warnings);
-        }
-        self.faulty_cells.horizon = room.horizon.unwrap_or(u64::MAX);
-    }
-
     /// The verdicts on the rows of findings that were collected with no limit.
     pub(crate) fn verdicts(&mut self) -> Verdicts<'_> {
         sort(&mut self.errors.listed);
@@ -417,70 +270,5 @@ impl<'a> Findings<'a> {
     /// The row and column of the first violation.
     pub(crate) fn first_violation(&self) -> Option<(u64, u64)> {
         self.errors.listed.iter().map(position).min()
-    }
-
-    pub(crate) fn merge(&mut self, other: Findings) {
-        if other.is_empty() {
-            return;
-        }
-        for counter in other.counters {
-            self.counter(counter.rule, counter.asked).count += counter.count;
-        }
-        self.errors.merge(other.errors);
-        self.warnings.merge(other.warnings);
-        self.tiles.merge(other.tiles);
-        self.faulty_cells.merge(other.faulty_cells);
-    }
-
-    /// Forgets everything after the first violation.
-    pub(crate) fn keep_first(&mut self) {
-        let Some((row, column)) = self.first_violation() else { return };
-        self.errors.cut(1);
-        self.warnings.listed.retain(|finding| position(finding) <= (row, column));
-        self.warnings.gates.iter_mut().for_each(|gate| *gate = gate.fresh());
-        self.counters.iter_mut().for_each(|counter| counter.count = 0);
-        for finding in self.errors.listed.iter().chain(&self.warnings.listed) {
-            let is_its = |counter: &&mut Counter| {
-                counter.rule.id == finding.rule && counter.severity == Some(finding.severity)
-            };
-            self.counters.iter_mut().filter(is_its).take(1).for_each(|counter| counter.count += 1);
-        }
-        self.tiles = Tiles::new(self.listing.width);
-        if row > 0 {
-            self.tiles.mark(row, column as usize);
-        }
-    }
-
-    /// A result that has nothing but these findings, none of which is on a row.
-    pub(crate) fn into_result(mut self) -> FileResult {
-        let mut result = FileResult::default();
-        self.move_into(&mut result, 0);
-        result
-    }
-
-    /// `last_row` is the number of the file's last row.
-    pub(crate) fn move_into(&mut self, result: &mut FileResult, last_row: u64) {
-        if self.is_empty() {
-            return;
-        }
-        for counter in self.counters.iter().filter(|counter| counter.count > 0) {
-            *if counter.severity == Some(Severity::Error) {
-                &mut result.violations
-            } else {
-                &mut result.warnings
-            } += counter.count;
-            *result.by_rule.entry(counter.rule.id.into()).or_default() += counter.count;
-        }
-        self.errors.cut(self.listing.limit);
-        self.warnings.cut(self.listing.limit - self.errors.listed.len());
-        result.unlisted = self.errors.unlisted(Severity::Error);
-        result.unlisted.extend(self.warnings.unlisted(Severity::Warning));
-        result.findings.append(&mut self.errors.listed);
-        result.findings.append(&mut self.warnings.listed);
-        sort(&mut result.findings);
-        result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
-        result.map = std::mem::take(&mut self.tiles)
-            .into_map(last_row, self.listing.width as u64)
-            .map(Box::new);
     }
 }
