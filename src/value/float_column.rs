@@ -7,8 +7,8 @@ use std::arch::x86_64::*;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use super::column::store;
 use super::digits::split_exponent;
-use super::parser::store;
 use super::{Small, Value};
 
 /// So many cells go through each pass at a time.

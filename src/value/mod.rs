@@ -5,6 +5,7 @@
 
 mod accumulator;
 mod amount;
+mod column;
 mod decimal;
 mod digits;
 mod estimate;
@@ -16,6 +17,7 @@ mod kind;
 mod long;
 mod missing;
 mod moment;
+mod notation;
 mod number;
 mod parser;
 mod pattern;
@@ -41,7 +43,8 @@ pub(crate) use kind::{Custom, Kind};
 use long::Long;
 pub(crate) use missing::Missing;
 pub(crate) use moment::{DateFormat, Form, Moment, Offset};
-pub(crate) use number::{Notation, Small};
+pub(crate) use notation::Notation;
+pub(crate) use number::Small;
 pub(crate) use parser::{Parser, parse_boolean};
 pub(crate) use pattern::parse_any_format;
 pub(crate) use period::{Period, describe_nanos};
@@ -185,6 +188,16 @@ impl<'a> Cell<'a> {
     fn long_decimal(self) -> Option<Decimal> {
         let wide = self.leading().and_then(Leading::exact).and_then(Decimal::from_wide);
         wide.or_else(|| Decimal::from_long(&self.long()?))
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        match self.value {
+            Value::Number(number) => number.is_integer(),
+            _ => match self.leading().and_then(Leading::exact) {
+                Some(number) => number.is_integer(),
+                None => self.long().is_some_and(|long| long.is_integer()),
+            },
+        }
     }
 
     /// The nearest finite float, for figures that decide no verdict.

@@ -1,11 +1,9 @@
-//! The parser that turns a column's cells into values.
+//! Reads one cell as a value of its column's type. `column` has the shortcuts for many cells.
 
 use std::cmp::Ordering;
-use std::ops::Range;
 
 use super::amount::WrittenAmount;
-use super::digits::FloatReader;
-use super::{Cell, DateFormat, Kind, Leading, Missing, Notation, Small, Value, trim};
+use super::{Cell, DateFormat, Kind, Missing, Notation, Value, trim};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Parser<'a> {
@@ -15,24 +13,6 @@ pub(crate) struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Parses `cells`, which lie in `text`, into `values`.
-    pub(crate) fn parse_column(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>> + Clone,
-        values: &mut [Value],
-    ) {
-        self.parse_by_kind(text, cells.clone(), values);
-        if self.has_numeric_markers() {
-            let markers: Vec<Cell> = self.missing.numbers(self.notation).collect();
-            for (slot, cell) in values.iter_mut().zip(cells) {
-                if markers.iter().any(|marker| self.is_number(*slot, &text[cell.clone()], marker)) {
-                    *slot = Value::Missing;
-                }
-            }
-        }
-    }
-
     pub(crate) fn parse(&self, raw: &[u8]) -> Value {
         let value = self.parse_as_spelled(raw);
         let is_marker = self.has_numeric_markers()
@@ -45,13 +25,13 @@ impl Parser<'_> {
 
     /// Whether `-9999` also marks `-9999.0`. Table Schema compares its markers as strings.
     #[inline]
-    fn has_numeric_markers(&self) -> bool {
+    pub(super) fn has_numeric_markers(&self) -> bool {
         self.missing.has_digits && !matches!(self.kind, Kind::Text) && !self.kind.is_from_schema()
     }
 
     /// Whether the cell `raw`, which was read as `value`, is equal to `number`.
     #[inline]
-    fn is_number(&self, value: Value, raw: &[u8], number: &Cell) -> bool {
+    pub(super) fn is_number(&self, value: Value, raw: &[u8], number: &Cell) -> bool {
         match (value, number.value) {
             (Value::Number(a), Value::Number(b)) => a.compare(b).is_eq(),
             (Value::Long { .. } | Value::Invalid, _) => {
@@ -61,207 +41,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The kind is looked at once, so each arm is a tight loop. Values are written where they
-    /// stay: copying one that was just built stalls the processor.
-    fn parse_by_kind(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>> + Clone,
-        values: &mut [Value],
-    ) {
-        let is_word =
-            |cell: &Range<usize>| text.get(cell.start).is_some_and(u8::is_ascii_alphabetic);
-        let slots = values.iter_mut().zip(cells.clone());
-        match self.kind {
-            Kind::Untyped | Kind::Sortable
-                if cells.clone().next().as_ref().is_some_and(is_word) =>
-            {
-                self.parse_words(text, cells, values)
-            }
-            // Reading a digit as the point makes sure that none is accepted.
-            Kind::Integer => {
-                self.parse_numbers(text, cells, Notation { point: b'0', ..self.notation }, values)
-            }
-            Kind::Standard { integer: true, notation, .. } => {
-                self.parse_numbers(text, cells, Notation { point: b'0', ..*notation }, values)
-            }
-            Kind::Standard { notation, .. } => self.parse_numbers(text, cells, *notation, values),
-            Kind::Untyped | Kind::Sortable | Kind::Number => {
-                self.parse_numbers(text, cells, self.notation, values)
-            }
-            Kind::Measured { integer, unit } => {
-                let reader = FloatReader::new(self.notation);
-                let read = |cell: Range<usize>| {
-                    let raw = Some(&text[cell.clone()])
-                        .filter(|raw| !self.missing.contains(trim(raw)))?;
-                    let (digits, is_negative) = unit.usual_digits(raw)?;
-                    let size =
-                        reader.read(text, cell.start + digits.start, cell.start + digits.end)?;
-                    let number = if is_negative { size.negated() } else { size };
-                    (!integer || number.is_integer()).then_some(number)
-                };
-                slots.for_each(|(slot, cell)| match read(cell.clone()) {
-                    Some(number) => store(number, slot),
-                    None => self.parse_into(&text[cell], slot),
-                })
-            }
-            Kind::Text => {
-                slots.for_each(|(slot, cell)| self.mark_text(trim(&text[cell]), Value::Text, slot))
-            }
-            Kind::Verbatim => {
-                slots.for_each(|(slot, cell)| self.mark_text(&text[cell], Value::Verbatim, slot))
-            }
-            Kind::Moment(form, format @ (DateFormat::Iso | DateFormat::Standard)) => slots
-                .for_each(|(slot, cell)| {
-                    let text = &text[cell];
-                    match format.parse_iso(text, *form).filter(|_| !self.missing.contains(text)) {
-                        Some(moment) => *slot = moment,
-                        None => self.parse_into(text, slot),
-                    }
-                }),
-            Kind::Moment(form, DateFormat::Pattern(pattern)) => slots.for_each(|(slot, cell)| {
-                let (raw, text) = (&text[cell.clone()], trim(&text[cell]));
-                match pattern.parse_usual(text, *form).filter(|_| !self.missing.contains(text)) {
-                    Some(moment) => *slot = moment,
-                    None => self.parse_into(raw, slot),
-                }
-            }),
-            _ => slots.for_each(|(slot, cell)| self.parse_into(&text[cell], slot)),
-        }
-    }
-
-    /// For a column without a type, in which most cells start with a letter and so are text.
-    #[inline(never)]
-    fn parse_words(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>>,
-        values: &mut [Value],
-    ) {
-        let marker_lengths = self.missing.lengths;
-        for (slot, cell) in values.iter_mut().zip(cells) {
-            let raw = &text[cell];
-            match raw {
-                [first, .., last]
-                    if first.is_ascii_alphabetic()
-                        && *last > b' '
-                        && marker_lengths >> raw.len().min(63) & 1 == 0 =>
-                {
-                    *slot = Value::Text
-                }
-                [first, ..] if first.is_ascii_alphabetic() => {
-                    self.mark_text(trim(raw), Value::Text, slot)
-                }
-                [] => self.mark_text(raw, Value::Text, slot),
-                _ => self.parse_into(raw, slot),
-            }
-        }
-    }
-
-    /// The usual numbers of the column first, in a loop that calls nothing, and then whatever
-    /// that left.
-    #[inline(never)]
-    fn parse_numbers(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>> + Clone,
-        notation: Notation,
-        values: &mut [Value],
-    ) {
-        let reader = FloatReader::new(notation);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(point) = reader.only_mark()
-            && self.starts_with_long_cells(cells.clone())
-            && let Some(is_done) =
-                super::float_column::read_floats(text, cells.clone(), point, values)
-        {
-            if !is_done {
-                self.parse_long_numbers(text, cells, reader, values);
-            }
-            return;
-        }
-        let is_done = match notation.point {
-            b'0' => {
-                self.parse_short_numbers(text, cells.clone(), Small::parse_integer_word, values)
-            }
-            point => {
-                let parse = |word, len| Small::parse_word(word, len, point);
-                self.parse_short_numbers(text, cells.clone(), parse, values)
-            }
-        };
-        if !is_done {
-            self.parse_long_numbers(text, cells, reader, values);
-        }
-    }
-
-    /// Gives `parse` each cell of up to eight bytes as a word. Any other cell, and one that it
-    /// refuses, becomes invalid. Returns whether there was none.
-    #[inline(never)]
-    fn parse_short_numbers(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>>,
-        parse: impl Fn(u64, usize) -> Option<Small>,
-        values: &mut [Value],
-    ) -> bool {
-        let lengths = 0b1_1111_1110 & !self.missing.lengths;
-        let mut is_done = true;
-        for (slot, cell) in values.iter_mut().zip(cells) {
-            let len = cell.end - cell.start;
-            let word = text
-                .get(cell.start..cell.start + 8)
-                .filter(|_| len <= 8 && lengths >> len & 1 == 1);
-            match word.and_then(|word| parse(u64::from_le_bytes(word.try_into().ok()?), len)) {
-                Some(number) => *slot = Value::Number(number),
-                None => (*slot, is_done) = (Value::Invalid, false),
-            }
-        }
-        is_done
-    }
-
-    /// Whether many of the first cells are longer than a word, and no marker could pass for a number.
-    #[cfg(target_arch = "x86_64")]
-    fn starts_with_long_cells(&self, cells: impl Iterator<Item = Range<usize>>) -> bool {
-        !self.missing.has_digits && cells.take(8).filter(|cell| cell.len() > 8).count() >= 4
-    }
-
-    /// Parses the cells whose values are still invalid.
-    #[inline(never)]
-    fn parse_long_numbers(
-        &self,
-        text: &[u8],
-        cells: impl Iterator<Item = Range<usize>>,
-        reader: FloatReader,
-        values: &mut [Value],
-    ) {
-        for (slot, cell) in values.iter_mut().zip(cells) {
-            if !matches!(slot, Value::Invalid) {
-                continue;
-            }
-            let raw = &text[cell.clone()];
-            if self.missing.contains(raw) {
-                self.parse_into(raw, slot);
-                continue;
-            }
-            match reader.read(text, cell.start, cell.end) {
-                Some(number) => store(number, slot),
-                None => self.parse_into(raw, slot),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn mark_text(&self, text: &[u8], value: Value, slot: &mut Value) {
-        if self.missing.contains(text) { *slot = Value::Missing } else { *slot = value }
-    }
-
-    #[inline(never)]
-    fn parse_into(&self, raw: &[u8], slot: &mut Value) {
-        *slot = self.parse_as_spelled(raw);
-    }
-
     /// Markers match here only by their spelling.
-    fn parse_as_spelled(&self, raw: &[u8]) -> Value {
+    pub(super) fn parse_as_spelled(&self, raw: &[u8]) -> Value {
         let text = if matches!(self.kind, Kind::Verbatim) { raw } else { trim(raw) };
         if self.missing.contains(text) {
             return Value::Missing;
@@ -290,24 +71,6 @@ impl Parser<'_> {
             Kind::Custom(custom) => str::from_utf8(raw).ok().and_then(&custom.parse),
         };
         value.unwrap_or(Value::Invalid)
-    }
-}
-
-/// Field by field, since a copy of the whole goes through the stack and stalls the processor.
-#[inline(always)]
-pub(super) fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
-    *slot = Value::Number(Small { mantissa, exponent });
-}
-
-impl Cell<'_> {
-    pub(crate) fn is_integer(self) -> bool {
-        match self.value {
-            Value::Number(number) => number.is_integer(),
-            _ => match self.leading().and_then(Leading::exact) {
-                Some(number) => number.is_integer(),
-                None => self.long().is_some_and(|long| long.is_integer()),
-            },
-        }
     }
 }
 
