@@ -3,19 +3,23 @@
 use super::number::POWERS;
 use super::{Notation, Small};
 
-const EACH: u64 = u64::MAX / 255;
+/// A 1 in each byte of a word.
+pub(super) const EACH: u64 = u64::MAX / 255;
 pub(super) const ZEROS: u64 = EACH * b'0' as u64;
 
-/// The 24 bytes from place `count` on keep the last `count` of 24 others.
-const KEEP_LAST: [u8; 48] = {
-    let mut mask = [0; 48];
-    let mut at = 24;
-    while at < mask.len() {
+const KEEP_LAST: [u8; 48] = keep_last();
+
+/// Zeros and then as many `0xFF`. The half that starts at place `count` is a mask that keeps the
+/// last `count` bytes.
+pub(super) const fn keep_last<const LEN: usize>() -> [u8; LEN] {
+    let mut mask = [0; LEN];
+    let mut at = LEN / 2;
+    while at < LEN {
         mask[at] = 0xFF;
         at += 1;
     }
     mask
-};
+}
 
 #[inline(always)]
 fn word_at(text: &[u8], at: usize) -> Option<u64> {

@@ -8,22 +8,13 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::column::store;
-use super::digits::split_exponent;
+use super::digits::{keep_last, split_exponent};
 use super::{Small, Value};
 
 /// So many cells go through each pass at a time.
 const BATCH: usize = 64;
 
-/// The 32 bytes from place `count` on keep the last `count` of 32 others.
-static KEEP_LAST: [u8; 64] = {
-    let mut mask = [0; 64];
-    let mut at = 32;
-    while at < mask.len() {
-        mask[at] = 0xFF;
-        at += 1;
-    }
-    mask
-};
+static KEEP_LAST: [u8; 64] = keep_last();
 
 /// A cell, and what the passes have found in it.
 #[derive(Clone, Copy)]

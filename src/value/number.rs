@@ -2,28 +2,25 @@
 
 use std::cmp::Ordering;
 
-use super::digits::{ZEROS, join_digits, strays};
+use super::digits::{EACH, ZEROS, join_digits, strays};
 
-/// The last fits only without a sign.
-const UNSIGNED_POWERS: [u64; 20] = {
-    let mut powers = [1; 20];
-    let mut at = 1;
-    while at < powers.len() {
-        powers[at] = powers[at - 1] * 10;
-        at += 1;
-    }
-    powers
-};
+/// The first `$count` powers of ten, in the integer type that is asked for.
+macro_rules! powers_of_ten {
+    ($count:literal) => {{
+        let mut powers = [1; $count];
+        let mut at = 1;
+        while at < $count {
+            powers[at] = powers[at - 1] * 10;
+            at += 1;
+        }
+        powers
+    }};
+}
+pub(super) use powers_of_ten;
 
-pub(super) const POWERS: [i64; 19] = {
-    let mut powers = [1; 19];
-    let mut at = 1;
-    while at < powers.len() {
-        powers[at] = UNSIGNED_POWERS[at] as i64;
-        at += 1;
-    }
-    powers
-};
+pub(super) const POWERS: [i64; 19] = powers_of_ten!(19);
+/// One more fits without a sign.
+const UNSIGNED_POWERS: [u64; 20] = powers_of_ten!(20);
 
 /// The exponent that every number is given if it can be. Everyday numbers then compare and
 /// subtract as plain integers.
@@ -172,12 +169,9 @@ impl Small {
     /// that depends on the number's length, which is what a byte-wise loop pays for.
     #[inline(always)]
     pub(super) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
-        const EACH: u64 = u64::MAX / 255;
         let negative = word as u8 == b'-';
         // Each byte becomes its digit. The sign, and what follows the cell, become zeros.
-        let digits = (word ^ (EACH * u64::from(b'0')))
-            & (u64::MAX >> (64 - 8 * len))
-            & !(u64::from(negative) * 0xFF);
+        let digits = (word ^ ZEROS) & (u64::MAX >> (64 - 8 * len)) & !(u64::from(negative) * 0xFF);
         let unit = ((digits.wrapping_add(EACH * 0x76) | digits) >> 7) & EACH;
         let whole = unit.wrapping_sub(1);
         let is_point =

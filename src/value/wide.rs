@@ -6,16 +6,9 @@ use bigdecimal::BigDecimal;
 
 use super::Small;
 use super::digits::digits_at;
+use super::number::powers_of_ten;
 
-const POWERS: [i128; 39] = {
-    let mut powers = [1; 39];
-    let mut at = 1;
-    while at < powers.len() {
-        powers[at] = powers[at - 1] * 10;
-        at += 1;
-    }
-    powers
-};
+const POWERS: [i128; 39] = powers_of_ten!(39);
 
 /// How many digits [`Wide::scan`] keeps.
 const DIGITS: usize = 37;
