@@ -19,7 +19,7 @@ impl Literal {
     pub(crate) fn as_kind(&self, kind: &Kind) -> Cell<'_> {
         let written = self.cell.cell();
         let is_as_written = self.is_final
-            || matches!(kind, Kind::Untyped | Kind::Sortable)
+            || kind.is_untyped()
             || (written.value.is_number() && kind.serves(&Kind::Number));
         match str::from_utf8(written.raw).map(|text| kind.parse_literal(text)) {
             Ok(typed) if !is_as_written && typed.value != Value::Invalid => typed,

@@ -166,7 +166,6 @@ impl KeyMatcher {
 
 /// The type by which cells of type `kind` are read, to be compared with cells of type `other`.
 fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
-    let is_untyped = |kind: &Kind| matches!(kind, Kind::Untyped | Kind::Sortable);
     let is_text = |kind: &Kind| matches!(kind, Kind::Text | Kind::Verbatim);
     // A Table Schema's number never equals its string.
     let is_standard = |kind: &Kind| matches!(kind, Kind::Standard { .. });
@@ -179,7 +178,7 @@ fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
             }
         }
         (Kind::Untyped, Kind::Sortable) => other,
-        _ if is_untyped(kind) && !is_untyped(other) && !other.serves(&Kind::Number) => other,
+        _ if kind.is_untyped() && !other.is_untyped() && !other.serves(&Kind::Number) => other,
         _ => kind,
     }
 }

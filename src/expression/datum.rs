@@ -128,7 +128,7 @@ impl<'a> Datum<'a> {
 
     /// Whether this is a cell of a column that has no type.
     pub(super) fn is_untyped(&self) -> bool {
-        matches!(self, Datum::Cell(_, Kind::Untyped | Kind::Sortable))
+        matches!(self, Datum::Cell(_, kind) if kind.is_untyped())
     }
 
     /// Text, or any cell as it is written.

@@ -87,6 +87,12 @@ impl Kind {
         plain.into()
     }
 
+    /// Whether no rule gives the column a type.
+    #[inline]
+    pub(crate) fn is_untyped(&self) -> bool {
+        matches!(self, Kind::Untyped | Kind::Sortable)
+    }
+
     /// The zone of a column of local times.
     pub(crate) fn zone(&self) -> Option<&Zone> {
         if let Kind::Moment(_, format) = self { format.zone() } else { None }

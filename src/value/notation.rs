@@ -13,8 +13,11 @@ pub(crate) struct Notation {
 }
 
 impl Notation {
-    pub(crate) const POINT: Notation =
-        Notation { point: b'.', thousands: None, any_grouping: false };
+    pub(crate) const POINT: Notation = Notation::new(b'.', None);
+
+    pub(crate) const fn new(point: u8, thousands: Option<char>) -> Notation {
+        Notation { point, thousands, any_grouping: false }
+    }
 
     /// A [`Value::Number`] or a [`Value::Long`], if all of `text` is a number.
     pub(crate) fn parse(self, text: &[u8]) -> Option<Value> {

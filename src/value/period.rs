@@ -30,7 +30,7 @@ impl Period {
 
     /// Whether `to` is exactly this long after `from`.
     pub(crate) fn separates(&self, from: Value, to: Value) -> bool {
-        if self.nanos.is_some() && nanos_between(from, to) == self.nanos {
+        if self.nanos.is_some() && to.nanos_since(from) == self.nanos {
             return true;
         }
         // Days and months follow the wall clock: a day has 23 hours when summer time starts.
@@ -50,7 +50,7 @@ impl Period {
         let (early, late) =
             if from.quick_order(&to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
         let within = match self.nanos {
-            Some(limit) => nanos_between(early, late).map(|nanos| nanos <= limit),
+            Some(limit) => late.nanos_since(early).map(|nanos| nanos <= limit),
             None => local(early)
                 .zip(local(late))
                 .map(|(a, b)| a.checked_add(self.span).map_or(true, |end| b <= end)),
@@ -61,7 +61,8 @@ impl Period {
     /// How many periods lead from `from` to `to`, if a whole number does.
     pub(crate) fn count(&self, from: Value, to: Value) -> Option<i128> {
         if let Some(length) = self.nanos {
-            return nanos_between(from, to)
+            return to
+                .nanos_since(from)
                 .filter(|nanos| nanos.checked_rem(length) == Some(0))
                 .map(|nanos| nanos / length);
         }
@@ -79,17 +80,12 @@ impl Value {
     /// The time from `earlier` to this value, if both are dates or both are times of day.
     #[inline]
     pub(crate) fn nanos_since(self, earlier: Value) -> Option<i128> {
-        nanos_between(earlier, self)
-    }
-}
-
-#[inline]
-fn nanos_between(from: Value, to: Value) -> Option<i128> {
-    match (from, to) {
-        (Value::Date(from, _), Value::Date(to, _)) | (Value::Time(from), Value::Time(to)) => {
-            Some(to.nanos_since(from))
+        match (earlier, self) {
+            (Value::Date(from, _), Value::Date(to, _)) | (Value::Time(from), Value::Time(to)) => {
+                Some(to.nanos_since(from))
+            }
+            _ => None,
         }
-        _ => None,
     }
 }
 

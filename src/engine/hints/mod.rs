@@ -6,7 +6,7 @@ mod dates;
 mod numbers;
 
 pub(crate) use cell::{is_rounded_id, of_cell};
-use characters::is_invisible;
+use characters::{code_point, is_invisible};
 pub(crate) use dates::clock_change;
 use numbers::not_a_number;
 
@@ -23,10 +23,7 @@ pub(crate) fn near_miss(a: Cell, b: Cell, layout: &Layout) -> Option<String> {
     if let Some(hidden) = left.chars().chain(right.chars()).find(|&c| is_invisible(c))
         && visible(left) == visible(right)
     {
-        return Some(format!(
-            "they differ only by an invisible character, U+{:04X}",
-            u32::from(hidden)
-        ));
+        return Some(format!("they differ only by an invisible character, {}", code_point(hidden)));
     }
     if a.value.is_number() != b.value.is_number() {
         let text = if a.value.is_number() { right } else { left };

@@ -10,7 +10,7 @@ const GROUP_MARKS: [char; 6] = [',', '.', ' ', '\'', '’', '_'];
 const DOUBTFUL_SIGN: &str = "its sign is in doubt; write a negative amount as -5, 5- or (5)";
 
 fn reads(point: u8, thousands: Option<char>, text: &str) -> bool {
-    Notation { point, thousands, any_grouping: false }.parse(text.as_bytes()).is_some()
+    Notation::new(point, thousands).parse(text.as_bytes()).is_some()
 }
 
 fn thousands_flag(mark: char) -> String {

@@ -24,7 +24,7 @@ fn content(cell: &[u8]) -> Content {
         "unknown", "error",
     ];
     let text = trim(cell);
-    let spaced = Notation { point: b',', thousands: Some(' '), any_grouping: false };
+    let spaced = Notation::new(b',', Some(' '));
     match classify(text) {
         Class::Empty => Content::Empty,
         Class::Marker => Content::Placeholder,

@@ -41,9 +41,7 @@ fn is_number(text: &[u8]) -> bool {
     let Ok(text) = str::from_utf8(text) else { return false };
     let digits = text.trim_matches(['$', '€', '£', '¥', '%', ' ', '\u{a0}', '-', '−']).as_bytes();
     let notations = [(b'.', ','), (b',', '.'), (b',', '\u{a0}'), (b',', '\u{202f}'), (b'.', '\'')];
-    notations.iter().any(|&(point, mark)| {
-        Notation { point, thousands: Some(mark), any_grouping: false }.parse(digits).is_some()
-    })
+    notations.iter().any(|&(point, mark)| Notation::new(point, Some(mark)).parse(digits).is_some())
 }
 
 fn is_marker(text: &[u8]) -> bool {

@@ -17,14 +17,14 @@ pub(super) fn notation(
         _ if may_be_comma() && has_decimal_commas(block, syntax, options.thousands) => b',',
         _ => b'.',
     });
-    Notation { point, thousands: options.thousands, any_grouping: false }
+    Notation::new(point, options.thousands)
 }
 
 fn has_decimal_commas(block: &Block, syntax: &Syntax, thousands: Option<char>) -> bool {
     let (mut points, mut commas) = (0, 0);
     for cell in (0..block.len()).flat_map(|record| block.cells(record)).map(trim) {
         let reads = |point: u8, thousands: Option<char>| {
-            Notation { point, thousands, any_grouping: false }.parse(cell).is_some()
+            Notation::new(point, thousands).parse(cell).is_some()
         };
         // `1,000` could be either. Only a semicolon between cells speaks for a decimal comma.
         let could_be_grouped = || {

@@ -11,7 +11,7 @@ use crate::engine::{
     Scope, Section, Tracker, hints,
 };
 use crate::result::Finding;
-use crate::value::{KeyMap, Kind, Value};
+use crate::value::{KeyMap, Value};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&UNIQUE],
@@ -123,16 +123,12 @@ fn check_each_row(batch: &RowBatch, out: &mut Findings) {
     }
 }
 
-fn is_untyped(batch: &RowBatch, column: usize) -> bool {
-    matches!(batch.parser(column).kind, Kind::Untyped | Kind::Sortable)
-}
-
 /// The first column of a key is taken to hold ids.
 fn warn_of_rounded_ids(batch: &RowBatch, columns: &[usize], out: &mut Findings) {
     let Some(&column) = columns.first() else { return };
     for (row, cell) in batch.present(column) {
         if hints::is_rounded_id(cell.text())
-            && (is_untyped(batch, column) || cell.value == Value::Text)
+            && (batch.parser(column).kind.is_untyped() || cell.value == Value::Text)
             && columns.iter().all(|&column| batch.values(column)[row].is_present())
         {
             super::rounded_id::flag_if_rounded(batch, row, column, out);

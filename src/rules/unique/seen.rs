@@ -1,7 +1,7 @@
 //! Finds the repeats among all keys of a file.
 
 use super::firsts::Firsts;
-use super::{UNIQUE, Unique, is_untyped};
+use super::{UNIQUE, Unique};
 use crate::engine::{Findings, RowBatch, Rule, Sequence, Tracker};
 use crate::result::{Finding, Place};
 use crate::value::{KeyList, KeyTable};
@@ -112,7 +112,7 @@ fn describe_key(
         message += &format!(", in {}", batch.title(first_column));
     }
     let may_be_codes = cell.value.is_number()
-        && is_untyped(batch, column)
+        && batch.parser(column).kind.is_untyped()
         && other.value() != batch.place(row, column).value();
     let hint = "the two are equal as numbers; if they are codes, give the column type = \"text\"";
     Finding::new(message).with_hint(may_be_codes.then_some(hint)).with_other(other)
