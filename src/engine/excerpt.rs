@@ -40,8 +40,7 @@ impl Excerpter {
                 .saturating_sub(COLUMNS / 2 + 1)
                 .min(layout.width.saturating_sub(COLUMNS));
             let first = if column as usize <= COLUMNS { 0 } else { first };
-            let names =
-                layout.header.iter().flat_map(|header| &header.names).skip(first).take(COLUMNS);
+            let names = layout.names().iter().skip(first).take(COLUMNS);
             let excerpt = Excerpt {
                 first_column: first as u64 + 1,
                 names: names.map(|name| shorten(name.as_bytes(), EXCERPT_CHARACTERS)).collect(),

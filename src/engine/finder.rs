@@ -26,11 +26,10 @@ pub(super) struct ColumnFinder<'a> {
 
 impl<'a> ColumnFinder<'a> {
     pub(super) fn new(layout: &'a Layout) -> ColumnFinder<'a> {
-        let names = layout.header.as_ref().map_or(&[][..], |header| &header.names);
         ColumnFinder {
             width: layout.width,
             has_labels: layout.has_labels,
-            names,
+            names: layout.names(),
             exact: OnceCell::new(),
             loose: OnceCell::new(),
         }

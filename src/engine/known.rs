@@ -33,7 +33,7 @@ impl FaultId {
             None => "-".into(),
         };
         let digest = row.unwrap_or_else(|| {
-            let names = layout.header.iter().flat_map(|header| &header.names);
+            let names = layout.names().iter();
             digest_of([&finding.message].into_iter().chain(names).map(|text| text.as_bytes()))
         });
         let column = column.replace("\r\n", "\n").replace('\r', "\n");

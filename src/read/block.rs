@@ -217,6 +217,12 @@ impl Block {
         &self.bytes()[self.span(cell)]
     }
 
+    /// The record must have a cell, which a comment has not.
+    #[inline]
+    pub(crate) fn first_cell(&self, record: usize) -> &[u8] {
+        self.cell(self.record(record).start)
+    }
+
     pub(crate) fn cells(
         &self,
         record: usize,

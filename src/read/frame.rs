@@ -103,6 +103,14 @@ pub(super) struct Field {
     pub flaw: Option<Flaw>,
 }
 
+impl Field {
+    /// Its bytes in `text`, without the quotes if they are sound. Escapes stay as they are.
+    pub(super) fn content<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        let quote = usize::from(self.is_quoted && self.flaw.is_none());
+        &text[self.range.start + quote..self.range.end - quote]
+    }
+}
+
 pub(super) struct Frame {
     /// Where the record's last field ends. At the end of the text, the record may go on.
     pub end: usize,

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use super::block::{Cells, Span};
 use super::frame::{Field, Frame};
-use super::{Block, Buffer, Flaw, Limits, Stop, Syntax, first_line};
+use super::{Block, Buffer, Flaw, Limits, Stop, Syntax, first_line, line_breaks};
 
 type CsvReader = csv::Reader<Cursor<Vec<u8>>>;
 
@@ -116,9 +116,7 @@ fn written(text: &[u8], field: &Field) -> Range<usize> {
 fn note_breaks_and_flaws(raw: &[u8], field: &Field, cells: &mut Cells) {
     let cell = cells.spans.len() as u32;
     if field.is_quoted {
-        let breaks =
-            memchr::memchr2_iter(b'\n', b'\r', raw).filter(|&at| !raw[at..].starts_with(b"\r\n"));
-        cells.breaks.extend(breaks.map(|_| cell));
+        cells.breaks.extend(std::iter::repeat_n(cell, line_breaks(raw)));
     }
     if let Some(flaw) = field.flaw {
         cells.flaws.push((cell, flaw));

@@ -124,8 +124,13 @@ impl Layout {
         (self.width..=self.width + self.padding).contains(&cells)
     }
 
+    /// Empty if there is no header.
+    pub(crate) fn names(&self) -> &[String] {
+        self.header.as_ref().map_or(&[], |header| &header.names)
+    }
+
     pub(crate) fn name(&self, column: usize) -> Option<&str> {
-        self.header.as_ref()?.names.get(column).map(String::as_str).filter(|name| !name.is_empty())
+        self.names().get(column).map(String::as_str).filter(|name| !name.is_empty())
     }
 
     pub(crate) fn is_guess(&self, key: &str) -> bool {

@@ -120,5 +120,10 @@ fn after_line_end(text: &[u8], end: usize) -> usize {
     text.len().min(end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
 }
 
+/// A CRLF counts once.
+fn line_breaks(text: &[u8]) -> usize {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count()
+}
+
 #[cfg(test)]
 mod tests;

@@ -51,7 +51,7 @@ struct HeaderLike {
 impl Rule for HeaderLike {
     fn check_header(&self, bound: &BoundCheck, out: &mut Findings) {
         let wanted = self.names.get().map_or(&[][..], Vec::as_slice);
-        let found = bound.layout.header.as_ref().map_or(&[][..], |header| &header.names);
+        let found = bound.layout.names();
         let Some(column) =
             (0..found.len().max(wanted.len())).find(|&at| found.get(at) != wanted.get(at))
         else {

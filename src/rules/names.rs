@@ -64,8 +64,7 @@ impl TableRule for Names {
         }
         for &(record, fit) in &rows.records.inspected {
             let record = record as usize;
-            if fit == Fit::Row && trim(rows.block.cell(rows.block.record(record).start)).is_empty()
-            {
+            if fit == Fit::Row && trim(rows.block.first_cell(record)).is_empty() {
                 rows.flag(out, &HEADER_NAME, Severity::Warning, record, Some(0), || {
                     Finding::new("this row has no label, though the first column was guessed to hold row labels")
                         .with_hint(Some("if it holds data, use --no-row-labels"))

@@ -59,7 +59,7 @@ fn ragged(layout: &Layout, block: &Block, record: usize) -> Finding {
 }
 
 fn why_ragged(layout: &Layout, block: &Block, record: usize, is_padded: bool) -> Option<String> {
-    let (first, width) = (trim(block.cell(block.record(record).start)), block.record(record).len());
+    let (first, width) = (trim(block.first_cell(record)), block.record(record).len());
     let is_text = block.cells(record).take(20).any(|cell| classify(cell) == Class::Name);
     let table_below =
         layout.first_row.filter(|first| layout.header.is_none() && first.row > block.row(record));

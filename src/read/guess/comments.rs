@@ -51,9 +51,7 @@ impl<'a> Comments<'a> {
 /// The cells of one line, without their quotes and outer spaces.
 pub(super) fn cells<'a>(line: &'a [u8], syntax: &Syntax) -> Vec<&'a [u8]> {
     let mut cells = Vec::new();
-    Syntax { comment: None, ..*syntax }.record(line, 0, |field| {
-        let quote = usize::from(field.is_quoted && field.flaw.is_none());
-        cells.push(trim(&line[field.range.start + quote..field.range.end - quote]));
-    });
+    Syntax { comment: None, ..*syntax }
+        .record(line, 0, |field| cells.push(trim(field.content(line))));
     cells
 }

@@ -27,17 +27,19 @@ pub(super) fn note_doubts(data: SampleRows, is_whole: bool, layout: &mut Layout)
     if layout.width != 1 || options.guess_layout == Some(false) {
         return;
     }
-    let is_text = |cell: usize| classify(block.cell(cell)) == Class::Name;
     let header_name = layout.name(0).map(str::as_bytes);
     let splits_on = |mark: &u8| {
         let count = |cell: &[u8]| trim(cell).iter().filter(|&byte| byte == mark).count();
-        let each = count(block.cell(block.record(first).start));
-        let is_even = |cell: usize| {
-            !block.is_quoted(cell) && is_text(cell) && count(block.cell(cell)) == each
+        let each = count(block.first_cell(first));
+        let is_even = |record: usize| {
+            let cell = block.first_cell(record);
+            !block.is_quoted(block.record(record).start)
+                && classify(cell) == Class::Name
+                && count(cell) == each
         };
         each > 0
             && header_name.is_none_or(|name| count(name) == each)
-            && data.regular().all(|record| is_even(block.record(record).start))
+            && data.regular().all(is_even)
     };
     // Saying what the delimiter is settles the unlikely ones.
     let marks = delimiter::CANDIDATES.iter().chain(if options.delimiter.is_none() {
@@ -48,12 +50,11 @@ pub(super) fn note_doubts(data: SampleRows, is_whole: bool, layout: &mut Layout)
     if is_whole
         && layout.header.is_none()
         && data.records.len() == 1
-        && is_text(block.record(first).start)
+        && classify(block.first_cell(first)) == Class::Name
     {
-        layout.doubts.push(Doubt::LoneText {
-            position,
-            text: lossy(trim(block.cell(block.record(first).start))),
-        });
+        layout
+            .doubts
+            .push(Doubt::LoneText { position, text: lossy(trim(block.first_cell(first))) });
     } else if let Some(mark) = marks.copied().find(splits_on) {
         layout.doubts.push(Doubt::SplitsOn(mark.into()));
     }

@@ -5,7 +5,7 @@ use super::table::Columns;
 use super::top::Top;
 use super::{Class, SampleRows, classify, comments, lossy};
 use crate::read::{Block, Doubt, Header, Layout, Position, SkippedLines};
-use crate::value::{Cell, trim};
+use crate::value::trim;
 
 /// Fills in the header and the columns, and returns the data rows.
 pub(super) fn find_header<'a>(
@@ -28,9 +28,7 @@ pub(super) fn find_header<'a>(
             &layout.syntax,
         );
         let first = rows.records[0];
-        let repeats = |(above, cell): (&&[u8], &[u8])| {
-            Cell::untyped(above, rows.notation).equals(Cell::untyped(cell, rows.notation), None)
-        };
+        let repeats = |(above, cell): (&&[u8], &[u8])| rows.are_equal(above, cell);
         let fits = (columns.width..=columns.width + columns.padding).contains(&cells.len());
         let is_names = || cells[..columns.width].iter().all(|name| classify(name) == Class::Name);
         if fits
@@ -106,15 +104,18 @@ fn skip_below_header<'a>(
     layout.header_rows = header.len() as u64 + unseen;
     layout.skipped_after_header = options.skip_after_header.unwrap_or(0);
     if let Some(top) = top {
-        let stretch = |first: usize, last: usize| SkippedLines::new(block, first, last);
         if top.header > 1 {
             layout.guessed.push("header_rows");
-            layout.doubts.push(Doubt::HeaderRows(stretch(first, last)));
+            layout.doubts.push(Doubt::HeaderRows(SkippedLines::new(block, first, last)));
         }
         if top.units > 0 && options.skip_after_header.is_none() {
             layout.skipped_after_header = (data.records[top.units - 1] - last) as u64;
             layout.guessed.push("skipped_after_header");
-            layout.doubts.push(Doubt::Units(stretch(data.records[0], data.records[top.units - 1])));
+            layout.doubts.push(Doubt::Units(SkippedLines::new(
+                block,
+                data.records[0],
+                data.records[top.units - 1],
+            )));
         }
     }
     layout.last_skipped_row =

@@ -108,7 +108,7 @@ impl<'a> SampleRows<'a> {
         let width = filled.clamp(names, cells);
         let padding =
             if full > cells && most(&|filled| filled <= width) { full } else { cells } - width;
-        let has_corner = trim(self.block.cell(self.block.record(header).start)).is_empty();
+        let has_corner = trim(self.block.first_cell(header)).is_empty();
         let has_labels = is_told
             || (width > 1 && (has_corner || self.first_column_repeats(header)) && may_label());
         Columns { width, padding, has_labels, has_short_header: false }
@@ -147,11 +147,13 @@ impl<'a> SampleRows<'a> {
         balance.iter().any(|&(typed, names)| typed > 0 && typed >= names)
     }
 
+    pub(super) fn are_equal(self, a: &[u8], b: &[u8]) -> bool {
+        Cell::untyped(a, self.notation).equals(Cell::untyped(b, self.notation), None)
+    }
+
+    /// In how many cells two records differ.
     pub(super) fn differences(self, a: usize, b: usize) -> usize {
-        let equal = |(a, b): &(&[u8], &[u8])| {
-            Cell::untyped(a, self.notation).equals(Cell::untyped(b, self.notation), None)
-        };
-        self.block.cells(a).zip(self.block.cells(b)).filter(|pair| !equal(pair)).count()
+        self.block.cells(a).zip(self.block.cells(b)).filter(|(a, b)| !self.are_equal(a, b)).count()
     }
 
     pub(super) fn are_all_equal(self) -> bool {

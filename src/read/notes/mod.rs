@@ -5,7 +5,7 @@ mod signs;
 mod wording;
 
 use super::guess::is_intruder;
-use super::{Flaw, Syntax, after_line_end, first_line};
+use super::{Flaw, Syntax, first_line, line_breaks};
 use crate::value::trim;
 use signs::LastLine;
 pub(crate) use signs::NoteSigns;
@@ -64,7 +64,7 @@ impl NoteFinder {
             return None;
         }
         let (start, opener) = &run[first];
-        let lines = line_breaks(text[*start..].trim_ascii_end()) + 1;
+        let lines = line_breaks(text[*start..].trim_ascii_end()) as u64 + 1;
         Some((*start, SkippedNotes { lines, text: opener.first().into(), lost_row: None }))
     }
 
@@ -77,7 +77,7 @@ impl NoteFinder {
             if !line.cells.is_empty() {
                 let is_ended = first_line(&footer[at..]).0.len() < footer.len() - at;
                 if self.signs.could_be_row(&line, is_first, is_ended) {
-                    let lost_row = Some(line_breaks(&footer[..at]));
+                    let lost_row = Some(line_breaks(&footer[..at]) as u64);
                     return Some(SkippedNotes { lines: 0, text: line.first().into(), lost_row });
                 }
                 is_first = false;
@@ -113,8 +113,7 @@ impl NoteFinder {
         let mut is_sound = true;
         self.syntax.record(record, 0, |field| {
             is_sound &= !field.flaw.is_some_and(Flaw::is_bad_quote);
-            let quote = usize::from(field.is_quoted && field.flaw.is_none());
-            let cell = &record[field.range.start + quote..field.range.end - quote];
+            let cell = field.content(record);
             let text = trim(cell);
             line.has_spaced_delimiters &= line.width == 0 || cell.starts_with(b" ");
             if !text.is_empty() && line.cells.len() == MAX_CELLS {
@@ -129,9 +128,4 @@ impl NoteFinder {
         });
         (line, is_sound)
     }
-}
-
-fn line_breaks(text: &[u8]) -> u64 {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text);
-    ends.filter(|&at| after_line_end(text, at) == at + 1).count() as u64
 }

@@ -55,7 +55,7 @@ impl NoteSigns {
         let mut text_surplus = [0i32; u64::BITS as usize];
         let full = rows.iter().filter(|&&record| block.filled_cells(record) >= 2);
         for (at, &record) in full.take(ROWS_JUDGED).enumerate() {
-            signs.add_first_cell(trim(block.cell(block.record(record).start)));
+            signs.add_first_cell(trim(block.first_cell(record)));
             // A few rows tell what the other columns hold.
             if at < ROWS_JUDGED / 20 {
                 for (cell, surplus) in block.cells(record).zip(&mut text_surplus).skip(1) {
