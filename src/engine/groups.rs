@@ -22,9 +22,9 @@ pub(crate) struct Groups {
 impl Groups {
     pub(crate) const NO_ROW: usize = usize::MAX;
 
-    pub(crate) fn new(columns: Vec<usize>) -> Groups {
+    pub(super) fn new(key: KeyColumns) -> Groups {
         Groups {
-            key: KeyColumns { columns, allows_gaps: true },
+            key,
             numbers: KeyTable::default(),
             last_rows: Vec::new(),
             of_rows: Vec::new(),

@@ -4,7 +4,9 @@
 //! in order. It comes before every rule, so that they all see the same instant.
 
 use super::storage::BatchStorage;
-use super::{BoundCheck, ColumnRef, Findings, Groups, Listing, RowKeys, Table, TableRows};
+use super::{
+    BoundCheck, ColumnRef, Findings, Groups, KeyColumns, Listing, RowKeys, Table, TableRows,
+};
 use crate::value::{Form, Kind, Value, Zone};
 
 pub(super) struct LocalTimes<'a> {
@@ -31,7 +33,7 @@ impl<'a> LocalTimes<'a> {
             let Kind::Moment(Some(Form::DateTime), format) = reading.kind else { continue };
             let Some(zone) = format.zone() else { continue };
             for check in guides(table, *column) {
-                let groups = group_columns(check.1, *column).map(Groups::new);
+                let groups = group_key(check.1, *column).map(Groups::new);
                 passes.push(Pass { slot, zone, check, groups, trails: Vec::new() });
             }
         }
@@ -57,7 +59,7 @@ fn guides<'a>(table: &Table<'a>, column: usize) -> Vec<(usize, BoundCheck<'a>)> 
         table.checks().enumerate().filter(|(_, bound)| reads_column(bound)).collect();
     checks.sort_by_key(|(_, bound)| {
         let remembers = bound.check.rules.iter().any(|rule| rule.tracker().is_some());
-        (group_columns(*bound, column).is_none(), !remembers, !takes_all_rows(bound))
+        (group_key(*bound, column).is_none(), !remembers, !takes_all_rows(bound))
     });
     if let Some(last) = checks.iter().position(|(_, bound)| takes_all_rows(bound)) {
         checks.truncate(last + 1);
@@ -66,9 +68,8 @@ fn guides<'a>(table: &Table<'a>, column: usize) -> Vec<(usize, BoundCheck<'a>)> 
 }
 
 /// A column of times cannot be grouped by itself before it is settled.
-fn group_columns(bound: BoundCheck, times: usize) -> Option<Vec<usize>> {
-    let columns = bound.all_columns(&bound.check.group_by)?;
-    (!columns.is_empty() && !columns.contains(&times)).then_some(columns)
+fn group_key(bound: BoundCheck, times: usize) -> Option<KeyColumns> {
+    Groups::key_of(&bound).filter(|key| !key.columns.contains(&times))
 }
 
 impl Pass<'_> {

@@ -43,14 +43,15 @@ struct Memory<'a> {
 impl<'a> Memory<'a> {
     fn new(bound: BoundCheck<'a>, plan: &Plan) -> Memory<'a> {
         // Without its groups, a rule would compare rows that have nothing to do with each other.
-        let Some(columns) = bound.all_columns(&bound.check.group_by) else {
+        if bound.all_columns(&bound.check.group_by).is_none() {
             return Memory { trackers: Vec::new(), groups: None };
-        };
+        }
         let rules = plan.rules_of(bound.check);
         let trackers: Vec<_> =
             rules.filter_map(|(place, rule)| Some((place, rule.tracker()?))).collect();
-        let has_groups = !columns.is_empty() && !trackers.is_empty() && !plan.is_survey;
-        Memory { trackers, groups: has_groups.then(|| Groups::new(columns)) }
+        let needs_groups = !trackers.is_empty() && !plan.is_survey;
+        let groups = if needs_groups { Groups::key_of(&bound).map(Groups::new) } else { None };
+        Memory { trackers, groups }
     }
 }
 
