@@ -92,7 +92,7 @@ impl ColumnEvidence {
         let quantiles = numbers.quantiles(&placeholders);
         let at = |share: f64| quantiles.as_ref().map_or(f64::NAN, |all| all.at(share));
         let stand_ins = count_of(&profile, &placeholders);
-        let (cells, filled) = (profile.cells as f64, (profile.cells - profile.empty) as f64);
+        let (cells, filled) = (profile.cells as f64, profile.filled() as f64);
         let present = filled - (profile.markers + stand_ins) as f64;
         let mut missing_share = Spread::of(profile.empty as f64 / cells);
         missing_share.widen(Spread::of(1.0 - present / cells));
@@ -130,7 +130,7 @@ impl ColumnEvidence {
 
     /// The standard error of a share of one half, between today's files and the next one.
     pub(super) fn noise(&self) -> f64 {
-        let all = (self.profile.cells - self.profile.empty) as f64;
+        let all = self.profile.filled() as f64;
         0.5 * (1.0 / self.present.least + 1.0 / all).sqrt()
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn share_above(share: f64, count: f64) -> f64 {
 pub(super) fn variety(column: &KnownColumn) -> Option<Claim> {
     let evidence = column.evidence;
     let values = &evidence.profile.values;
-    let filled = (evidence.profile.cells - evidence.profile.empty) as f64;
+    let filled = evidence.profile.filled() as f64;
     let commonest = values.commonest().first().map_or(0, |&(_, count)| count) as f64;
     let markers = evidence.profile.markers + count_of(&evidence.profile, &column.placeholders);
     let others_a_file = (1.0 - (commonest + markers as f64) / filled) * evidence.present.least;

@@ -91,9 +91,19 @@ impl ColumnProfile {
         self.values.merge(&other.values);
     }
 
+    /// The cells that are not empty.
+    pub(crate) fn filled(&self) -> u64 {
+        self.cells - self.empty
+    }
+
+    /// The cells that are neither empty nor a marker.
+    pub(crate) fn present(&self) -> u64 {
+        self.filled() - self.markers
+    }
+
     /// The cells that are no number, date or marker, and are not empty.
     pub(crate) fn words(&self) -> u64 {
-        self.cells - self.empty - self.markers - self.dates - self.numbers.count
+        self.present() - self.dates - self.numbers.count
     }
 
     pub(crate) fn memory(&self) -> usize {

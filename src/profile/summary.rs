@@ -42,7 +42,7 @@ impl ColumnProfile {
     }
 
     fn kind(&self) -> &'static str {
-        let values = self.cells - self.empty - self.markers;
+        let values = self.present();
         let are_most = |count: u64| count * 10 >= values * 9;
         if values == 0 {
             "empty"

@@ -55,6 +55,11 @@ impl Suspects {
         self.first.truncate(MAX_LISTED);
     }
 
+    /// Whether they are too many to get a warning each.
+    pub(super) fn are_many(&self) -> bool {
+        self.count > MAX_LISTED as u64
+    }
+
     /// Whether there are some, and at least `factor` times as many `others`.
     pub(super) fn are_outnumbered(&self, others: u64, factor: u64) -> bool {
         self.count > 0 && self.count * factor <= others

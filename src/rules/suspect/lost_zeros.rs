@@ -66,10 +66,9 @@ impl Suspicion for LostZeros {
             }
             short.merge(&strings.bare);
         }
-        let filled = profile.cells - profile.empty - profile.markers;
         let is_fixed = usual.width >= MIN_WIDTH
             && usual.count() >= MIN_CODES
-            && (usual.count() + short.count) * 10 >= filled * 9
+            && (usual.count() + short.count) * 10 >= profile.present() * 9
             && short.are_outnumbered(usual.count(), 2);
         if !is_fixed || (usual.padded == 0 && !has_word(name, CODE_NAMES)) {
             return Vec::new();

@@ -24,12 +24,11 @@ impl<'a> Reporter<'a> {
     pub(super) fn report(&mut self, charges: &[Charge], column: usize, out: &mut Findings) {
         let mut reported = HashSet::new();
         for charge in charges {
-            let is_many = charge.suspects.count > MAX_LISTED as u64;
             let mut listed: Vec<_> = charge.suspects.first.iter().collect();
             listed.retain(|(at, _)| {
                 reported.insert(at.row) && !(self.has_reported_first_row && self.may_be_header(*at))
             });
-            listed.truncate(if is_many { 1 } else { MAX_LISTED });
+            listed.truncate(if charge.suspects.are_many() { 1 } else { MAX_LISTED });
             for (at, text) in listed {
                 self.has_reported_first_row |= self.may_be_header(*at);
                 out.add(&SUSPECT, at.row, column + 1, || self.finding(charge, *at, column, text));
@@ -49,7 +48,7 @@ impl<'a> Reporter<'a> {
         // Outer spaces may be the very fault.
         let shown = if value == cell.raw { cell.shown() } else { quoted(cell.raw) };
         let mut message = format!("{shown} in {} {}", self.table.title(column), charge.claim);
-        if charge.suspects.count > MAX_LISTED as u64 {
+        if charge.suspects.are_many() {
             message += &format!("; it is one of {} like it", cells(charge.suspects.count));
         }
         let of_header = "the first row was read as data; if it names the columns, use --header";

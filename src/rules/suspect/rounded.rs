@@ -37,7 +37,7 @@ impl Suspicion for RoundedCodes {
             return Vec::new();
         }
         // Among amounts, such as a country's income, the last digits matter little.
-        let others = profile.cells - profile.empty - profile.markers - self.rounded.count;
+        let others = profile.present() - self.rounded.count;
         let evidence = if self.codes * 2 > others {
             format!("the code is written in full in {}", cells(self.codes))
         } else if has_word(name, CODE_NAMES) {

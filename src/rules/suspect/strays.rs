@@ -1,7 +1,7 @@
 //! A word among numbers.
 
 use super::errors::is_sheet_error;
-use super::evidence::{MAX_LISTED, Suspects, cells, has_word};
+use super::evidence::{Suspects, cells, has_word};
 use super::{Charge, Observed, Suspicion};
 use crate::profile::ColumnProfile;
 use crate::read::{Class, classify};
@@ -75,15 +75,14 @@ impl Suspicion for Strays {
     }
 
     fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Charge> {
-        let is_many = |suspects: &Suspects| suspects.count > MAX_LISTED as u64;
         let are_rare = |suspects: &Suspects, numbers: u64| {
-            let factor = if is_many(suspects) { NUMBERS_A_COMMON_STRAY } else { NUMBERS_A_STRAY };
+            let factor = if suspects.are_many() { NUMBERS_A_COMMON_STRAY } else { NUMBERS_A_STRAY };
             suspects.are_outnumbered(numbers, factor)
         };
         let plain = profile.numbers.count;
         // Some ids and house numbers have a letter in them.
         let are_codes = self.codes == self.words.count && profile.numbers.integers == plain;
-        if (is_many(&self.words) && are_codes) || has_word(name, MIXED_NAMES) {
+        if (self.words.are_many() && are_codes) || has_word(name, MIXED_NAMES) {
             return Vec::new();
         }
         let (mut strays, mut numbers) = (self.words.clone(), plain);
@@ -92,7 +91,7 @@ impl Suspicion for Strays {
         } else {
             numbers += self.amounts.count;
         }
-        if !is_many(&self.marks) {
+        if !self.marks.are_many() {
             strays.merge(&self.marks);
         }
         if !are_rare(&strays, numbers) {
