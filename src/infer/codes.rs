@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
-use super::draft::{Claim, is_near_miss};
+use super::draft::{Claim, Shows, is_near_miss};
 use super::names;
 use super::render::string;
 use super::types::is_code;
@@ -63,7 +63,8 @@ pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
         let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
         (others == 0 || is_near_miss(others as u64, cells as u64)).then(|| regex(&shape, &alike))?
     })?;
-    Some(column.claim("pattern", format!("pattern = {}", string(&regex))))
+    let shows = if regex.starts_with('[') { None } else { Some(Shows::Prefix) };
+    Some(Claim { shows, ..column.claim("pattern", format!("pattern = {}", string(&regex))) })
 }
 
 /// Hashes and UUIDs, in which digits and letters take turns at random.

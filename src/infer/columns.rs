@@ -1,6 +1,6 @@
 //! Claims about the columns of a table: which kinds are tried on which column.
 
-use super::draft::{Claim, Draft, Subject, is_near_miss, near_miss};
+use super::draft::{Claim, Draft, Shows, Subject, is_near_miss, near_miss};
 use super::evidence::{ColumnEvidence, Evidence};
 use super::render::string;
 use super::round::{literal, min_and_max, roundest};
@@ -93,7 +93,7 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
             Kind::Moment(Some(Form::Date | Form::DateTime), _) => claims.extend(earliest(column)),
             _ => {}
         }
-        let has_spread = claims.iter().any(|claim| claim.text().starts_with("interquartile"));
+        let has_spread = claims.iter().any(|claim| claim.shows == Some(Shows::Spread));
         if !is_key && !has_spread && !is_distinct_by_order {
             claims.extend(presence::variety(column));
         }

@@ -10,6 +10,7 @@ use super::{FileSample, Group, JUDGED_FAILURES, columns, matrix, names, types};
 use crate::document::Globs;
 use crate::read::{Class, OPTIONS, Takes, classify};
 use crate::result::{FileResult, Finding, Severity};
+use crate::rules::statistic::MISSING_SHARE;
 use crate::value::Missing;
 use crate::words::counted;
 
@@ -24,11 +25,26 @@ pub(super) struct Claim {
     pub is_grouped: bool,
     /// For a comment, where the evidence is not obvious.
     pub reason: Option<&'static str>,
+    pub shows: Option<Shows>,
+}
+
+/// What a claim tells about its column, for the claims that are proposed after it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shows {
+    /// Its values differ, so it needs no claim that they do.
+    Spread,
+    /// Its codes start alike, so another table's column with the same pattern may refer to it.
+    Prefix,
 }
 
 impl Claim {
     pub(super) fn new(subject: Subject, rule: &'static str, text: impl Into<String>) -> Claim {
-        Claim { subject, forms: vec![(rule, text.into())], is_grouped: false, reason: None }
+        Claim::of_forms(subject, vec![(rule, text.into())])
+    }
+
+    /// `forms` must not be empty.
+    pub(super) fn of_forms(subject: Subject, forms: Vec<(&'static str, String)>) -> Claim {
+        Claim { subject, forms, is_grouped: false, reason: None, shows: None }
     }
 
     pub(super) fn or(mut self, rule: &'static str, text: impl Into<String>) -> Claim {
@@ -53,15 +69,20 @@ impl Claim {
         ["below-step", "below-increasing", "below-decreasing"].contains(&self.rule())
     }
 
+    /// Whether it limits missing cells, which does not depend on the column's type.
+    fn is_about_gaps(&self) -> bool {
+        ["required", "missing-share"].contains(&self.rule())
+    }
+
     fn is_broken_by(&self, finding: &Finding) -> bool {
         let is_its_column = match self.subject {
             Subject::Column(column) => finding.place.column == Some(column as u64 + 1),
             Subject::Check | Subject::Key(_) => true,
         };
         match (&*finding.rule, self.rule()) {
-            ("blank-row", rule) => ["required", "missing-share"].contains(&rule),
+            ("blank-row", _) => self.is_about_gaps(),
             ("statistic", "missing-share") => {
-                is_its_column && finding.message.contains("of missing cells")
+                is_its_column && finding.message.contains(MISSING_SHARE)
             }
             (broken, rule) => is_its_column && broken == rule,
         }
@@ -226,9 +247,7 @@ impl Draft {
         }
         // The other claims on a column rest on its type.
         self.claims.retain(|claim| {
-            !claim.forms.is_empty()
-                && (!untyped.contains(&claim.subject)
-                    || ["required", "missing-share"].contains(&claim.rule()))
+            !claim.forms.is_empty() && (!untyped.contains(&claim.subject) || claim.is_about_gaps())
         });
         // What no claim explains is left to the structure alone, and in the end to the guesses.
         has_changed

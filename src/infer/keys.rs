@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::columns::{ENOUGH_ROWS, KnownColumn};
-use super::draft::{Claim, Draft, Subject, is_near_miss};
+use super::draft::{Claim, Draft, Shows, Subject, is_near_miss};
 use super::names;
 use super::render::{list, one_or_list, string};
 use crate::value::{Cell, Kind};
@@ -39,17 +39,13 @@ pub(super) fn is_key(column: &KnownColumn) -> bool {
 
 /// Comes after the claims on each column.
 pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) {
-    let patterns = draft.claims.iter().filter(|claim| claim.rule() == "pattern");
+    let patterns = draft.claims.iter().filter(|claim| claim.shows == Some(Shows::Prefix));
     let patterns = BTreeMap::from_iter(patterns.map(|claim| (claim.subject, claim.text())));
-    let pattern = |column: &KnownColumn| {
-        let &pattern = patterns.get(&Subject::Column(column.at))?;
-        (!pattern.starts_with("pattern = \"[")).then(|| pattern.to_owned())
-    };
     let can_link = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
     let links = columns.iter().filter(can_link).map(|column| Tie {
         column: column.at,
         name: words_of(&column.name).concat(),
-        pattern: pattern(column),
+        pattern: patterns.get(&Subject::Column(column.at)).map(|&text| text.to_owned()),
         is_key: is_key(column) || (column.at == 0 && is_short_list(column)),
     });
     draft.links = links.collect();

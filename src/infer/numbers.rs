@@ -4,7 +4,7 @@
 //! drift. The faults that they are for, such as another unit or a placeholder, lie far beyond both.
 
 use super::columns::{ENOUGH_ROWS, KnownColumn};
-use super::draft::Claim;
+use super::draft::{Claim, Shows};
 use super::names;
 use super::presence::{ERRORS, share_above};
 use super::round::{min_and_max, min_and_max_share, roundest};
@@ -196,7 +196,8 @@ impl<'a> Distribution<'a> {
             return None;
         }
         let min = roundest(narrowest / 2.0, narrowest / 5.0);
-        self.column.statistic("interquartile-range", min_and_max(min, f64::NAN))
+        let claim = self.column.statistic("interquartile-range", min_and_max(min, f64::NAN))?;
+        Some(Claim { shows: Some(Shows::Spread), ..claim })
     }
 
     /// Catches a column that has been rounded.

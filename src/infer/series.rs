@@ -154,13 +154,8 @@ fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
         .then(|| step(&pairs))
         .flatten()
         .map(|step| ("below-step", format!("below = {{ step = {step} }}")));
-    Some(Claim {
-        subject,
-        forms: step.into_iter().chain(orders).collect(),
-        is_grouped: false,
-        reason: None,
-    })
-    .filter(|claim| !claim.forms.is_empty())
+    let forms: Vec<_> = step.into_iter().chain(orders).collect();
+    (!forms.is_empty()).then(|| Claim::of_forms(subject, forms))
 }
 
 /// The step of all `pairs`, in TOML.

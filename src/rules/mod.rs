@@ -34,7 +34,7 @@ pub(crate) mod required;
 mod rounded_id;
 mod shape;
 mod spelling;
-mod statistic;
+pub(crate) mod statistic;
 mod structure;
 mod sum;
 pub(crate) mod suspect;

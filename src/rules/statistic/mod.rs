@@ -79,6 +79,9 @@ static STATISTIC: About = About::new(
     Example::new("column.kg.mean = { min = 2, max = 3 }", b"kg\n1\n4\n", b"kg\n1\n40\n"),
 );
 
+/// All statistics have one rule id, so `init` tells this one by its name in the message.
+pub(crate) const MISSING_SHARE: &str = "share of missing cells";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Statistic {
     MissingShare,
@@ -95,7 +98,7 @@ enum Statistic {
 impl Statistic {
     /// In the order of the family's keys, each as a message names it.
     const ALL: [(Statistic, &str); 9] = [
-        (Statistic::MissingShare, "share of missing cells"),
+        (Statistic::MissingShare, MISSING_SHARE),
         (Statistic::Distinct, "number of distinct values"),
         (Statistic::Mean, "mean"),
         (Statistic::Median, "median"),
