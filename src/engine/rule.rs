@@ -17,7 +17,7 @@ pub(crate) trait Rule: Send + Sync {
     fn select(&self, _all: &RowBatch, _selection: &mut Vec<u32>, _out: &mut Findings) {}
 
     /// Runs on each block of rows, in any order and on any thread.
-    fn check(&self, _sheet: &RowBatch, _out: &mut Findings) {}
+    fn check(&self, _batch: &RowBatch, _out: &mut Findings) {}
 
     /// The state for one file, if the rule must remember earlier rows.
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {

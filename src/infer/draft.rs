@@ -136,7 +136,7 @@ pub(super) struct Draft {
     pub claims: Vec<Claim>,
     /// Comments on what is nearly true.
     pub notes: Vec<(Subject, String)>,
-    pub links: Vec<Tie>,
+    pub ties: Vec<Tie>,
     rows: u64,
 }
 

@@ -41,14 +41,14 @@ pub(super) fn is_key(column: &KnownColumn) -> bool {
 pub(super) fn propose(columns: &[KnownColumn], files: usize, draft: &mut Draft) {
     let patterns = draft.claims.iter().filter(|claim| claim.shows == Some(Shows::Prefix));
     let patterns = BTreeMap::from_iter(patterns.map(|claim| (claim.subject, claim.text())));
-    let can_link = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
-    let links = columns.iter().filter(can_link).map(|column| Tie {
+    let can_tie = |column: &&KnownColumn| matches!(column.sample.kind, Kind::Text | Kind::Integer);
+    let ties = columns.iter().filter(can_tie).map(|column| Tie {
         column: column.at,
         name: words_of(&column.name).concat(),
         pattern: patterns.get(&Subject::Column(column.at)).map(|&text| text.to_owned()),
         is_key: is_key(column) || (column.at == 0 && is_short_list(column)),
     });
-    draft.links = links.collect();
+    draft.ties = ties.collect();
 
     let strict = draft.claims.iter().filter(|claim| claim.is_strict() && !claim.is_grouped);
     let strict = BTreeSet::from_iter(strict.map(|claim| claim.subject));
@@ -119,7 +119,7 @@ enum Sign<'a> {
 pub(super) fn propose_references(drafts: &mut [Draft], paths: &[&Path]) {
     let mut keys: HashMap<Sign, Vec<(usize, usize)>> = HashMap::new();
     for (table, draft) in drafts.iter().enumerate() {
-        for key in draft.links.iter().filter(|link| link.is_key) {
+        for key in draft.ties.iter().filter(|tie| tie.is_key) {
             let names = referring_names(&key.name, paths[table]).into_iter().map(Sign::Name);
             for sign in names.chain(key.pattern.as_deref().map(Sign::Pattern)) {
                 keys.entry(sign).or_default().push((table, key.column));
@@ -128,9 +128,9 @@ pub(super) fn propose_references(drafts: &mut [Draft], paths: &[&Path]) {
     }
     let mut claims = Vec::new();
     for (table, draft) in drafts.iter().enumerate() {
-        for link in draft.links.iter().filter(|link| !link.is_key) {
+        for tie in draft.ties.iter().filter(|tie| !tie.is_key) {
             let signs =
-                [Some(Sign::Name(link.name.clone())), link.pattern.as_deref().map(Sign::Pattern)];
+                [Some(Sign::Name(tie.name.clone())), tie.pattern.as_deref().map(Sign::Pattern)];
             let Some(found) = signs.iter().flatten().find_map(|sign| keys.get(sign)) else {
                 continue;
             };
@@ -141,7 +141,7 @@ pub(super) fn propose_references(drafts: &mut [Draft], paths: &[&Path]) {
                 let (files, name) =
                     (one_or_list(&drafts[other].files), string(&drafts[other].columns[column]));
                 let text = format!("references = {{ files = {files}, column = {name} }}");
-                claims.push((table, Claim::new(Subject::Column(link.column), "reference", text)));
+                claims.push((table, Claim::new(Subject::Column(tie.column), "reference", text)));
             }
         }
     }

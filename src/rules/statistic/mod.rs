@@ -3,12 +3,12 @@
 mod bounds;
 mod distinct;
 mod measure;
+mod memory;
 mod ranks;
 mod sums;
-mod tally;
 
 use bounds::Bounds;
-use tally::ColumnMemory;
+use memory::ColumnMemory;
 
 use crate::document::Mistake;
 use crate::engine::{
@@ -157,7 +157,7 @@ impl Limit {
     /// What is wrong with `column`, if anything.
     fn complaint(
         &self,
-        tally: &mut ColumnMemory,
+        memory: &mut ColumnMemory,
         bound: &BoundCheck,
         column: usize,
     ) -> Option<Finding> {
@@ -168,7 +168,7 @@ impl Limit {
         }
         let is_amount = needs_numbers && !self.statistic.is_share();
         let tolerance = if is_amount { bound.tolerance() } else { None };
-        let (fault, measured) = match tally.measure(self.statistic) {
+        let (fault, measured) = match memory.measure(self.statistic) {
             Ok(measure) => {
                 let (fault, measured) = self.bounds.breach(&measure, tolerance)?;
                 (fault, Some(Box::new(measured)))
@@ -183,16 +183,16 @@ impl Limit {
 
 impl Rule for Statistics {
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(Tallies { rule: self, columns: Vec::new() }))
+        Some(Box::new(ColumnMemories { rule: self, columns: Vec::new() }))
     }
 }
 
-struct Tallies<'a> {
+struct ColumnMemories<'a> {
     rule: &'a Statistics,
     columns: Vec<ColumnMemory>,
 }
 
-impl Tallies<'_> {
+impl ColumnMemories<'_> {
     fn by_column(
         &mut self,
         bound: &BoundCheck,
@@ -203,10 +203,10 @@ impl Tallies<'_> {
     }
 }
 
-impl Tracker for Tallies<'_> {
+impl Tracker for ColumnMemories<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
-        for (column, tally) in self.by_column(batch) {
-            tally.add(batch, column);
+        for (column, memory) in self.by_column(batch) {
+            memory.add(batch, column);
         }
     }
 
@@ -215,9 +215,9 @@ impl Tracker for Tallies<'_> {
             return;
         }
         let limits = &self.rule.limits;
-        for (column, tally) in self.by_column(bound) {
+        for (column, memory) in self.by_column(bound) {
             for limit in limits {
-                if let Some(finding) = limit.complaint(tally, bound, column) {
+                if let Some(finding) = limit.complaint(memory, bound, column) {
                     bound.flag_header(out, &STATISTIC, Some(column), || finding);
                 }
             }

@@ -42,22 +42,22 @@ impl Average {
 
 impl ColumnMemory {
     pub(super) fn new(limits: &[Limit]) -> ColumnMemory {
-        let mut tally = ColumnMemory::default();
+        let mut memory = ColumnMemory::default();
         for Limit { statistic, bounds, .. } in limits {
             match statistic {
-                Statistic::MissingShare => tally.missing = Some(0),
+                Statistic::MissingShare => memory.missing = Some(0),
                 Statistic::IntegerShare | Statistic::UpperCaseShare | Statistic::MeanLength => {
-                    tally.averages.push(Average { statistic: *statistic, total: 0, values: 0 });
+                    memory.averages.push(Average { statistic: *statistic, total: 0, values: 0 });
                 }
-                Statistic::Distinct => tally.distinct = Some(Distinct::new(bounds.enough())),
-                Statistic::Mean => _ = tally.sums.get_or_insert_default(),
-                Statistic::StandardDeviation => tally.sums.get_or_insert_default().keep_squares(),
+                Statistic::Distinct => memory.distinct = Some(Distinct::new(bounds.enough())),
+                Statistic::Mean => _ = memory.sums.get_or_insert_default(),
+                Statistic::StandardDeviation => memory.sums.get_or_insert_default().keep_squares(),
                 Statistic::Median | Statistic::InterquartileRange => {
-                    tally.ranks = Some(Ranks::default());
+                    memory.ranks = Some(Ranks::default());
                 }
             }
         }
-        tally
+        memory
     }
 
     pub(super) fn add(&mut self, batch: &RowBatch, column: usize) {
