@@ -89,7 +89,8 @@ impl Origin {
         if target != ColumnRef::Cells
             && let Some(own) = all.of_target(target)
         {
-            return Some((own, Some(column).filter(|_| bound.columns(target).is_empty())));
+            let is_glob = bound.columns(target).is_empty();
+            return Some((own, is_glob.then_some(column)));
         }
         let index = column as usize - 1;
         let named = all.of_targets.iter().find(|&&(target, _)| {
@@ -105,7 +106,11 @@ impl Origin {
                 return Some((allowance, Some(column)));
             }
         }
-        let of_cells = all.of_target(ColumnRef::Cells).filter(|_| target == ColumnRef::Cells);
-        of_cells.map(|allowance| (allowance, None)).or(of_check)
+        if target == ColumnRef::Cells
+            && let Some(of_cells) = all.of_target(target)
+        {
+            return Some((of_cells, None));
+        }
+        of_check
     }
 }

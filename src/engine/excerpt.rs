@@ -36,10 +36,11 @@ impl Excerpter {
                 self.remember(block, &records[above.saturating_sub(ROWS_AROUND)..above]);
             }
             let Some((row, column)) = violation else { return };
-            let first = (column as usize)
-                .saturating_sub(COLUMNS / 2 + 1)
-                .min(layout.width.saturating_sub(COLUMNS));
-            let first = if column as usize <= COLUMNS { 0 } else { first };
+            let first = if column as usize <= COLUMNS {
+                0
+            } else {
+                (column as usize - (COLUMNS / 2 + 1)).min(layout.width.saturating_sub(COLUMNS))
+            };
             let names = layout.names().iter().skip(first).take(COLUMNS);
             let excerpt = Excerpt {
                 first_column: first as u64 + 1,

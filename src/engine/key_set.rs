@@ -59,7 +59,10 @@ impl KeySet {
 
     /// `None` unless each key is one whole number, and they lie close together.
     fn wholes(&self, own_kinds: &[Kind]) -> Option<WholeSet> {
-        let ([_], mut numbers) = (own_kinds, Vec::new()) else { return None };
+        if own_kinds.len() != 1 {
+            return None;
+        }
+        let mut numbers = Vec::new();
         for file in &self.files {
             let parser = file.parsers(own_kinds)[0];
             for value in file.cells().map(|raw| read(parser, raw).value) {

@@ -50,9 +50,8 @@ impl Workspace {
         }
         let mut workspace = KEPT.take().unwrap_or_default();
         let outcome = work(&mut workspace);
-        KEPT.set(Some(workspace).filter(|kept| {
-            kept.ahead.capacity() + kept.worker.block.capacity() <= Workspace::MAX_KEPT_BYTES
-        }));
+        let bytes = workspace.ahead.capacity() + workspace.worker.block.capacity();
+        KEPT.set((bytes <= Workspace::MAX_KEPT_BYTES).then_some(workspace));
         outcome
     }
 }

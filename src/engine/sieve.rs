@@ -59,7 +59,7 @@ struct Budget<'a> {
 impl<'a> Sieve<'a> {
     pub(super) fn new(context: &'a Context<'a>) -> Sieve<'a> {
         let settings = context.table.settings;
-        let shown = Some(context.listing).filter(|_| settings.shows_accepted);
+        let shown = settings.shows_accepted.then_some(context.listing);
         Sieve {
             context,
             checks: context.table.checks().collect(),

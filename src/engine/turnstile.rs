@@ -11,7 +11,12 @@ const ABANDONED: u64 = u64::MAX;
 
 /// Waits a little without sleeping. Most waits here are shorter than it takes to wake a thread.
 pub(super) fn spin_while(is_waiting: impl Fn() -> bool) {
-    (0..2000).take_while(|_| is_waiting()).for_each(|_| std::hint::spin_loop());
+    for _ in 0..2000 {
+        if !is_waiting() {
+            return;
+        }
+        std::hint::spin_loop();
+    }
 }
 
 pub(super) struct Turnstile<T> {

@@ -200,9 +200,12 @@ impl Draft {
         self.files.iter().any(|glob| glob.contains(['*', '[', '?']))
     }
 
-    /// Returns whether there was any.
-    pub(super) fn drop_references(&mut self) -> bool {
-        self.claims.extract_if(.., |claim| claim.rule() == "reference").count() > 0
+    pub(super) fn has_references(&self) -> bool {
+        self.claims.iter().any(|claim| claim.rule() == "reference")
+    }
+
+    pub(super) fn drop_references(&mut self) {
+        self.claims.retain(|claim| claim.rule() != "reference");
     }
 
     pub(super) fn missing(&self) -> Missing {
@@ -237,12 +240,15 @@ impl Draft {
         let mut has_changed = false;
         let mut untyped = Vec::new();
         for claim in self.claims.iter_mut().filter(is_broken) {
-            let faults =
-                claim.count_faults(failures).filter(|&faults| is_near_miss(faults, self.rows));
-            self.notes
-                .extend(faults.map(|faults| (claim.subject, near_miss(claim.text(), faults))));
+            if let Some(faults) = claim.count_faults(failures)
+                && is_near_miss(faults, self.rows)
+            {
+                self.notes.push((claim.subject, near_miss(claim.text(), faults)));
+            }
             let (rule, _) = claim.forms.remove(0);
-            untyped.extend((rule == "type" && claim.forms.is_empty()).then_some(claim.subject));
+            if rule == "type" && claim.forms.is_empty() {
+                untyped.push(claim.subject);
+            }
             has_changed = true;
         }
         // The other claims on a column rest on its type.

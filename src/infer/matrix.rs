@@ -167,34 +167,43 @@ pub(super) fn propose(traits: &Traits, samples: &[FileSample], draft: &mut Draft
         .map(|(min, max)| format!("min = {min}, max = {max}"));
     let is_distances = traits.is_symmetric && all(&|grid| grid.is_within("0", "1e999"));
     let diagonal = traits.diagonal.map(|value| if value.is_empty() { "\"\"" } else { value });
+    let is_full = all(&|grid| grid.0.iter().flatten().all(|cell| cell.value != Value::Missing));
 
-    draft.claims.extend(type_claim(cells, &kind).filter(|_| is_numeric));
-    let claims = [
-        (
-            cells,
-            "required",
-            all(&|grid| grid.0.iter().flatten().all(|cell| cell.value != Value::Missing))
-                .then(|| "required = true".into()),
-        ),
-        (cells, "range", range.or(is_distances.then(|| "min = 0".into()))),
-        (cells, "below-equal", traits.is_striped.then(|| "below = \"equal\"".into())),
-        (cells, "right-different", traits.is_striped.then(|| "right = \"different\"".into())),
-        (grid, "shape", traits.is_square.then(|| "square = true".into())),
-        (grid, "symmetric", traits.is_symmetric.then(|| "symmetric = true".into())),
-        (grid, "diagonal", diagonal.map(|value| format!("diagonal = {value}"))),
-        (
-            grid,
-            "labels-match",
-            (traits.is_square && samples.iter().all(has_matching_labels))
-                .then(|| "labels-match = true".into()),
-        ),
-        (each_row, "sum", traits.row_sum.map(|sum| format!("sum = {sum}"))),
-        (each_row, "unique", traits.is_latin.then(|| "unique = true".into())),
-        (each_column, "unique", traits.is_latin.then(|| "unique = true".into())),
-    ];
-    draft.claims.extend(claims.into_iter().filter_map(
-        |(subject, rule, text): (_, _, Option<String>)| Some(Claim::new(subject, rule, text?)),
-    ));
+    if is_numeric {
+        draft.claims.extend(type_claim(cells, &kind));
+    }
+    let mut claim = |subject, rule, text: &str| draft.claims.push(Claim::new(subject, rule, text));
+    if is_full {
+        claim(cells, "required", "required = true");
+    }
+    if let Some(range) = range {
+        claim(cells, "range", &range);
+    } else if is_distances {
+        claim(cells, "range", "min = 0");
+    }
+    if traits.is_striped {
+        claim(cells, "below-equal", "below = \"equal\"");
+        claim(cells, "right-different", "right = \"different\"");
+    }
+    if traits.is_square {
+        claim(grid, "shape", "square = true");
+    }
+    if traits.is_symmetric {
+        claim(grid, "symmetric", "symmetric = true");
+    }
+    if let Some(value) = diagonal {
+        claim(grid, "diagonal", &format!("diagonal = {value}"));
+    }
+    if traits.is_square && samples.iter().all(has_matching_labels) {
+        claim(grid, "labels-match", "labels-match = true");
+    }
+    if let Some(sum) = traits.row_sum {
+        claim(each_row, "sum", &format!("sum = {sum}"));
+    }
+    if traits.is_latin {
+        claim(each_row, "unique", "unique = true");
+        claim(each_column, "unique", "unique = true");
+    }
 
     let needs = |grid: &Grid| {
         [

@@ -150,19 +150,17 @@ fn weaken_until_true(
         let mut paths: Vec<PathBuf> = paths.map(|path| file_on_disk(path).into()).collect();
         paths.dedup();
         let outcome = crate::batch::run(&setup, &paths, &mut |result| {
-            if let Some(failures) = group_of
-                .get(&result.path)
-                .map(|&at| &mut failures[at])
-                .filter(|failures| failures.len() < JUDGED_FAILURES)
+            if result.status != Status::Pass
+                && let Some(&at) = group_of.get(&result.path)
+                && failures[at].len() < JUDGED_FAILURES
             {
-                failures.extend((result.status != Status::Pass).then_some(result));
+                failures[at].push(result);
             }
             Ok(())
         });
         // A malformed file among those that a column refers to stops the whole run.
-        if matches!(outcome, Err(Error::Rules(_)))
-            && drafts.iter_mut().map(Draft::drop_references).filter(|&had| had).count() > 0
-        {
+        if matches!(outcome, Err(Error::Rules(_))) && drafts.iter().any(Draft::has_references) {
+            drafts.iter_mut().for_each(Draft::drop_references);
             continue;
         }
         outcome?;

@@ -32,9 +32,10 @@ pub(super) fn gaps(column: &KnownColumn, should_be_full: bool) -> Option<Claim> 
     let share = bounds.map(|bounds| format!("missing-share = {{ {bounds} }}"));
     if lost_cells(column) == 0 && column.placeholders.is_empty() && (is_sure || !has_enough_rows) {
         let required = column.claim("required", "required = true");
-        return Some(
-            share.into_iter().fold(required, |claim, share| claim.or("missing-share", share)),
-        );
+        return Some(match share {
+            Some(share) => required.or("missing-share", share),
+            None => required,
+        });
     }
     Some(column.claim("missing-share", share?))
 }

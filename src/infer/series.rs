@@ -150,10 +150,8 @@ fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
         .filter(|&(_, wanted, is_likely)| is_likely && pairs.len() >= enough && all_are(wanted));
     let orders =
         orders.map(|(rule, ..)| (rule, format!("below = \"{}\"", &rule["below-".len()..])));
-    let step = (pairs.len() >= ENOUGH_STEPS)
-        .then(|| step(&pairs))
-        .flatten()
-        .map(|step| ("below-step", format!("below = {{ step = {step} }}")));
+    let step = if pairs.len() >= ENOUGH_STEPS { step(&pairs) } else { None };
+    let step = step.map(|step| ("below-step", format!("below = {{ step = {step} }}")));
     let forms: Vec<_> = step.into_iter().chain(orders).collect();
     (!forms.is_empty()).then(|| Claim::of_forms(subject, forms))
 }

@@ -88,7 +88,10 @@ impl ReadOptions {
             "delimiter" => Delimiter::parse(value)
                 .map(|found| self.delimiter = Some(found))
                 .ok_or("one character, `tab` or `space`"),
-            "quote" if value == "none" => Ok(None).map(|none| self.quote = Some(none)),
+            "quote" if value == "none" => {
+                self.quote = Some(None);
+                Ok(())
+            }
             "quote" => mark()
                 .map(|quote| self.quote = Some(quote))
                 .or(Err("one ASCII character, or `none`")),

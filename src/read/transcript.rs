@@ -79,7 +79,9 @@ impl Transcript {
     pub(crate) fn take(&self, out: &mut Vec<u8>) -> io::Result<()> {
         let Some(mut backlog) = self.backlog() else { return Ok(()) };
         let Backlog { file, in_file, held, failure } = &mut *backlog;
-        failure.take().map_or(Ok(()), Err)?;
+        if let Some(error) = failure.take() {
+            return Err(error);
+        }
         if !in_file.is_empty() {
             let (start, len) = (out.len(), TAKEN_FROM_FILE.min(in_file.end - in_file.start));
             out.resize(start + len as usize, 0);

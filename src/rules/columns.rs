@@ -53,11 +53,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     if section.scope == Scope::Cells {
         return read_optional(section);
     }
-    if section
-        .get("other-columns")
-        .map(|node| node.one_of(&["allow", "forbid"], "value"))
-        .transpose()?
-        == Some("forbid")
+    if let Some(node) = section.get("other-columns")
+        && node.one_of(&["allow", "forbid"], "value")? == "forbid"
     {
         section.check.add(NoOtherColumns);
     }

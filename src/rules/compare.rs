@@ -51,16 +51,17 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                 .help("write compare = [[\"low\", \"<=\", \"high\"]]"));
         };
         let name = operator.one_of(&OPERATORS.map(|(name, ..)| name), "operator")?;
+        let (_, words, allowed) =
+            OPERATORS.into_iter().find(|&(other, ..)| other == name).expect("it is one of them");
+        let [less, _, greater] = allowed;
         let columns = [section.column(left)?, section.column(right)?];
-        for (_, words, allowed) in OPERATORS.into_iter().filter(|&(other, ..)| other == name) {
-            for column in columns {
-                section.check.typing(column).needed.get_or_insert(Kind::Sortable);
-                if allowed[0] != allowed[2] {
-                    section.check.add(TextOrder(column));
-                }
+        for column in columns {
+            section.check.typing(column).needed.get_or_insert(Kind::Sortable);
+            if less != greater {
+                section.check.add(TextOrder(column));
             }
-            section.check.add(Compare { columns, words, allowed });
         }
+        section.check.add(Compare { columns, words, allowed });
     }
     Ok(())
 }

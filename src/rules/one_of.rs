@@ -37,12 +37,10 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     for item in node.filled_list()? {
         let choice = section.literal(item)?;
         let declared = section.check.typing(section.target).declared.as_ref();
-        if let Some(kind) = declared.filter(|kind| {
-            matches!(
-                (kind.parse_literal(item.scalar().unwrap_or("")).value, choice.cell.value),
-                (Value::Invalid, Value::Text)
-            )
-        }) {
+        if let Some(kind) = declared
+            && choice.cell.value == Value::Text
+            && kind.parse_literal(item.scalar().unwrap_or("")).value == Value::Invalid
+        {
             return Err(item
                 .mistake(format!("this is not {}, so no cell can be it", kind.describe()))
                 .help("a marker for no value belongs in `missing`"));
@@ -87,9 +85,9 @@ impl Rule for OneOf {
 fn describe(listed: &[OwnedCell], batch: &RowBatch, subject: String, cell: Cell) -> Finding {
     let mut shown: Vec<String> =
         listed.iter().take(8).map(|choice| choice.cell().shown()).collect();
-    shown.extend(
-        (listed.len() > shown.len()).then(|| format!("and {} more", listed.len() - shown.len())),
-    );
+    if listed.len() > shown.len() {
+        shown.push(format!("and {} more", listed.len() - shown.len()));
+    }
     let words = listed
         .iter()
         .filter(|choice| !choice.value.is_number())

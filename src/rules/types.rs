@@ -86,16 +86,16 @@ pub(crate) fn declared(section: &Node) -> Result<Kind, Mistake> {
         Some("date") => moment(Form::Date)?,
         Some("time") => moment(Form::Time)?,
         Some("datetime") => moment(Form::DateTime)?,
-        _ if format.is_some() => {
-            return Err(format
-                .unwrap_or(section)
-                .mistake("`format` needs a `type` of \"date\", \"time\" or \"datetime\""));
-        }
         Some("integer") => Kind::Integer,
         Some("number") => Kind::Number,
         Some("boolean") => Kind::Boolean,
         _ => Kind::Text,
     };
+    if let Some(node) = format
+        && !matches!(kind, Kind::Moment(..))
+    {
+        return Err(node.mistake("`format` needs a `type` of \"date\", \"time\" or \"datetime\""));
+    }
     let kind = match section.get("timezone") {
         Some(node) => in_zone(kind, node)?,
         None => kind,

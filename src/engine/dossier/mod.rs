@@ -205,8 +205,11 @@ impl Judgement {
             row.violations.retain(|violation| violation.counts(exceeded));
             while let Some(violation) = late.next_if(|next| next.row <= row.number) {
                 // A violation whose row is not at hand must not be lost, so it fails the table.
-                let is_own = violation.row == row.number;
-                if is_own { &mut row.violations } else { &mut *of_table }.push(violation);
+                if violation.row == row.number {
+                    row.violations.push(violation);
+                } else {
+                    of_table.push(violation);
+                }
             }
             if row.violations.is_empty() { Ok(()) } else { each(row) }
         })?;

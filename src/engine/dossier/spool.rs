@@ -96,7 +96,10 @@ impl Spool {
         &mut self,
         mut each: impl FnMut(&mut FaultyRow) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.failure.take().map_or_else(|| self.turn_page(), Err)?;
+        if let Some(error) = self.failure.take() {
+            return Err(error);
+        }
+        self.turn_page()?;
         self.file.rewind()?;
         for _ in 0..self.full_pages {
             let mut len = [0; size_of::<usize>()];

@@ -67,7 +67,7 @@ pub(crate) fn of_stray(cell: Cell, layout: &Layout) -> Option<String> {
 
 /// Hints are about short cells, and must not cost much on long ones.
 fn short_text(text: &[u8]) -> Option<&str> {
-    (text.len() <= 1000).then(|| str::from_utf8(text).ok()).flatten()
+    if text.len() <= 1000 { str::from_utf8(text).ok() } else { None }
 }
 
 /// Why a cell may not be of its column's type.

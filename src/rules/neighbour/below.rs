@@ -117,13 +117,11 @@ impl<'a> Below<'a> {
             end.link = link;
         }
 
+        if sequence.is_last {
+            return;
+        }
         let last = [batch.len() - 1];
-        for &row in sequence
-            .groups
-            .map_or(&last[..], |groups| &groups.ends)
-            .iter()
-            .filter(|_| !sequence.is_last)
-        {
+        for &row in sequence.groups.map_or(&last[..], |groups| &groups.ends) {
             let end = &mut ends[slot(row)];
             end.link.catch_up(relation, values[row], row);
             let row = std::mem::replace(&mut end.link.at, Link::CARRIED);

@@ -34,9 +34,11 @@ pub(super) fn finding(
         }
         Relation::Order { side, is_strict } => {
             let is_time = matches!(cell.value, Value::Date(..) | Value::Time(_));
-            let word = |side: Ordering| {
-                [["less than", "greater than"], ["before", "after"]][usize::from(is_time)]
-                    [usize::from(side.is_gt())]
+            let word = |side: Ordering| match (is_time, side.is_gt()) {
+                (false, false) => "less than",
+                (false, true) => "greater than",
+                (true, false) => "before",
+                (true, true) => "after",
             };
             if *is_strict {
                 format!("{subject} is not {} {other}", word(*side))
@@ -92,17 +94,17 @@ fn is_off_by_an_hour(relation: &Relation, before: Cell, cell: Cell) -> bool {
 /// Such as "2m after", or "0.5 less than".
 fn change(before: Cell, cell: Cell) -> Option<String> {
     let order = cell.order(before)?;
-    let (size, words) = match cell.value.nanos_since(before.value) {
+    let (size, [down, up]) = match cell.value.nanos_since(before.value) {
         Some(nanos) => (describe_nanos(nanos), ["before", "after"]),
         None => (
             cell.decimal()?.minus(&before.decimal()?).abs().to_string(),
             ["less than", "more than"],
         ),
     };
-    Some(if order.is_eq() {
-        "the same as".into()
-    } else {
-        format!("{size} {}", words[usize::from(order.is_gt())])
+    Some(match order {
+        Ordering::Less => format!("{size} {down}"),
+        Ordering::Equal => "the same as".into(),
+        Ordering::Greater => format!("{size} {up}"),
     })
 }
 

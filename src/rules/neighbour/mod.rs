@@ -131,9 +131,10 @@ fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistak
         return Ok(vec![match name {
             "equal" => Relation::Equal,
             "different" => Relation::Different,
-            _ => section
-                .need(Kind::Sortable, node)
-                .map(|()| Relation::Order { side, is_strict: !name.starts_with("non-") })?,
+            _ => {
+                section.need(Kind::Sortable, node)?;
+                Relation::Order { side, is_strict: !name.starts_with("non-") }
+            }
         }]);
     };
     if entries.is_empty() {
@@ -163,10 +164,13 @@ fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistak
 fn amount(section: &mut Section, node: &Node) -> Result<Amount, Mistake> {
     let text = node.scalar()?;
     if let Some(number) = Decimal::parse(text) {
-        return section.need(Kind::Number, node).map(|()| Amount::Number(number));
+        section.need(Kind::Number, node)?;
+        return Ok(Amount::Number(number));
     }
-    let period = Period::parse(text).ok_or_else(|| node.mistake("this is neither a number nor a duration").help("durations look like \"500ms\", \"60s\", \"5m\", \"1h\", \"1d\", \"1w\", \"1mo\" or \"1y\""))?;
-    section
-        .need(Kind::Moment(None, DateFormat::Iso), node)
-        .map(|()| Amount::Time(period, text.into()))
+    let Some(period) = Period::parse(text) else {
+        let help = r#"durations look like "500ms", "60s", "5m", "1h", "1d", "1w", "1mo" or "1y""#;
+        return Err(node.mistake("this is neither a number nor a duration").help(help));
+    };
+    section.need(Kind::Moment(None, DateFormat::Iso), node)?;
+    Ok(Amount::Time(period, text.into()))
 }
