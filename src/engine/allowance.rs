@@ -6,7 +6,7 @@ use crate::result::Finding;
 /// One `allow` key.
 #[derive(Clone, Debug)]
 pub(crate) struct Allowance {
-    /// Tells it from the other allowances of its rules file.
+    /// Unique within its rules file.
     pub id: usize,
     pub limit: RowLimit,
     /// As the rules file spells it.
@@ -74,8 +74,8 @@ impl Origin {
             .then_some(Origin { check: at, target: Some(ColumnRef::Cells) })
     }
 
-    /// The narrowest allowance that covers `finding`. That of a glob holds for each of its columns
-    /// alone, and so comes with the column.
+    /// The narrowest allowance that covers `finding`. A glob's allowance is counted for each column
+    /// separately, so the column is returned with it.
     pub(super) fn allowance<'a>(
         self,
         bound: &BoundCheck<'a>,

@@ -16,7 +16,7 @@ pub(crate) struct RowBatch<'a> {
     pub(super) bound: BoundCheck<'a>,
     pub(super) block: &'a Block,
     pub(super) rows: &'a [DataRow],
-    /// Slot after slot.
+    /// All rows of the first slot, then all rows of the second, and so on.
     pub(super) values: &'a [Value],
 }
 

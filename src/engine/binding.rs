@@ -16,10 +16,10 @@ use crate::value::{Kind, Missing, Parser};
 
 #[derive(Default)]
 pub(crate) struct Binding<'a> {
-    /// The column and its reading, if any check reads it.
+    /// For each slot, its column and how that is read. `None` if no check reads the column.
     pub(super) slots: Vec<Option<(usize, Reading<'a>)>>,
     pub(super) checks: Vec<CheckColumns>,
-    /// By column. Empty if no check names any.
+    /// Whether any check names each column. Empty if none names any.
     is_named: Vec<bool>,
     pub(super) file_name: Option<&'a Path>,
     pub(super) now: Timestamp,
@@ -165,10 +165,10 @@ impl<'a> Binding<'a> {
     }
 }
 
-/// By circle and column. No column stands for all data cells.
+/// What each circle says of each column. The column `None` stands for all data cells.
 type ByCircle<'a> = HashMap<(usize, Option<usize>), Statement<'a>>;
 
-/// What a check's circles say of `column`. A word on the column beats one on all cells.
+/// What a check's circles say of `column`. A statement about that column beats one about all cells.
 fn heard<'a>(
     Circles(circles): &Circles,
     by_circle: &ByCircle<'a>,
@@ -189,7 +189,8 @@ fn heard<'a>(
     }
 }
 
-/// Each column that a glob matches, with that glob. Of two that are as narrow, the later is first.
+/// Each column that a glob matches, with that glob, the narrowest glob first. Of two that are
+/// equally narrow, the later one comes first.
 fn narrowest_first<'a>(check: &'a Check, found: &FoundColumns) -> Vec<(usize, &'a Column)> {
     let mut globs: Vec<_> = found.matches.iter().collect();
     globs.sort_by_key(|&(glob, _)| check.globs[glob].narrowness());

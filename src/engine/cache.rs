@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// There are seldom more than two keys, and all threads share it.
+/// All threads share it. A list is enough, since there are seldom more than two keys.
 pub(crate) struct Cache<K, V>(Mutex<Vec<(K, Arc<V>)>>);
 
 impl<K, V> Default for Cache<K, V> {

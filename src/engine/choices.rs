@@ -7,7 +7,7 @@ use crate::value::{Cell, Decimal, KeyMap, Kind, OwnedCell, Value, parse_boolean}
 
 /// A value that cells are compared with.
 pub(crate) struct Literal {
-    /// As it reads where it is written.
+    /// The value as it was parsed from the rules file or the schema.
     pub cell: OwnedCell,
     /// Whether it keeps that reading, whichever type its column turns out to have.
     pub is_final: bool,
@@ -82,7 +82,8 @@ impl ChoiceSet {
         }
     }
 
-    /// The first few short choices, as [`RowBatch::word`] gives cells. No cell is the word 0.
+    /// The first eight choices, packed as `RowBatch::word` packs cells. A choice that is absent or
+    /// too long is 0, which no cell is.
     pub(crate) fn first_words(&self) -> [u64; 8] {
         std::array::from_fn(|at| {
             let text = self
@@ -94,7 +95,7 @@ impl ChoiceSet {
         })
     }
 
-    /// `key` only lends its memory.
+    /// `key` is scratch space.
     #[inline]
     pub(crate) fn contains(
         &self,

@@ -3,7 +3,8 @@
 
 use super::gate::Spot;
 
-/// An excerpt's rows from its finding down, and some to spare for faults found at the file's end.
+/// Enough for an excerpt's rows from its finding down, with a few to spare for faults that are
+/// found at the file's end.
 const ROWS: usize = 6;
 
 pub(super) struct FaultyCells {

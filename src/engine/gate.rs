@@ -8,8 +8,8 @@ pub(super) type Spot = (u64, u64);
 /// The cutoff that turns nothing away.
 pub(super) const OPEN: Spot = (u64::MAX, u64::MAX);
 
-/// A list that ends in its first round gives each rule one cutoff. Any other list has room for all
-/// columns with findings, so they are few, and each has its own cutoff.
+/// If the list is full after its first round (see `shortlist`), each rule has one cutoff. Otherwise
+/// every column with findings fits on the list, so there are few, and each has a cutoff of its own.
 #[derive(Clone)]
 pub(super) struct Gate {
     pub rule: Cow<'static, str>,
@@ -41,7 +41,8 @@ impl Gate {
         gate
     }
 
-    /// If not, it counts `count` findings as turned away: this one, and others below it.
+    /// Whether a finding at `spot` could make the list. If not, `count` findings are counted as
+    /// turned away: this one, and those below it.
     #[inline]
     pub(super) fn lets_in(&mut self, spot: Spot, count: u64) -> bool {
         if self.lanes.is_empty() {

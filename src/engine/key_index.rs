@@ -59,7 +59,7 @@ pub(crate) struct KeyIndex {
     /// How many of them are the dataset's. The rest are files that only this run came across.
     pub members: u32,
     keys: KeyTable,
-    /// For each of `keys`, some place where it is.
+    /// For each of `keys`, the place where it was first added.
     places: Vec<Sighting>,
     /// The keys that came more than once. As a rule they are few, and quick to search.
     repeated: KeyTable,

@@ -46,8 +46,9 @@ impl<'a> LocalTimes<'a> {
     }
 }
 
-/// The checks that say which row is "the row above" in `column`. Those with groups have the first
-/// say, then those whose rules remember rows. A row that a `when` leaves out is left to the next.
+/// The checks that decide which row is "the row above" in `column`. Checks with groups come first,
+/// then those whose rules remember rows. A row that one check's `when` leaves out is settled by the
+/// next check.
 fn guides<'a>(table: &Table<'a>, column: usize) -> Vec<(usize, BoundCheck<'a>)> {
     let reads_column = |bound: &BoundCheck| {
         bound.found().contains(&Some(column))

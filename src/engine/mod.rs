@@ -159,12 +159,13 @@ impl<'a> Context<'a> {
         if self.table.settings.fail_fast || self.has_sinks {
             return self.collector(usize::MAX);
         }
-        let mut findings = self.new_held();
+        let mut findings = self.collector(self.listing.limit);
         findings.keep_within(room);
         findings
     }
 
-    /// A collector for findings that count only if a data row follows.
+    /// A collector for findings that count only if a data row follows. They may pile up over many
+    /// blocks, so the limit always applies.
     fn new_held(&self) -> Findings<'a> {
         self.collector(self.listing.limit)
     }

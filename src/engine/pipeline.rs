@@ -62,9 +62,10 @@ pub(super) struct Pipeline<'a> {
     reader: Mutex<(BlockReader<'a>, u64)>,
     origin: Turnstile<Position>,
     local_times: Option<Turnstile<LocalTimes<'a>>>,
-    /// As of some earlier block, which saves building findings that could not be listed.
+    /// What the list still took after some earlier block. Findings that it would not take are not
+    /// built.
     room: Mutex<Room>,
-    /// Boxed, or a small file would spend a part of its time on moving it.
+    /// Boxed, because moving it would take a noticeable share of a small file's time.
     tally: Turnstile<Box<Tally<'a>>>,
     filing: Turnstile<()>,
     is_over: AtomicBool,
@@ -93,8 +94,8 @@ impl<'a> Pipeline<'a> {
         // Most files are a single block, and never come near another thread.
         if self.step(worker) {
             let Table { plan, settings, .. } = self.context.table;
-            // An audit shares out its columns within an ordered step. A helper that waited for
-            // that step could be run by the very thread that is in it.
+            // An audit calls rayon within an ordered step, which could deadlock with helpers. See
+            // `turnstile`.
             let is_audit = plan.checks.iter().any(|check| check.is_audit);
             let helpers = if is_audit { 0 } else { settings.helpers };
             match (helpers, &settings.pool) {
@@ -125,7 +126,7 @@ impl<'a> Pipeline<'a> {
         let Context { table: Table { plan, layout, settings, .. }, has_sinks, .. } = self.context;
         let is_last = worker.block.is_last;
         let allows_folding = plan.allows_folding && !has_sinks && self.local_times.is_none();
-        // The first block may hold the header, which no repeat stands for.
+        // The first block is not folded if it holds the header.
         if allows_folding && (ticket > 0 || layout.header.is_none()) {
             // A fault in the block before or after needs these rows for its excerpt.
             let kept = if ticket == 0 && is_last { 1 } else { 2 * (excerpt::ROWS_AROUND + 1) };

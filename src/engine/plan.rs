@@ -18,9 +18,9 @@ pub(crate) struct Plan {
     pub options: ReadOptions,
     pub policy: RowPolicy,
     pub table_rules: &'static [&'static dyn TableRule],
-    /// Those of severity `warning` last.
+    /// The checks of severity `warning` come last.
     pub checks: Vec<Arc<Check>>,
-    /// For each check, those that tell it how to read a column.
+    /// For each check, the circles of checks from which it may borrow a column's type.
     pub circles: Vec<Circles>,
     /// How many checks of the rules file do not match.
     pub checks_left_out: usize,
@@ -137,7 +137,8 @@ pub(crate) struct Check {
     pub when: Vec<(ColumnRef, Choices)>,
     /// The columns that a `when` expression reads.
     pub when_columns: Vec<ColumnRef>,
-    /// The same for checks that select the same rows, and empty for those that take all.
+    /// The `when` as text, so that checks which select the same rows can be recognised. Empty for a
+    /// check that takes all rows.
     pub condition: String,
     pub group_by: Vec<ColumnRef>,
     /// Whether `--audit` added it, and no rules asked for it.

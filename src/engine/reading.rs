@@ -72,7 +72,7 @@ impl<'a> Statement<'a> {
         self.declared.is_some() || self.needed.is_some_and(|needed| *needed.kind != Kind::Sortable)
     }
 
-    /// This statement, with `weaker` where it is silent.
+    /// This statement, with `weaker` filling in what it leaves open.
     pub(super) fn or(self, weaker: Statement<'a>) -> Statement<'a> {
         let needs = self.needed.into_iter().chain(weaker.needed);
         Statement {
@@ -82,7 +82,8 @@ impl<'a> Statement<'a> {
         }
     }
 
-    /// This statement on one column, beside the same check's statement on all `cells`.
+    /// Combines this statement about one column with a wider one, such as that about all `cells`.
+    /// The wider type is taken only if the column's rules can work with it.
     pub(super) fn over(self, cells: Statement<'a>) -> Statement<'a> {
         let both = self.or(cells);
         Statement {

@@ -53,7 +53,7 @@ impl RowKeys {
 pub(super) struct PreparedKeys {
     /// Each list's check, by its place in the plan, and its columns.
     owners: Vec<(usize, KeyColumns)>,
-    /// Those without an owner only keep their memory.
+    /// Lists beyond the last owner are kept only to reuse their memory.
     lists: Vec<RowKeys>,
 }
 

@@ -4,8 +4,8 @@
 //! the second round the second, and so on. Within a round the rules take turns, so that one rule's
 //! many columns do not crowd out another rule.
 //!
-//! More findings can only push a finding back. So what one block cannot list, the file cannot
-//! either, and the list does not depend on where blocks end.
+//! More findings can only push a finding further back. So a finding that misses its block's list
+//! would miss the file's too, and the result does not depend on where blocks end.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;

@@ -35,7 +35,7 @@ type BudgetKey = (usize, Option<u64>);
 
 #[derive(Default)]
 struct SeenRow {
-    /// Only under a baseline, and never for a blank row, which may be reported a block later.
+    /// Set only under a baseline. A blank row has none, since it may be reported a block later.
     digest: Option<u64>,
     /// The budgets that have counted it.
     counted_in: BTreeSet<BudgetKey>,
@@ -151,7 +151,7 @@ impl<'a> Sieve<'a> {
     }
 
     fn allowance_for(&self, fault: &Fault) -> Option<(&'a Allowance, Option<u64>)> {
-        // Its warnings would be violations again.
+        // An allowance turns faults into warnings, which `--deny-warnings` would turn back.
         if self.context.listing.deny_warnings {
             return None;
         }

@@ -6,7 +6,7 @@ use crate::value::Value;
 
 #[derive(Default)]
 pub(super) struct BatchStorage {
-    /// Of all well-formed rows, slot after slot.
+    /// The values of all well-formed rows: those of the first slot, then of the second, and so on.
     values: Vec<Value>,
     /// For each check with a `when`, the places of its rows among those.
     selections: Vec<Vec<u32>>,

@@ -1,7 +1,9 @@
 //! Lets threads reach a value one at a time, in the order of their tickets.
 //!
-//! A rayon task that waits for another can deadlock the pool. It cannot here: a ticket is only
-//! ever held by a task that is already running, and that calls nothing in rayon.
+//! A rayon task that waits for another can deadlock the pool. That cannot happen as long as only
+//! running tasks hold tickets, and a holder does not call rayon: while it waits there, its thread
+//! may pick up a task with a later ticket. `--audit` and `init` do call rayon in an ordered step,
+//! so their files get no helper threads.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};

@@ -29,9 +29,9 @@ pub(super) struct ViolationLog {
     pub exceeded: Vec<u64>,
     /// Whether findings are to be built for the sake of their messages.
     pub wants_words: bool,
-    /// If not, one violation for each row is enough.
+    /// Whether every violation of a row is wanted. If not, one for each row is enough.
     wants_reasons: bool,
-    /// For the rows of a block from `first_row` on, whether they have that one.
+    /// For each row of the block from `first_row` on, whether it already has a violation.
     is_condemned: Vec<bool>,
     first_row: u64,
 }

@@ -229,7 +229,8 @@ fn column_lane(cells: &VariableCells) -> Option<SortedLane> {
     }
 }
 
-/// Most columns have one `exponent` throughout. Any other is read again, at its lowest.
+/// Most columns have one `exponent` throughout. A column that has several is read again, at its
+/// lowest.
 fn numbers(values: &[Value], exponent: i32) -> SortedLane {
     let mut lowest = exponent;
     let units = values.iter().map(|value| match *value {

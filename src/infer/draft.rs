@@ -212,7 +212,8 @@ impl Draft {
         Missing::new(self.markers.iter().cloned().chain([String::new()]).collect())
     }
 
-    /// Gives way to the files that failed. Returns false if there is nothing left to give up.
+    /// Weakens the claims that these files break. Returns false if there is nothing left to give
+    /// up.
     pub(super) fn weaken(&mut self, failures: &[FileResult]) -> bool {
         let violations: Vec<&Finding> = failures
             .iter()
@@ -255,7 +256,8 @@ impl Draft {
         self.claims.retain(|claim| {
             !claim.forms.is_empty() && (!untyped.contains(&claim.subject) || claim.is_about_gaps())
         });
-        // What no claim explains is left to the structure alone, and in the end to the guesses.
+        // If no claim explains the failure, all claims are dropped. If that is not enough, the
+        // reading options are dropped too.
         has_changed
             || !std::mem::take(&mut self.claims).is_empty()
             || !std::mem::take(&mut self.options).is_empty()

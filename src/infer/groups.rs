@@ -33,7 +33,8 @@ pub(super) struct Group {
     pub paths: Vec<PathBuf>,
     /// Of the first files, as far as there was room.
     samples: Vec<FileSample>,
-    /// Of the first files too, and of all once there are samples enough.
+    /// Of the files that have been read so far. Once there are enough samples, further files add
+    /// only to this.
     evidence: Option<Evidence>,
     /// The reading options on which all files agree.
     pub options: Vec<(&'static str, String)>,

@@ -69,7 +69,7 @@ pub(super) fn is_time(name: &str) -> bool {
     ends_with_one_of(name, &TIME_WORDS)
 }
 
-/// The same for words that have been run together.
+/// Like [`is_key`], for a name whose words have been run together.
 pub(super) fn is_key_word(name: &str) -> bool {
     KEY_WORDS.iter().any(|word| name.ends_with(word))
 }

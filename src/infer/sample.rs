@@ -62,7 +62,8 @@ impl RowSink for Kept {
         // A first row that may yet turn out to be the header is profiled last.
         let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
         let (block, good) = (rows.block, &rows.records.good);
-        // Only a large file is worth sharing out. No other thread is reading it, so none can wait for this one.
+        // Only a large file is worth sharing out. Calling rayon is safe here, since no other thread
+        // is reading this file.
         let columns_a_task = if block.is_last { usize::MAX } else { 1 };
         self.profiles.par_iter_mut().with_min_len(columns_a_task).enumerate().for_each(
             |(column, profile)| {
@@ -168,8 +169,8 @@ impl FileSample {
     }
 }
 
-/// A check never takes a row of words above words for a header, as that could hide a fault. Data
-/// that is known to be good has none to hide.
+/// A check never takes a row of words above other words for a header, since that could hide a
+/// fault. `init` may, because its data is known to be good.
 fn starts_with_names(rows: &[Vec<String>]) -> bool {
     let [first, below @ ..] = rows else { return false };
     let is_new = |(column, name): (usize, &String)| {

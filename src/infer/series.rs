@@ -31,7 +31,8 @@ pub(super) fn propose(known: &[KnownColumn], draft: &mut Draft) -> Vec<Claim> {
     let is_step =
         |claim: &Option<Claim>| claim.as_ref().is_some_and(|claim| claim.rule() == "below-step");
     let whole: Vec<Option<Claim>> = (0..columns.len()).map(|at| claim(at, None)).collect();
-    // Only time makes groups: line numbers have steps too, within whatever they number.
+    // Only a column of times can suggest groups. Line numbers within an order have steps too, but
+    // are no series.
     let is_time = |&at: &usize| {
         matches!(columns[at].kind, Kind::Moment(..)) || names::is_time(&known[at].name)
     };
@@ -124,7 +125,8 @@ fn relation(column: &KnownColumn, all: &[Pair]) -> Option<Claim> {
             .all(|(above, cell)| cell.order(*above).is_some_and(|order| wanted.contains(&order)))
     };
     if all_are(&[Ordering::Equal]) {
-        // One value in all rows may only be much the commonest, as that of a flag that is seldom raised.
+        // A column with one value may only lack its rare ones so far, such as a flag that is seldom
+        // set.
         let is_meant = column.sample.counts().len() > 1
             || column.evidence.profile.cells >= SURE_CELLS
             || names::is_unit(&column.name);

@@ -54,7 +54,7 @@ impl ColumnProfile {
         std::iter::repeat_with(empty).take(width).collect()
     }
 
-    /// Takes the next cell. An amount or a number in another notation has the class of a name.
+    /// Takes the next cell. An amount, or a number in another notation, is classed as a name.
     #[inline]
     pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Meaning {
         let text = trim(raw);

@@ -10,8 +10,8 @@ pub(crate) struct NumberProfile {
     lowest: Extremes,
     /// Negated.
     highest: Extremes,
-    /// Each number with its rank in a lottery of rows. It holds all of rank `level` and above, so it
-    /// is the same in whatever order profiles are merged.
+    /// Each number with a pseudo-random rank. All numbers of rank `level` and above are kept, so
+    /// the sample is the same in whatever order profiles are merged.
     sample: Vec<(f64, u8)>,
     level: u8,
     room: usize,
@@ -36,7 +36,7 @@ impl NumberProfile {
         self.integers += u64::from(number == number as i64 as f64 || number.abs() > 1e18);
         self.lowest.add(number, 1);
         self.highest.add(-number, 1);
-        // The number has a say, so that many short files do not all offer the same rows.
+        // The number is part of the hash, so that many short files do not all offer the same rows.
         let rank = mix(row ^ number.to_bits().rotate_left(17)).leading_zeros() as u8;
         if rank >= self.level {
             self.sample.push((number, rank));

@@ -1,4 +1,5 @@
-//! Where the last whole record of some text ends. This runs in order, so it looks at little.
+//! Finds where the last whole record of some text ends. This runs on one thread at a time, so it
+//! reads as little as it can.
 
 use memchr::{memchr, memrchr, memrchr2};
 
@@ -65,8 +66,8 @@ impl Syntax {
         self.simple_delimiter().is_some() && self.comment.is_none() && self.escape.is_none()
     }
 
-    /// Goes from quote to quote, for text in which no quote tells its own side, as when every
-    /// quoted cell ends with a line break.
+    /// Goes from quote to quote, from the start. It is for text in which no quote shows by itself
+    /// whether it opens or closes a cell, as when every quoted cell ends with a line break.
     fn hop_over_quotes(&self, text: &[u8]) -> Option<usize> {
         let quote = self.quote.filter(|_| self.can_hop())?;
         let (mut at, mut whole) = (0, 0);

@@ -21,7 +21,8 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 const BAD: u8 = 0xFF;
 
 enum State {
-    /// All ASCII so far. The last bytes are kept, as the start of a word tells languages apart.
+    /// All ASCII so far. The last bytes are kept, because the start of a word helps to guess its
+    /// encoding.
     Undecided([u8; 8]),
     Utf8,
     Ascii,

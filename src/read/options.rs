@@ -24,9 +24,9 @@ pub(crate) struct ReadOptions {
     pub thousands: Option<char>,
     pub keep_blank_rows: Option<bool>,
     pub strict: Option<bool>,
-    /// False leaves only the delimiter and the encoding to a guess.
+    /// If false, only the delimiter and the encoding are guessed.
     pub guess_layout: Option<bool>,
-    /// False leaves the delimiter to the file's name.
+    /// If false, the file's name decides the delimiter.
     pub guess_delimiter: Option<bool>,
     /// Whether a header is guessed above nothing but text. Under the built-in rule, that would hide a fault.
     pub guess_text_header: bool,
@@ -147,7 +147,8 @@ impl ReadOptions {
             quote: self.quote.or(weaker.quote),
             escape: self.escape.or(weaker.escape),
             encoding: self.encoding.or(weaker.encoding),
-            // A word on either settles whether there is a header.
+            // Either `header` or `header-rows` settles whether there is a header, and overrides a
+            // weaker option that says otherwise.
             header: self
                 .header
                 .or(self.header_rows.filter(|_| weaker.header.is_some()).map(|rows| rows > 0))

@@ -31,7 +31,7 @@ pub(crate) struct BlockReader<'a> {
 }
 
 impl<'a> BlockReader<'a> {
-    /// `ahead` only lends its memory.
+    /// `ahead` is scratch space.
     pub(crate) fn open(
         input: Input<'a>,
         expected: &Expectation<'a>,
@@ -60,8 +60,8 @@ impl<'a> BlockReader<'a> {
         (is_plain && self.text.has_ended()).then_some(&self.ahead[..])
     }
 
-    /// Works out the file's layout from its start, and moves on to the table's first row.
-    /// `scratch` only lends its memory.
+    /// Works out the file's layout from its start, and moves on to the table's first row. `scratch`
+    /// is overwritten.
     pub(crate) fn find_table(
         &mut self,
         expected: &Expectation,
@@ -179,7 +179,8 @@ impl<'a> BlockReader<'a> {
 
     /// Loads `block` with the next records, or with the reason why there are none.
     pub(crate) fn next(&mut self, block: &mut Block) {
-        // A block that folds costs little but its turn at this lock, so fewer and larger ones pay.
+        // The main cost of a folded block is taking the reader's lock, so such blocks are made
+        // larger.
         let len = self.limits.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
         block.stop = self.take_records(&mut block.text, len).err();
         if block.stop.is_some() {
@@ -260,7 +261,7 @@ impl<'a> BlockReader<'a> {
         }
         text.set_len(0);
         text.extend(&start);
-        // The cut may have parted a doubled quote, which would then close the field.
+        // The cut may have split a doubled quote, whose first half would then close the field.
         if self.syntax.closing_quote(text, open + 1).is_ok() {
             text.extend(&start[shown - 1..]);
         }

@@ -80,7 +80,7 @@ impl Scan<'_> {
         mends: &mut Mends,
         find: impl Fn(&[u8; 64], u8) -> u64,
     ) -> bool {
-        // For a mark that the dialect lacks, one that the text cannot hold serves as well.
+        // NUL stands in for a mark that the dialect lacks, since the text holds none.
         let quote_byte = self.syntax.quote.unwrap_or(0);
         let escape_byte = self.syntax.escape.unwrap_or(0);
         let comment_byte = self.syntax.comment.map_or(0, |mark| mark.as_bytes()[0]);

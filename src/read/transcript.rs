@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// Bytes that are taken before this many have gathered never reach the file.
+/// Bytes stay in memory until this many are waiting. Only then do they go to the file.
 const MAX_HELD_BYTES: usize = 4 << 20;
 const TAKEN_FROM_FILE: u64 = 128 << 10;
 

@@ -27,8 +27,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The kind is looked at once, so each arm is a tight loop. Values are written where they
-    /// stay: copying one that was just built stalls the processor.
+    /// The kind is matched once, so each arm is a tight loop. Values are written straight into
+    /// their slots, because copying one that was just built stalls the processor.
     fn parse_by_kind(
         &self,
         text: &[u8],
@@ -44,7 +44,7 @@ impl Parser<'_> {
             {
                 self.parse_words(text, cells, values)
             }
-            // Reading a digit as the point makes sure that none is accepted.
+            // With a digit as the point, no fraction can be read.
             Kind::Integer => {
                 self.parse_numbers(text, cells, Notation { point: b'0', ..self.notation }, values)
             }
@@ -124,8 +124,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The usual numbers of the column first, in a loop that calls nothing, and then whatever
-    /// that left.
+    /// Parses the column's usual numbers first, in a loop without calls. A second pass takes the
+    /// cells that are left.
     #[inline(never)]
     fn parse_numbers(
         &self,

@@ -26,7 +26,8 @@ fn word_at(text: &[u8], at: usize) -> Option<u64> {
     Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?))
 }
 
-/// Takes bytes from which `'0'` was removed. The lowest bit set is in the first that is no digit.
+/// Takes eight bytes, each XORed with `'0'`. Returns 0 if all were digits. Otherwise the lowest set
+/// bit lies in the first byte that was not.
 #[inline(always)]
 pub(super) fn strays(digits: u64) -> u64 {
     (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80)
@@ -90,7 +91,7 @@ pub(super) struct FloatReader {
 }
 
 impl FloatReader {
-    /// With a digit for its point, `notation` has only integers.
+    /// A `notation` whose point is a digit stands for integers only.
     pub(super) fn new(notation: Notation) -> FloatReader {
         let usual = |mark: &u8| b".,' _".contains(mark);
         let thousands = notation.thousands.and_then(|mark| u8::try_from(mark).ok()).filter(usual);

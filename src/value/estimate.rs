@@ -1,4 +1,4 @@
-//! Floats that know how wrong they may be.
+//! Floats that carry a bound on their error.
 //!
 //! Exact arithmetic on long numbers is slow, and most verdicts are nowhere near the limit. An
 //! estimate gives a verdict only when the exact one must be the same.

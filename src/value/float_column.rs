@@ -105,7 +105,7 @@ fn gather(text: &[u8], from: usize, to: usize) -> __m256i {
     _mm256_and_si256(digits, load(&KEEP_LAST, len))
 }
 
-/// What [`join`] refuses, and has no letter.
+/// A value that [`join`] refuses, and that does not look as if it had an exponent.
 #[target_feature(enable = "avx2,lzcnt")]
 #[inline]
 fn no_digits() -> __m256i {

@@ -42,7 +42,8 @@ pub(crate) struct Custom {
 
 type ParseFn = dyn Fn(&str) -> Option<Value> + Send + Sync;
 
-/// A description says all that sets one type apart from another.
+/// Two custom types are equal if their descriptions are, so a description must name all that sets
+/// its type apart.
 impl PartialEq for Custom {
     fn eq(&self, other: &Custom) -> bool {
         self.description == other.description

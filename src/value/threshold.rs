@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use super::Value;
 
-/// From 19 places down, a mantissa is zero or too large to fit. More spare small floats a branch.
+/// 19 would be enough: past that, the limit is zero or does not fit. More places save small floats
+/// a branch.
 const PLACES: usize = 31;
 
 pub(crate) struct Threshold {
@@ -25,7 +26,7 @@ impl Threshold {
         Some(Threshold { exponent: limit.exponent, mantissas, is_minimum: side.is_gt() })
     }
 
-    /// How many of `values`, from the first on, are missing or clear.
+    /// How many of `values`, from the first on, are missing or surely within the bound.
     #[inline(never)]
     pub(crate) fn count_clear(&self, values: &[Value]) -> usize {
         // A loop for each side, with nothing else in it.

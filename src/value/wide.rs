@@ -136,7 +136,8 @@ impl Wide {
 }
 
 impl Leading {
-    /// `None` if only later digits can tell. Cutting numbers short never swaps two of them.
+    /// `None` if only later digits can tell. Cutting off digits never reverses the order of two
+    /// numbers.
     #[inline(always)]
     pub(super) fn compare(self, other: Leading) -> Option<Ordering> {
         let order = self.number.compare(other.number);

@@ -38,7 +38,8 @@ pub(crate) struct Dossier {
 #[derive(Debug)]
 struct DossierContents {
     spool: Spool,
-    /// The violations of rows that had already been spooled. Their rules held them in memory too.
+    /// The violations of rows that had already been spooled. They can stay in memory, since their
+    /// rules had to remember those rows anyway.
     late: Vec<Violation>,
     of_table: Vec<Violation>,
     /// The rule of a quote that never closes, which hides the rest of the file.
@@ -144,7 +145,8 @@ impl Dossier {
         }
     }
 
-    /// Threads that ran ahead have worded too many, which must not show.
+    /// Drops the messages past the limit. Threads that ran ahead may have built some, and the
+    /// output must not depend on timing.
     fn ration_words(&self, violations: &mut [Violation]) {
         let left = self.words_left.load(Relaxed);
         for violation in violations.iter_mut().skip(left as usize) {

@@ -106,7 +106,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Adds a finding for each of `items`, whose rows ascend within one column. Once one of them
-    /// cannot be listed, nor can the rest, so they are counted all at once.
+    /// misses the list the rest would too, so they are only counted.
     #[inline]
     pub(super) fn add_down(
         &mut self,
@@ -255,7 +255,7 @@ impl<'a> Findings<'a> {
 
     /// The bytes of the list, if it grows with the file.
     pub(crate) fn memory(&self) -> usize {
-        // A short list's size depends on where blocks end, which a result must not.
+        // A short list is left out. Its size depends on where blocks end, and the result must not.
         let listed =
             if self.listing.limit < 10_000 { 0 } else { self.errors.bytes + self.warnings.bytes };
         listed + self.set_aside.as_ref().map_or(0, |set_aside| set_aside.bytes)

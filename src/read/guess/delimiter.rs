@@ -169,7 +169,8 @@ impl Trial {
         let split = || rows.iter().filter(|row| row.width > 1);
         let Some(width) = commonest(split().map(|row| row.width)) else { return 0.0 };
         let even = rows.iter().filter(|row| row.width == width).count();
-        // SampleRows of uneven width still point to this delimiter, if nearly all have it or it parts numbers.
+        // Rows of uneven width still point to this delimiter, if nearly all contain it or if it
+        // separates numbers.
         let parts_numbers = split().all(|row| row.typed == row.judged)
             && split().count() * 2 >= rows.len()
             && !is_spaces;
@@ -180,7 +181,7 @@ impl Trial {
         let share = |rows: &[Row], of: fn(&Row) -> f64| {
             sum(rows, of) / sum(rows, |row| row.judged as f64).max(1.0)
         };
-        // Spaces part plain words too, so they need cells that could not be words of one phrase.
+        // Spaces also separate the words of a phrase, so most cells must be numbers or quoted.
         let stand_alone = |rows: &[Row]| share(rows, |row| row.self_contained as f64) > 0.6;
         if is_spaces && !stand_alone(rows) && !stand_alone(&rows[1..]) {
             return 0.0;

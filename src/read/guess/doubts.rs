@@ -41,7 +41,7 @@ pub(super) fn note_doubts(data: SampleRows, is_whole: bool, layout: &mut Layout)
             && header_name.is_none_or(|name| count(name) == each)
             && data.regular().all(is_even)
     };
-    // Saying what the delimiter is settles the unlikely ones.
+    // If the delimiter was given, unusual marks are not suspected.
     let marks = delimiter::CANDIDATES.iter().chain(if options.delimiter.is_none() {
         &b":~^\x01\x1f "[..]
     } else {

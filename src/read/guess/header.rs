@@ -99,7 +99,7 @@ fn skip_below_header<'a>(
 ) -> SampleRows<'a> {
     let (block, options) = (data.block, data.expected.options);
     let (first, last) = (header[0], header[header.len() - 1]);
-    // A header that is told may go on below the sample.
+    // A header whose number of rows was given may go on below the sample.
     let unseen = options.header_rows.map_or(0, |count| count.saturating_sub(header.len() as u64));
     layout.header_rows = header.len() as u64 + unseen;
     layout.skipped_after_header = options.skip_after_header.unwrap_or(0);

@@ -127,7 +127,7 @@ fn split_below_comments<'a>(
     }
     let mut split = |comments: &Comments| {
         block.load(&text[comments.bytes..]);
-        // With no header asked for, two copies of a repeated line say all that more would.
+        // If no header is asked for, two copies of a repeated line are enough to guess from.
         if options.guesses_layout() && options.has_header().is_none() && expected.names.is_empty() {
             block.split_folding(2, &layout.syntax, &expected.limits);
         } else {

@@ -220,7 +220,7 @@ impl<'a> SampleRows<'a> {
             return false;
         }
         let (columns, named) = (below.columns_under(first), self.block.filled_width(first));
-        // A line of text that is too narrow is a title, or ragged.
+        // A line of text that is too narrow is a title or a ragged row, and no header.
         if named == 0 || (named == 1 && columns.width < below.filled_width()) {
             return false;
         }
@@ -234,7 +234,8 @@ impl<'a> SampleRows<'a> {
             || is_quoted_short
             || (self.is_names(first) && is_varied && below.has_typed_column())
             || (self.expected.options.guess_text_header && self.starts_with_unique_names());
-        // Identical rows but for one cell in the first: that is a fault, which a header would hide.
+        // If all rows are identical except for one cell in the first, that cell is a fault. Taking
+        // the row for a header would hide it.
         let is_one_fault = || {
             columns.width > 1
                 && !columns.has_short_header

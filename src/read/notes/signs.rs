@@ -12,7 +12,7 @@ const ROWS_JUDGED: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NoteSigns {
-    /// Whether `skip-footer` says which lines are notes, so that they are only looked over.
+    /// Whether `skip-footer` says which lines are notes. They are then only checked for a lost row.
     pub(super) are_pinned: bool,
     width: usize,
     /// A bit for each of the first columns that holds more text than numbers and dates.

@@ -52,7 +52,7 @@ impl Link {
         Link { value, at, run: 1 }
     }
 
-    /// Moves on to a cell that may have been sifted out, and so never came by here.
+    /// Moves on to a cell that [`Relation::sift`] may have dropped, so that `advance` never saw it.
     #[inline]
     pub(super) fn catch_up(&mut self, relation: &Relation, value: Value, at: usize) {
         if self.at != at && relation.take(value) == Take::Compare {

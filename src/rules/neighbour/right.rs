@@ -1,4 +1,4 @@
-//! A relation along each row. It goes a column at a time, as the values lie.
+//! A relation along each row. It is checked a column at a time, since values are stored that way.
 
 use super::chain::{Link, Neighbours};
 use super::describe;

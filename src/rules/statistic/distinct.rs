@@ -3,7 +3,7 @@
 use crate::engine::RowBatch;
 use crate::value::{ByteList, KeyList, KeyTable, Value};
 
-/// All of a number, a date or a short text in two fields, and a letter that says which it is.
+/// A number, a date or a short text, packed into two fields, and a letter that says which it is.
 type Brief = (u64, u32, u8);
 
 const MOST_RECENT: usize = 1 << 14;
@@ -12,7 +12,8 @@ pub(super) struct Distinct {
     /// Counting stops here, so that a `min` alone takes little time and memory.
     enough: u64,
     seen: KeyTable,
-    /// Values that have been counted, in a power of two of slots. Most repeats need no key.
+    /// A cache of values that have been counted, so that most repeats need no key. Its length is a
+    /// power of two.
     recent: Vec<Brief>,
 }
 
@@ -55,7 +56,7 @@ impl Distinct {
         }
     }
 
-    /// If it is not, it is from now on.
+    /// Whether `brief` is in the cache. It is put there in any case.
     #[inline]
     fn is_recent(&mut self, brief: Brief) -> bool {
         let hash = brief.0.wrapping_mul(0x9E37_79B9_7F4A_7C15);

@@ -17,7 +17,7 @@ pub(super) struct ColumnMemory {
     distinct: Option<Distinct>,
     sums: Option<Sums>,
     ranks: Option<Ranks>,
-    /// Why the first number that is of no use to arithmetic is so.
+    /// What is wrong with the first number that cannot be calculated with.
     unusable: Option<String>,
 }
 

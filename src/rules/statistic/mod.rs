@@ -229,7 +229,8 @@ impl Tracker for ColumnMemories<'_> {
     }
 }
 
-/// No check runs on a file without cells, but even where one is allowed it has no mean.
+/// Fails a file without cells if a check wants a statistic of it. No other rule runs on such a
+/// file.
 pub(super) struct HasValues;
 
 impl TableRule for HasValues {

@@ -35,7 +35,7 @@ struct Suspicions {
 }
 
 impl Suspicions {
-    /// Each is named, so that the compiler can inline it.
+    /// Each is called by name and not through `each`, so that the compiler can inline it.
     #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
         self.errors.see(cell, profile);

@@ -51,7 +51,7 @@ trait Suspicion {
 /// The check that `--audit` adds to every plan.
 pub(crate) fn audit() -> Check {
     let mut check = Check { is_audit: true, ..Check::default() };
-    // This lets it hear the types and the missing markers that other checks give a column.
+    // So that it borrows the types and the missing markers that other checks give a column.
     check.typing(ColumnRef::Cells);
     check.add(Audit);
     check
@@ -67,7 +67,7 @@ impl Rule for Audit {
 
 #[derive(Default)]
 struct Auditor {
-    /// Row labels too, as that is where the names of genes stand.
+    /// Row labels are included, since gene names that turned into dates often stand there.
     columns: Vec<AuditedColumn>,
 }
 

@@ -82,7 +82,8 @@ impl Suspicion for Respellings {
             }
             return;
         }
-        // The profile's room bounds ours, but for spaces around a value, which it does not see.
+        // Only values that the profile keeps are stored. It trims them and we do not, so their
+        // variants with spaces need a limit of their own.
         let has_room = self.0.len() < 2 * profile.values.len() && cell.raw.len() <= MAX_RAW_BYTES;
         if has_room && profile.values.count(cell.text) > 0 {
             self.0.insert(cell.raw.into(), (1, vec![cell.position()]));

@@ -21,7 +21,7 @@ fn garbled_run(text: &str) -> Option<(&str, String)> {
     runs.find_map(|run| {
         let encoding = match run.chars().next()? {
             'Â'..='ð' => WINDOWS_1252,
-            // A root of pi is mathematics.
+            // `√π` is more likely a formula than garbled text.
             '√' | '‚' | '¬' if run != "√π" => MACINTOSH,
             _ => return None,
         };

@@ -1,5 +1,6 @@
-//! Where each key first came, and how it was spelled. In an ordinary file this takes no memory:
-//! the keys come one after the other, and a repeat tells the spelling.
+//! Where each key first came, and how it was spelled. For an ordinary file this takes almost no
+//! memory: keys in consecutive rows are stored as one run, and a spelling is left out if it can be
+//! worked out from the repeat.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ pub(super) struct Firsts {
     /// The columns in which a key can start.
     pub columns: Range<usize>,
     runs: Vec<KeyRun>,
-    /// Empty for a cell whose spelling a repeat tells.
+    /// Empty where the spelling can be worked out from a repeat of the key.
     spellings: ByteList,
 }
 

@@ -1,4 +1,5 @@
-//! The one hash table for keys. A large one is far beyond the cache, so it takes them in lists.
+//! The hash table for all keys. A large one does not fit in the cache, so it takes keys in lists,
+//! and fetches their buckets together.
 
 mod buckets;
 mod list;
@@ -11,7 +12,8 @@ pub(crate) use list::{ByteList, KeyList};
 /// How many keys of a list have their buckets fetched together.
 const FETCHED: usize = 128;
 
-/// Numbers have 32 bits, and a block may add a quarter of them before memory is looked at again.
+/// Key numbers have 32 bits. A quarter of them is kept spare for what one block may add before the
+/// memory limit is checked again.
 const MOST_KEYS: usize = 3 << 30;
 
 /// Numbers distinct keys from 0, in the order in which they come. A hash only leads to a key: the
@@ -111,7 +113,8 @@ impl KeyTable {
         self.keys.into_bytes()
     }
 
-    /// Bytes in use. A table that is running out of numbers counts as a petabyte.
+    /// Bytes in use. A table that is running out of key numbers reports a petabyte, so that the
+    /// memory limit stops the check.
     pub(crate) fn memory(&self) -> usize {
         if self.len() > MOST_KEYS {
             return usize::MAX >> 14;

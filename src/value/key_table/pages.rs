@@ -12,7 +12,7 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 #[derive(Debug)]
 pub(super) enum Pages<T> {
     Small(Vec<T>),
-    /// Of no file, so nothing can change under it.
+    /// An anonymous mapping, so no other process can change it.
     Huge(MmapMut),
 }
 

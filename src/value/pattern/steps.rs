@@ -13,7 +13,8 @@ pub(super) struct Step {
     mark: Option<u8>,
 }
 
-/// A tag of its own is quicker to read than one that hides in an [`Item`].
+/// `repr(u8)` gives it a tag of its own, which is quicker to read than one packed into the
+/// [`Item`].
 #[derive(Clone, Debug)]
 #[repr(u8)]
 enum Action {
