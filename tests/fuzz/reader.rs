@@ -17,7 +17,7 @@ const OPTIONS: [(&str, &str); 8] = [
 ];
 
 /// What does not depend on the spelling of the delimiter.
-fn outline(result: &FileResult) -> impl PartialEq + std::fmt::Debug {
+fn outline(result: &FileResult) -> impl PartialEq + std::fmt::Debug + use<> {
     let findings: Vec<_> = result
         .findings()
         .iter()
