@@ -7,7 +7,7 @@ use super::round::{literal, min_and_max, roundest};
 use super::types::{self, SampledColumn, type_claim};
 use super::{FileSample, keys, numbers, presence, series, texts};
 use crate::read::{Class, classify};
-use crate::value::{Form, Kind, Missing, Value};
+use crate::value::{Form, Kind, Missing, Unit, Value};
 use crate::words::shorten;
 
 /// From fewer rows than this, whatever holds is as likely to be chance.
@@ -27,11 +27,27 @@ pub(super) struct KnownColumn<'a> {
     pub placeholders: Vec<f64>,
     /// Those of the whole check.
     pub markers: Missing,
+    /// It has been taken off the cells.
+    unit: Option<Unit>,
 }
 
 impl KnownColumn<'_> {
     pub(super) fn claim(&self, rule: &'static str, text: impl Into<String>) -> Claim {
         Claim::new(Subject::Column(self.at), rule, text)
+    }
+
+    fn type_claim(&self) -> Option<Claim> {
+        let subject = Subject::Column(self.at);
+        if self.unit.is_some() && self.sample.kind.serves(&Kind::Number) {
+            // Whole prices today do not rule out cents tomorrow.
+            return Some(Claim::new(subject, "type", self.number_type()));
+        }
+        type_claim(subject, &self.sample.kind)
+    }
+
+    fn number_type(&self) -> String {
+        let unit = self.unit.as_ref().map(|unit| format!(", unit = {}", string(unit.text())));
+        format!("type = \"number\"{}", unit.unwrap_or_default())
     }
 
     /// A claim such as `median = { min = 2 }`, if there are `bounds`.
@@ -57,7 +73,9 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
     let loses_cells = gaps().any(|gaps| gaps * 5 < evidence.all_rows);
     draft.claims.extend(row_count(evidence));
     if data.len() > MAX_LISTED_COLUMNS
-        && data.iter().all(|column| column.sample.kind.serves(&Kind::Number))
+        && data
+            .iter()
+            .all(|column| column.sample.kind.serves(&Kind::Number) && column.unit.is_none())
     {
         let cells = Subject::Key("cells");
         draft.placeholders.clear();
@@ -78,8 +96,7 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
     for column in &columns {
         let order = series.iter().find(|claim| claim.subject == Subject::Column(column.at));
         let is_key = keys::is_key(column);
-        let mut claims =
-            Vec::from_iter(type_claim(Subject::Column(column.at), &column.sample.kind));
+        let mut claims = Vec::from_iter(column.type_claim());
         let names_rows = is_key || order.is_some() || draft.group_by == Some(column.at);
         claims.extend(presence::gaps(column, names_rows || !loses_cells));
         let is_distinct_by_order =
@@ -130,7 +147,8 @@ fn study<'a>(
     if sample.kind == Kind::Integer && evidence.integer_share.least < 1.0 {
         sample.kind = Kind::Number;
     }
-    KnownColumn { at, name: draft.columns[at].clone(), sample, evidence, placeholders, markers }
+    let (name, unit) = (draft.columns[at].clone(), draft.units.get(at).cloned().flatten());
+    KnownColumn { at, name, sample, evidence, placeholders, markers, unit }
 }
 
 /// A note on a column that only a few words keep from being numbers.
@@ -142,7 +160,7 @@ fn near_type(column: &KnownColumn) -> Option<String> {
     }
     let word = column.sample.present().find(|cell| classify(cell.raw) == Class::Name)?;
     let word = string(&shorten(word.raw, 40));
-    Some(format!("{}, such as {word}", near_miss("type = \"number\"", words)))
+    Some(format!("{}, such as {word}", near_miss(&column.number_type(), words)))
 }
 
 /// A table that stands alone, or is longer each time, is likely to go on growing.

@@ -11,7 +11,7 @@ use crate::document::Globs;
 use crate::read::{Class, OPTIONS, Takes, classify};
 use crate::result::{FileResult, Finding, Severity};
 use crate::rules::statistic::MISSING_SHARE;
-use crate::value::Missing;
+use crate::value::{Missing, Unit};
 use crate::words::counted;
 
 const MAX_MARKERS: usize = 6;
@@ -131,6 +131,8 @@ pub(super) struct Draft {
     pub placeholders: BTreeMap<usize, Vec<String>>,
     /// How the rules file names each column.
     pub columns: Vec<String>,
+    /// The unit of each column, if the table has amounts.
+    pub units: Vec<Option<Unit>>,
     pub tolerance: Option<&'static str>,
     pub group_by: Option<usize>,
     pub claims: Vec<Claim>,
@@ -182,6 +184,7 @@ impl Draft {
                 .collect(),
             markers: types::markers(samples).into_iter().take(MAX_MARKERS).collect(),
             columns: names::selectors(first),
+            units: group.amounts.as_ref().map(|amounts| amounts.units.clone()).unwrap_or_default(),
             rows: evidence.all_rows,
             ..Draft::default()
         };

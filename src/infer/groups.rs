@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::amounts::Amounts;
 use super::evidence::Evidence;
 use super::sample::PLACING_OPTIONS;
 use super::{FileSample, Traits};
@@ -39,6 +40,7 @@ pub(super) struct Group {
     /// The reading options on which all files agree.
     pub options: Vec<(&'static str, String)>,
     pub traits: Option<Traits>,
+    pub amounts: Option<Amounts>,
 }
 
 impl Group {
@@ -75,12 +77,15 @@ impl Group {
 
     /// Reads the files for which there was no room at first, and hands over what all have shown.
     pub(super) fn study(&mut self, setup: &Setup) -> Result<(Vec<FileSample>, Evidence), Error> {
+        let (flags, units) = match &self.amounts {
+            Some(amounts) => (amounts.flags(&setup.origins.flags), amounts.units.clone()),
+            None => (setup.origins.flags.clone(), Vec::new()),
+        };
         for at in self.files_studied()..self.paths.len() {
             let path = &self.paths[at];
             let source = Source::find(path, &setup.settings.container_limits()).ok();
-            let read = source.and_then(|source| {
-                FileSample::read(&source, &setup.origins.flags, &setup.settings).ok()
-            });
+            let read = source
+                .and_then(|source| FileSample::read(&source, &flags, &units, &setup.settings).ok());
             setup.settings.cancel.check()?;
             let read = read.filter(|(sample, _)| {
                 let first = self.samples.first();
@@ -91,6 +96,31 @@ impl Group {
         }
         let evidence = self.evidence.take().expect("a group has a file");
         Ok((std::mem::take(&mut self.samples), evidence))
+    }
+
+    /// Studies the files a second time if they turn out to hold amounts.
+    pub(super) fn study_with_amounts(
+        &mut self,
+        setup: &Setup,
+    ) -> Result<(Vec<FileSample>, Evidence), Error> {
+        let (samples, evidence) = self.study(setup)?;
+        if self.traits.is_none() {
+            self.amounts = Amounts::find(&samples, &setup.origins.flags);
+        }
+        if self.amounts.is_none() {
+            return Ok((samples, evidence));
+        }
+        // In another notation, a file's table might be found elsewhere. Its amounts then stay text.
+        let again = self.study(setup).ok().filter(|(again, _)| again[0].width == samples[0].width);
+        setup.settings.cancel.check()?;
+        if again.is_none() {
+            self.amounts = None;
+        }
+        for (name, value) in self.amounts.iter().flat_map(Amounts::options) {
+            self.options.retain(|(other, _)| *other != name);
+            self.options.push((name, value));
+        }
+        Ok(again.unwrap_or((samples, evidence)))
     }
 }
 
@@ -142,7 +172,7 @@ type Sampled = Result<(FileSample, Evidence, Option<Traits>), String>;
 fn read(Job { source, work }: Job, setup: &Setup) -> (PathBuf, Sampled) {
     let outcome = match work {
         Work::Done(result) => Err(result),
-        Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &setup.settings),
+        Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &[], &setup.settings),
     };
     let sampled = outcome.map_err(|result| first_fault(&result)).map(|(sample, evidence)| {
         let traits = Traits::of(&sample);

@@ -4,6 +4,7 @@
 //! by the ordinary check. Whatever fails is weakened, and the rest is tried again. So the result
 //! accepts its data by construction, and no rule is written a second time here.
 
+mod amounts;
 mod codes;
 mod columns;
 mod draft;
@@ -106,7 +107,7 @@ pub(crate) fn infer(
     };
     let files = globs::for_groups(&groups.iter().map(below).collect::<Vec<_>>());
     let propose = |(group, files): (&mut Group, _)| {
-        let (samples, evidence) = group.study(&setup)?;
+        let (samples, evidence) = group.study_with_amounts(&setup)?;
         Ok(Draft::propose(group, &samples, &evidence, files, told))
     };
     let mut drafts = pool.install(|| {

@@ -1,5 +1,6 @@
 //! The first rows of a file, and the profile of all. Its whole structure has been checked.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
 use crate::rules::TABLE_RULES;
 use crate::source::Source;
-use crate::value::{Cell, Kind, Missing, Notation, Parser, trim};
+use crate::value::{Cell, Kind, Missing, Notation, Parser, Unit, trim};
 
 const MAX_ROWS: usize = 400;
 const MAX_BYTES: usize = 4 << 20;
@@ -34,11 +35,13 @@ pub(super) struct FileSample {
 
     /// How it was read: keys of a rules file, and their values in TOML.
     pub options: Vec<(&'static str, String)>,
-    notation: Notation,
+    pub notation: Notation,
 }
 
 #[derive(Default)]
-struct Kept {
+struct Kept<'a> {
+    /// These are taken off the cells of their columns.
+    units: &'a [Option<Unit>],
     names: Option<Vec<String>>,
     rows: Vec<Vec<String>>,
     bytes: usize,
@@ -47,7 +50,11 @@ struct Kept {
     profiles: Vec<ColumnProfile>,
 }
 
-impl RowSink for Kept {
+fn without_unit<'a>(cell: &'a [u8], unit: Option<&Unit>) -> Cow<'a, [u8]> {
+    unit.and_then(|unit| unit.signed_digits(trim(cell))).map_or(Cow::Borrowed(cell), Cow::Owned)
+}
+
+impl RowSink for Kept<'_> {
     fn start(&mut self, table: &Table) {
         self.names = table.layout.header.as_ref().map(|header| header.names.clone());
         self.notation = Some(table.layout.notation);
@@ -58,7 +65,8 @@ impl RowSink for Kept {
     }
 
     fn take(&mut self, rows: &TableRows, _: &Verdicts) {
-        let notation = rows.table.layout.notation;
+        let (notation, units) = (rows.table.layout.notation, self.units);
+        let unit = |column: usize| units.get(column).and_then(Option::as_ref);
         // A first row that may yet turn out to be the header is profiled last.
         let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
         let (block, good) = (rows.block, &rows.records.good);
@@ -67,8 +75,10 @@ impl RowSink for Kept {
         let columns_a_task = if block.is_last { usize::MAX } else { 1 };
         self.profiles.par_iter_mut().with_min_len(columns_a_task).enumerate().for_each(
             |(column, profile)| {
+                let unit = unit(column);
                 for row in good.iter().skip(held_back) {
-                    profile.add(block.cell(row.first_cell as usize + column), notation);
+                    let cell = block.cell(row.first_cell as usize + column);
+                    profile.add(&without_unit(cell, unit), notation);
                 }
             },
         );
@@ -77,8 +87,9 @@ impl RowSink for Kept {
                 break;
             }
             let cells = rows.block.cells(row.record as usize).take(rows.table.layout.width);
+            let cells = cells.enumerate().map(|(column, cell)| without_unit(cell, unit(column)));
             let cells: Vec<String> =
-                cells.map(|cell| String::from_utf8_lossy(trim(cell)).into()).collect();
+                cells.map(|cell| String::from_utf8_lossy(trim(&cell)).into()).collect();
             self.bytes += cells.iter().map(|cell| size_of::<String>() + cell.len()).sum::<usize>();
             self.rows.push(cells);
         }
@@ -90,15 +101,16 @@ impl FileSample {
     pub(super) fn read(
         source: &Source,
         flags: &ReadOptions,
+        units: &[Option<Unit>],
         settings: &Settings,
     ) -> Result<(FileSample, Evidence), Box<FileResult>> {
-        let mut kept = Kept::default();
+        let mut kept = Kept { units, ..Kept::default() };
         let plan = Plan::new(TABLE_RULES, flags.clone(), Vec::new());
         let result = read_into(source, &plan, settings, &mut [&mut kept]);
         if result.status != Status::Pass {
             return Err(Box::new(result));
         }
-        let Kept { mut names, mut rows, notation, title_lines, bytes, mut profiles } = kept;
+        let Kept { mut names, mut rows, notation, title_lines, bytes, mut profiles, .. } = kept;
         let notation = notation.unwrap_or(Notation::POINT);
         let (dialect, mut row_count) = (result.dialect, result.rows);
         if names.is_none()

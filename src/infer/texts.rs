@@ -7,7 +7,7 @@ use super::presence::share_above;
 use super::render::list;
 use super::round::{min_and_max, min_and_max_share, roundest};
 
-const MAX_CHOICES: usize = 12;
+pub(super) const MAX_CHOICES: usize = 12;
 const MAX_SPELLINGS: usize = 25;
 const MAX_CHOICE_BYTES: usize = 60;
 

@@ -38,6 +38,12 @@ impl Unit {
         signed_value(text, digits, is_negative, notation)
     }
 
+    /// `text` as a plain number is written: `($1,200)` gives `-1,200`.
+    pub(crate) fn signed_digits(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let (digits, is_negative) = self.usual_digits(text).or_else(|| self.digits(text))?;
+        Some([if is_negative { &b"-"[..] } else { b"" }, &text[digits]].concat())
+    }
+
     /// Where the number lies without its sign, and whether it is negative.
     pub(super) fn digits(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
         let peeled = self.peel(str::from_utf8(text).ok()?)?;

@@ -186,3 +186,52 @@ fn line_numbers_make_no_groups() {
     let (_, rules) = rules_of(&[("a.csv", &lines)]);
     assert!(!rules.contains("group-by"), "{rules}");
 }
+
+#[test]
+fn amounts_are_guarded_as_numbers() {
+    let spellings: [(&str, fn(&str, usize) -> String); 5] = [
+        ("unit = \"£\"", |whole, cents| format!("£{}.{cents:02}", whole.replace('_', ","))),
+        ("unit = \"€\"", |whole, cents| format!("{},{cents:02} €", whole.replace('_', "."))),
+        ("unit = \"R$\"", |whole, cents| format!("R$ {},{cents:02}", whole.replace('_', " "))),
+        ("unit = \"%\"", |whole, cents| format!("{}.{cents:02}%", whole.replace('_', ""))),
+        ("required", |whole, cents| format!("{}.{cents:02}", whole.replace('_', ","))),
+    ];
+    for (key, spell) in spellings {
+        let file = |month: usize, factor: f64| {
+            table("who;paid", 60, |row| {
+                let whole = ((200.0 + 1500.0 * chance(month * 60 + row)) * factor) as usize;
+                let whole = match whole / 1000 {
+                    0 => whole.to_string(),
+                    thousands => format!("{thousands}_{:03}", whole % 1000),
+                };
+                format!("{};{}", ["Ash", "Elm"][row % 2], spell(&whole, row * 7 % 100))
+            })
+        };
+        let (sandbox, rules) = rules_of(&[("1.csv", &file(1, 1.0)), ("2.csv", &file(2, 1.0))]);
+        assert!(rules.contains(&format!("paid = {{ type = \"number\", {key}")), "{rules}");
+        let good = file(3, 1.0);
+        let with_row = |paid: &str| format!("{good}Ash;{paid}\n");
+        let negative = with_row(&format!("-{}", spell("500", 0)));
+        for (code, text) in
+            [(0, &good), (1, &file(3, 100.0)), (1, &with_row("tbc")), (1, &negative)]
+        {
+            sandbox.write("3.csv", text);
+            assert_eq!(sandbox.run(&[]).code, code, "{rules}\n{text}");
+        }
+    }
+}
+
+#[test]
+fn codes_rates_and_other_columns_are_not_bent_into_amounts() {
+    let text = table("phone;vat;ratio;paid", 60, |row| {
+        let vat = [0, 5, 20][row % 3];
+        format!("555 {} 100;{vat}%;1.{};{}.000,50 €", 100 + row, 101 + row, 1 + row)
+    });
+    let (_, rules) = rules_of(&[("a.csv", &text)]);
+    assert!(line(&rules, "phone").contains("type = \"text\""), "{rules}");
+    assert!(line(&rules, "vat").contains("one-of"), "{rules}");
+    assert!(
+        line(&rules, "ratio").contains("\"number\"") && !rules.contains("thousands"),
+        "{rules}"
+    );
+}
