@@ -1,10 +1,9 @@
 //! Gives each table the names of its outputs.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use super::target::Target;
+use super::target::{Target, with_ending};
 use super::{Destinations, OutputFolders};
 use crate::document::{COMPRESSED, Container, absolute, is_tsv_name, shown, split_part, unpacked};
 use crate::source::Source;
@@ -31,8 +30,8 @@ impl Router {
             first.is_some() && first == second
         };
         let rival = (*owner != table && !is_same_file()).then(|| shown(&*owner));
-        let target = |folder: &Option<PathBuf>, ending: &str| {
-            Some(Target { folder: folder.clone()?, name: with_ending(&name, ending) })
+        let target = |folder: &Option<PathBuf>, ending| {
+            Some(Target { folder: folder.clone()?, name: name.clone(), ending })
         };
         Destinations {
             good_rows: target(&self.folders.good_rows, ""),
@@ -99,12 +98,6 @@ fn file_name(name: &str) -> String {
 
 fn with_table_ending(path: &Path) -> PathBuf {
     with_ending(path, if is_tsv_name(path) { ".tsv" } else { ".csv" })
-}
-
-fn with_ending(path: &Path, ending: &str) -> PathBuf {
-    let mut path = OsString::from(path);
-    path.push(ending);
-    path.into()
 }
 
 #[test]

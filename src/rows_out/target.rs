@@ -1,8 +1,9 @@
 //! The place of one output, which holds a whole file or none.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -12,13 +13,15 @@ use crate::result::WrittenFile;
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     pub folder: PathBuf,
-    /// Below the folder, with no `..` in it.
+    /// The table's name below the folder, with no `..` in it.
     pub name: PathBuf,
+    /// What this kind of output adds to the name.
+    pub ending: &'static str,
 }
 
 impl Target {
     pub(super) fn path(&self) -> PathBuf {
-        self.folder.join(&self.name)
+        with_ending(&self.folder.join(&self.name), self.ending)
     }
 
     /// A hidden file, which is deleted unless it is [delivered](Target::deliver).
@@ -40,13 +43,12 @@ impl Target {
     /// Removes what an earlier run has left here.
     pub(super) fn clear(&self) -> io::Result<()> {
         self.refuse_links()?;
-        let path = self.path();
         // The tables of a workbook or an archive are in a folder of its name.
-        let containers = [path.clone(), path.with_extension("")];
-        let mut containers = containers.iter().filter(|path| Container::of(path).is_some());
-        if let Some(folder) = containers.find(|path| path.is_dir()) {
+        let folder = self.folder.join(&self.name);
+        if Container::of(&folder).is_some() && folder.is_dir() {
             return fs::remove_dir_all(folder);
         }
+        let path = self.path();
         match path.symlink_metadata() {
             Ok(found) if !found.is_dir() => fs::remove_file(path),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
@@ -62,4 +64,10 @@ impl Target {
             None => Ok(()),
         }
     }
+}
+
+pub(super) fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    let mut path = OsString::from(path);
+    path.push(ending);
+    path.into()
 }

@@ -260,6 +260,16 @@ fn each_table_has_its_own_place_within_the_folder() {
 }
 
 #[test]
+fn a_table_named_after_a_workbook_does_not_remove_the_rows_of_its_sheets() {
+    let sandbox = with_rules(&[("b.xlsx.csv", CLEAN)]);
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write_row_matrix(0, 0, [["id", "n"], ["b", "-2"]]).unwrap();
+    book.save(sandbox.path("b.xlsx")).unwrap();
+    sandbox.run(&["b.xlsx", "b.xlsx.csv", "--bad-rows=bad", "--jobs=1"]);
+    assert_eq!(tree(&sandbox, "bad"), ["b.xlsx/Sheet1.csv"]);
+}
+
+#[test]
 fn a_workbook_keeps_each_cell_and_marks_the_faults() {
     let long = "x".repeat(40_000);
     let sandbox = with_rules(&[("a.csv", &format!("id,n\n007,1\n=1+1,-2\n{long},3\n"))]);
