@@ -50,15 +50,12 @@ impl Schema {
         let (check, foreign_keys) = fields::translate(&root, false, None, &mut notes)
             .map_err(|mistake| document.brief(&mistake))?;
         for key in foreign_keys {
-            notes.unsupported(
-                &key.span,
-                format!(
-                    "the foreign key to the resource {:?} can only be checked within its package",
-                    key.resource
-                ),
+            let resource = key.resource.unwrap_or_default();
+            let message = format!(
+                "the foreign key to the resource {resource:?} can only be checked within its package"
             );
+            notes.unsupported(&key.span, message);
         }
-
         Ok(Schema {
             name,
             options: standard_options(&root),

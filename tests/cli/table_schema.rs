@@ -109,3 +109,12 @@ fn what_is_not_implemented_is_reported() {
         ["descriptor 0:0"]
     );
 }
+
+#[test]
+fn a_foreign_key_outside_its_package_names_the_resource() {
+    let schema = r#"{"fields": [{"name": "a"}],
+        "foreignKeys": [{"fields": "a", "reference": {"resource": "shops", "fields": "id"}}]}"#;
+    let sandbox = Sandbox::with(&[("schema.json", schema), ("a.csv", "a\n1\n")]);
+    let run = sandbox.run(&["--schema", "schema.json"]);
+    assert!(run.stdout.contains("to the resource \"shops\" can only be checked"), "{run:?}");
+}
