@@ -40,7 +40,7 @@ impl Rules {
     pub fn from_file(path: impl AsRef<Path>) -> Result<Rules, RulesError> {
         let cwd = std::env::current_dir().unwrap_or_default();
         let path = absolute(&cwd, path.as_ref());
-        Rules::with_lookups(RulesFile::load(&path, &path, shown_from(&cwd, &path))?)
+        Rules::with_lookups(RulesFile::load(&path, &path, &shown_from(&cwd, &path))?)
     }
 
     fn with_lookups(file: RulesFile) -> Result<Rules, RulesError> {

@@ -100,7 +100,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn load_rules(&mut self, path: &Path, place: &Path) -> Result<(), Error> {
-        let file = RulesFile::load(path, place, shown_from(&self.folders.cwd, place))?;
+        let file = RulesFile::load(path, place, &self.shown(place))?;
         self.loaded_by_path.insert(place.into(), self.loaded.len());
         self.add_rules(Arc::new(file));
         Ok(())
@@ -155,7 +155,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn load_package(&mut self, descriptor: &Path) -> Rc<Package> {
-        let load = || Rc::new(Package::load(descriptor, shown_from(&self.folders.cwd, descriptor)));
+        let load =
+            || Rc::new(Package::load(descriptor, &shown_from(&self.folders.cwd, descriptor)));
         Rc::clone(self.packages.entry(descriptor.into()).or_insert_with(load))
     }
 

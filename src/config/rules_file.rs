@@ -57,9 +57,8 @@ pub(super) struct Entry {
 
 impl RulesFile {
     /// Reads `path` as if it were at `place`, which is absolute. `name` is how messages show it.
-    pub(crate) fn load(path: &Path, place: &Path, name: String) -> Result<RulesFile, RulesError> {
-        let document = Document::read(path, name.clone())
-            .map_err(|why| RulesError::of_file(format!("{name} {why}")))?;
+    pub(crate) fn load(path: &Path, place: &Path, name: &str) -> Result<RulesFile, RulesError> {
+        let document = Document::read(path, name).map_err(RulesError::of_file)?;
         RulesFile::parse(document, place.parent().unwrap_or(place).into())
     }
 

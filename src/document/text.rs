@@ -21,27 +21,23 @@ const MAX_DEPTH: usize = 32;
 pub(crate) struct Document {
     /// The path as messages show it.
     pub name: String,
-    pub text: String,
+    text: String,
 }
 
 impl Document {
-    /// The error says what is wrong, without the name.
-    pub(crate) fn read(path: &Path, name: String) -> Result<Document, String> {
+    /// The error is a whole sentence, which starts with `name`.
+    pub(crate) fn read(path: &Path, name: &str) -> Result<Document, String> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| format!("cannot be read: {error}"))?;
+            .map_err(|error| format!("{name} cannot be read: {error}"))?;
         if bytes.len() as u64 > MAX_BYTES {
-            return Err("is larger than 16 MiB, the most that rules may take".into());
+            return Err(format!("{name} is larger than 16 MiB, the most that rules may take"));
         }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let line =
-                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()])
-                    .count()
-                    + 1;
-            format!("is not UTF-8 on line {line}")
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            format!("{name} is not UTF-8 on line {}", line_after(&bytes[..error.valid_up_to()]))
         })?;
-        Ok(Document::new(name, &text))
+        Ok(Document::new(name.into(), text))
     }
 
     pub(crate) fn new(name: String, text: &str) -> Document {
@@ -118,12 +114,13 @@ impl Document {
         Ok(Node { span, data })
     }
 
+    /// The start of the character that byte `at` belongs to.
     fn floor(&self, at: usize) -> usize {
         (0..=at.min(self.text.len())).rev().find(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
     }
 
-    pub(crate) fn line_of(&self, span: &Range<usize>) -> usize {
-        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..self.floor(span.start)]).count() + 1
+    fn line_of(&self, span: &Range<usize>) -> usize {
+        line_after(&self.text.as_bytes()[..self.floor(span.start)])
     }
 
     /// On one line, for a result.
@@ -170,6 +167,11 @@ impl Document {
             .elements(help)]);
         report.trim_start_matches("error: ").into()
     }
+}
+
+/// The number of the line that the byte after `text` is on.
+fn line_after(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count() + 1
 }
 
 fn from_toml(span: Range<usize>, value: &DeValue) -> Node {

@@ -44,7 +44,7 @@ impl Schema {
         name: String,
         severity: Option<Severity>,
     ) -> Result<Schema, String> {
-        let document = Document::read(path, name.clone()).map_err(|why| format!("{name} {why}"))?;
+        let document = Document::read(path, &name)?;
         let mut notes = Notes::new(&document);
         let root = document.json().map_err(|mistake| document.brief(&mistake))?;
         let (check, foreign_keys) = fields::translate(&root, false, None, &mut notes)

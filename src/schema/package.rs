@@ -25,7 +25,7 @@ pub(crate) struct Package {
 
 impl Package {
     /// `descriptor` is absolute, and `name` is how messages show it.
-    pub(crate) fn load(descriptor: &Path, name: String) -> Package {
+    pub(crate) fn load(descriptor: &Path, name: &str) -> Package {
         let mut package = Package {
             folder: descriptor.parent().unwrap_or(descriptor).into(),
             resources: BTreeMap::new(),
@@ -34,13 +34,10 @@ impl Package {
             fault: None,
             notes: Vec::new(),
         };
-        let document =
-            Document::read(descriptor, name.clone()).map_err(|why| format!("{name} {why}"));
-        package.fault = document
-            .and_then(|document| {
-                package.read(&document).map_err(|mistake| document.brief(&mistake))
-            })
-            .err();
+        package.fault = match Document::read(descriptor, name) {
+            Ok(document) => package.read(&document).err().map(|mistake| document.brief(&mistake)),
+            Err(why) => Some(why),
+        };
         package
     }
 

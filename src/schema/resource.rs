@@ -132,9 +132,7 @@ impl ResourceReader<'_> {
     ) -> Result<T, String> {
         let mut own = None;
         if let Data::Text(path) = &node.data {
-            let file = self.local_file(path).and_then(|file| {
-                Document::read(&file, path.clone()).map_err(|why| format!("{path} {why}"))
-            });
+            let file = self.local_file(path).and_then(|file| Document::read(&file, path));
             let file = file.map_err(|why| document.brief(&node.mistake(why)))?;
             own = Some((file.json().map_err(|mistake| file.brief(&mistake))?, file));
         }
