@@ -38,7 +38,7 @@ impl FileChoice {
                 .copied()
                 .unwrap_or("*")
                 .into(),
-            exclude: Globs::read(check.get("exclude").map_or(&[][..], Node::items))?.excluding(),
+            exclude: Globs::read(check.items_at("exclude"))?.excluding(),
             sheets: list("sheet")?
                 .iter()
                 .map(|sheet| sheet.text().map(Into::into))

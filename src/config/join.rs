@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::rules_file::Entry;
+use super::entry::Entry;
 use super::{RuleOrigins, RulesFile};
 use crate::engine::{Check, Plan, RowPolicy};
 use crate::read::ReadOptions;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::rules_file::Entry;
+use super::entry::Entry;
 use super::{RulesFile, join};
 use crate::document::{Globs, absolute};
 use crate::engine::{Lookup, Mention};

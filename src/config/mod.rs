@@ -1,6 +1,7 @@
 //! From flags, rules files and descriptors to the plan for each file.
 
 mod allow;
+mod entry;
 mod file_choice;
 mod folders;
 mod join;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::entry::Entry;
 use super::folders::{Folder, Folders};
-use super::rules_file::Entry;
 use super::{RulesFile, join};
 use crate::document::{Mistake, absolute, folder_and_name, shown, shown_from, split_part};
 use crate::engine::Plan;
@@ -228,8 +228,11 @@ impl<'a> Resolver<'a> {
         let matching = file.matching(&relative);
         for &at in &matching {
             let globs = matched[at].get_or_insert_default();
-            if !file.entries[at].choice.literals.is_empty() {
-                globs.extend(file.matching_globs(at, &relative));
+            let choice = &file.entries[at].choice;
+            if !choice.literals.is_empty()
+                && let Some(files) = &choice.files
+            {
+                globs.extend(files.matching(&relative));
             }
         }
         let join = |matching: &Vec<usize>, schema: Option<&Schema>| {

@@ -87,6 +87,11 @@ impl Node {
         }
     }
 
+    /// The entries of the table at `key`, or none if it is absent.
+    pub(crate) fn entries_at(&self, key: &str) -> Result<&[(Node, Node)], Mistake> {
+        self.get(key).map_or(Ok(&[]), Node::entries)
+    }
+
     pub(crate) fn allow_only(&self, keys: &[&str]) -> Result<(), Mistake> {
         self.entries()?.iter().try_for_each(|(key, _)| key.one_of(keys, "key").map(drop))
     }
@@ -104,6 +109,11 @@ impl Node {
     /// The items of a list, or else this value alone.
     pub(crate) fn items(&self) -> &[Node] {
         if let Data::List(items) = &self.data { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The [items](Self::items) at `key`, or none if it is absent.
+    pub(crate) fn items_at(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Node::items)
     }
 
     pub(crate) fn one_or_more(&self) -> Result<&[Node], Mistake> {

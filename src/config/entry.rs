@@ -1,0 +1,273 @@
+//! Compiles one `[[check]]`. Most keys are handed on to the rules that own them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::allow;
+use super::file_choice::FileChoice;
+use super::keys::check_keys;
+use crate::document::{Mistake, Node};
+use crate::engine::{
+    Check, Choices, ColumnRef, DeclaredTypes, Mention, NameGlob, RowPolicy, Scope, Section,
+    Selector,
+};
+use crate::read::{OPTIONS, ReadOptions, Takes};
+use crate::result::Severity;
+use crate::rules::{self, FAMILIES};
+use crate::schema::Schema;
+use crate::value::{Decimal, Missing};
+
+/// One `[[check]]`.
+pub(super) struct Entry {
+    pub choice: FileChoice,
+    pub options: ReadOptions,
+    pub policy: RowPolicy,
+    pub check: Arc<Check>,
+    pub schema: Option<Schema>,
+}
+
+impl Entry {
+    /// `folder` is that of the rules file. The files that rules refer to are added to `mentions`.
+    pub(super) fn read(
+        node: &Node,
+        folder: &Path,
+        all_types: &DeclaredTypes,
+        mentions: &mut Vec<Mention>,
+    ) -> Result<Entry, Mistake> {
+        check_keys(node, Scope::Check)?;
+        let check = read_settings(node)?;
+        let mut reader =
+            CheckReader { check, implied: ReadOptions::default(), mentions, all_types };
+        reader.read_sections(node)?;
+        // Last, so that the values are read as their columns' types.
+        reader.read_when(node)?;
+        let CheckReader { check, implied, .. } = reader;
+        Ok(Entry {
+            choice: FileChoice::read(node)?,
+            options: read_options(node)?.or(&implied),
+            policy: read_policy(node, &check),
+            schema: node.get("schema").map(|path| read_schema(path, folder, &check)).transpose()?,
+            check: Arc::new(check),
+        })
+    }
+}
+
+/// What all sections of one `[[check]]` add to.
+struct CheckReader<'a> {
+    check: Check,
+    implied: ReadOptions,
+    mentions: &'a mut Vec<Mention>,
+    all_types: &'a DeclaredTypes,
+}
+
+impl CheckReader<'_> {
+    fn section<'s>(&'s mut self, scope: Scope, node: &'s Node, target: ColumnRef) -> Section<'s> {
+        Section {
+            scope,
+            node,
+            target,
+            check: &mut self.check,
+            implied: &mut self.implied,
+            mentions: self.mentions,
+            all_types: self.all_types,
+            implied_rules: Vec::new(),
+        }
+    }
+
+    fn read_sections(&mut self, node: &Node) -> Result<(), Mistake> {
+        let mut sections = vec![(Scope::Cells, node.get("cells"), ColumnRef::Cells)];
+        for (name, column) in node.entries_at("column")? {
+            let target = self.check.column(Selector::parse(name.text()?));
+            sections.push((Scope::Cells, Some(column), target));
+        }
+        for (glob, column) in node.entries_at("column-glob")? {
+            sections.push((Scope::Cells, Some(column), self.check.glob(read_glob(glob)?)));
+        }
+        sections.extend([
+            (Scope::Grid, node.get("grid"), ColumnRef::Cells),
+            (Scope::EachRow, node.get("each-row"), ColumnRef::Cells),
+            (Scope::EachColumn, node.get("each-column"), ColumnRef::Cells),
+            (Scope::Check, Some(node), ColumnRef::Cells),
+        ]);
+        for (scope, node, target) in sections {
+            if let Some(node) = node {
+                self.read_section(scope, node, target)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_section(
+        &mut self,
+        scope: Scope,
+        node: &Node,
+        target: ColumnRef,
+    ) -> Result<(), Mistake> {
+        check_keys(node, scope)?;
+        if scope == Scope::Cells {
+            self.check.typing(target);
+            read_column_markers(node, target, &mut self.check)?;
+        }
+        let first_rule = self.check.rules.len();
+        let mut section = self.section(scope, node, target);
+        for family in FAMILIES {
+            if family.keys.iter().any(|key| key.scope == scope && node.get(key.name).is_some()) {
+                (family.read)(&mut section)?;
+            }
+        }
+        let check = &mut self.check;
+        check.repeat_for_matches(target, first_rule);
+        if scope == Scope::Cells {
+            check.allowances.rule_targets.resize(check.rules.len(), target);
+            check.allowances.of_targets.extend(allow::read(node)?.map(|own| (target, own)));
+        }
+        Ok(())
+    }
+
+    fn read_when(&mut self, node: &Node) -> Result<(), Mistake> {
+        let Some(when) = node.get("when") else { return Ok(()) };
+        if when.text().is_ok() {
+            return rules::assertion::read_when(when, &mut self.check);
+        }
+        for (name, values) in when.entries()? {
+            let (name, values) = (name.text()?, values.one_or_more()?);
+            let target = self.check.column(Selector::parse(name));
+            let mut section = self.section(Scope::Check, node, target);
+            let listed = values.iter().map(|value| section.literal(value));
+            let choices = Choices::new(listed.collect::<Result<_, _>>()?);
+            self.check.when.push((target, choices));
+            let texts: Vec<&str> = values.iter().flat_map(Node::scalar).collect();
+            self.check.condition += &format!("{name}\0{}\0\0", texts.join("\0"));
+        }
+        Ok(())
+    }
+}
+
+fn read_schema(path: &Node, folder: &Path, beside: &Check) -> Result<Schema, Mistake> {
+    if !beside.condition.is_empty() {
+        return Err(path
+            .mistake("a schema applies to every row, so it cannot share a check with `when`")
+            .help("give it a [[check]] of its own"));
+    }
+    let mut schema = Schema::load(&folder.join(path.text()?), path.text()?.into(), beside.severity)
+        .map_err(|why| path.mistake(format!("this schema cannot be used: {why}")))?;
+    for check in schema.checks.iter_mut().filter_map(Arc::get_mut) {
+        check.allowances.of_check.clone_from(&beside.allowances.of_check);
+    }
+    Ok(schema)
+}
+
+/// A first look at all checks. Their mistakes are reported when each is read in full.
+pub(super) fn declared_types(checks: &[Node]) -> DeclaredTypes {
+    let mut all = DeclaredTypes::new();
+    for check in checks {
+        let named = entries_of(check, "column")
+            .map(|(name, section)| (name.text().ok().map(Selector::parse), section))
+            .chain(entries_of(check, "column-glob").map(|(glob, section)| {
+                (glob.text().ok().map(|text| Selector::Glob(text.into())), section)
+            }));
+        for (selector, section) in named.chain(check.get("cells").map(|cells| (None, cells))) {
+            if section.get("format").is_some()
+                && let Ok(kind) = rules::types::declared(section)
+            {
+                all.entry(selector).or_insert(kind);
+            }
+        }
+    }
+    all
+}
+
+/// The entries of the table at `key`. A value that is no table is reported elsewhere.
+fn entries_of<'a>(check: &'a Node, key: &str) -> std::slice::Iter<'a, (Node, Node)> {
+    check.entries_at(key).unwrap_or_default().iter()
+}
+
+fn read_glob(glob: &Node) -> Result<NameGlob, Mistake> {
+    NameGlob::new(glob.text()?).ok_or_else(|| {
+        glob.mistake("this glob is not valid")
+            .help("a bracket that is part of a name needs a \\ before it")
+    })
+}
+
+fn read_markers(node: &Node) -> Result<Option<Missing>, Mistake> {
+    let Some(markers) = node.get("missing") else { return Ok(None) };
+    let markers =
+        markers.items().iter().map(|marker| marker.scalar().map(|text| text.trim().into()));
+    Ok(Some(Missing::new(markers.collect::<Result<_, _>>()?)))
+}
+
+fn read_column_markers(node: &Node, target: ColumnRef, check: &mut Check) -> Result<(), Mistake> {
+    match (target, node.get("missing")) {
+        (ColumnRef::Column(at), _) => check.columns[at].missing = read_markers(node)?,
+        (ColumnRef::Cells, Some(markers)) => {
+            return Err(markers
+                .mistake("`missing` cannot stand under `cells`")
+                .help("`missing` belongs directly under [[check]], or under `column.NAME`"));
+        }
+        (ColumnRef::Cells, None) => {}
+    }
+    Ok(())
+}
+
+/// The keys that say how a check's rules run.
+fn read_settings(node: &Node) -> Result<Check, Mistake> {
+    let mut check = Check { missing: read_markers(node)?, ..Check::default() };
+    if let Some(tolerance) = node.get("tolerance") {
+        let amount = tolerance.decimal()?;
+        if amount < Decimal::ZERO {
+            return Err(tolerance.mistake("`tolerance` cannot be negative"));
+        }
+        check.tolerance = (amount != Decimal::ZERO).then_some(amount);
+    }
+    if let Some(severity) = node.get("severity") {
+        check.severity = Some(match severity.one_of(&["error", "warning"], "severity") {
+            Ok("error") => Severity::Error,
+            Ok(_) => Severity::Warning,
+            Err(mistake) if severity.entries().is_ok() => {
+                return Err(mistake.help("severities by rule id belong above the first [[check]]"));
+            }
+            Err(mistake) => return Err(mistake),
+        });
+    }
+    check.allowances.of_check = allow::read(node)?;
+    for name in node.items_at("group-by") {
+        let column = check.column(Selector::parse(name.text()?));
+        check.group_by.push(column);
+    }
+    Ok(check)
+}
+
+/// Blank rows are skipped, so they would get past `required` and `missing-share`. With those rules,
+/// a blank row is therefore a violation. An empty file is allowed if `grid.rows` allows 0 rows.
+fn read_policy(node: &Node, check: &Check) -> RowPolicy {
+    let columns = entries_of(node, "column").chain(entries_of(node, "column-glob"));
+    let mut sections = columns.map(|(_, column)| column).chain(node.get("cells"));
+    let requires_cells = sections.any(|section| {
+        matches!(section.get("required").map(Node::switch), Some(Ok(true)))
+            || section.get("missing-share").is_some_and(|share| share.get("max").is_some())
+    });
+    let rows = node.get("grid").and_then(|grid| grid.get("rows"));
+    let fewest_rows = rows.map(|rows| rows.get("min").unwrap_or(rows).count());
+    RowPolicy {
+        blank_rows_are_errors: requires_cells && check.severity != Some(Severity::Warning),
+        allows_empty_file: matches!(fewest_rows, Some(Ok(0))),
+        ..RowPolicy::default()
+    }
+}
+
+fn read_options(node: &Node) -> Result<ReadOptions, Mistake> {
+    let mut options = ReadOptions::default();
+    for &(name, takes, _) in OPTIONS {
+        let Some(value) = node.get(name) else { continue };
+        match takes {
+            Takes::Text => value.text().map(drop),
+            Takes::Switch => value.switch().map(drop),
+            Takes::Count => value.count().map(drop),
+        }?;
+        options
+            .set(name, value.scalar()?)
+            .and_then(|()| options.check())
+            .map_err(|why| value.mistake(why))?;
+    }
+    Ok(options)
+}
