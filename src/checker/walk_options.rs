@@ -1,0 +1,91 @@
+//! The options for which files are checked.
+
+use std::path::{Path, PathBuf};
+
+use super::Checker;
+use crate::document::{Globs, absolute, without_dots};
+use crate::error::Error;
+use crate::report::is_earlier_report;
+use crate::walk::Shard;
+
+/// Options for the walk.
+impl Checker {
+    /// Takes the files that match these globs, in place of `*.csv` and `*.tsv`.
+    pub fn include(mut self, globs: &[impl AsRef<str>]) -> Result<Checker, Error> {
+        self.setup.selection.include = Globs::new(globs).map_err(|(_, why)| Error::Usage(why))?;
+        Ok(self)
+    }
+
+    /// Leaves out the files and folders that match these globs.
+    pub fn exclude(mut self, globs: &[impl AsRef<str>]) -> Result<Checker, Error> {
+        self.setup.selection.exclude = Globs::new(globs).map_err(|(_, why)| Error::Usage(why))?;
+        Ok(self)
+    }
+
+    /// Takes entries whose names start with a dot.
+    pub fn hidden(mut self, yes: bool) -> Checker {
+        self.setup.selection.takes_hidden = yes;
+        self
+    }
+
+    /// Follows links to folders. Links to files are always followed.
+    pub fn follow_links(mut self, yes: bool) -> Checker {
+        self.setup.selection.follows_links = yes;
+        self
+    }
+
+    /// Goes at most this far below a path: 1 is the files directly in it.
+    pub fn max_depth(mut self, depth: usize) -> Checker {
+        self.setup.selection.max_depth = depth;
+        self
+    }
+
+    /// Also checks those of `paths` that pass the walk's filters.
+    pub fn files_from(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Checker {
+        self.setup.selection.listed = paths.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Does not count finding no file as a [problem](crate::Summary::problems).
+    pub fn allow_empty(mut self, yes: bool) -> Checker {
+        self.setup.selection.allows_empty = yes;
+        self
+    }
+
+    /// Checks only one part of the files, given as `K/N` with K from 1 to N.
+    pub fn shard(mut self, shard: &str) -> Result<Checker, Error> {
+        self.setup.selection.shard = Some(Shard::parse(shard).ok_or_else(|| {
+            Error::Usage(format!("a shard is K/N with K from 1 to N, not {shard:?}"))
+        })?);
+        Ok(self)
+    }
+
+    /// Passes over these files and folders, as `--tracked` does with what git does not track.
+    pub fn leave_out(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Checker {
+        let cwd = std::env::current_dir().unwrap_or_default();
+        self.setup.selection.left_out =
+            paths.into_iter().map(|path| absolute(&cwd, path.as_ref())).collect();
+        self
+    }
+
+    /// Checks standard input as if it were the file `name`, which need not exist.
+    pub fn stdin_name(mut self, name: impl AsRef<Path>) -> Result<Checker, Error> {
+        if name.as_ref().file_name().is_none() {
+            return Err(Error::Usage("the name of standard input must end in a file name".into()));
+        }
+        self.setup.selection.stdin_name = Some(without_dots(name.as_ref()));
+        Ok(self)
+    }
+
+    /// Names a file that the run's report goes to. If it is empty or an earlier report, the walk
+    /// passes over it. If it is anything else and an input of the run, the run does not start.
+    pub fn report_file(mut self, path: impl AsRef<Path>) -> Checker {
+        let (path, selection) = (path.as_ref(), &mut self.setup.selection);
+        if path.is_file() && !is_earlier_report(path) {
+            selection.at_risk.push(path.into());
+        } else if path.is_file() || (path.is_symlink() && !path.exists()) {
+            selection.add_report(path);
+        }
+        self
+    }
+}
