@@ -25,7 +25,7 @@ pub(crate) struct Lookups<'a> {
     settings: &'a Settings,
     known: HashMap<PathBuf, Vec<Extract>>,
     surveys: HashMap<DatasetKey, Survey>,
-    /// The folders that are walked with rules from elsewhere, whose own search would not reach them.
+    /// The walked folders, if the rules come from `--config` and so may lie somewhere else.
     pub further: Vec<PathBuf>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Lookups<'a> {
         }
     }
 
-    /// Without what is known of the keys in other files of its dataset.
+    /// The plan with its lookups filled in, but without the indexes of keys across files.
     fn plan_alone(
         &mut self,
         resolver: &mut Resolver,
@@ -68,7 +68,7 @@ impl<'a> Lookups<'a> {
         }))
     }
 
-    /// Serves the rules files that `resolver` has loaded since the last call.
+    /// Fills in the lookups of the rules files that `resolver` has loaded since the last call.
     pub(crate) fn catch_up(&mut self, resolver: &mut Resolver) -> Result<(), RulesError> {
         resolver.take_newly_loaded().iter().try_for_each(|rules| self.serve(rules))
     }
@@ -99,21 +99,15 @@ impl<'a> Lookups<'a> {
         if tables.is_empty() {
             return Err("no file matches".into());
         }
-        let (mut keys, compares_text) =
-            (Vec::from_iter(wanted.iter().map(|_| Vec::new())), self.settings.compares_text);
-        for table in &tables {
-            let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(table.name().into()) };
-            let extract =
-                self.extract(table.name(), &self.flags.or(&lookup.options), &lookup, None);
-            let extract =
-                extract.map_err(|why| format!("{}: {why}", shown(rules.relative(table.name()))))?;
-            extract.add_keys(&lookup, compares_text, &mut keys);
+        let mut keys: Vec<Vec<FileKeys>> = wanted.iter().map(|_| Vec::new()).collect();
+        let compares_text = self.settings.compares_text;
+        for path in tables.iter().map(Source::name) {
+            let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
+            self.extract(path, &self.flags.or(&lookup.options), &lookup, None)
+                .map_err(|why| format!("{}: {why}", shown(rules.relative(path))))?
+                .add_keys(&lookup, compares_text, &mut keys);
         }
-        for (wanted, keys) in wanted.iter().zip(keys) {
-            if let Wanted::Keys(_, slot) = wanted {
-                _ = slot.set(KeySet::new(keys));
-            }
-        }
+        fill_key_slots(wanted, keys);
         Ok(())
     }
 
@@ -136,10 +130,11 @@ impl<'a> Lookups<'a> {
             extract.add_keys(lookup, compares_text, &mut keys);
             names.get_or_insert_with(|| extract.names().to_vec());
         }
-        for (wanted, keys) in lookup.wanted.iter().zip(keys) {
+        fill_key_slots(&lookup.wanted, keys);
+        for wanted in &lookup.wanted {
             match wanted {
                 Wanted::Header(slot) => _ = slot.set(names.clone().unwrap_or_default()),
-                Wanted::Keys(_, slot) => _ = slot.set(KeySet::new(keys)),
+                Wanted::Keys(..) => {}
                 Wanted::Digest(algorithm, slot) => {
                     let digest = Digest::of(&lookup.paths, *algorithm, &self.settings.cancel);
                     _ = slot.set(digest.map_err(|error| format!("cannot be read: {error}"))?);
@@ -163,5 +158,14 @@ impl<'a> Lookups<'a> {
             extracts.push(Extract::read(path, options, lookup, inherited, self.settings)?);
         }
         Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
+    }
+}
+
+/// `keys` has a list for each thing that is wanted.
+fn fill_key_slots(wanted: &[Wanted], keys: Vec<Vec<FileKeys>>) {
+    for (wanted, keys) in wanted.iter().zip(keys) {
+        if let Wanted::Keys(_, slot) = wanted {
+            _ = slot.set(KeySet::new(keys));
+        }
     }
 }

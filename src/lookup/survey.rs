@@ -79,7 +79,7 @@ impl Lookups<'_> {
         Ok(Ok(Arc::new(Plan { indexes, ..Plan::clone(&plan) })))
     }
 
-    /// It has more keys than `key`, so that no file is read once for each.
+    /// The dataset that has `key`. Its other keys come along, so that each file is read only once.
     fn dataset(
         &self,
         resolver: &mut Resolver,
@@ -122,7 +122,7 @@ impl Lookups<'_> {
         }
         self.start_surveys(&keys, &fault);
         if !self.survey_together(resolver, &members, &keys) {
-            // Which file gets the blame must not depend on timing.
+            // Start again, one file at a time, so that an error always names the same file.
             self.start_surveys(&keys, &fault);
             for (source, plan) in &members {
                 self.settings.cancel.check()?;
@@ -190,7 +190,7 @@ impl Lookups<'_> {
         indexes
     }
 
-    /// A table that cannot be read spoils each of its `indexes`.
+    /// If the table cannot be read, each of its `indexes` is marked as incomplete.
     fn survey_table(
         &mut self,
         resolver: &Resolver,
