@@ -182,7 +182,7 @@ impl<'a> Resolver<'a> {
             return Ok(false);
         }
         let Some((rules, path)) = self.rules_for(path)? else { return Ok(false) };
-        Ok(if is_folder { rules.exclude.covers(&path) } else { rules.exclude.matches(&path) })
+        Ok(rules.exclude.excludes(&path, is_folder))
     }
 
     /// Whether a check names this file, though its extension is not one that is walked.

@@ -151,7 +151,7 @@ impl Globs {
     }
 
     /// The verdict on a path, from the globs [matching](Self::matching) it.
-    pub(crate) fn decide(&self, matching: &[usize]) -> bool {
+    fn decide(&self, matching: &[usize]) -> bool {
         matching.iter().max().map_or(self.takes_others, |&last| !self.traits[last].is_negated)
     }
 
@@ -173,8 +173,13 @@ impl Globs {
             && self.containers.is_match(path.strip_prefix("/").unwrap_or(path))
     }
 
+    /// Whether a walk that excludes these globs passes over a file, or over a whole folder.
+    pub(crate) fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        if is_folder { self.covers(path) } else { self.matches(path) }
+    }
+
     /// Whether all that could be in a folder matches.
-    pub(crate) fn covers(&self, folder: &Path) -> bool {
+    fn covers(&self, folder: &Path) -> bool {
         // No real name has a NUL, so only wildcards can match these.
         !self.has_negations()
             && (self.matches(folder)

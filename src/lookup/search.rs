@@ -77,12 +77,9 @@ impl Search<'_> {
         let folders = starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
         let is_seen = |entry: &walkdir::DirEntry| {
-            let relative = self.rules.relative(entry.path());
-            let is_excluded = if entry.file_type().is_dir() {
-                exclude.covers(&relative) || self.holds_output(entry.path())
-            } else {
-                exclude.matches(&relative)
-            };
+            let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+            let is_excluded = exclude.excludes(&self.rules.relative(path), is_folder)
+                || (is_folder && self.holds_output(path));
             !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_excluded
         };
         let mut files = BTreeSet::new();

@@ -155,9 +155,7 @@ impl Selection {
         {
             return Ok(true);
         }
-        let matches = |path: &Path| {
-            if is_folder { self.exclude.covers(path) } else { self.exclude.matches(path) }
-        };
+        let matches = |path: &Path| self.exclude.excludes(path, is_folder);
         Ok((!self.exclude.is_empty() && either(path, root, matches))
             || rules.excludes(path, is_folder)?)
     }

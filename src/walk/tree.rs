@@ -35,18 +35,12 @@ impl Walk<'_> {
                     )
                 }
             };
-            let is_taken = match &found {
-                Found::Root(_) | Found::Folder => {
-                    self.selection.takes(&path, &tree.root, true, &mut self.resolver)?
-                }
-                // What cannot be looked into may be a folder full of data, whatever its name.
-                Found::Unreadable(why) if why != NOT_A_FILE => {
-                    path == tree.root
-                        || self.selection.takes(&path, &tree.root, true, &mut self.resolver)?
-                }
-                _ => self.selection.takes(&path, &tree.root, false, &mut self.resolver)?,
-            };
-            if is_taken {
+            // What cannot be looked into may be a folder full of data, whatever its name.
+            let is_closed = matches!(&found, Found::Unreadable(why) if why != NOT_A_FILE);
+            let as_folder = is_closed || found.is_folder();
+            if (is_closed && path == tree.root)
+                || self.selection.takes(&path, &tree.root, as_folder, &mut self.resolver)?
+            {
                 return Ok(Some((path, found)));
             } else if matches!(found, Found::Folder) {
                 tree.entries.skip_current_dir();
