@@ -13,11 +13,11 @@ pub(crate) use endings::{COMPRESSED, is_table_name, is_tsv_name, unpacked};
 pub(crate) use glob::Globs;
 pub(crate) use glob_index::GlobIndex;
 pub(crate) use node::{Data, Mistake, Node};
+pub(crate) use parts::{
+    Container, as_part, file_on_disk, is_closed_data, is_lock_file, part_path, split_part,
+};
 pub(crate) use paths::{absolute, folder_and_name, relative, shown, shown_from, without_dots};
 pub(crate) use text::Document;
 
 pub(crate) const RULES_FILE: &str = "gridcheck.toml";
 pub(crate) const DESCRIPTOR: &str = "datapackage.json";
-pub(crate) use parts::{
-    Container, file_on_disk, is_closed_data, is_lock_file, part_path, split_part,
-};

@@ -46,9 +46,14 @@ pub(crate) fn split_part(path: &Path) -> Option<(&Path, &str)> {
     Some((Path::new(&text[..at]), &text[at + 1..]))
 }
 
+/// Like [`split_part`], but `None` if a file really has that name.
+pub(crate) fn as_part(path: &Path) -> Option<(&Path, &str)> {
+    split_part(path).filter(|_| !path.exists())
+}
+
 /// The workbook or archive if `path` names a part, and otherwise `path` itself.
 pub(crate) fn file_on_disk(path: &Path) -> &Path {
-    split_part(path).filter(|_| !path.exists()).map_or(path, |(file, _)| file)
+    as_part(path).map_or(path, |(file, _)| file)
 }
 
 /// Excel leaves such a file beside each workbook that is open.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::target::{Target, with_ending};
 use super::{Destinations, OutputFolders};
-use crate::document::{COMPRESSED, Container, absolute, is_tsv_name, shown, split_part, unpacked};
+use crate::document::{COMPRESSED, Container, absolute, as_part, is_tsv_name, shown, unpacked};
 use crate::source::Source;
 
 pub(crate) struct Router {
@@ -48,7 +48,7 @@ impl Router {
             return self.name_of_part(&part.file, &part.name);
         } else if path == Path::new("-") {
             return "stdin.csv".into();
-        } else if let Some((file, part)) = split_part(path).filter(|_| !path.exists()) {
+        } else if let Some((file, part)) = as_part(path) {
             // A part that is not there may have an output from an earlier run.
             return self.name_of_part(file, part);
         }

@@ -23,7 +23,7 @@ pub(crate) use limits::ContainerLimits;
 pub(crate) use part::Part;
 pub(crate) use refusal::Refusal;
 
-use crate::document::split_part;
+use crate::document::as_part;
 
 /// The place of one table.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ pub(crate) enum Source {
 impl Source {
     /// The one table that `path` names: a file, a part, or the only table of a workbook or an archive.
     pub(crate) fn find(path: &Path, limits: &ContainerLimits) -> io::Result<Source> {
-        let part = split_part(path).filter(|_| !path.exists());
+        let part = as_part(path);
         let file = part.map_or(path, |(file, _)| file);
         let Some(parts) = Part::list(file, limits)? else { return Ok(Source::File(path.into())) };
         let is_meant =
