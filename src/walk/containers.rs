@@ -28,7 +28,7 @@ impl PassedOver {
         self.kinds.extend(path.extension().map(|kind| kind.to_string_lossy().to_lowercase()));
     }
 
-    /// Of the parts that are not checked, only those that may hold data are worth a word.
+    /// A part that is not checked gets a note only if it may hold data.
     fn add_part(&mut self, part: &Part) {
         let path = shown(&part.path);
         let note = if part.is_hidden_table() {

@@ -87,7 +87,7 @@ impl Selection {
         {
             return Ok(false);
         } else if is_folder {
-            // A broken link may be a folder, unless a report is about to mend it.
+            // A broken link is treated as a folder. One that a report will be written to is no fault.
             return Ok(!self.is_report(path));
         }
         let is_rules = name == RULES_FILE.as_bytes() || name == DESCRIPTOR.as_bytes();

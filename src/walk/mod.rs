@@ -1,17 +1,14 @@
-//! Which files a run checks, in path order.
-//!
-//! Each PATH is a sorted stream of its own, and so are a package's resources. A heap merges them,
-//! which also brings a path that is given twice together.
+//! Which files a run checks, in path order, and the plan for each.
 
 mod containers;
 mod expected;
 mod filter;
+mod order;
 mod rehearsal;
 mod roots;
 mod shard;
 mod tree;
 
-use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -19,14 +16,13 @@ use std::sync::Arc;
 
 use containers::PassedOver;
 pub(crate) use filter::Selection;
+use order::Head;
 pub(crate) use rehearsal::protect_inputs;
 use roots::Root;
 pub(crate) use shard::Shard;
-use tree::Tree;
-use walkdir::WalkDir;
 
 use crate::config::{Resolver, RuleOrigins};
-use crate::document::{Container, DESCRIPTOR, folder_and_name, shown, split_part};
+use crate::document::{Container, DESCRIPTOR, shown, split_part};
 use crate::engine::{Listing, Plan, Settings, unopened};
 use crate::error::Error;
 use crate::lookup::Lookups;
@@ -66,13 +62,6 @@ impl Found {
     fn is_folder(&self) -> bool {
         matches!(self, Found::Root(_) | Found::Folder)
     }
-}
-
-struct Head {
-    path: PathBuf,
-    found: Found,
-    /// The walk that it came from.
-    rest: Option<Box<Tree>>,
 }
 
 pub(crate) struct Walk<'a> {
@@ -117,10 +106,6 @@ impl<'a> Walk<'a> {
             walk.lookups.further.clone_from(&walk.walked);
         }
         Ok(walk)
-    }
-
-    fn push(&mut self, path: PathBuf, found: Found) {
-        self.heads.push(Head { path, found, rest: None });
     }
 
     fn add_root(&mut self, path: PathBuf, is_listed: bool) -> Result<(), Error> {
@@ -170,7 +155,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// A package that the walk of `root` found loses the resources that are excluded.
+    /// If the walk of `root` found the package, the walk's filters apply to its resources. A package
+    /// that is a PATH has no `root`, and keeps them all.
     fn add_package(
         &mut self,
         descriptor: PathBuf,
@@ -178,90 +164,16 @@ impl<'a> Walk<'a> {
         root: Option<&Path>,
     ) -> Result<(), Error> {
         for path in package.resources.keys().map(|below| descriptor.with_file_name(below)) {
-            if root.map_or(Ok(true), |root| {
-                self.selection.takes_resource(&path, root, &mut self.resolver)
-            })? {
+            let is_taken = match root {
+                Some(root) => self.selection.takes_resource(&path, root, &mut self.resolver)?,
+                None => true,
+            };
+            if is_taken {
                 self.push(path, Found::File);
             }
         }
         self.push(descriptor, Found::Descriptor(package));
         Ok(())
-    }
-
-    /// Takes the smallest path off the heap, and puts its successor on.
-    fn pop(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
-        let Some(Head { path, found, mut rest }) = self.heads.pop() else { return Ok(None) };
-        if let Found::Root(root) = &found {
-            let depth = self
-                .selection
-                .max_depth
-                .saturating_sub(path.components().count() - root.components().count());
-            let entries = WalkDir::new(on_disk(&path))
-                .min_depth(1)
-                .max_depth(depth)
-                .sort_by_file_name()
-                .into_iter();
-            let tree = (depth > 0).then(|| Box::new(Tree { root: root.clone(), entries }));
-            // A link's own walk comes before the rest of the one that found it.
-            if let Some(outer) = std::mem::replace(&mut rest, tree) {
-                self.advance(outer)?;
-            }
-        }
-        let Some(tree) = rest else { return Ok(Some((path, found))) };
-        if found.is_folder()
-            && let Some(package) = self.resolver.enter(&path)?
-        {
-            let descriptor = path.join(DESCRIPTOR);
-            if self.selection.takes_resource(&descriptor, &tree.root, &mut self.resolver)? {
-                self.add_package(descriptor, package, Some(&tree.root))?;
-            }
-        }
-        if found.is_folder() {
-            self.expect_files(&path, &tree.root)?;
-        }
-        self.advance(tree)?;
-        Ok(Some((path, found)))
-    }
-
-    fn advance(&mut self, mut tree: Box<Tree>) -> Result<(), Error> {
-        if let Some((path, found)) = self.next_in(&mut tree)? {
-            self.heads.push(Head { path, found, rest: Some(tree) });
-        }
-        Ok(())
-    }
-
-    /// Takes the smallest path off the heap, and with it all that repeat it.
-    fn pop_distinct(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
-        let Some((path, mut found)) = self.pop()? else { return Ok(None) };
-        // Two files with different names are told apart without taking their paths to pieces.
-        let is_file = matches!(found, Found::File);
-        let is_other_file = |next: &Head| {
-            is_file
-                && matches!(next.found, Found::File)
-                && folder_and_name(&next.path).1 != folder_and_name(&path).1
-        };
-        while self.heads.peek().is_some_and(|next| !is_other_file(next) && next.path == path) {
-            let Some((_, again)) = self.pop()? else { break };
-            if matches!(found, Found::Stdin) != matches!(again, Found::Stdin) {
-                return Err(Error::Usage(format!(
-                    "{} is both a path of this run and the name of standard input",
-                    shown(&path)
-                )));
-            }
-            if let (Found::Lacking(all), Found::Lacking(more)) = (&mut found, &again) {
-                let new: Vec<_> =
-                    more.iter().filter(|fault| !all.contains(fault)).cloned().collect();
-                all.extend(new);
-            } else if matches!(found, Found::Lacking(_)) {
-                continue;
-            } else if matches!(again, Found::Descriptor(_) | Found::Lacking(_))
-                || matches!(found, Found::Skipped)
-                || (found.is_folder() && !again.is_folder())
-            {
-                found = again;
-            }
-        }
-        Ok(Some((path, found)))
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Job>, Error> {
@@ -356,24 +268,3 @@ const NOT_A_FILE: &str = "is a pipe, a socket or a device, which the walk does n
 fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
-
-/// Reversed, so that the heap yields the smallest path.
-impl Ord for Head {
-    fn cmp(&self, other: &Head) -> Ordering {
-        other.path.cmp(&self.path)
-    }
-}
-
-impl PartialOrd for Head {
-    fn partial_cmp(&self, other: &Head) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Head {
-    fn eq(&self, other: &Head) -> bool {
-        self.path == other.path
-    }
-}
-
-impl Eq for Head {}

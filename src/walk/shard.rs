@@ -10,13 +10,10 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    pub(crate) fn new(index: u64, count: u64) -> Option<Shard> {
-        (1..=count).contains(&index).then_some(Shard { index, count })
-    }
-
     pub(crate) fn parse(text: &str) -> Option<Shard> {
         let (index, count) = text.split_once('/')?;
-        Shard::new(index.parse().ok()?, count.parse().ok()?)
+        let (index, count) = (index.parse().ok()?, count.parse().ok()?);
+        (1..=count).contains(&index).then_some(Shard { index, count })
     }
 
     pub(crate) fn has(self, path: &str) -> bool {
