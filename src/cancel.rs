@@ -1,5 +1,6 @@
 //! Stopping a run from another thread.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -46,5 +47,10 @@ impl Cancel {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// For readers and writers. The kind is not `Interrupted`, as callers try again after that.
+    pub(crate) fn check_io(&self) -> io::Result<()> {
+        self.check().map_err(io::Error::other)
     }
 }

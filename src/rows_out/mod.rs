@@ -156,7 +156,7 @@ impl Destinations {
             drafts.add_row(row, format, &layout)
         })?;
         drafts.good.map(|good| good.finish()).transpose()?;
-        checked.settings.cancel.check().map_err(io::Error::other)?;
+        checked.settings.cancel.check_io()?;
         let encoding = judgement.encoding.encoding;
         written.bad_rows = drafts.bad.map(|bad| bad.finish(encoding)).transpose()?.flatten();
         if let (Some(target), Some(marks), Some(whole)) = (marked, marks, whole) {

@@ -64,7 +64,7 @@ impl Digest {
         for path in paths {
             let mut file = Opener::default().open(path, &progress)?;
             while let len @ 1.. = file.read(&mut buffer)? {
-                cancel.check().map_err(io::Error::other)?;
+                cancel.check_io()?;
                 hasher.update(&buffer[..len]);
                 bytes += len as u64;
             }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io;
 
 use super::bounds::{self, MIB};
-use crate::cancel::Cancel;
 use crate::source::Refusal;
 use crate::source::limits::ContainerLimits;
 
@@ -66,11 +65,6 @@ pub(super) fn check_count(what: &str, count: usize, most: usize) -> io::Result<(
         return Err(too_large(format!("it has more than {most} {what}")));
     }
     Ok(())
-}
-
-/// The kind is not `Interrupted`, because callers of `read` try again after that.
-pub(super) fn check_cancel(cancel: &Cancel) -> io::Result<()> {
-    if cancel.is_cancelled() { Err(io::Error::other("the run was cancelled")) } else { Ok(()) }
 }
 
 pub(super) fn copy(error: &io::Error) -> io::Error {

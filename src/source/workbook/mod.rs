@@ -51,7 +51,7 @@ pub(crate) fn sheets(path: &Path, limits: &ContainerLimits) -> io::Result<Vec<Sh
             return Err(errors::damaged("two sheets have the same name"));
         }
         let is_empty = book.is_empty(index, limits).unwrap_or(false);
-        errors::check_cancel(&limits.cancel)?;
+        limits.cancel.check_io()?;
         entries.push(SheetEntry { name: name.to_owned(), is_hidden, is_empty });
     }
     Ok(entries)
@@ -97,7 +97,7 @@ trait SheetReader: Send + Sync {
 
 /// Tells the format from the file's bytes.
 fn open_workbook(path: &Path, limits: &ContainerLimits) -> io::Result<Box<dyn SheetReader>> {
-    errors::check_cancel(&limits.cancel)?;
+    limits.cancel.check_io()?;
     let file = File::open(path)?;
     let mut magic = Vec::new();
     (&file).take(8).read_to_end(&mut magic)?;

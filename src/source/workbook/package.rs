@@ -105,7 +105,7 @@ struct PartReader<'a, R> {
 
 impl<R: Read> Read for PartReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        errors::check_cancel(self.cancel)?;
+        self.cancel.check_io()?;
         let len = self.part.read(buffer).map_err(errors::from_decoder)?;
         match self.left.checked_sub(len as u64) {
             Some(left) => self.left = left,

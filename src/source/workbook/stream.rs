@@ -52,7 +52,7 @@ impl SheetReading {
         shape: SheetShape,
         mut emit: impl FnMut(RowBlock) -> io::Result<()>,
     ) -> io::Result<SheetShape> {
-        let mut emit = |block| errors::check_cancel(&self.limits.cancel).and_then(|()| emit(block));
+        let mut emit = |block| self.limits.cancel.check_io().and_then(|()| emit(block));
         let mut rows = RowWriter::new(shape, self.file_len, &mut emit);
         self.book.read(self.sheet, &mut rows, &self.limits)?;
         rows.finish()
@@ -109,7 +109,7 @@ impl SheetStream {
     /// Fills `ready` with the next block, or with its next line if that needs mending. Returns
     /// false at the end of the sheet.
     fn refill(&mut self) -> io::Result<bool> {
-        errors::check_cancel(&self.cancel)?;
+        self.cancel.check_io()?;
         while self.taken == self.block.bytes.len() {
             let Some(block) = self.blocks.next().transpose()? else { return Ok(false) };
             (self.block, self.taken) = (block, 0);

@@ -55,7 +55,7 @@ pub(super) fn prepare(stream: &mut [u8], limits: &ContainerLimits) -> io::Result
                 None => return Ok(()),
             }
             survey.sheet_starts.remove(&at);
-            errors::check_cancel(&limits.cancel)?;
+            limits.cancel.check_io()?;
         }
     }
 }
