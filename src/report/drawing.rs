@@ -1,7 +1,6 @@
 //! An excerpt laid out for drawing: its one finding, and that finding's other cell wherever it is.
 
-use super::words::{self, Mark};
-use crate::result::{Excerpt, ExcerptRow, FileResult, Finding, Place};
+use crate::result::{Excerpt, ExcerptRow, FileResult, Finding, Place, Severity};
 use crate::words::{EXCERPT_CHARACTERS, shorten};
 
 /// Stands for a cell that the result does not hold.
@@ -27,10 +26,22 @@ pub(super) struct DrawnRow {
     pub more: bool,
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Mark {
+    /// The cell of the excerpt's finding.
+    Fault,
+    /// The cell that it was compared with.
+    Other,
+    #[default]
+    None,
+    /// A cell with some other violation.
+    AlsoFaulty,
+}
+
 impl Drawing {
     pub(super) fn of(result: &FileResult) -> Option<Drawing> {
         let excerpt = result.excerpt.as_deref()?;
-        let finding = words::excerpt_finding(result);
+        let finding = excerpt_finding(result);
         let other = finding.and_then(Finding::other);
         let columns = columns(excerpt, other);
         let title = |column: &Option<u64>| match *column {
@@ -43,7 +54,7 @@ impl Drawing {
         let draw = |row: &ExcerptRow, is_held: bool| {
             let cell = |column: &Option<u64>| {
                 let Some(column) = *column else { return Some((GAP.into(), Mark::None)) };
-                let mark = words::mark(result, row, Some(column));
+                let mark = mark_of(result, row, Some(column));
                 let held = excerpt.offset(column).filter(|_| is_held).map(|at| row.cells.get(at));
                 let text = match (&excerpt.contrast, mark, held) {
                     (Some([own, _]), Mark::Fault, _) => own.clone(),
@@ -58,7 +69,7 @@ impl Drawing {
             };
             DrawnRow {
                 line: Some(row.line),
-                mark: words::mark(result, row, None),
+                mark: mark_of(result, row, None),
                 // A short row ends early.
                 cells: columns.iter().map_while(cell).collect(),
                 more: row.more && columns.last() == Some(&Some(excerpt.last_column())),
@@ -95,4 +106,35 @@ fn columns(excerpt: &Excerpt, other: Option<&Place>) -> Vec<Option<u64>> {
         _ => {}
     }
     columns
+}
+
+fn violations(result: &FileResult) -> impl Iterator<Item = &Finding> {
+    result.findings.iter().filter(|finding| finding.severity == Severity::Error)
+}
+
+/// The one finding that a file's excerpt shows.
+pub(super) fn excerpt_finding(result: &FileResult) -> Option<&Finding> {
+    let excerpt = result.excerpt.as_ref()?;
+    match excerpt.finding {
+        Some(at) => result.findings.get(at),
+        None => violations(result)
+            .find(|finding| excerpt.rows.iter().any(|row| finding.place.row == Some(row.row))),
+    }
+}
+
+/// How a cell of an excerpt is marked or, with no `column`, its whole row.
+fn mark_of(result: &FileResult, row: &ExcerptRow, column: Option<u64>) -> Mark {
+    let is_here = |place: &Place| place.row == Some(row.row) && place.column == column;
+    let shown = excerpt_finding(result);
+    // Older saved runs know only the violations that they list.
+    let is_listed = || violations(result).any(|finding| is_here(&finding.place));
+    if shown.map(Finding::place).is_some_and(is_here) {
+        Mark::Fault
+    } else if shown.and_then(Finding::other).is_some_and(is_here) {
+        Mark::Other
+    } else if row.faulty.contains(&column.unwrap_or(0)) || is_listed() {
+        Mark::AlsoFaulty
+    } else {
+        Mark::None
+    }
 }

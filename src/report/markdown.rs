@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::drawing::Drawing;
-use super::words::{self, Mark};
-use super::{Format, Writer, escape};
+use super::drawing::{Drawing, Mark};
+use super::{Format, Writer, escape, words};
 use crate::result::{FileResult, Severity, Status, Summary};
 use crate::words::{counted, shorten};
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use crate::result::{Dialect, ExcerptRow, FileResult, Finding, Place, Severity, Status, Summary};
+use crate::result::{Dialect, FileResult, Finding, Severity, Status, Summary};
 use crate::words::counted;
 
 /// A file's findings or, if it could not be checked, the reason in the shape of one.
@@ -204,49 +204,6 @@ pub(super) fn guesses(dialect: &Dialect) -> Vec<String> {
         .map(|key| describe(key))
         .chain(unguessed.into_iter().filter(|(is, _)| *is).map(|(_, word)| word.into()))
         .collect()
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Mark {
-    /// The cell of the excerpt's finding.
-    Fault,
-    /// The cell that it was compared with.
-    Other,
-    #[default]
-    None,
-    /// A cell with some other violation.
-    AlsoFaulty,
-}
-
-fn violations(result: &FileResult) -> impl Iterator<Item = &Finding> {
-    result.findings.iter().filter(|finding| finding.severity == Severity::Error)
-}
-
-/// The one finding that a file's excerpt shows.
-pub(super) fn excerpt_finding(result: &FileResult) -> Option<&Finding> {
-    let excerpt = result.excerpt.as_ref()?;
-    match excerpt.finding {
-        Some(at) => result.findings.get(at),
-        None => violations(result)
-            .find(|finding| excerpt.rows.iter().any(|row| finding.place.row == Some(row.row))),
-    }
-}
-
-/// How a cell of an excerpt is marked or, with no `column`, its whole row.
-pub(super) fn mark(result: &FileResult, row: &ExcerptRow, column: Option<u64>) -> Mark {
-    let is_here = |place: &Place| place.row == Some(row.row) && place.column == column;
-    let shown = excerpt_finding(result);
-    // Older saved runs know only the violations that they list.
-    let is_listed = || violations(result).any(|finding| is_here(&finding.place));
-    if shown.map(Finding::place).is_some_and(is_here) {
-        Mark::Fault
-    } else if shown.and_then(Finding::other).is_some_and(is_here) {
-        Mark::Other
-    } else if row.faulty.contains(&column.unwrap_or(0)) || is_listed() {
-        Mark::AlsoFaulty
-    } else {
-        Mark::None
-    }
 }
 
 /// What is wrong with the run as a whole, in the shape of findings.

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::report::drawing::Drawing;
+use crate::report::drawing::{Drawing, Mark, excerpt_finding};
 use crate::report::escape::visible;
 use crate::report::fold::{Fold, fold};
-use crate::report::words::{self, Mark};
+use crate::report::words;
 use crate::result::{FileResult, Finding, Place};
 
 /// About what a finding takes beside its texts.
@@ -82,7 +82,7 @@ fn excerpt(result: &FileResult) -> Option<Value> {
             row.cells.iter().map(|(text, mark)| json!([text, class(*mark)])).collect();
         json!({ "line": row.line, "mark": class(row.mark), "cells": cells, "more": row.more })
     });
-    let caption = match words::excerpt_finding(result) {
+    let caption = match excerpt_finding(result) {
         Some(Finding { rule, place: Place { line: Some(line), .. }, .. }) => {
             format!("Line {line}: {rule}")
         }

@@ -4,11 +4,10 @@ use anstyle::Style;
 
 use super::align::{self, Styled, plain};
 use super::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER};
-use crate::report::Look;
-use crate::report::drawing::Drawing;
+use crate::report::drawing::{Drawing, Mark};
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::fold::{Fold, fold};
-use crate::report::words::{self, Mark};
+use crate::report::{Look, words};
 use crate::result::{FileResult, Finding, Severity};
 use crate::words::quoted;
 
