@@ -20,8 +20,8 @@ pub(super) fn lines(
     paint: impl Fn(&str, Style) -> String,
 ) -> String {
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for (width, (text, _)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-        widths[width] = widths[width].max(text.width().min(MAX_WIDTH));
+    for (column, (text, _)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        widths[column] = widths[column].max(text.width().min(MAX_WIDTH));
     }
     let line = |row: &Vec<Styled>| {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, ((text, style), width))| {

@@ -55,7 +55,7 @@ impl Writer for TableChoice {
 
     fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
         self.usual.finish(summary, &mut self.held)?;
-        // A long report about nothing but broken files is no more use than one about other tables.
+        // The overview also replaces a long report that lists nothing but broken files.
         let is_long = !self.has_rules && lines(&self.held) > Overview::MAX_LINES;
         match &self.overview {
             Some(overview) if overview.has_other_tables() || (is_long && !overview.has_grids()) => {
@@ -67,7 +67,8 @@ impl Writer for TableChoice {
     }
 }
 
-/// Whether the rules file lies in the current folder or above it, so that this is no first look.
+/// Whether the rules file lies in the current folder or above it, which shows that the user has
+/// set up rules for this data and needs no overview.
 fn has_rules_for_this_folder(result: &FileResult) -> bool {
     result
         .config()

@@ -48,6 +48,15 @@ impl Look {
     fn align(self, rows: &[Vec<Styled>], is_right: impl Fn(usize) -> bool) -> String {
         align::lines(rows, "  ", is_right, |text, style| self.paint(text, style))
     }
+
+    /// A table that starts with `numbers` columns of counts, and a blank line. Empty with no rows.
+    fn counts(self, names: &[&str], numbers: usize, mut rows: Vec<Vec<Styled>>) -> String {
+        if rows.is_empty() {
+            return String::new();
+        }
+        rows.insert(0, titles(names));
+        self.align(&rows, |column| column < numbers) + "\n"
+    }
 }
 
 #[derive(Default)]
@@ -64,17 +73,31 @@ struct TableWriter {
     has_doubt_of_rule: bool,
 }
 
+impl TableWriter {
+    /// The folders with the most files that have no row.
+    fn folder_rows(&self) -> Vec<Vec<Styled>> {
+        let mut folders: Vec<_> = self.unlisted.iter().collect();
+        folders.sort_by_key(|&(_, count)| Reverse(count));
+        let (listed, others) = folders.split_at(folders.len().min(LISTED_FOLDERS));
+        let mut rows: Vec<_> = listed
+            .iter()
+            .map(|(folder, count)| vec![plain(count), plain(for_log(folder))])
+            .collect();
+        if !others.is_empty() {
+            let count: u64 = others.iter().map(|&(_, count)| count).sum();
+            rows.push(vec![plain(count), (counted(others.len(), "other folder"), DIM)]);
+        }
+        rows
+    }
+}
+
 fn row(result: &FileResult) -> Vec<Styled> {
-    let status = (
-        result.status.name().into(),
-        if result.status != Status::Pass {
-            BAD
-        } else if result.warnings > 0 {
-            DOUBTFUL
-        } else {
-            GOOD
-        },
-    );
+    let style = match result.status {
+        Status::Pass if result.warnings > 0 => DOUBTFUL,
+        Status::Pass => GOOD,
+        Status::Fail | Status::Error => BAD,
+    };
+    let status = (result.status.name().into(), style);
     let counts = [result.rows, result.columns, result.violations, result.warnings]
         .map(|count| if result.error.is_some() { plain("-") } else { plain(count) });
     let guesses = (for_log(&words::guesses(&result.dialect).join(", ")), DIM);
@@ -108,52 +131,22 @@ impl Writer for TableWriter {
         let look = self.look;
         if !self.rows.is_empty() {
             let has_guesses = self.rows.iter().any(|row| !row[6].0.is_empty());
-            self.rows.insert(
-                0,
-                titles(&[
-                    "status",
-                    "file",
-                    "rows",
-                    "columns",
-                    "violations",
-                    "warnings",
-                    if has_guesses { "read with" } else { "" },
-                ]),
-            );
+            let guesses = if has_guesses { "read with" } else { "" };
+            let names = ["status", "file", "rows", "columns", "violations", "warnings", guesses];
+            self.rows.insert(0, titles(&names));
             writeln!(out, "{}", look.align(&self.rows, |column| (2..6).contains(&column)))?;
         }
-        if !self.unlisted.is_empty() {
-            let mut folders: Vec<_> = self.unlisted.iter().collect();
-            folders.sort_by_key(|&(_, count)| Reverse(count));
-            let rest: u64 = folders.iter().skip(LISTED_FOLDERS).map(|&(_, count)| count).sum();
-            let mut rows = vec![titles(&["more files", "in"])];
-            rows.extend(
-                folders
-                    .iter()
-                    .take(LISTED_FOLDERS)
-                    .map(|(folder, count)| vec![plain(count), plain(for_log(folder))]),
-            );
-            rows.extend((rest > 0).then(|| {
-                vec![plain(rest), (counted(folders.len() - LISTED_FOLDERS, "other folder"), DIM)]
-            }));
-            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
+        let mut counts = look.counts(&["more files", "in"], 1, self.folder_rows());
+        let guesses = self.guesses.iter().map(|(guess, (count, path))| {
+            vec![plain(count), plain(for_log(guess)), plain(for_log(path))]
+        });
+        counts += &look.counts(&["files", "read with", "such as"], 1, guesses.collect());
+        if !look.is_quiet {
+            let rules = words::by_rule(summary).into_iter();
+            let rules = rules.map(|(rule, count)| vec![plain(count), plain(for_log(rule))]);
+            counts += &look.counts(&["count", "rule"], 1, rules.collect());
         }
-        if !self.guesses.is_empty() {
-            let mut rows = vec![titles(&["files", "read with", "such as"])];
-            rows.extend(self.guesses.iter().map(|(guess, (count, path))| {
-                vec![plain(count), plain(for_log(guess)), plain(for_log(path))]
-            }));
-            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
-        }
-        if !summary.by_rule.is_empty() && !look.is_quiet {
-            let mut rows = vec![titles(&["count", "rule"])];
-            rows.extend(
-                words::by_rule(summary)
-                    .into_iter()
-                    .map(|(rule, count)| vec![plain(count), plain(for_log(rule))]),
-            );
-            writeln!(out, "{}", look.align(&rows, |column| column == 0))?;
-        }
+        out.extend(counts.bytes());
         let undetailed: u64 =
             self.counts.iter().map(|count| count.saturating_sub(DETAILED_FILES)).sum();
         let cut = (undetailed > 0 && !look.is_verbose).then(|| {

@@ -1,7 +1,7 @@
 //! What each column of an audited file holds, a line a column.
 
 use super::align::{Styled, plain};
-use super::{BOLD, DIM};
+use super::{BOLD, titles};
 use crate::report::Look;
 use crate::report::escape::{for_log, path_for_log};
 use crate::result::{ColumnSummary, FileResult};
@@ -18,7 +18,7 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
     if !look.is_verbose || result.profile.is_empty() {
         return String::new();
     }
-    let mut rows = vec![TITLES.map(|title| (title.to_owned(), DIM)).to_vec()];
+    let mut rows = vec![titles(&TITLES)];
     rows.extend(result.profile.iter().enumerate().map(|(at, column)| row(at, column)));
     let table = look.align(&rows, |column| (2..7).contains(&column));
     let lines: String = table.lines().map(|line| format!("  {line}\n")).collect();

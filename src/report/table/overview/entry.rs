@@ -73,23 +73,24 @@ fn is_error(finding: &Finding) -> bool {
     finding.severity == Severity::Error
 }
 
+/// Whether the rule is about data that could not be read as a table.
+pub(super) fn is_structural(rule: &str) -> bool {
+    rules::find(rule).is_some_and(|about| about.is_fixed)
+}
+
 /// The rule of the first fault that is not about the values of cells.
 fn structural_rule(result: &FileResult) -> Option<&str> {
     if result.violations <= built_in::faults(result) {
         return None;
     }
-    let is_structural = |rule: &&str| {
-        if built_in::applies_to(result) {
-            !built_in::has_id(rule)
-        } else {
-            rules::find(rule).is_some_and(|about| about.is_fixed)
-        }
+    let is_wanted = |rule: &&str| {
+        if built_in::applies_to(result) { !built_in::has_id(rule) } else { is_structural(rule) }
     };
     let mut listed = result.findings.iter().filter(|finding| is_error(finding)).map(Finding::rule);
-    let counted = || result.by_rule().map(|(rule, _)| rule).filter(is_structural);
+    let counted = || result.by_rule().map(|(rule, _)| rule).filter(is_wanted);
     let is_a_fault =
         |rule: &&str| rules::find(rule).is_some_and(|about| about.severity == Severity::Error);
-    listed.find(is_structural).or_else(|| counted().find(is_a_fault)).or_else(|| counted().next())
+    listed.find(is_wanted).or_else(|| counted().find(is_a_fault)).or_else(|| counted().next())
 }
 
 fn without_built_in(result: &FileResult) -> FileResult {

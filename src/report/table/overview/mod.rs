@@ -7,11 +7,11 @@ mod section;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use entry::{Concern, FileEntry};
+use entry::{Concern, FileEntry, is_structural};
 use section::FileSection;
 
 use super::align::{Styled, plain};
-use super::{DIM, built_in, note, titles, verdict};
+use super::{DIM, built_in, note, verdict};
 use crate::report::escape::for_log;
 use crate::report::{Look, words};
 use crate::result::{FileResult, Summary};
@@ -94,7 +94,6 @@ impl Overview {
         let files = |rule: &str| self.files_by_rule.get(rule).copied().unwrap_or(0);
         let mut rules = words::by_rule(summary);
         // Warnings must not push a rare structural fault off the list.
-        let is_structural = |rule| crate::rules::find(rule).is_some_and(|about| about.is_fixed);
         rules.sort_by_key(|&(rule, _)| (!is_structural(rule), Reverse(files(rule))));
         let rows = rules
             .iter()
@@ -117,17 +116,13 @@ impl Overview {
         limit: usize,
         noun: &str,
     ) -> String {
-        if rows.is_empty() {
-            return String::new();
-        }
         let numbers = names.len() - 1;
         if rows.len() > limit + 1 {
             let mut last = vec![plain(""); numbers];
             last.push((format!("and {}", counted(rows.len() - limit, noun)), DIM));
             rows.splice(limit.., [last]);
         }
-        rows.insert(0, titles(names));
-        self.look.align(&rows, |column| column < numbers) + "\n"
+        self.look.counts(names, numbers, rows)
     }
 
     fn ending(&self, summary: &Summary) -> String {
