@@ -52,22 +52,8 @@ impl Csv {
 
 /// A row that is no finding, but says that some are missing.
 fn note(path: &str, value: &str, message: &str, out: &mut Vec<u8>) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record([
-        &text(path),
-        "",
-        "",
-        "",
-        "",
-        words::UNLISTED,
-        "note",
-        value,
-        message,
-        "",
-        "",
-        "",
-        "",
-    ])?;
+    let (mut writer, path, rule) = (csv::Writer::from_writer(out), text(path), words::UNLISTED);
+    writer.write_record([&path, "", "", "", "", rule, "note", value, message, "", "", "", ""])?;
     writer.flush()
 }
 

@@ -1,4 +1,4 @@
-//! Keeps text from cells and paths text, wherever a report is shown.
+//! Escapes the text of cells and paths, so that it cannot act as a command or as markup.
 
 use std::io;
 

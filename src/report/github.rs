@@ -77,11 +77,7 @@ impl Writer for Github {
         for problem in &summary.problems {
             writeln!(out, "::error title=gridcheck::{}", message(problem))?;
         }
-        let totals = [words::totals(summary)]
-            .into_iter()
-            .chain(words::caveats(summary))
-            .collect::<Vec<_>>()
-            .join("; ");
+        let totals = [vec![words::totals(summary)], words::caveats(summary)].concat().join("; ");
         if self.errors.max(self.warnings) > SHOWN {
             writeln!(
                 out,

@@ -16,7 +16,8 @@ struct Jsonl {
 }
 
 impl Jsonl {
-    /// Writes what serde would. That escapes each key anew, which is a tenth of the work on small files.
+    /// Writes the same bytes as serde, but faster: serde escapes every key of every result, which
+    /// takes a tenth of a run on small files.
     fn add_plain(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
         out.extend(br#"{"type":"file","path":"#);
         escape::json(&result.path, out)?;

@@ -27,26 +27,16 @@ struct Junit {
 }
 
 fn lines(path: &str, findings: &[Finding]) -> String {
-    let line = |finding: &Finding| {
-        markup(&format!(
-            "{}: {} [{}]",
-            words::location(path, finding),
-            words::with_hint(finding),
-            finding.rule
-        ))
-    };
-    let more = findings
-        .len()
-        .checked_sub(MAX_FINDINGS_A_CASE + 1)
-        .map(|more| format!("{} more, cut for size", more + 1));
-    // A line that starts with a dash can be no command to a CI log.
-    findings
-        .iter()
-        .take(MAX_FINDINGS_A_CASE)
-        .map(line)
-        .chain(more)
-        .map(|line| format!("- {line}\n"))
-        .collect()
+    let mut text = String::new();
+    // Each line starts with a dash, so that a CI log cannot take it for a command.
+    for finding in findings.iter().take(MAX_FINDINGS_A_CASE) {
+        let (place, message) = (words::location(path, finding), words::with_hint(finding));
+        text += &format!("- {}\n", markup(&format!("{place}: {message} [{}]", finding.rule)));
+    }
+    if findings.len() > MAX_FINDINGS_A_CASE {
+        text += &format!("- {} more, cut for size\n", findings.len() - MAX_FINDINGS_A_CASE);
+    }
+    text
 }
 
 /// The file's folder. Viewers split a class name at its dots, which leaves nothing of `.`.
@@ -63,17 +53,13 @@ fn case(name: &str, status: Status, findings: &[Finding], unlisted: Option<Strin
         markup(name),
         markup(class_name(name))
     );
-    let Some(first) = findings
-        .iter()
-        .find(|finding| finding.severity == Severity::Error)
-        .filter(|_| status != Status::Pass)
-    else {
-        return format!("{start}/>\n");
+    let first = findings.iter().find(|finding| finding.severity == Severity::Error);
+    let (tag, first) = match (status, first) {
+        (Status::Fail, Some(first)) => ("failure", first),
+        (Status::Error, Some(first)) => ("error", first),
+        _ => return format!("{start}/>\n"),
     };
-    let (tag, body) = (
-        if status == Status::Fail { "failure" } else { "error" },
-        lines(name, findings) + &unlisted.unwrap_or_default(),
-    );
+    let body = lines(name, findings) + &unlisted.unwrap_or_default();
     format!(
         "{start}><{tag} type=\"{}\" message=\"{}\">\n{body}</{tag}></testcase>\n",
         markup(&first.rule),
@@ -116,7 +102,11 @@ impl Writer for Junit {
             (MAX_BYTES.saturating_sub(self.other_bytes), MAX_BYTES);
         self.cases.retain(|(status, case)| {
             let room = if *status == Status::Pass { &mut passing_room } else { &mut other_room };
-            room.checked_sub(case.len()).map(|left| *room = left).is_some()
+            let fits = case.len() <= *room;
+            if fits {
+                *room -= case.len();
+            }
+            fits
         });
         let left_out = summary.files.saturating_sub(self.cases.len() as u64);
         let has_problems = u64::from(!summary.problems.is_empty());
@@ -137,25 +127,19 @@ impl Writer for Junit {
         if has_problems > 0 {
             out.extend(case("(the run)", Status::Error, &words::problems(summary), None).bytes());
         }
-        let cut = (left_out > 0).then(|| {
-            format!(
+        let mut notes = vec![words::totals(summary)];
+        notes.extend(words::caveats(summary));
+        if left_out > 0 {
+            notes.push(format!(
                 "This report is cut to stay under 30 MB: it leaves out {}, which the totals count.",
                 counted(left_out, "file")
-            )
-        });
-        let warnings_cut = (self.warnings_left_out > 0).then(|| {
-            format!(
-                "{} of passing files not listed",
-                counted(self.warnings_left_out, "more warning")
-            )
-        });
-        let notes: Vec<String> = [words::totals(summary)]
-            .into_iter()
-            .chain(words::caveats(summary))
-            .chain(cut)
-            .chain(warnings_cut)
-            .map(|note| markup(&note))
-            .collect();
+            ));
+        }
+        if self.warnings_left_out > 0 {
+            let warnings = counted(self.warnings_left_out, "more warning");
+            notes.push(format!("{warnings} of passing files not listed"));
+        }
+        let notes: Vec<String> = notes.iter().map(|note| markup(note)).collect();
         writeln!(
             out,
             "<system-out>{}\n{}</system-out>\n<system-err/>\n</testsuite>\n</testsuites>",

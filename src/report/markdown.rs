@@ -66,7 +66,9 @@ fn section(result: &FileResult) -> String {
     }
     let more =
         result.unlisted().saturating_add(findings.len().saturating_sub(MAX_FINDINGS_A_FILE) as u64);
-    section.extend((more > 0).then(|| format!("\n{} not shown.\n", counted(more, "more finding"))));
+    if more > 0 {
+        section += &format!("\n{} not shown.\n", counted(more, "more finding"));
+    }
     section + &Drawing::of(result).map(|drawing| grid(&drawing)).unwrap_or_default()
 }
 
@@ -92,19 +94,22 @@ fn grid(drawing: &Drawing) -> String {
 
 impl Writer for Markdown {
     fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
-        if result.needs_attention() {
-            let (kept, room) = if result.status == Status::Pass {
-                (&mut self.warnings, WARNING_BYTES)
-            } else {
-                (&mut self.failures, FAILURE_BYTES)
-            };
-            match (kept.len() + 1000 < room)
-                .then(|| section(result))
-                .filter(|section| kept.len() + section.len() <= room)
-            {
-                Some(section) => *kept += &section,
-                None => self.left_out += 1,
-            }
+        if !result.needs_attention() {
+            return Ok(());
+        }
+        let (kept, room) = if result.status == Status::Pass {
+            (&mut self.warnings, WARNING_BYTES)
+        } else {
+            (&mut self.failures, FAILURE_BYTES)
+        };
+        // Once the room is nearly used up, no more sections are rendered.
+        if kept.len() + 1000 < room
+            && let section = section(result)
+            && kept.len() + section.len() <= room
+        {
+            *kept += &section;
+        } else {
+            self.left_out += 1;
         }
         Ok(())
     }
@@ -124,11 +129,9 @@ impl Writer for Markdown {
         }
         if !summary.by_rule.is_empty() {
             write!(out, "\n| Rule | Findings |\n| --- | --: |\n")?;
-            out.extend(
-                words::by_rule(summary)
-                    .into_iter()
-                    .flat_map(|(rule, count)| row([text(rule), count.to_string()]).into_bytes()),
-            );
+            for (rule, count) in words::by_rule(summary) {
+                out.extend(row([text(rule), count.to_string()]).bytes());
+            }
         }
         write!(out, "{}{}", self.failures, self.warnings)
     }

@@ -41,14 +41,13 @@ pub fn merge(
     };
     for path in paths {
         let path = path.as_ref();
-        let input = if path == Path::new("-") {
-            Ok(Box::new(io::stdin()) as Box<dyn Read>)
+        let outcome = if path == Path::new("-") {
+            saved.take_in(io::stdin().lock())
         } else {
-            File::open(path).map(|file| Box::new(file) as _)
+            File::open(path)
+                .map_err(unreadable)
+                .and_then(|file| saved.take_in(BufReader::new(file)))
         };
-        let outcome = input
-            .map_err(|error| format!("cannot be read: {error}"))
-            .and_then(|input| saved.take_in(BufReader::new(input)));
         outcome.map_err(|why| Error::SavedRun(format!("{} {why}", shown(path))))?;
     }
     saved.spool.flush()?;
@@ -67,7 +66,7 @@ pub fn merge(
         total.add(&result);
         Ok(each(result)?)
     })?;
-    // Deleted files count too, and they have no results.
+    // `fixed` is taken from the summaries, as it counts deleted files, which have no results.
     total.fixed = 0;
     for summary in saved.summaries {
         total.fixed = total.fixed.saturating_add(summary.fixed);
@@ -108,15 +107,11 @@ struct Line {
 impl Saved<'_> {
     /// The error follows the input's name.
     fn take_in(&mut self, mut input: impl BufRead) -> Result<(), String> {
-        let (mut counted, mut last, mut line, runs_before) =
-            (Summary::new(), None, Vec::new(), self.summaries.len());
+        let (mut counted, mut last) = (Summary::new(), None);
+        let (mut line, runs_before) = (Vec::new(), self.summaries.len());
         for number in 1.. {
             line.clear();
-            if input
-                .read_until(b'\n', &mut line)
-                .map_err(|error| format!("cannot be read: {error}"))?
-                == 0
-            {
+            if input.read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
                 break;
             }
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
@@ -135,13 +130,10 @@ impl Saved<'_> {
                     .map_err(|error| format!("cannot be copied to a temporary file: {error}"))?;
                 let start = self.len;
                 self.len += text.len() as u64 + 1;
-                match self
-                    .stretches
-                    .last_mut()
-                    .filter(|_| last.as_ref().is_some_and(|last| *last < path))
-                {
-                    Some(stretch) => stretch.end = self.len,
-                    None => self.stretches.push(start..self.len),
+                let ascends = last.is_some_and(|last| last < path);
+                match self.stretches.last_mut() {
+                    Some(stretch) if ascends => stretch.end = self.len,
+                    _ => self.stretches.push(start..self.len),
                 }
                 last = Some(path);
             } else if r#type == "summary" {
@@ -152,14 +144,13 @@ impl Saved<'_> {
                         "is in version {} of the format, which this release cannot read",
                         summary.version
                     ));
-                } else if counts(&summary)
-                    != counts(&std::mem::replace(&mut counted, Summary::new()))
-                {
+                } else if counts(&summary) != counts(&counted) {
                     return Err(format!(
                         "has lost or changed lines: the summary on line {number} does not count the files above it"
                     ));
                 }
                 self.summaries.push(summary);
+                counted = Summary::new();
             }
         }
         if counted.files > 0 || self.summaries.len() == runs_before {
@@ -170,7 +161,14 @@ impl Saved<'_> {
     }
 }
 
+fn unreadable(error: io::Error) -> String {
+    format!("cannot be read: {error}")
+}
+
 fn check_shards(summaries: &[Summary]) -> Result<(), String> {
+    if summaries.is_empty() {
+        return Err("no saved run was given".into());
+    }
     let mut seen = BTreeSet::new();
     let mut count = None;
     for text in summaries.iter().filter_map(|summary| summary.shard.as_ref()) {
@@ -183,13 +181,12 @@ fn check_shards(summaries: &[Summary]) -> Result<(), String> {
             return Err(format!("shard {shard} is given more than once"));
         }
     }
-    match (count, summaries.is_empty()) {
-        (_, true) => Err("no saved run was given".into()),
-        (Some(count), _) => (1..=count)
-            .find(|index| !seen.contains(index))
-            .map_or(Ok(()), |index| Err(format!("shard {index}/{count} is missing"))),
-        _ => Ok(()),
+    if let Some(count) = count
+        && let Some(index) = (1..=count).find(|index| !seen.contains(index))
+    {
+        return Err(format!("shard {index}/{count} is missing"));
     }
+    Ok(())
 }
 
 /// A part of a file that other readers share.

@@ -96,24 +96,19 @@ impl Writer for Sarif {
             self.errors.iter().chain(&self.warnings).take(MAX_RESULTS).collect();
         let used: BTreeSet<&str> =
             results.iter().filter_map(|result| result["ruleId"].as_str()).collect();
-        let cut = (self.offered > results.len()).then(|| {
-            format!(
+        let mut warnings = Vec::new();
+        if self.offered > results.len() {
+            warnings.push(format!(
                 "This report is cut to the first {MAX_RESULTS} of {} results. In all, {}.",
                 self.offered,
                 words::totals(summary)
-            )
-        });
-        let notes = cut
-            .into_iter()
-            .chain(words::not_listed(self.unlisted))
-            .chain(words::caveats(summary))
-            .map(|text| json!({ "level": "warning", "message": message(&text) }));
-        let notes: Vec<Value> = summary
-            .problems
-            .iter()
-            .map(|text| json!({ "level": "error", "message": message(text) }))
-            .chain(notes)
-            .collect();
+            ));
+        }
+        warnings.extend(words::not_listed(self.unlisted));
+        warnings.extend(words::caveats(summary));
+        let note = |level: &str, text: &str| json!({ "level": level, "message": message(text) });
+        let mut notes = Vec::from_iter(summary.problems.iter().map(|text| note("error", text)));
+        notes.extend(warnings.iter().map(|text| note("warning", text)));
         let run = json!({
             "tool": { "driver": { "name": "gridcheck", "version": env!("CARGO_PKG_VERSION"), "rules": used.into_iter().map(describe).collect::<Vec<_>>() } },
             "invocations": [{ "executionSuccessful": summary.status() != Status::Error, "toolExecutionNotifications": notes }],

@@ -35,7 +35,7 @@ pub(super) fn located_message(finding: &Finding) -> String {
     )
 }
 
-/// It also says that a finding is accepted, which few formats have a level for.
+/// The message and the hint. An accepted finding says so, as few formats have a level for that.
 pub(super) fn with_hint(finding: &Finding) -> String {
     let label = if finding.severity == Severity::Accepted { "accepted: " } else { "" };
     format!("{label}{}", located_message(finding))
@@ -88,27 +88,27 @@ pub(super) fn totals(summary: &Summary) -> String {
 
 /// What the totals alone would hide.
 pub(super) fn caveats(summary: &Summary) -> Vec<String> {
-    [
-        (summary.unmatched > 0).then(|| {
-            format!(
-                "{} matched no check, so only the structure was checked",
-                counted(summary.unmatched, "file")
-            )
-        }),
-        skipped(summary),
-        baselines(summary),
-        (!summary.complete).then(|| STOPPED_EARLY.into()),
-        summary.shard.as_ref().map(|shard| format!("this is only shard {shard}")),
-    ]
-    .into_iter()
-    .flatten()
-    .chain(summary.written.sentences())
-    .chain(summary.notes.iter().cloned())
-    .chain((summary.only_audited > 0).then(|| AFTER_AUDIT.into()))
-    .collect()
+    let mut caveats = Vec::new();
+    if summary.unmatched > 0 {
+        let files = counted(summary.unmatched, "file");
+        caveats.push(format!("{files} matched no check, so only the structure was checked"));
+    }
+    caveats.extend(skipped(summary));
+    caveats.extend(baselines(summary));
+    if !summary.complete {
+        caveats.push(STOPPED_EARLY.into());
+    }
+    caveats.extend(summary.shard.as_ref().map(|shard| format!("this is only shard {shard}")));
+    caveats.extend(summary.written.sentences());
+    caveats.extend(summary.notes.iter().cloned());
+    if summary.only_audited > 0 {
+        caveats.push(AFTER_AUDIT.into());
+    }
+    caveats
 }
 
 const AFTER_AUDIT: &str = "an audit only points out likely faults; next, `gridcheck init` writes rules that guard this data";
+
 fn baselines(summary: &Summary) -> Option<String> {
     let verb = if summary.fixed == 1 { "is" } else { "are" };
     let fixed = format!("{} in the baseline {verb} now fixed", counted(summary.fixed, "fault"));
@@ -165,22 +165,17 @@ pub(super) fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
 }
 
-/// The guesses that differ from a plain file's.
+/// How the file differs from a plain one: what was guessed, and then UTF-16 and compression.
 pub(super) fn guesses(dialect: &Dialect) -> Vec<String> {
     let describe = |key: &str| match key {
-        "delimiter" => {
-            let names = [
-                (",", "commas"),
-                (";", "semicolons (;)"),
-                ("\t", "tabs"),
-                ("|", "pipes (|)"),
-                (" ", "spaces"),
-            ];
-            names.iter().find(|(mark, _)| *mark == dialect.delimiter).map_or_else(
-                || format!("delimiter {}", dialect.delimiter),
-                |(_, name)| (*name).into(),
-            )
-        }
+        "delimiter" => match &*dialect.delimiter {
+            "," => "commas".into(),
+            ";" => "semicolons (;)".into(),
+            "\t" => "tabs".into(),
+            "|" => "pipes (|)".into(),
+            " " => "spaces".into(),
+            other => format!("delimiter {other}"),
+        },
         "encoding" => dialect.encoding.to_string(),
         "skipped_lines" => format!("{} skipped", counted(dialect.skipped_lines, "line")),
         "decimal" => "decimal comma".into(),
@@ -194,16 +189,12 @@ pub(super) fn guesses(dialect: &Dialect) -> Vec<String> {
         }
         other => other.replace('_', " "),
     };
-    let unguessed = [
-        (dialect.encoding.starts_with("utf-16"), &*dialect.encoding),
-        (dialect.compression().is_some(), dialect.compression().unwrap_or_default()),
-    ];
-    dialect
-        .guessed
-        .iter()
-        .map(|key| describe(key))
-        .chain(unguessed.into_iter().filter(|(is, _)| *is).map(|(_, word)| word.into()))
-        .collect()
+    let mut guesses: Vec<String> = dialect.guessed().map(describe).collect();
+    if dialect.encoding.starts_with("utf-16") {
+        guesses.push(dialect.encoding.to_string());
+    }
+    guesses.extend(dialect.compression().map(String::from));
+    guesses
 }
 
 /// What is wrong with the run as a whole, in the shape of findings.

@@ -83,20 +83,13 @@ impl Writer for Html {
             .into_iter()
             .map(|(id, _)| json!([id, rules::find(id).map(|about| about.summary)]));
         write_data(&rules.collect(), out)?;
-        let cut = (self.undetailed > 0).then(|| {
-            format!(
-                "To keep this page small, it has only the counts of {}",
-                with_separators(&counted(self.undetailed, "file"))
-            )
-        });
-        let notes: String = summary
-            .problems
-            .iter()
-            .cloned()
-            .chain(words::caveats(summary))
-            .chain(cut)
-            .map(|note| format!("<p class=\"note\">{}</p>\n", escape::markup(&note)))
-            .collect();
+        let mut notes = [summary.problems.clone(), words::caveats(summary)].concat();
+        if self.undetailed > 0 {
+            let files = with_separators(&counted(self.undetailed, "file"));
+            notes.push(format!("To keep this page small, it has only the counts of {files}"));
+        }
+        let paragraph = |note: &String| format!("<p class=\"note\">{}</p>\n", escape::markup(note));
+        let notes: String = notes.iter().map(paragraph).collect();
         let headline = match summary.status() {
             Status::Pass => format!("{} passed", counted(summary.files, "file")),
             Status::Error if summary.failed == 0 => "Not everything could be checked".into(),
