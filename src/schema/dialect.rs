@@ -1,10 +1,12 @@
 //! A Table Dialect, as reading options.
 
+use std::collections::BTreeSet;
+
 use super::Notes;
 use crate::document::{Mistake, Node};
 use crate::read::{Delimiter, ReadOptions};
 
-pub(super) const KEYS: &[&str] = &[
+const KEYS: &[&str] = &[
     "delimiter",
     "lineTerminator",
     "quoteChar",
@@ -50,7 +52,8 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
     {
         let Some(value) = get(key) else { continue };
         match value.text()? {
-            "" => options.quote = options.quote.or((key == "quoteChar").then_some(None)),
+            "" if key == "quoteChar" => options.quote = Some(None),
+            "" => {}
             text => options
                 .set(option, text)
                 .and_then(|()| options.check())
@@ -66,22 +69,7 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
         );
     }
     let switch = |key: &str, default: bool| get(key).map_or(Ok(default), Node::switch);
-    let rows = |key: &str| {
-        let row = |item: &Node| {
-            Some(item.count()?)
-                .filter(|&row| row > 0)
-                .ok_or_else(|| item.mistake("rows count from 1"))
-        };
-        get(key)
-            .map(|list| {
-                list.list()?
-                    .iter()
-                    .map(row)
-                    .collect::<Result<std::collections::BTreeSet<u64>, _>>()
-                    .map(Vec::from_iter)
-            })
-            .transpose()
-    };
+    let rows = |key: &str| get(key).map(row_numbers).transpose();
     let header_rows = rows("headerRows")?.unwrap_or_else(|| vec![1]);
     options.header = Some(switch("header", true)? && !header_rows.is_empty());
     options.guess_layout = Some(false);
@@ -91,10 +79,22 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
     options.header_join = Some(get("headerJoin").map_or(Ok(" "), Node::text)?.into());
     options.comment_rows = Some(rows("commentRows")?.unwrap_or_default());
     let null_sequence = get("nullSequence").map(|node| node.text().map(Into::into)).transpose()?;
-    // Only version 1, which has no `$schema`, lets letter case go by default.
+    // Version 1 ignores letter case by default. Later versions, which have `$schema`, do not.
     Ok(TableDialect {
         options,
         null_sequence,
         ignores_case: !switch("caseSensitiveHeader", node.get("$schema").is_some())?,
     })
+}
+
+/// In order, and each only once.
+fn row_numbers(list: &Node) -> Result<Vec<u64>, Mistake> {
+    let mut rows = BTreeSet::new();
+    for item in list.list()? {
+        match item.count()? {
+            0 => return Err(item.mistake("rows count from 1")),
+            row => rows.insert(row),
+        };
+    }
+    Ok(Vec::from_iter(rows))
 }

@@ -119,88 +119,95 @@ struct SchemaField<'a> {
 
 impl SchemaField<'_> {
     fn add_constraints(&self, check: &mut Check, notes: &mut Notes) -> Result<Demands, Mistake> {
-        let constraints = self.node.get("constraints");
-        let constraint = |key: &str| constraints.and_then(|constraints| constraints.get(key));
-        if let Some(constraints) = constraints {
-            constraints.entries()?;
-            let unknown = notes.near_misses(constraints, CONSTRAINTS, (&[], ""));
-            for key in unknown.into_iter().chain(
-                constraints
-                    .entries()?
-                    .iter()
-                    .map(|(key, _)| key)
-                    .filter(|key| key.text().is_ok_and(|key| key == "jsonSchema")),
-            ) {
-                notes.unsupported(
-                    &key.span,
-                    format!("the constraint `{}` is not checked", key.text()?),
-                );
-            }
-        }
-        let mut applies = |key: &str, node: &Node, types: &str| {
-            let does = types.split(' ').any(|name| name == self.type_name);
-            if !does {
-                notes.unsupported(
-                    &node.span,
-                    format!("`{key}` is not checked on a field of type {}", self.type_name),
-                );
-            }
-            does
-        };
+        self.note_unchecked(notes)?;
+        self.add_bounds(check, notes)?;
+        self.add_choices(check, notes)?;
+        self.add_length(check, notes)?;
+        self.add_pattern(check, notes)?;
+        let is_on = |key: &str| self.constraint(key).map_or(Ok(false), Node::switch);
+        Ok(Demands { is_required: is_on("required")?, is_unique: is_on("unique")? })
+    }
 
+    fn constraint(&self, key: &str) -> Option<&Node> {
+        self.node.get("constraints")?.get(key)
+    }
+
+    /// Whether the field has one of `types`. If not, a note says that `key` is not checked.
+    fn applies(&self, key: &str, node: &Node, types: &str, notes: &mut Notes) -> bool {
+        let applies = types.split(' ').any(|name| name == self.type_name);
+        if !applies {
+            let message = format!("`{key}` is not checked on a field of type {}", self.type_name);
+            notes.unsupported(&node.span, message);
+        }
+        applies
+    }
+
+    fn note_unchecked(&self, notes: &mut Notes) -> Result<(), Mistake> {
+        let Some(constraints) = self.node.get("constraints") else { return Ok(()) };
+        let keys = constraints.entries()?.iter().map(|(key, _)| key);
+        let mut unchecked = notes.near_misses(constraints, CONSTRAINTS, (&[], ""));
+        unchecked.extend(keys.filter(|key| matches!(key.text(), Ok("jsonSchema"))));
+        for key in unchecked {
+            notes
+                .unsupported(&key.span, format!("the constraint `{}` is not checked", key.text()?));
+        }
+        Ok(())
+    }
+
+    fn add_bounds(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+        let ordered = "integer number date time datetime year yearmonth duration";
         for (key, (side, is_inclusive)) in BOUNDS.into_iter().zip(SIDES) {
-            if let Some(node) = constraint(key).filter(|node| {
-                applies(key, node, "integer number date time datetime year yearmonth duration")
-            }) {
-                check.add(Bound {
-                    target: self.target,
-                    limit: self.literal(node)?,
-                    side,
-                    is_inclusive,
-                });
+            if let Some(node) = self.constraint(key)
+                && self.applies(key, node, ordered, notes)
+            {
+                let limit = self.literal(node)?;
+                check.add(Bound { target: self.target, limit, side, is_inclusive });
             }
         }
-        // An `enum` is a subset of the categories, so it says it all.
-        let allowed = constraint("enum").or(self.node.get("categories"));
-        let comparable =
-            "string any integer number boolean date time datetime year yearmonth duration";
-        if let Some(list) = allowed.filter(|node| applies("enum` or `categories", node, comparable))
+        Ok(())
+    }
+
+    fn add_choices(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+        let types = "string any integer number boolean date time datetime year yearmonth duration";
+        // An `enum` must be a subset of the categories, so only it is checked if there are both.
+        if let Some(list) = self.constraint("enum").or(self.node.get("categories"))
+            && self.applies("enum` or `categories", list, types, notes)
         {
-            let listed = list
-                .list()?
-                .iter()
-                .map(|item| {
-                    Ok(Literal {
-                        cell: self.literal(item.get("value").unwrap_or(item))?,
-                        is_final: true,
-                    })
-                })
-                .collect::<Result<_, _>>()?;
+            let mut listed = Vec::new();
+            for item in list.list()? {
+                let cell = self.literal(item.get("value").unwrap_or(item))?;
+                listed.push(Literal { cell, is_final: true });
+            }
             check.add(OneOf { target: self.target, choices: Choices::new(listed) });
         }
-        if let Some(node) = constraint("minLength").or(constraint("maxLength")).filter(|node| {
-            applies("minLength` or `maxLength", node, "string any array object list")
-        }) {
-            let count = |key: &str| constraint(key).map(Node::count).transpose();
-            let length = Length {
-                target: self.target,
-                min: count("minLength")?.unwrap_or(0),
-                max: count("maxLength")?.unwrap_or(u64::MAX),
-            };
-            match self.type_name {
-                _ if length.min > length.max => {
-                    return Err(node.mistake("`minLength` is above `maxLength`"));
-                }
-                "string" | "any" => check.add(length),
-                "list" => check.add(ItemCount {
-                    length,
-                    delimiter: Some(types::list_delimiter(self.node)?.into()),
-                }),
-                _ => check.add(ItemCount { length, delimiter: None }),
-            }
+        Ok(())
+    }
+
+    fn add_length(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+        let (min, max) = (self.constraint("minLength"), self.constraint("maxLength"));
+        let Some(node) = min.or(max) else { return Ok(()) };
+        if !self.applies("minLength` or `maxLength", node, "string any array object list", notes) {
+            return Ok(());
         }
-        if let Some(node) =
-            constraint("pattern").filter(|node| applies("pattern", node, "string any"))
+        let (min, max) = (min.map_or(Ok(0), Node::count)?, max.map_or(Ok(u64::MAX), Node::count)?);
+        if min > max {
+            return Err(node.mistake("`minLength` is above `maxLength`"));
+        }
+        let length = Length { target: self.target, min, max };
+        match self.type_name {
+            "string" | "any" => check.add(length),
+            "list" => {
+                let delimiter = Some(types::list_delimiter(self.node)?.into());
+                check.add(ItemCount { length, delimiter });
+            }
+            _ => check.add(ItemCount { length, delimiter: None }),
+        }
+        Ok(())
+    }
+
+    fn add_pattern(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+        if let Some(node) = self.constraint("pattern")
+            && self.applies("pattern", node, "string any", notes)
         {
             match Pattern::new(self.target, &from_xml_schema(node.text()?), node.text()?) {
                 Ok(pattern) => check.add(pattern),
@@ -210,8 +217,7 @@ impl SchemaField<'_> {
                 Err(why) => return Err(node.mistake(why)),
             }
         }
-        let is_on = |key: &str| constraint(key).map_or(Ok(false), Node::switch);
-        Ok(Demands { is_required: is_on("required")?, is_unique: is_on("unique")? })
+        Ok(())
     }
 
     /// A constraint's value: a JSON value of the field's type, or a string spelled as its cells are.

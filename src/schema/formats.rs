@@ -45,13 +45,17 @@ pub(super) fn is_uuid(text: &str) -> bool {
 
 pub(super) fn year(text: &str) -> Option<Value> {
     let text = text.trim();
-    (text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()))
-        .then(|| Notation::POINT.parse(text.as_bytes()))?
+    let is_year = text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_year { Notation::POINT.parse(text.as_bytes()) } else { None }
 }
 
 pub(super) fn year_month(text: &str) -> Option<Value> {
-    (text.trim().len() == 7)
-        .then(|| DateFormat::Iso.parse(format!("{}-01", text.trim()).as_bytes(), None))?
+    let text = text.trim();
+    if text.len() == 7 {
+        DateFormat::Iso.parse(format!("{text}-01").as_bytes(), None)
+    } else {
+        None
+    }
 }
 
 /// The length in seconds. A year and a month count as their means, so that durations have an order.
@@ -74,10 +78,9 @@ pub(super) fn duration(text: &str) -> Option<Value> {
                 .filter(|_| amount.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))?
                 .small()?
                 .reduced();
-            (total, rest) = (
-                total.plus(Small { mantissa: amount.mantissa.checked_mul(seconds)?, ..amount })?,
-                after,
-            );
+            total =
+                total.plus(Small { mantissa: amount.mantissa.checked_mul(seconds)?, ..amount })?;
+            rest = after;
         }
         if !rest.is_empty() {
             return None;

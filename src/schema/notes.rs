@@ -59,21 +59,16 @@ impl<'a> Notes<'a> {
                 strsim::osa_distance(&plain(known), &plain(name)) <= usize::from(known.len() > 5)
                     && node.get(known).is_none()
             };
-            match (
-                own.iter().find(is_near),
-                elsewhere
-                    .0
-                    .iter()
-                    .find(is_near)
-                    .or(elsewhere.0.iter().find(|&&known| known == name)),
-            ) {
-                (Some(known), _) => self
-                    .suspect(&key.span, format!("`{name}` has no effect; did you mean `{known}`?")),
-                (_, Some(known)) => self.suspect(
-                    &key.span,
-                    format!("`{name}` has no effect here; `{known}` belongs in {}", elsewhere.1),
-                ),
-                _ => unknown.push(key),
+            let (others, home) = elsewhere;
+            if let Some(known) = own.iter().find(is_near) {
+                self.suspect(&key.span, format!("`{name}` has no effect; did you mean `{known}`?"));
+            } else if let Some(known) =
+                others.iter().find(is_near).or(others.iter().find(|&&known| known == name))
+            {
+                let message = format!("`{name}` has no effect here; `{known}` belongs in {home}");
+                self.suspect(&key.span, message);
+            } else {
+                unknown.push(key);
             }
         }
         unknown

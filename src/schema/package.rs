@@ -90,17 +90,19 @@ impl Package {
         if exact.is_some() || !self.folded_paths.contains(&folded(below.as_os_str())) {
             return exact;
         }
-        // A path may be typed in any case where the system ignores it.
+        // On macOS and Windows, the user may have typed the path in another letter case.
         self.resources.get(&self.names.spelling(&self.folder, below))
     }
 
     /// The descriptor's own result, if there is anything to say of it.
     pub(crate) fn result(&self, listing: Listing) -> Option<FileResult> {
+        if let Some(fault) = &self.fault {
+            return Some(FileResult::failure(FailureKind::Io, fault.clone()));
+        }
         let mut findings = Findings::new(listing);
-        self.notes
-            .iter()
-            .for_each(|(rule, message)| findings.add(rule, 0, 0, || Finding::new(message)));
-        let failure = self.fault.clone().map(|fault| FileResult::failure(FailureKind::Io, fault));
-        failure.or_else(|| (!findings.is_empty()).then(|| findings.into_result()))
+        for (rule, message) in &self.notes {
+            findings.add(rule, 0, 0, || Finding::new(message));
+        }
+        (!findings.is_empty()).then(|| findings.into_result())
     }
 }

@@ -7,7 +7,8 @@
 const MAX_DEPTH: usize = 50;
 
 pub(super) fn from_xml_schema(pattern: &str) -> String {
-    // A `[` within a class opens another one if all of them close. If not, it is itself, as in `[[]`.
+    // A `[` within a class opens another class if all of them close. If not, as in `[[]`, it is a
+    // literal bracket.
     let translate = |classes_nest| Translator { rest: pattern, classes_nest }.pattern();
     translate(true).or_else(|| translate(false)).unwrap_or_else(|| pattern.into())
 }
@@ -71,12 +72,12 @@ impl<'a> Translator<'a> {
         Some(regex)
     }
 
-    /// The rule refuses them all alike, and knows only the numbered ones for what they are.
+    /// A named one becomes `\1`. The rule refuses both, but recognises only the numbered kind.
     fn back_reference(&mut self, end: &str) -> Option<&'static str> {
         self.until(end).map(|_| r"\1")
     }
 
-    /// After a `{`, which is itself unless it opens a count.
+    /// After a `{`, which is a literal brace unless it opens a count.
     fn brace(&mut self) -> String {
         let after =
             self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',' || c == ' ');

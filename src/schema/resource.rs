@@ -78,7 +78,7 @@ impl ResourceReader<'_> {
         let mut labels = Vec::new();
         for (written, path) in written.into_iter().zip(paths) {
             if is_remote(written) || leaves(Path::new(written)) {
-                // A place outside the package cannot stand among its files, so the resource's name does.
+                // The path is outside the package, so the result is named after the resource.
                 labels.push(format!("{DESCRIPTOR}#{}", name.replace('/', "_")).into());
                 continue;
             }

@@ -140,10 +140,8 @@ fn boolean(field: &Node) -> Result<Kind, Mistake> {
         Some(list) => list.list()?.iter().map(|item| item.scalar().map(str::to_owned)).collect(),
         None => Ok(usual.map(str::to_owned).to_vec()),
     };
-    let (yes, no): (Vec<String>, Vec<String>) = (
-        spellings("trueValues", ["true", "True", "TRUE", "1"])?,
-        spellings("falseValues", ["false", "False", "FALSE", "0"])?,
-    );
+    let yes: Vec<String> = spellings("trueValues", ["true", "True", "TRUE", "1"])?;
+    let no: Vec<String> = spellings("falseValues", ["false", "False", "FALSE", "0"])?;
     Ok(custom(format!("a boolean ({} or {})", yes.join(", "), no.join(", ")), move |text| {
         let has = |spellings: &[String]| spellings.iter().any(|spelling| spelling == text);
         (has(&yes) || has(&no)).then(|| Value::Boolean(has(&yes)))
@@ -151,19 +149,16 @@ fn boolean(field: &Node) -> Result<Kind, Mistake> {
 }
 
 pub(super) fn list_delimiter(field: &Node) -> Result<&str, Mistake> {
-    Ok(Some(field.get("delimiter").map_or(Ok(","), Node::text)?)
-        .filter(|delimiter| !delimiter.is_empty())
-        .unwrap_or(","))
+    let delimiter = field.get("delimiter").map_or(Ok(""), Node::text)?;
+    Ok(if delimiter.is_empty() { "," } else { delimiter })
 }
 
 fn list(field: &Node) -> Result<Kind, Mistake> {
     let types = ["string", "integer", "number", "boolean", "date", "time", "datetime"];
     let name =
         field.get("itemType").map_or(Ok("string"), |node| node.one_of(&types, "item type"))?;
-    let (item, delimiter) = (
-        kind(name, "default", field)?.unwrap_or(Kind::Verbatim),
-        list_delimiter(field)?.to_owned(),
-    );
+    let item = kind(name, "default", field)?.unwrap_or(Kind::Verbatim);
+    let delimiter = list_delimiter(field)?.to_owned();
     Ok(text_that_is(
         format!("a list of {name} items, with {delimiter:?} between them"),
         move |text| {
