@@ -4,7 +4,7 @@ use crate::config::{json_schema, keys};
 use crate::engine::{About, Example, Scope};
 use crate::error::Error;
 use crate::result::Severity;
-use crate::rules::{self};
+use crate::rules;
 use crate::words::{nearest, shorten};
 
 /// What a rule means, with a passing and a failing example; with no `topic`, a line for each rule.
@@ -39,23 +39,21 @@ fn parts(about: &About) -> Vec<(String, &'static str, String)> {
     let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
     let text = |bytes: &[u8]| shorten(bytes, usize::MAX);
     let is_warning = about.severity == Severity::Warning || about.id == "encoding";
-    let mut parts = Vec::from_iter(
-        (!check.is_empty())
-            .then(|| ("With this gridcheck.toml".into(), "toml", format!("[[check]]\n{check}"))),
-    );
-    parts
-        .extend(beside.map(|(name, content)| (format!("and this {name}"), "text", content.into())));
+    let mut parts = Vec::new();
+    if !check.is_empty() {
+        parts.push(("With this gridcheck.toml".into(), "toml", format!("[[check]]\n{check}")));
+    }
+    if let Some((name, content)) = beside {
+        parts.push((format!("and this {name}"), "text", content.into()));
+    }
     let flag = if is_audited { " with --audit" } else { "" };
     parts.push((format!("This {name} passes{flag}"), "text", text(good)));
-    parts.push((
-        match bad_name {
-            Some(other) => format!("Saved as {other} instead, it fails"),
-            None if is_warning => "This one gets a warning".into(),
-            None => "This one fails".into(),
-        },
-        "text",
-        text(bad),
-    ));
+    let caption = match bad_name {
+        Some(other) => format!("Saved as {other} instead, it fails"),
+        None if is_warning => "This one gets a warning".into(),
+        None => "This one fails".into(),
+    };
+    parts.push((caption, "text", text(bad)));
     parts
 }
 

@@ -28,7 +28,6 @@
 
 mod baseline;
 mod batch;
-
 mod cancel;
 mod checker;
 mod config;
@@ -40,7 +39,6 @@ mod expression;
 mod grid;
 mod hash;
 mod infer;
-
 mod lookup;
 mod profile;
 mod progress;

@@ -165,7 +165,7 @@ impl Run<'_> {
                 self.progress.found.fetch_add(jobs.len() as u64, Relaxed);
                 let (sender, receiver) = mpsc::sync_channel::<Vec<FileResult>>(1);
                 scope.spawn_fifo(move |_| {
-                    // Each part opens its folders anew, so a batch is at most halved.
+                    // Each piece of a batch opens its folders anew, so a batch is split only in two.
                     let jobs_a_part = (jobs.len() / 2).max(1);
                     let results = jobs
                         .into_par_iter()

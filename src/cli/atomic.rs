@@ -117,7 +117,7 @@ fn append(target: &Path, content: &mut File) -> io::Result<()> {
 }
 
 fn replace(target: &Path, content: &mut File) -> io::Result<()> {
-    // Created as any file is, since a temporary one is for its owner's eyes only.
+    // `tempfile` would make the file private, so it is created with the usual permissions.
     let mut named = tempfile::Builder::new()
         .prefix(".gridcheck")
         .make_in(folder_of(target), |path| File::create_new(path))?;

@@ -14,21 +14,21 @@ pub fn read_list(path: &Path) -> Result<Vec<PathBuf>, Error> {
     };
     outcome.map_err(|error| Error::Usage(format!("{} cannot be read: {error}", path.display())))?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let ends: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
-    let names = bytes.split(|byte| ends.contains(byte)).filter(|name| !name.is_empty());
-    // git quotes an unusual name, which would then quietly fail the filter on its extension.
-    match names.clone().find(|name| {
-        ends.len() > 1
-            && name.starts_with(b"\"")
-            && name.ends_with(b"\"")
-            && !path_of(name).exists()
-    }) {
-        Some(name) => Err(Error::Usage(format!(
-            "the list has the quoted name {}; give git -z, so that it writes names as they are",
-            path_of(name).display()
-        ))),
-        None => Ok(names.map(path_of).collect()),
+    let has_lines = !bytes.contains(&0);
+    let ends: &[u8] = if has_lines { b"\r\n" } else { b"\0" };
+    let mut paths = Vec::new();
+    for name in bytes.split(|byte| ends.contains(byte)).filter(|name| !name.is_empty()) {
+        let path = path_of(name);
+        // git quotes an unusual name, which would then quietly fail the filter on its extension.
+        if has_lines && name.starts_with(b"\"") && name.ends_with(b"\"") && !path.exists() {
+            return Err(Error::Usage(format!(
+                "the list has the quoted name {}; give git -z, so that it writes names as they are",
+                path.display()
+            )));
+        }
+        paths.push(path);
     }
+    Ok(paths)
 }
 
 #[cfg(unix)]

@@ -30,6 +30,18 @@ pub fn paths(output: &OutputArgs) -> impl Iterator<Item = &Path> {
     all(output).filter_map(|(_, path)| path)
 }
 
+fn refuse_shared_places(output: &OutputArgs) -> Result<(), Error> {
+    let mut taken = Vec::new();
+    for place in all(output).map(|(_, path)| path.map(destination)) {
+        if taken.contains(&place) && place.as_deref() != Some(Path::new("/dev/null")) {
+            let name = place.map_or("standard output".into(), |path| path.display().to_string());
+            return Err(Error::Usage(format!("two reports would go to {name}")));
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
 impl Outputs {
     /// No report may replace one of `inputs`. With `progress`, a terminal shows a bar.
     pub fn open(
@@ -38,15 +50,7 @@ impl Outputs {
         progress: Option<Arc<Progress>>,
     ) -> Result<Outputs, Error> {
         paths(output).try_for_each(|path| protect::check_target(path, inputs))?;
-        let places: Vec<_> = all(output).map(|(_, path)| path.map(destination)).collect();
-        if let Some((_, twice)) = places.iter().enumerate().find(|&(at, place)| {
-            places[..at].contains(place) && place.as_deref() != Some(Path::new("/dev/null"))
-        }) {
-            return Err(Error::Usage(format!(
-                "two reports would go to {}",
-                twice.as_ref().map_or("standard output".into(), |path| path.display().to_string())
-            )));
-        }
+        refuse_shared_places(output)?;
         let wants_color = |is_stdout: bool| match output.color {
             ColorChoice::Auto => {
                 is_stdout

@@ -103,7 +103,10 @@ struct BesideBar {
 impl Write for BesideBar {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut write = || self.out.write_all(bytes).and_then(|()| self.out.flush());
-        let outcome = self.bar.as_ref().map(|bar| bar.suspend(&mut write)).unwrap_or_else(write);
+        let outcome = match &self.bar {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        };
         outcome.map(|()| bytes.len()).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot write the report: {error}"))
         })

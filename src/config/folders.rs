@@ -8,6 +8,7 @@ use walkdir::cursor::Dir;
 use super::RuleOrigins;
 use crate::document::{DESCRIPTOR, RULES_FILE, absolute, folder_and_name};
 
+/// From this depth on, a folder is kept open, as looking up its long path again costs more.
 const DEEP: usize = 24;
 
 /// What governs one folder. All paths are absolute.
@@ -27,7 +28,7 @@ pub(super) struct Folders {
     trail: Vec<Folder>,
     /// That folder, as it was asked for.
     last_asked: Option<PathBuf>,
-    /// That folder, if it is deep enough that looking up its path costs more than keeping it open.
+    /// That folder, if it is [`DEEP`].
     handle: Option<Dir>,
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::keys;
 use crate::engine::Scope;
-use crate::rules::{self};
+use crate::rules;
 
 pub(crate) fn json_schema() -> serde_json::Result<String> {
     let mut root = table(Scope::Top)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::value::{Cell, Decimal, Kind, OwnedCell, Value};
+use crate::value::{Decimal, Kind, OwnedCell, Value};
 use crate::words::{nearest, shorten};
 
 #[derive(Clone, Debug)]
@@ -101,9 +101,10 @@ impl Node {
     }
 
     pub(crate) fn filled_list(&self) -> Result<&[Node], Mistake> {
-        Some(self.list()?)
-            .filter(|items| !items.is_empty())
-            .ok_or_else(|| self.mistake("this list is empty"))
+        match self.list()? {
+            [] => Err(self.mistake("this list is empty")),
+            items => Ok(items),
+        }
     }
 
     /// The items of a list, or else this value alone.
@@ -155,13 +156,11 @@ impl Node {
 
     /// This value as a number, a date, a boolean or text, whichever it reads as.
     pub(crate) fn untyped_cell(&self) -> Result<OwnedCell, Mistake> {
-        let cell = Kind::Sortable.parse_literal(self.scalar()?);
-        Ok(if let Data::Switch(is_on) = self.data {
-            Cell { value: Value::Boolean(is_on), ..cell }
-        } else {
-            cell
+        let mut cell = Kind::Sortable.parse_literal(self.scalar()?);
+        if let Data::Switch(is_on) = self.data {
+            cell.value = Value::Boolean(is_on);
         }
-        .into())
+        Ok(cell.into())
     }
 
     /// This string, which must be among `choices`. `noun` is what they are.

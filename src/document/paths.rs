@@ -32,14 +32,15 @@ pub(crate) fn folder_and_name(path: &Path) -> (&Path, &OsStr) {
 }
 
 pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
-    base.join(path).components().fold(PathBuf::new(), |mut whole, part| {
+    let mut whole = PathBuf::new();
+    for part in base.join(path).components() {
         if part == Component::ParentDir {
             whole.pop();
         } else {
             whole.push(part);
         }
-        whole
-    })
+    }
+    whole
 }
 
 /// The way from the folder `base` to `path`. Both are absolute.

@@ -40,7 +40,7 @@ pub struct Place {
     pub(crate) column: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) value: Option<String>,
-    /// All of a long other cell, only until its finding is placed.
+    /// The whole text of a long `other` cell. It is dropped once the finding has its place.
     #[serde(skip)]
     pub(crate) long_text: Option<Box<[u8]>>,
 }
@@ -85,7 +85,7 @@ pub struct Finding {
     pub(crate) other: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) measured: Option<Box<Measured>>,
-    /// Where its two long cells differ, only until the excerpt is made.
+    /// Its two long cells, cut to where they differ. They are dropped once the excerpt is made.
     #[serde(skip)]
     pub(crate) contrast: Option<Box<[String; 2]>>,
 }

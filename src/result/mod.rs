@@ -14,9 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use column::ColumnSummary;
 pub use dialect::Dialect;
-pub(crate) use finding::Measured;
-pub(crate) use finding::Unlisted;
 pub use finding::{Finding, Place, Severity};
+pub(crate) use finding::{Measured, Unlisted};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
 pub use summary::Summary;
 pub(crate) use written::WrittenTotals;

@@ -80,22 +80,6 @@ pub struct ExcerptRow {
     pub(crate) faulty: Vec<u64>,
 }
 
-/// Which parts of the whole file hold violations, in at most 32 by 32 tiles.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ViolationMap {
-    /// The file's size, with its header, labels and skipped rows.
-    pub(crate) rows: u64,
-    pub(crate) columns: u64,
-    pub(crate) tile_rows: u64,
-    pub(crate) tile_columns: u64,
-    /// A number for each row of tiles, whose lowest bit is the leftmost tile.
-    pub(crate) tiles: Vec<u32>,
-    /// The name of the first column in each tile, if the file has a header.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) names: Vec<String>,
-}
-
 impl ExcerptRow {
     /// The physical line on which the row starts.
     pub fn line(&self) -> u64 {
@@ -116,6 +100,22 @@ impl ExcerptRow {
     pub fn more(&self) -> bool {
         self.more
     }
+}
+
+/// Which parts of the whole file hold violations, in at most 32 by 32 tiles.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViolationMap {
+    /// The file's size, with its header, labels and skipped rows.
+    pub(crate) rows: u64,
+    pub(crate) columns: u64,
+    pub(crate) tile_rows: u64,
+    pub(crate) tile_columns: u64,
+    /// A number for each row of tiles, whose lowest bit is the leftmost tile.
+    pub(crate) tiles: Vec<u32>,
+    /// The name of the first column in each tile, if the file has a header.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) names: Vec<String>,
 }
 
 impl ViolationMap {

@@ -1,7 +1,7 @@
 //! Good rows: the copy of a file, from which the lines of its bad rows are cut.
 //!
-//! Nothing is parsed or written anew, so all that stays is as it was. What is kept goes to the
-//! transcript's own file, where it never overtakes what has yet to be taken.
+//! Nothing is parsed or written anew, so the kept lines stay byte for byte. They are written over
+//! the transcript's own file, which is safe because writing never gets ahead of reading.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -108,7 +108,7 @@ impl LineCutter {
         // A byte order mark stays, also if the first line goes.
         let start = std::mem::take(&mut self.mark_len).min(self.chunk.len());
         self.kept.extend_from_slice(&self.chunk[..start]);
-        // No unit of UTF-16 is parted, and a last CR may be half of a CRLF.
+        // Half a unit of UTF-16 waits for the next chunk. So does a last CR, as LF may follow it.
         let units = &self.chunk[..self.chunk.len() - self.chunk.len() % self.ends.cr.len()];
         let end = units.strip_suffix(self.ends.cr).unwrap_or(units).len();
         // A line is asked for only once what follows it has been read, so this is the file's end.

@@ -26,7 +26,7 @@ impl Target {
 
     /// A hidden file, which is deleted unless it is [delivered](Target::deliver).
     pub(super) fn draft(&self) -> io::Result<NamedTempFile> {
-        // Created as any file is, since a temporary one is for its owner's eyes only.
+        // `tempfile` would make the file private, so it is created with the usual permissions.
         tempfile::Builder::new()
             .prefix(".gridcheck")
             .make_in(&self.folder, |path| File::create_new(path))

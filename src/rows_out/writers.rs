@@ -27,10 +27,10 @@ pub(super) struct Drafts {
     pub bad: Option<BadFile>,
     /// How many of a result's `rows` are bad.
     pub rows_lost: u64,
-    /// The check goes on without its outputs.
+    /// Why writing failed. The check then goes on without its outputs.
     pub failure: Option<io::Error>,
     reasons: Reasons,
-    /// Only lends its memory.
+    /// A buffer that each row reuses.
     text: Vec<u8>,
 }
 

@@ -9,7 +9,6 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::Refusal;
-
 use super::shared_file::SharedFile;
 
 /// Any member may unpack to this many bytes.
@@ -44,7 +43,7 @@ impl Archive {
             }
             members.push((name, index));
         }
-        // That is how a small archive is made to hold the same data many times over.
+        // Overlapping members let a small archive hold the same data many times over.
         if packed > len {
             return Err(damaged("its members overlap"));
         }

@@ -72,7 +72,8 @@ impl Compression {
     }
 }
 
-/// What a decoder has taken in. Each decoder words its errors its own way, but this tells them apart.
+/// What a decoder has taken in. Decoders word their errors differently, so this is what tells a
+/// failed read or a cut-off file from a damaged one.
 #[derive(Default)]
 struct Intake {
     len: u64,

@@ -62,7 +62,7 @@ impl Opener {
         } else if self.handle.is_none() && !folder.as_os_str().is_empty() {
             self.handle = Dir::open(folder).ok();
         }
-        // Whatever that way refuses, such as a link, gets the ordinary way's answer.
+        // The handle refuses some files, such as links. Those are opened by their paths.
         let quickly = self.handle.as_ref().and_then(|handle| handle.open_file(name).ok());
         quickly.map_or_else(|| File::open(path), Ok)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Archive;
-use super::workbook::{self, Workbook};
+use super::workbook::{self, SheetEntry, Workbook};
 use super::{ContainerLimits, Refusal};
 use crate::document::{Container, is_table_name, part_path};
 use crate::words::quoted;
@@ -45,19 +45,10 @@ impl Part {
         Ok(Some(match container {
             Container::Workbook => {
                 let book = Arc::new(Workbook::new(file));
-                let sheets = workbook::sheets(file, limits)?.into_iter();
-                sheets
-                    .map(|sheet| {
-                        part(
-                            sheet.name,
-                            PartPlace::Sheet {
-                                book: Arc::clone(&book),
-                                is_hidden: sheet.is_hidden,
-                                is_empty: sheet.is_empty,
-                            },
-                        )
-                    })
-                    .collect()
+                let sheet = |SheetEntry { name, is_hidden, is_empty }| {
+                    part(name, PartPlace::Sheet { book: Arc::clone(&book), is_hidden, is_empty })
+                };
+                workbook::sheets(file, limits)?.into_iter().map(sheet).collect()
             }
             Container::Archive => {
                 let (archive, members) = Archive::open(file)?;

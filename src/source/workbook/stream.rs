@@ -76,7 +76,8 @@ impl SheetReading {
         Ok((shape, held))
     }
 
-    /// Reads the sheet again. The thread sends `None` at the end, so that its death is no end.
+    /// Reads the sheet again. The thread sends `None` at the end, so that a thread that dies is not
+    /// taken for the end of the sheet.
     fn spawn(self, shape: SheetShape) -> io::Result<BlockSupply> {
         let (sender, receiver) = mpsc::sync_channel(BLOCKS_AHEAD);
         thread::Builder::new().name("sheet".into()).spawn(move || {

@@ -57,7 +57,7 @@ impl<'x, 'a> TableScanner<'x, 'a> {
                     let most = MAX_REPEATED_CELLS;
                     return Err(too_large(format!("a sheet repeats more than {most} cells")));
                 }
-                // Inclusive, so that a row past the end of all counting is still seen and refused.
+                // Inclusive, so that a row whose number has saturated is still seen and refused.
                 for row in row..=(end - 1).max(row) {
                     self.write_row(row, rows)?;
                 }
