@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 /// The entries of one folder, by their folded names.
-type Entries = HashMap<String, Vec<OsString>>;
+type FolderEntries = HashMap<String, Vec<OsString>>;
 
 #[derive(Default)]
 pub(super) struct DiskNames {
-    listed: RefCell<HashMap<PathBuf, Entries>>,
+    listed: RefCell<HashMap<PathBuf, FolderEntries>>,
 }
 
 impl DiskNames {
@@ -41,8 +41,8 @@ pub(super) fn folded(name: &OsStr) -> String {
 }
 
 /// A folder that cannot be listed counts as empty. Opening the file then tells what is wrong.
-fn list(folder: &Path) -> Entries {
-    let mut entries = Entries::new();
+fn list(folder: &Path) -> FolderEntries {
+    let mut entries = FolderEntries::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         entries.entry(folded(&entry.file_name())).or_default().push(entry.file_name());
     }
