@@ -47,7 +47,8 @@ def check(
         elif files:
             runs.append(_run_once(chosen, files))
         for name, frame in frames.items():
-            as_stdin = {**_frames.LAYOUT, **chosen, "stdin_name": name}
+            layout = [*_frames.LAYOUT, f"decimal={chosen.get('decimal', 'point')}"]
+            as_stdin = {**chosen, "stdin_name": name, "stdin_option": layout}
             runs.append(_run_once(as_stdin, ["-"], _frames.as_csv(frame)))
     return runs[0] if len(runs) == 1 else _merge(runs)
 

@@ -8,21 +8,20 @@ from typing import Any, Protocol
 
 DEFAULT_NAME = "frame.csv"
 
-# How `as_csv` writes. Flags beat the rules, which may describe the file that a frame was read from.
-LAYOUT: dict[str, object] = {
-    "strict": True,
-    "encoding": "utf-8",
-    "delimiter": ",",
-    "quote": '"',
-    "escape": '"',
-    "header": True,
-    "header_rows": 1,
-    "skip_after_header": 0,
-    "skip_lines": 0,
-    "skip_footer": 0,
-    "decimal": "point",
-    "keep_blank_rows": True,
-}
+# How `as_csv` writes. This beats the rules, which may describe the file that a frame was read from.
+LAYOUT = [
+    "strict=true",
+    "encoding=utf-8",
+    "delimiter=,",
+    'quote="',
+    'escape="',
+    "header=true",
+    "header-rows=1",
+    "skip-after-header=0",
+    "skip-lines=0",
+    "skip-footer=0",
+    "keep-blank-rows=true",
+]
 
 
 class Frame(Protocol):

@@ -39,6 +39,20 @@ class Frames(InFolder):
             run = gridcheck.check(frame, rules + "column.town.one-of = ['Orléans', 'a\\']")
             self.assertEqual(places(run), [("frame.csv", "range", 3)])
 
+    def test_the_files_that_a_frame_is_compared_with_keep_their_layout(self):
+        self.write("sites.csv", "Sites\nid;kg\nA;1,5\n")
+        self.write("old.csv", "Orders\nid;site\n1;A\n")
+        self.write(
+            "gridcheck.toml",
+            "[[check]]\ndelimiter = ';'\nskip-lines = 1\nheader = true\n"
+            "[[check]]\nexclude = 'sites.csv'\nunique-across-files = [['id']]\n"
+            "column.site.references = { file = 'sites.csv', column = 'id' }",
+        )
+        for frame in self.frames(id=[2, 1], site=["A", "A"]):
+            self.assertEqual(
+                places(gridcheck.check(frame)), [("frame.csv", "unique-across-files", 3)]
+            )
+
     def test_a_frame_must_match_a_check_and_a_dict_names_it(self):
         self.write("data/gridcheck.toml", POSITIVE + "files = 'orders.csv'")
         good, bad, _ = self.frames(n=[1])[0], *self.frames(n=[-1])[1:]

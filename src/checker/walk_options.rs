@@ -77,6 +77,14 @@ impl Checker {
         Ok(self)
     }
 
+    /// Like [`Checker::read_option`], but only for standard input. The files that it is compared
+    /// with are read as usual.
+    pub fn stdin_option(mut self, name: &str, value: &str) -> Result<Checker, Error> {
+        let options = self.setup.selection.stdin_options.get_or_insert_default();
+        options.set(name, value).and_then(|()| options.check()).map_err(Error::Usage)?;
+        Ok(self)
+    }
+
     /// Names a file that the run's report goes to. If it is empty or an earlier report, the walk
     /// passes over it. If it is anything else and an input of the run, the run does not start.
     pub fn report_file(mut self, path: impl AsRef<Path>) -> Checker {

@@ -144,6 +144,9 @@ pub struct RunArgs {
     /// Check standard input as if it were the file NAME
     #[arg(long, value_name = "NAME")]
     pub stdin_name: Option<PathBuf>,
+    /// Set a reading option for standard input alone, as in delimiter=tab
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub stdin_option: Vec<String>,
 
     /// Accept the violations that FILE lists
     #[arg(long, value_name = "FILE", help_heading = "Old faults")]
@@ -377,6 +380,14 @@ impl RunArgs {
         }
         if let Some(name) = &self.stdin_name {
             checker = checker.stdin_name(name)?;
+        }
+        for option in &self.stdin_option {
+            let Some((name, value)) = option.split_once('=') else {
+                return Err(Error::Usage(format!(
+                    "--stdin-option takes KEY=VALUE, not {option:?}"
+                )));
+            };
+            checker = checker.stdin_option(name, value)?;
         }
         if let Some(shard) = &self.shard {
             checker = checker.shard(shard)?;

@@ -71,6 +71,8 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
         ));
     } else if !reads_stdin && run.stdin_name.is_some() {
         return Err(Error::Usage("--stdin-name needs - among the PATHs".into()));
+    } else if !reads_stdin && !run.stdin_option.is_empty() {
+        return Err(Error::Usage("--stdin-option needs - among the PATHs".into()));
     } else if paths.iter().any(|path| path.as_os_str().is_empty()) {
         return Err(Error::Usage("a PATH is empty".into()));
     } else if paths.is_empty() && run.files_from.is_none() {

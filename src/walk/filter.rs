@@ -10,6 +10,7 @@ use crate::document::{
     is_table_name,
 };
 use crate::error::Error;
+use crate::read::ReadOptions;
 use crate::source::Part;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Selection {
     /// Files and folders that the walk passes over, absolute.
     pub left_out: HashSet<PathBuf>,
     pub stdin_name: Option<PathBuf>,
+    /// They beat all other reading options, but only for standard input.
+    pub stdin_options: Option<ReadOptions>,
     /// Where the run's reports go, if nothing or an earlier report is there. Links to folders are
     /// resolved.
     pub reports: Vec<PathBuf>,
@@ -49,6 +52,7 @@ impl Default for Selection {
             listed: Vec::new(),
             left_out: HashSet::new(),
             stdin_name: None,
+            stdin_options: None,
             reports: Vec::new(),
             at_risk: Vec::new(),
         }

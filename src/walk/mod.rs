@@ -231,9 +231,17 @@ impl<'a> Walk<'a> {
                 }
                 Err(why) => unreadable(why),
             }),
-            Found::File | Found::Stdin | Found::Part(_) => Some(
-                self.lookups.plan(&mut self.resolver, source)?.map_or_else(unreadable, Work::Check),
-            ),
+            Found::File | Found::Stdin | Found::Part(_) => {
+                let mut plan = self.lookups.plan(&mut self.resolver, source)?;
+                if let (Found::Stdin, Ok(plan), Some(options)) =
+                    (found, &mut plan, &self.selection.stdin_options)
+                {
+                    let plan = Arc::make_mut(plan);
+                    plan.options = options.or(&plan.options);
+                    plan.shortcut = None;
+                }
+                Some(plan.map_or_else(unreadable, Work::Check))
+            }
             Found::Unreadable(why) => Some(unreadable(why)),
             Found::Lacking(faults) => Some(Work::Done(Box::new(self.lacking(name, faults)?))),
             Found::Descriptor(package) => {

@@ -41,3 +41,19 @@ fn a_redirected_file_is_read_from_where_the_shell_left_it() {
     file.read_exact(&mut [0; 4]).unwrap();
     assert!(sandbox.command(&["-"]).stdin(file).output().unwrap().status.success());
 }
+
+#[test]
+fn options_for_standard_input_leave_other_files_alone() {
+    let rules = "[[check]]\ndelimiter = ';'\nheader = true\nunique-across-files = [['id']]";
+    let sandbox = Sandbox::with(&[("gridcheck.toml", rules), ("old.csv", "id;n\nA;1\n")]);
+    let run = |id: &str, option: &str| {
+        let check = format!("gridcheck --stdin-name new.csv --stdin-option {option}");
+        sandbox.shell(&format!("printf 'id,n\\n{id},1\\n' | {check}"))
+    };
+    assert_eq!(run("B", "delimiter=,").code, 0);
+    assert!(run("A", "delimiter=,").stdout.contains("[unique-across-files]"));
+    for misuse in ["delimiter", "colour=red", "header=maybe"] {
+        assert_eq!(run("B", misuse).code, 2, "{misuse}");
+    }
+    assert_eq!(sandbox.run(&["--stdin-option", "delimiter=,"]).code, 2);
+}
