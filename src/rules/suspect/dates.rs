@@ -35,8 +35,12 @@ impl DayShape {
         let has_month = text.iter().take(8).any(u8::is_ascii_alphabetic);
         let parts = text.split(|byte| is_mark(byte) && !(has_month && *byte == b'T'));
         let mut parts = parts.filter(|part| !part.is_empty());
+        let mut may_be_leap = true;
         let mut field = || match parts.next()? {
-            [b'0'..=b'2', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Some(Year),
+            [b'0'..=b'2', b'0'..=b'9', tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                may_be_leap = ((tens - b'0') * 10 + (ones - b'0')).is_multiple_of(4);
+                Some(Year)
+            }
             [first, _, _, ..] if first.is_ascii_alphabetic() => Some(MonthName),
             part @ ([_] | [_, _]) => part
                 .iter()
@@ -48,6 +52,7 @@ impl DayShape {
         };
         let fields = [field()?, field()?, field()?];
         let is_whole = parts.next().is_none() || text.contains(&b':');
+        let is_day_and_month = |a, b| has_day(a, b, may_be_leap) || has_day(b, a, may_be_leap);
         let is_day = match fields {
             [Year, Short(a), Short(b)] | [Short(a), Short(b), Year] => is_day_and_month(a, b),
             // `1.2.3` is a version.
@@ -70,8 +75,14 @@ impl DayShape {
     }
 }
 
-fn is_day_and_month(a: u8, b: u8) -> bool {
-    (1..=12).contains(&a.min(b)) && a.max(b) <= 31
+fn has_day(month: u8, day: u8, may_be_leap: bool) -> bool {
+    let days = match month {
+        2 => 28 + u8::from(may_be_leap),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
+    };
+    (1..=days).contains(&day)
 }
 
 #[derive(Default)]
