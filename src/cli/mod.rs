@@ -41,7 +41,9 @@ fn dispatch(mut cli: Cli) -> Result<Status, Error> {
     let text = match cli.command.take() {
         None if cli.man => man::page(Cli::command())?,
         None => return check(cli),
-        Some(Command::Init { path, stdout: true, input, .. }) => infer(&path, &input)?.into_bytes(),
+        Some(Command::Init { path, stdout: true, input, .. }) => {
+            infer(&path, &input)?.0.into_bytes()
+        }
         Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),
         Some(Command::Report { files, output }) => {
             let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None)?;
@@ -106,26 +108,40 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
 }
 
 fn init(path: &Path, force: bool, input: &InputArgs) -> Result<Status, Error> {
+    const LISTED_NEAR_MISSES: usize = 10;
     let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     let target = folder.join("gridcheck.toml");
     let shown = target.strip_prefix(".").unwrap_or(&target).display();
     if !force && target.symlink_metadata().is_ok() {
         return Err(Error::Usage(format!("{shown} already exists; --force replaces it")));
     }
-    let rules = infer(path, input)?;
+    let (rules, near_misses) = infer(path, input)?;
     let mut file = AtomicFile::create(&target)?;
     file.write_all(rules.as_bytes())?;
     file.commit()?;
+    if !near_misses.is_empty() {
+        say(
+            "a few rows break these rules, so they are only comments; mend the rows, and run `init --force`:",
+        );
+    }
+    for rule in near_misses.iter().take(LISTED_NEAR_MISSES) {
+        say(&format!("    {}", rule.replace('\n', "\\n")));
+    }
+    if near_misses.len() > LISTED_NEAR_MISSES {
+        say(&format!("    and {} more", near_misses.len() - LISTED_NEAR_MISSES));
+    }
     say(&format!("wrote {shown}; read it over, and then run gridcheck"));
     Ok(Status::Pass)
 }
 
-fn infer(path: &Path, input: &InputArgs) -> Result<String, Error> {
+/// The rules, and those that nearly hold.
+fn infer(path: &Path, input: &InputArgs) -> Result<(String, Vec<String>), Error> {
     let inferred = input.checker()?.infer(path)?;
     for (file, why) in inferred.left_out() {
         say(&format!("left out {}: {why}", file.replace('\n', "\\n")));
     }
-    inferred.rules().map(Into::into).ok_or_else(|| {
+    let rules = inferred.rules().ok_or_else(|| {
         Error::Usage(format!("found no well-formed CSV or TSV file in {}", path.display()))
-    })
+    })?;
+    Ok((rules.into(), inferred.near_misses().map(Into::into).collect()))
 }

@@ -1,13 +1,13 @@
 //! Claims about the columns of a table: which kinds are tried on which column.
 
-use super::draft::{Claim, Draft, Shows, Subject, is_near_miss, near_miss};
+use super::draft::{Claim, Draft, MAX_NEAR_MISSES, Shows, Subject, is_near_miss, near_miss};
 use super::evidence::{ColumnEvidence, Evidence};
 use super::render::string;
 use super::round::{literal, min_and_max, roundest};
 use super::types::{self, SampledColumn, type_claim};
 use super::{FileSample, keys, numbers, presence, series, texts};
 use crate::read::{Class, classify};
-use crate::value::{Form, Kind, Missing, Unit, Value};
+use crate::value::{DateFormat, Form, Kind, Missing, Unit, Value};
 use crate::words::shorten;
 
 /// From fewer rows than this, whatever holds is as likely to be chance.
@@ -115,7 +115,8 @@ pub(super) fn propose(samples: &[FileSample], evidence: &Evidence, draft: &mut D
             claims.extend(presence::variety(column));
         }
         draft.claims.extend(claims);
-        draft.notes.extend(near_type(column).map(|note| (Subject::Column(column.at), note)));
+        let note = near_number(column).or_else(|| near_date(column));
+        draft.notes.extend(note.map(|note| (Subject::Column(column.at), note)));
         let gaps = presence::lost_cells(column);
         if is_near_miss(gaps, evidence.all_rows) {
             draft.notes.push((Subject::Column(column.at), near_miss("required = true", gaps)));
@@ -152,7 +153,7 @@ fn study<'a>(
 }
 
 /// A note on a column that only a few words keep from being numbers.
-fn near_type(column: &KnownColumn) -> Option<String> {
+fn near_number(column: &KnownColumn) -> Option<String> {
     let profile = &column.evidence.profile;
     let words = profile.words() + profile.dates;
     if column.sample.kind != Kind::Text || !is_near_miss(words, profile.numbers.count) {
@@ -161,6 +162,25 @@ fn near_type(column: &KnownColumn) -> Option<String> {
     let word = column.sample.present().find(|cell| classify(cell.raw) == Class::Name)?;
     let word = string(&shorten(word.raw, 40));
     Some(format!("{}, such as {word}", near_miss(&column.number_type(), words)))
+}
+
+/// A note on a column that only a few cells keep from being dates.
+fn near_date(column: &KnownColumn) -> Option<String> {
+    let profile = &column.evidence.profile;
+    if column.sample.kind != Kind::Text || profile.dates * 2 < profile.present() {
+        return None;
+    }
+    let cells: Vec<_> =
+        column.sample.present().filter_map(|cell| str::from_utf8(cell.raw).ok()).collect();
+    let misfits = DateFormat::common(None).into_iter().map(|spelling| {
+        let kind = Kind::Moment(None, spelling);
+        let misfits = cells.iter().filter(|cell| kind.parse_literal(cell).value == Value::Invalid);
+        misfits.take(MAX_NEAR_MISSES as usize + 1).collect::<Vec<_>>()
+    });
+    let fewest = misfits.min_by_key(Vec::len)?;
+    let example = string(&shorten(fewest.first()?.as_bytes(), 40));
+    is_near_miss(fewest.len() as u64, cells.len() as u64)
+        .then(|| format!("type = \"date\" holds for all but a few rows, such as {example}"))
 }
 
 /// A table that stands alone, or is longer each time, is likely to go on growing.

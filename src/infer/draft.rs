@@ -15,6 +15,7 @@ use crate::value::{Missing, Unit};
 use crate::words::counted;
 
 const MAX_MARKERS: usize = 6;
+pub(super) const MAX_NEAR_MISSES: u64 = 50;
 
 /// Something that may be true of the data, in forms from the strongest to the weakest.
 pub(super) struct Claim {
@@ -105,7 +106,7 @@ impl Claim {
 
 /// Whether so few rows break a rule that they, and not the rule, may be wrong.
 pub(super) fn is_near_miss(faults: u64, rows: u64) -> bool {
-    (1..=50).contains(&faults) && faults * 50 <= rows
+    (1..=MAX_NEAR_MISSES).contains(&faults) && faults * 50 <= rows
 }
 
 pub(super) fn near_miss(rule: &str, faults: u64) -> String {
@@ -193,6 +194,14 @@ impl Draft {
             None => columns::propose(samples, evidence, &mut draft),
         }
         draft
+    }
+
+    /// The rules that a few rows keep out, each with the files and the column that it is about.
+    pub(super) fn near_misses(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().map(|(subject, note)| match subject {
+            Subject::Column(at) => format!("{}: {}: {note}", self.files[0], self.columns[*at]),
+            Subject::Check | Subject::Key(_) => format!("{}: {note}", self.files[0]),
+        })
     }
 
     pub(super) fn matches(&self, path: &Path) -> bool {

@@ -50,6 +50,7 @@ const JUDGED_FAILURES: usize = 20;
 pub struct Inferred {
     rules: Option<String>,
     left_out: Vec<(String, String)>,
+    near_misses: Vec<String>,
 }
 
 impl Inferred {
@@ -61,6 +62,11 @@ impl Inferred {
     /// The path of each file that is malformed or unreadable, and what is wrong with it.
     pub fn left_out(&self) -> impl Iterator<Item = (&str, &str)> {
         self.left_out.iter().map(|(path, why)| (path.as_str(), why.as_str()))
+    }
+
+    /// A sentence for each rule that was left as a comment, because a few rows break it.
+    pub fn near_misses(&self) -> impl Iterator<Item = &str> {
+        self.near_misses.iter().map(String::as_str)
     }
 }
 
@@ -96,7 +102,7 @@ pub(crate) fn infer(
         )
     })?;
     if groups.is_empty() {
-        return Ok(Inferred { rules: None, left_out });
+        return Ok(Inferred { rules: None, left_out, near_misses: Vec::new() });
     }
     let below = |group: &Group| {
         group
@@ -119,7 +125,8 @@ pub(crate) fn infer(
 
     let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out, path.is_dir());
     let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, render)?;
-    Ok(Inferred { rules: Some(rules), left_out })
+    let near_misses = drafts.iter().flat_map(Draft::near_misses).collect();
+    Ok(Inferred { rules: Some(rules), left_out, near_misses })
 }
 
 fn weaken_until_true(

@@ -235,3 +235,14 @@ fn codes_rates_and_other_columns_are_not_bent_into_amounts() {
         "{rules}"
     );
 }
+
+#[test]
+fn init_says_which_rules_a_few_rows_keep_out() {
+    let text = table("claim_id,day", 120, |row| {
+        let day = if row == 7 { "31/02".into() } else { format!("{:02}/01", 1 + row / 4) };
+        format!("C{:04},{day}/2025", row.max(1))
+    });
+    let said = Sandbox::with(&[("a.csv", &text)]).run(&["init"]).stderr;
+    assert!(said.contains("claim_id: unique = true holds for all but 1 row"), "{said}");
+    assert!(said.contains("day: type = \"date\"") && said.contains("31/02/2025"), "{said}");
+}
