@@ -15,9 +15,9 @@ use crate::value::{Notation, Unit};
 /// Letters are no sign of a unit, since `A12` and `12 B` are codes.
 const SYMBOLS: [char; 9] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '%'];
 /// A decimal mark and a thousands mark. `None` leaves a file's own.
-type Marks = (Option<u8>, Option<char>);
+type NumberMarks = (Option<u8>, Option<char>);
 /// Of two that explain as much, the first is taken.
-const MARKS: [Marks; 7] = [
+const MARKS: [NumberMarks; 7] = [
     (None, None),
     (Some(b'.'), Some(',')),
     (Some(b','), None),
@@ -29,7 +29,7 @@ const MARKS: [Marks; 7] = [
 
 /// How a group's files write their amounts.
 pub(super) struct Amounts {
-    marks: Marks,
+    marks: NumberMarks,
     /// One for each column.
     pub units: Vec<Option<Unit>>,
 }
@@ -39,12 +39,12 @@ impl Amounts {
     pub(super) fn find(samples: &[FileSample], flags: &ReadOptions) -> Option<Amounts> {
         let columns: Vec<_> =
             (0..samples[0].width).filter_map(|at| Likely::of(samples, at)).collect();
-        let obeys_flags = |&(point, thousands): &Marks| {
+        let obeys_flags = |&(point, thousands): &NumberMarks| {
             (point.is_none() || flags.decimal.is_none() || point == flags.decimal)
                 && (thousands.is_none() || flags.thousands.is_none())
                 && point.map(char::from).is_none_or(|point| Some(point) != flags.thousands)
         };
-        let mut best: (Marks, Vec<&Likely>) = ((None, None), Vec::new());
+        let mut best: (NumberMarks, Vec<&Likely>) = ((None, None), Vec::new());
         for marks in MARKS.into_iter().filter(obeys_flags) {
             let fitting: Vec<_> = columns.iter().filter(|column| column.fits(marks)).collect();
             if fitting.len() > best.1.len() && keeps_numbers(samples, marks) {
@@ -75,12 +75,12 @@ impl Amounts {
     }
 }
 
-fn with_marks(own: Notation, (point, thousands): Marks) -> Notation {
+fn with_marks(own: Notation, (point, thousands): NumberMarks) -> Notation {
     Notation::new(point.unwrap_or(own.point), thousands.or(own.thousands))
 }
 
 /// `1.200` must not turn into 1200 for the sake of another column.
-fn keeps_numbers(samples: &[FileSample], marks: Marks) -> bool {
+fn keeps_numbers(samples: &[FileSample], marks: NumberMarks) -> bool {
     samples.iter().all(|sample| {
         let notation = with_marks(sample.notation, marks);
         let is_kept = |cell: &[u8]| {
@@ -122,7 +122,7 @@ impl<'a> Likely<'a> {
     }
 
     /// A few words may remain. They keep the column text, and get a comment.
-    fn fits(&self, marks: Marks) -> bool {
+    fn fits(&self, marks: NumberMarks) -> bool {
         let (mut gained, mut words) = (0, 0);
         for &(cell, own) in &self.cells {
             let bare = self.unit.as_ref().and_then(|unit| unit.signed_digits(cell.as_bytes()));
