@@ -26,7 +26,7 @@ pub(super) fn rules_file(
         }
     }
     if is_whole_folder {
-        text += "\nseverity.unmatched = \"error\"  # a new file that no check matches fails\n";
+        text += "\nseverity.unmatched = \"error\"  # a new CSV, TSV or workbook that no check matches fails\n";
     }
     text.extend(drafts.iter().map(checks));
     text

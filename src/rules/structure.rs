@@ -75,6 +75,7 @@ fn why_ragged(layout: &Layout, block: &Block, record: usize, is_padded: bool) ->
         (Some(table), _) if is_text => format!("if the table starts on line {}, use --skip-lines {}", table.line, table.line - 1),
         _ if hints::totals_row(first).is_some() => hints::totals_row(first)?.into(),
         _ if width == 1 && is_text => "if this is a note below the table, leave it out with --skip-footer".into(),
+        _ if layout.is_guess("delimiter") && layout.width > 1 && width > layout.width => format!("a cell with {delimiter:?} in it must be in quotes; if {delimiter:?} is the wrong guess, --delimiter sets another"),
         _ if layout.is_guess("delimiter") => format!("the delimiter {delimiter:?} is a guess; --delimiter sets it"),
         _ if width > layout.width && block.cells(record).any(|cell| trim(cell).starts_with(b"'")) => "if cells are in single quotes, use --quote \"'\"".into(),
         _ if width > layout.width => format!("a cell with {delimiter:?} in it must be in quotes"),

@@ -71,9 +71,9 @@ pub(super) fn unit_of(text: &str) -> Option<Unit> {
 fn needs_unit(text: &str, layout: &Layout) -> Option<String> {
     let unit = unit_of(text)?;
     let advice = match unit.text() {
-        "" => "if it is a negative amount, give the column a numeric `type` and unit = \"\"".into(),
+        "" => "if it is a negative amount, a column of numbers can have unit = \"\"".into(),
         unit => {
-            format!("if {unit} is its unit, give the column a numeric `type` and unit = \"{unit}\"")
+            format!("if {unit} is its unit, a column of numbers can have unit = \"{unit}\"")
         }
     };
     Some(match not_a_number(unit.bare(text)?, layout) {

@@ -77,7 +77,7 @@ function drawCounts() {
     }
   }
   find("#rules").replaceChildren(drawBars("rule", new Map([...rules].map(([id, [size, inFiles]]) =>
-    [id, { size, label: `${number(size)} in ${counted(inFiles, "file")}`, note: meanings.get(id) }]))));
+    [id, { size, label: `${number(size)} in ${counted(inFiles, "file")}`, note: meanings.get(id) && `Expected: ${meanings.get(id)}` }]))));
 
   /** @type {Map<string, number>} */
   const folders = new Map();

@@ -44,7 +44,7 @@ function drawPanel(file, rule) {
   const panel = make("div", "panel", growingList("findings", folds, (fold) => drawFold(file, fold), 20, 500));
   const say = (/** @type {string} */ text) => panel.append(make("p", "faint aside", text));
   if (folds.length < file.details.folds.length) say(`Only the findings of ${rule} are shown. Clear the filters to see the others.`);
-  if (unlisted > 0) say(`${counted(unlisted, "more finding")} not listed. Run gridcheck again with --max-findings 0 to list all, or with --marked DIR to see them in a workbook.`);
+  if (unlisted > 0) say(`${counted(unlisted, "more finding")} not listed. Whoever made this report can list all with --max-findings 0, or mark them in a workbook with --marked DIR.`);
   if (cut > 0) say(`This page had no room for ${counted(cut, "more finding")}. ${inFull}`);
   const explained = [...new Set(folds.map((fold) => fold.rule))].filter((id) => meanings.get(id));
   panel.append(make("dl", "meanings", ...explained.map((id) => make("div", "", make("dt", "", make("code", "", id)), make("dd", "", `Expected: ${meanings.get(id)}`)))));

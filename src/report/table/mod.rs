@@ -140,7 +140,8 @@ impl Writer for TableWriter {
         let guesses = self.guesses.iter().map(|(guess, (count, path))| {
             vec![plain(count), plain(for_log(guess)), plain(for_log(path))]
         });
-        counts += &look.counts(&["files", "read with", "such as"], 1, guesses.collect());
+        let files = if self.rows.is_empty() { "files" } else { "other files" };
+        counts += &look.counts(&[files, "read with", "such as"], 1, guesses.collect());
         if !look.is_quiet {
             let rules = words::by_rule(summary).into_iter();
             let rules = rules.map(|(rule, count)| vec![plain(count), plain(for_log(rule))]);

@@ -43,7 +43,8 @@ impl Suspicion for Placeholders {
             plain_number(low),
             plain_number(high)
         );
-        let hint = "it distorts sums and means; empty the cell, or list the value in `missing`";
+        let hint =
+            "it distorts sums and means; empty the cell, or list it under `missing` in your rules";
         placeholders.map(|(_, suspects)| suspects.charge(&claim, Some(hint))).collect()
     }
 }
