@@ -189,7 +189,8 @@ fn line_numbers_make_no_groups() {
 
 #[test]
 fn amounts_are_guarded_as_numbers() {
-    let spellings: [(&str, fn(&str, usize) -> String); 5] = [
+    type Spell = fn(&str, usize) -> String;
+    let spellings: [(&str, Spell); 5] = [
         ("unit = \"£\"", |whole, cents| format!("£{}.{cents:02}", whole.replace('_', ","))),
         ("unit = \"€\"", |whole, cents| format!("{},{cents:02} €", whole.replace('_', "."))),
         ("unit = \"R$\"", |whole, cents| format!("R$ {},{cents:02}", whole.replace('_', " "))),
