@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::frame::CODED_BREAKS;
 use super::mend::Mends;
 use super::{
     Buffer, Flaw, Limits, SkippedNotes, Stop, Syntax, TextEncoding, first_line, general, scan,
     sniff,
 };
+use crate::source::CODED_BREAKS;
 use crate::value::trim;
 
 /// A row as a spreadsheet counts it, and a physical line. Both count from 1.

@@ -61,9 +61,6 @@ impl Delimiter {
     }
 }
 
-/// Bytes that UTF-8 never uses, and what they stand for.
-pub(crate) const CODED_BREAKS: [(u8, u8); 2] = [(0xFE, b'\n'), (0xFD, b'\r')];
-
 /// What starts a comment line. Like a delimiter, it has one to eight bytes.
 pub(crate) type CommentMark = Delimiter;
 
@@ -78,7 +75,7 @@ pub(crate) struct Syntax {
     /// Whether spaces may stand outside a cell's quotes.
     pub padded_quotes: bool,
     pub skip_initial_space: bool,
-    /// Whether line breaks within cells are written as [`CODED_BREAKS`], so that lines are rows.
+    /// Whether line breaks within cells are written as [`crate::source::CODED_BREAKS`], so that lines are rows.
     pub has_coded_breaks: bool,
 }
 

@@ -33,7 +33,7 @@ use std::io::{self, Read};
 pub(crate) use block::{Block, Position};
 pub(crate) use buffer::Buffer;
 pub(crate) use dialect::TextEncoding;
-pub(crate) use frame::{CODED_BREAKS, Delimiter, Flaw, Syntax};
+pub(crate) use frame::{Delimiter, Flaw, Syntax};
 pub(crate) use guess::{Class, classify, looks_like_a_value};
 pub(crate) use layout::{Doubt, Header, Layout, SkippedLines};
 pub(crate) use notes::{NoteSigns, SkippedNotes};

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 
 use super::lines::LineEnds;
-use crate::read::{CODED_BREAKS, Layout, Transcript};
+use crate::read::{Layout, Transcript};
+use crate::source::CODED_BREAKS;
 
 const WRITTEN_AT_ONCE: usize = 32 << 10;
 

@@ -22,6 +22,7 @@ pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;
 pub(crate) use part::Part;
 pub(crate) use refusal::Refusal;
+pub(crate) use workbook::CODED_BREAKS;
 
 use crate::document::as_part;
 

@@ -29,6 +29,7 @@ use std::sync::Arc;
 use super::limits::ContainerLimits;
 use load_once::LoadOnce;
 use package::ZipPackage;
+pub(crate) use rows::CODED_BREAKS;
 use rows::RowWriter;
 
 /// One sheet in a workbook's list.

@@ -10,6 +10,8 @@ use super::errors::{self, damaged, too_large};
 const LINE_FEED: u8 = 0xFE;
 /// What stands for a carriage return.
 const CARRIAGE_RETURN: u8 = 0xFD;
+/// Each of those, with what it stands for.
+pub(crate) const CODED_BREAKS: [(u8, u8); 2] = [(LINE_FEED, b'\n'), (CARRIAGE_RETURN, b'\r')];
 /// Rows are handed on in blocks of about this size.
 const BLOCK_BYTES: usize = 64 * 1024;
 
