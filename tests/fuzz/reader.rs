@@ -42,7 +42,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some(plain) = plain else { return drop(checker.check_reader("a.csv", &text[..]).unwrap()) };
 
     // A delimiter of two bytes rules out the fast path, and moves the ends of the blocks.
-    let pinned = [("strict", "true"), ("encoding", "utf-8")];
+    // Without a header, the rows of the first block would vote on the width.
+    let pinned = [("strict", "true"), ("encoding", "utf-8"), ("header", "true")];
     let checker =
         pinned.iter().fold(checker, |all, (name, value)| all.read_option(name, value).unwrap());
     let [fast, general] = [",", "§"].map(|delimiter| {
