@@ -16,6 +16,7 @@ use crate::document::shown;
 use crate::error::Error;
 use crate::result::{FileResult, Summary};
 use crate::walk::Shard;
+use crate::words::counted;
 
 /// Merges runs that were saved as JSON lines, and passes their results to `each` in path order.
 /// `-` is standard input, and one file may hold several runs.
@@ -38,6 +39,7 @@ pub fn merge(
         len: 0,
         stretches: Vec::new(),
         summaries: Vec::new(),
+        skipped: Skipped::default(),
     };
     for path in paths {
         let path = path.as_ref();
@@ -72,8 +74,6 @@ pub fn merge(
         total.fixed = total.fixed.saturating_add(summary.fixed);
         total.saved_baselines.extend(summary.saved_baselines);
         total.complete &= summary.complete;
-        total.skipped = total.skipped.saturating_add(summary.skipped);
-        total.skipped_kinds.extend(summary.skipped_kinds);
         // Shards run side by side.
         total.seconds = total.seconds.max(summary.seconds);
         for (all, own) in
@@ -86,6 +86,7 @@ pub fn merge(
             }
         }
     }
+    total.notes.extend(saved.skipped.note());
     Ok(total)
 }
 
@@ -95,6 +96,31 @@ struct Saved<'a> {
     /// Parts of the spool in each of which the paths ascend.
     stretches: Vec<Range<u64>>,
     summaries: Vec<Summary>,
+    skipped: Skipped,
+}
+
+/// The files that a saved summary of version 1 may count as not opened. They become a note.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Skipped {
+    #[serde(rename = "skipped")]
+    files: u64,
+    #[serde(rename = "skipped_kinds")]
+    extensions: BTreeSet<String>,
+}
+
+impl Skipped {
+    fn add(&mut self, other: Skipped) {
+        self.files = self.files.saturating_add(other.files);
+        self.extensions.extend(other.extensions);
+    }
+
+    fn note(self) -> Option<String> {
+        let (files, extensions) = (counted(self.files, "file"), Vec::from_iter(self.extensions));
+        (self.files > 0).then(|| {
+            format!("the saved run skipped {files} without checking ({})", extensions.join(", "))
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -150,6 +176,7 @@ impl Saved<'_> {
                     ));
                 }
                 self.summaries.push(summary);
+                self.skipped.add(serde_json::from_slice(text).map_err(invalid)?);
                 counted = Summary::new();
             }
         }

@@ -93,7 +93,6 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
         let files = counted(summary.unmatched, "file");
         caveats.push(format!("{files} matched no check, so only the structure was checked"));
     }
-    caveats.extend(skipped(summary));
     caveats.extend(baselines(summary));
     if !summary.complete {
         caveats.push(STOPPED_EARLY.into());
@@ -119,25 +118,6 @@ fn baselines(summary: &Summary) -> Option<String> {
         (false, false) => Some(format!("saved the baseline {saved}")),
         (true, false) => Some(format!("{fixed}, and removed from {saved}")),
     }
-}
-
-fn skipped(summary: &Summary) -> Option<String> {
-    let kinds = summary.skipped_kinds.iter();
-    let mut text = format!("{} skipped", counted(summary.skipped, "file"));
-    let flags: Vec<String> = kinds
-        .filter(|kind| *kind != "parquet")
-        .map(|kind| format!("--include '*.{kind}'"))
-        .collect();
-    if !flags.is_empty() {
-        text += &format!(
-            "; to check workbooks and archives, name them as paths or in a check's `files`, or use {}",
-            flags.join(" ")
-        );
-    }
-    if summary.skipped_kinds.contains("parquet") {
-        text += "; Parquet must be exported as CSV first";
-    }
-    (summary.skipped > 0).then_some(text)
 }
 
 /// The line of the file on disk that a finding is on. A part's lines are not its file's.

@@ -34,16 +34,11 @@ pub struct Summary {
     pub(crate) problems: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) notes: Vec<String>,
-    #[serde(default, skip_serializing_if = "super::is_default")]
-    pub(crate) skipped: u64,
     /// The files that were audited, and that no rules govern.
     #[serde(skip)]
     pub(crate) only_audited: u64,
     #[serde(skip)]
     pub(crate) written: WrittenTotals,
-    /// The extensions of the skipped files.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub(crate) skipped_kinds: BTreeSet<String>,
 }
 
 impl Summary {
@@ -68,10 +63,8 @@ impl Summary {
             shard: None,
             problems: Vec::new(),
             notes: Vec::new(),
-            skipped: 0,
             only_audited: 0,
             written: WrittenTotals::default(),
-            skipped_kinds: BTreeSet::new(),
         }
     }
 
@@ -149,11 +142,6 @@ impl Summary {
     /// The number of files that no check matched.
     pub fn unmatched(&self) -> u64 {
         self.unmatched
-    }
-
-    /// The number of workbooks, archives and Parquet files that the walk found and did not open.
-    pub fn skipped(&self) -> u64 {
-        self.skipped
     }
 
     /// Each rule's id and its number of findings, in the order of the ids.

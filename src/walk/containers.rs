@@ -1,10 +1,9 @@
 //! Workbooks and archives: which of their parts are checked, and what is said of the rest.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Found, Walk};
-use crate::document::{is_closed_data, part_path, shown};
+use crate::document::{Container, is_closed_data, part_path, shown};
 use crate::error::Error;
 use crate::result::Summary;
 use crate::source::{Part, Source};
@@ -16,18 +15,11 @@ const PARTS_NAMED: usize = 20;
 /// Data that the run came across and did not check.
 #[derive(Default)]
 pub(super) struct PassedOver {
-    files: u64,
-    kinds: BTreeSet<String>,
     part_notes: Vec<String>,
     more_parts: u64,
 }
 
 impl PassedOver {
-    pub(super) fn add_file(&mut self, path: &Path) {
-        self.files += 1;
-        self.kinds.extend(path.extension().map(|kind| kind.to_string_lossy().to_lowercase()));
-    }
-
     /// A part that is not checked gets a note only if it may hold data.
     fn add_part(&mut self, part: &Part) {
         let path = shown(&part.path);
@@ -48,8 +40,6 @@ impl PassedOver {
     }
 
     pub(super) fn report(&self, summary: &mut Summary) {
-        summary.skipped = self.files;
-        summary.skipped_kinds.clone_from(&self.kinds);
         summary.notes.extend(self.part_notes.iter().cloned());
         if self.more_parts > 0 {
             summary.notes.push(format!("{} left out", counted(self.more_parts, "more part")));
@@ -87,7 +77,14 @@ impl Walk<'_> {
                 has_table = true;
             }
         }
-        Ok(if has_table { Found::Folder } else { Found::Unopened(Part::no_table(file, &parts)) })
+        // An archive may well hold something else, such as pictures.
+        let needs_table = Container::of(file) == Some(Container::Workbook)
+            || self.named_containers.contains(file);
+        Ok(if needs_table && !has_table {
+            Found::Unopened(Part::no_table(file, &parts))
+        } else {
+            Found::Skipped
+        })
     }
 
     /// A PATH such as `book.xlsx#Sheet1`.

@@ -19,7 +19,6 @@ pub(crate) struct Selection {
     pub exclude: Globs,
     pub takes_hidden: bool,
     pub follows_links: bool,
-    /// Whether workbooks and archives are opened without being asked for.
     pub opens_containers: bool,
     pub max_depth: usize,
     pub allows_empty: bool,
@@ -96,28 +95,11 @@ impl Selection {
         }
         let is_rules = name == RULES_FILE.as_bytes() || name == DESCRIPTOR.as_bytes();
         let is_wanted = if self.include.is_empty() {
-            is_table_name(path)
-                || (self.opens_containers && Container::of(path).is_some())
-                || rules.names(path)?
+            is_table_name(path) || Container::of(path).is_some() || rules.names(path)?
         } else {
             either(path, root, |path| self.include.matches(path) || self.include.reaches_into(path))
         };
         Ok(is_wanted && !is_rules && !is_lock_file(path) && !self.is_report(path))
-    }
-
-    /// Whether a file that is not [taken](Self::takes) is data that the user should hear of.
-    pub(super) fn skips(
-        &self,
-        path: &Path,
-        root: &Path,
-        rules: &mut Resolver,
-    ) -> Result<bool, Error> {
-        let is_hidden = folder_and_name(path).1.as_encoded_bytes().starts_with(b".");
-        Ok(self.include.is_empty()
-            && is_closed_data(path)
-            && !is_hidden
-            && !is_lock_file(path)
-            && !self.is_excluded(path, root, false, rules)?)
     }
 
     /// Whether a glob names a member whose extension is not one that is walked.

@@ -9,7 +9,7 @@ mod roots;
 mod shard;
 mod tree;
 
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -54,7 +54,7 @@ enum Found {
     Unopened(std::io::Error),
     /// A file or a glob for which `expect-files` is not met.
     Lacking(Vec<expected::Shortfall>),
-    /// Data that was not asked for.
+    /// A workbook or an archive that has no result of its own.
     Skipped,
 }
 
@@ -76,6 +76,8 @@ pub(crate) struct Walk<'a> {
     /// The same, as they were given.
     roots: Vec<PathBuf>,
     passed_over: PassedOver,
+    /// The workbooks and archives given as PATHs.
+    named_containers: HashSet<PathBuf>,
     /// Files to check, in this shard or another.
     found: u64,
 }
@@ -97,6 +99,7 @@ impl<'a> Walk<'a> {
             walked: Vec::new(),
             roots: Vec::new(),
             passed_over: PassedOver::default(),
+            named_containers: HashSet::new(),
             found: 0,
         };
         for Root { path, is_listed } in roots::tidy(paths, &selection.listed) {
@@ -122,9 +125,6 @@ impl<'a> Walk<'a> {
         if is_listed
             && !self.selection.takes_listed(&path, is_folder, is_descriptor, &mut self.resolver)?
         {
-            if self.selection.skips(&path, Path::new(""), &mut self.resolver)? {
-                self.push(path, Found::Skipped);
-            }
             return Ok(());
         }
         match metadata {
@@ -150,7 +150,12 @@ impl<'a> Walk<'a> {
                 let package = self.resolver.name_package(&path);
                 self.add_package(path, package, None)?;
             }
-            Ok(_) => self.push(path, Found::File),
+            Ok(_) => {
+                if !is_listed && Container::of(&path).is_some() {
+                    self.named_containers.insert(path.clone());
+                }
+                self.push(path, Found::File);
+            }
         }
         Ok(())
     }
@@ -214,13 +219,7 @@ impl<'a> Walk<'a> {
                 | Found::Lacking(_)
         ));
         Ok(match found {
-            Found::Root(_) | Found::Folder => None,
-            Found::Skipped => {
-                if self.is_in_shard(name) {
-                    self.passed_over.add_file(name);
-                }
-                None
-            }
+            Found::Root(_) | Found::Folder | Found::Skipped => None,
             Found::Unopened(error) => Some(match self.resolver.plan(name)? {
                 Ok(plan) => {
                     let mut result = unopened(error, &plan, self.settings);

@@ -91,7 +91,6 @@ impl Walk<'_> {
             } else if matches!(found, Found::Lacking(_)) {
                 continue;
             } else if matches!(again, Found::Descriptor(_) | Found::Lacking(_))
-                || matches!(found, Found::Skipped)
                 || (found.is_folder() && !again.is_folder())
             {
                 found = again;

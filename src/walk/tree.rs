@@ -44,10 +44,6 @@ impl Walk<'_> {
                 return Ok(Some((path, found)));
             } else if matches!(found, Found::Folder) {
                 tree.entries.skip_current_dir();
-            } else if matches!(found, Found::File)
-                && self.selection.skips(&path, &tree.root, &mut self.resolver)?
-            {
-                return Ok(Some((path, Found::Skipped)));
             }
         }
         Ok(None)

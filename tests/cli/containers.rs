@@ -58,18 +58,19 @@ fn delivery() -> Sandbox {
 }
 
 #[test]
-fn the_walk_counts_what_it_does_not_open() {
+fn the_walk_opens_workbooks_and_archives() {
     let sandbox = delivery();
+    sandbox.write("photos.zip", zip(&[("a.png", b"\x89PNG")]));
     let run = sandbox.jsonl(&[]);
-    assert_eq!((run.code, run.statuses()), (0, vec!["a.csv pass".into()]));
-    assert_eq!(run.summary()["skipped"], 3);
-    assert!(sandbox.run(&[]).stdout.contains("--include '*.xlsx' --include '*.zip'"));
-    assert_eq!(sandbox.jsonl(&["--exclude", "*.zip"]).summary()["skipped"], 2);
-    assert_eq!(sandbox.jsonl(&[".", "d.zip"]).summary()["skipped"], 2);
-    for shard in ["1/2", "2/2"] {
-        sandbox.write(&shard[..1], sandbox.jsonl(&["--shard", shard]).stdout);
-    }
-    assert_eq!(sandbox.run(&["report", "-f", "jsonl", "1", "2"]).summary()["skipped"], 3);
+    let all = [
+        "a.csv pass",
+        "b.xlsx#Bad fail",
+        "b.xlsx#Good pass",
+        "d.zip#b.csv.gz fail",
+        "d.zip#orders/a.csv pass",
+    ];
+    assert_eq!(run.statuses(), all);
+    assert_eq!(sandbox.jsonl(&["photos.zip"]).statuses(), ["photos.zip fail"]);
 }
 
 #[test]

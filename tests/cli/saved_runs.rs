@@ -80,6 +80,10 @@ fn saved_runs_of_version_1_open_whole() {
         include_str!("../../fixtures/saved/version-1-extended.jsonl"),
     ] {
         let sandbox = Sandbox::with(&[("saved.jsonl", saved)]);
-        assert_eq!(sandbox.run(&["report", "-f", "jsonl", "saved.jsonl"]).stdout, saved);
+        let today = saved.replace(
+            r#"],"skipped":1,"skipped_kinds":["parquet"]"#,
+            r#","the saved run skipped 1 file without checking (parquet)"]"#,
+        );
+        assert_eq!(sandbox.run(&["report", "-f", "jsonl", "saved.jsonl"]).stdout, today);
     }
 }
