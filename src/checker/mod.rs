@@ -57,7 +57,7 @@ impl Checker {
     /// columns. Only a rules file or schema that was set on this checker is used.
     ///
     /// The grid counts as a CSV file with no name of its own, so `files = "*.csv"` matches it. If
-    /// `files` keeps some checks from it, it gets an `unmatched` warning, and if all, a violation.
+    /// `files` keeps some checks from it, it fails as `unmatched`.
     ///
     /// ```
     /// let result = gridcheck::Checker::new().check_grid([[1, 0], [1, 1]])?;
@@ -69,7 +69,7 @@ impl Checker {
         &self,
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
     ) -> Result<FileResult, Error> {
-        let mut checker = self.clone().deny_unmatched(true);
+        let mut checker = self.clone();
         checker.setup.settings.is_unnamed = true;
         Ok(FileResult { path: "-".into(), ..checker.check_grid_as("-.csv", rows)? })
     }

@@ -93,9 +93,10 @@ impl Checker {
         Ok(self)
     }
 
-    /// Makes it a violation that no check matches a file.
+    /// Whether it is a violation that no check matches a file, whatever the rules file says. By
+    /// default it is one, unless `severity.unmatched` lowers it.
     pub fn deny_unmatched(mut self, yes: bool) -> Checker {
-        self.setup.settings.deny_unmatched = yes;
+        self.setup.settings.deny_unmatched = Some(yes);
         self
     }
 

@@ -135,9 +135,12 @@ pub struct RunArgs {
     /// Make every warning a violation
     #[arg(long)]
     deny_warnings: bool,
-    /// Make it a violation that no check matches a file
+    /// Fail a file that no check matches, whatever the rules file says
     #[arg(long)]
     deny_unmatched: bool,
+    /// Let a file pass that no check matches
+    #[arg(long, conflicts_with = "deny_unmatched")]
+    allow_unmatched: bool,
     /// The time that "now" and "today" in rules mean, in ISO 8601 [default: the clock]
     #[arg(long, value_name = "TIME")]
     now: Option<String>,
@@ -339,12 +342,14 @@ impl RunArgs {
             .no_config(self.no_config)
             .compare_text(self.compare == CompareAs::Text)
             .deny_warnings(self.deny_warnings)
-            .deny_unmatched(self.deny_unmatched)
             .prune_baseline(self.prune_baseline)
             .show_accepted(self.show_accepted)
             .fail_fast(self.fail_fast)
             .max_findings(self.max_findings)
             .allow_empty(self.allow_empty);
+        if self.deny_unmatched || self.allow_unmatched {
+            checker = checker.deny_unmatched(self.deny_unmatched);
+        }
         if let Some(path) = &self.config {
             checker = match &self.config_as {
                 Some(place) => checker.config_as(path, place),

@@ -63,6 +63,12 @@ impl FileChoice {
             && !self.exclude.matches(relative)
     }
 
+    /// Whether `exclude`, or a glob with `!`, is what keeps a path from matching.
+    pub(super) fn excludes(&self, relative: &Path) -> bool {
+        let Some(files) = &self.files else { return self.exclude.matches(relative) };
+        files.takes_back(relative) || (files.matches(relative) && self.exclude.matches(relative))
+    }
+
     /// Whether it names the path closely enough to bring its extension into the walk.
     pub(super) fn names(&self, relative: &Path) -> bool {
         self.files.as_ref().is_some_and(|files| files.names(relative))

@@ -51,6 +51,7 @@ pub(super) fn plan(
         entries.iter().map(|entry| entry.policy).chain(schemas.clone().map(|schema| schema.policy));
     Plan {
         checks_left_out: rules.map_or(0, |rules| rules.entries.len() - entries.len()),
+        is_unmatched: rules.is_some() && entries.is_empty() && schema.is_none(),
         severities: rules.map(|rules| rules.severities.clone()).unwrap_or_default(),
         baseline: rules.and_then(|rules| rules.baseline.clone()),
         config: rules

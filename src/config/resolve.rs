@@ -41,8 +41,8 @@ struct LoadedRules {
     file: Arc<RulesFile>,
     /// For each check that has matched a file, those of its globs that have.
     matched: Vec<Option<HashSet<usize>>>,
-    /// By the checks that they are made of.
-    plans: HashMap<Vec<usize>, Arc<Plan>>,
+    /// By the checks that they are made of, and whether the rules account for the file without any.
+    plans: HashMap<(Vec<usize>, bool), Arc<Plan>>,
 }
 
 pub(crate) struct Resolver<'a> {
@@ -235,17 +235,20 @@ impl<'a> Resolver<'a> {
                 globs.extend(files.matching(&relative));
             }
         }
-        let join = |matching: &Vec<usize>, schema: Option<&Schema>| {
+        let is_excused = matching.is_empty() && file.accounts_for(&relative);
+        let join = |matching: &[usize], schema: Option<&Schema>| {
             let entries: Vec<&Entry> = matching.iter().map(|&at| &file.entries[at]).collect();
-            Arc::new(join::plan(origins, Some(file), &entries, schema))
+            let mut plan = join::plan(origins, Some(file), &entries, schema);
+            plan.is_unmatched &= !is_excused;
+            Arc::new(plan)
         };
         Ok(resource.map(|resource| match resource {
             // A resource is one file, so no other shares its plan.
             Some(schema) => join(&matching, Some(schema)),
             None => Arc::clone(
                 plans
-                    .entry(matching)
-                    .or_insert_with_key(|matching| join(matching, self.schema.as_ref())),
+                    .entry((matching, is_excused))
+                    .or_insert_with_key(|(matching, _)| join(matching, self.schema.as_ref())),
             ),
         }))
     }

@@ -1,5 +1,6 @@
 //! A compiled `gridcheck.toml`: its top-level keys, and which of its checks apply to a path.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,8 @@ use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use super::mentions::{self, NamedLookup};
 use crate::document::{
-    Container, Document, GlobIndex, Globs, Mistake, Node, absolute, part_path, relative,
+    Container, Document, GlobIndex, Globs, Mistake, Node, absolute, file_on_disk, part_path,
+    relative,
 };
 use crate::engine::{Check, Mention, Scope};
 use crate::error::RulesError;
@@ -26,6 +28,8 @@ pub(crate) struct RulesFile {
     pub(super) entries: Vec<Entry>,
     index: GlobIndex,
     pub lookups: Vec<NamedLookup>,
+    /// The paths of `lookups`.
+    referred: HashSet<PathBuf>,
     /// Whether any check has `expect-files`.
     pub expects_files: bool,
 }
@@ -57,11 +61,13 @@ impl RulesFile {
             entries: Vec::new(),
             index: GlobIndex::default(),
             lookups: Vec::new(),
+            referred: HashSet::new(),
             expects_files: false,
         };
         let mut mentions = Vec::new();
         file.read(&mut mentions).map_err(|mistake| file.document.error(mistake))?;
         file.lookups = mentions::group(&file, mentions);
+        file.referred = file.lookups.iter().flat_map(|named| named.lookup.paths.clone()).collect();
         Ok(file)
     }
 
@@ -77,6 +83,18 @@ impl RulesFile {
         let mut found = self.index.candidates(relative);
         found.retain(|&at| self.entries[at].choice.matches(relative));
         found
+    }
+
+    /// Whether a file that no check matches was still thought of: a check excludes it, or a rule
+    /// refers to it.
+    pub(super) fn accounts_for(&self, relative: &Path) -> bool {
+        let mut candidates = self.index.candidates(relative).into_iter();
+        let mut globs = self.lookups.iter().filter_map(|named| named.globs.as_ref());
+        let path = absolute(&self.folder, relative);
+        candidates.any(|at| self.entries[at].choice.excludes(relative))
+            || self.referred.contains(&path)
+            || self.referred.contains(file_on_disk(&path))
+            || globs.any(|globs| globs.matches(relative))
     }
 
     /// Whether a check names the path closely enough to bring its extension into the walk.

@@ -150,6 +150,13 @@ impl Globs {
         self.decide(&self.matching(path))
     }
 
+    /// Whether a path would match, but for a negated glob.
+    pub(crate) fn takes_back(&self, path: &Path) -> bool {
+        let matching = self.matching(path);
+        let is_taken = self.takes_others || matching.iter().any(|&at| !self.traits[at].is_negated);
+        is_taken && !self.decide(&matching)
+    }
+
     /// The verdict on a path, from the globs [matching](Self::matching) it.
     fn decide(&self, matching: &[usize]) -> bool {
         matching.iter().max().map_or(self.takes_others, |&last| !self.traits[last].is_negated)

@@ -51,7 +51,7 @@ pub(crate) fn read_into(
     let settings = Settings {
         fail_fast: false,
         deny_warnings: false,
-        deny_unmatched: false,
+        deny_unmatched: Some(false),
         helpers: if settings.pool.is_some() { settings.helpers } else { 0 },
         ..settings.clone()
     };

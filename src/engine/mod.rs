@@ -95,7 +95,8 @@ pub(crate) struct Settings {
     pub fail_fast: bool,
     pub deny_warnings: bool,
     pub compares_text: bool,
-    pub deny_unmatched: bool,
+    /// Beats the rules file's `severity.unmatched`.
+    pub deny_unmatched: Option<bool>,
     /// Whether the table has no name of its own, as on standard input.
     pub is_unnamed: bool,
     /// What a baseline accepts. Only a run sets it, for one file.
@@ -130,7 +131,7 @@ impl Default for Settings {
             fail_fast: false,
             deny_warnings: false,
             compares_text: false,
-            deny_unmatched: false,
+            deny_unmatched: None,
             is_unnamed: false,
             known: None,
             shows_accepted: false,
@@ -239,7 +240,7 @@ fn check_as(
     });
     let mut result = outcome.unwrap_or_else(|stop| stopped(stop, None, plan, settings));
     result.config.clone_from(&plan.config);
-    result.unmatched = plan.is_unmatched();
+    result.unmatched = plan.is_unmatched;
     result
 }
 

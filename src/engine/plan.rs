@@ -24,6 +24,8 @@ pub(crate) struct Plan {
     pub circles: Vec<Circles>,
     /// How many checks of the rules file do not match.
     pub checks_left_out: usize,
+    /// Whether a rules file governs the file, and has nothing to say of it.
+    pub is_unmatched: bool,
     /// By rule id. `None` turns a rule off.
     pub severities: Vec<(String, Option<Severity>)>,
     /// The rules file, as results name it.
@@ -102,12 +104,6 @@ impl Plan {
     ) -> impl Iterator<Item = (usize, &'a dyn Rule)> + use<'a> {
         let (rules, is_survey) = (check.rules.iter().map(|rule| &**rule), self.is_survey);
         rules.enumerate().filter(move |(_, rule)| !is_survey || rule.fills_index())
-    }
-
-    /// Whether rules govern the file, but none of their checks matches it.
-    pub(crate) fn is_unmatched(&self) -> bool {
-        self.checks.is_empty()
-            || (self.config.is_some() && self.checks.iter().all(|check| check.is_audit))
     }
 }
 

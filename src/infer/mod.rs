@@ -123,7 +123,7 @@ pub(crate) fn infer(
     let first_files: Vec<&Path> = groups.iter().map(|group| &*group.paths[0]).collect();
     keys::propose_references(&mut drafts, &first_files);
 
-    let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out, path.is_dir());
+    let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out);
     let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, render)?;
     let near_misses = drafts.iter().flat_map(Draft::near_misses).collect();
     Ok(Inferred { rules: Some(rules), left_out, near_misses })

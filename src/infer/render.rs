@@ -10,11 +10,7 @@ const PREAMBLE: &str = "\
 ";
 const MAX_NAMED_FILES: usize = 20;
 
-pub(super) fn rules_file(
-    drafts: &[Draft],
-    left_out: &[(String, String)],
-    is_whole_folder: bool,
-) -> String {
+pub(super) fn rules_file(drafts: &[Draft], left_out: &[(String, String)]) -> String {
     let mut text = PREAMBLE.to_owned();
     if !left_out.is_empty() {
         text += "#\n# These files are malformed or unreadable, and had no say in the rules:\n";
@@ -24,9 +20,6 @@ pub(super) fn rules_file(
         if left_out.len() > MAX_NAMED_FILES {
             text += &format!("#   and {} more\n", left_out.len() - MAX_NAMED_FILES);
         }
-    }
-    if is_whole_folder {
-        text += "\nseverity.unmatched = \"error\"  # a new CSV, TSV or workbook that no check matches fails\n";
     }
     text.extend(drafts.iter().map(checks));
     text

@@ -140,9 +140,9 @@ fn checks_choose_parts_and_refer_to_them() {
         [
             "d.zip#x/clients.csv pass",
             "feb.xlsx#Orders fail",
-            "feb.xlsx#Renamed pass",
+            "feb.xlsx#Renamed fail",
             "jan.xlsx#Orders fail",
-            "jan.xlsx#Other pass"
+            "jan.xlsx#Other fail"
         ]
     );
     assert_eq!(run.results()[3]["by_rule"], json!({ "range": 1, "reference": 1 }));

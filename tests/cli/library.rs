@@ -138,5 +138,5 @@ fn getters_give_what_the_json_has() {
         Ok(())
     };
     let summary = Checker::new().rules(&rules).check_paths(["fixtures/passing"], each).unwrap();
-    assert_eq!((summary.unmatched(), summary.complete(), summary.by_rule().count()), (3, true, 0));
+    assert_eq!((summary.unmatched(), summary.complete(), summary.by_rule().count()), (3, true, 1));
 }

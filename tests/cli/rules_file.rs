@@ -62,7 +62,7 @@ fn an_idle_check_counts_only_when_its_whole_folder_was_walked() {
     assert_eq!(
         [&["kept"][..], &["kept/a.csv"], &["--exclude", "lost"]]
             .map(|args| sandbox.jsonl(args).code),
-        [0; 3]
+        [1; 3]
     );
 }
 

@@ -13,8 +13,8 @@ fn the_name_finds_the_rules_and_names_the_result() {
     let run =
         |args: &str| sandbox.shell(&format!("printf 'n\\n-1\\n' | gridcheck -f jsonl {args}"));
     assert_eq!(run("--stdin-name ./data/logs/a.csv").statuses(), ["data/logs/a.csv fail"]);
-    assert_eq!(run("- --stdin-name data/a.csv").statuses(), ["data/a.csv pass"]);
-    assert_eq!(run("- --stdin-name data/a.csv --deny-unmatched").statuses(), ["data/a.csv fail"]);
+    assert_eq!(run("- --stdin-name data/a.csv").statuses(), ["data/a.csv fail"]);
+    assert_eq!(run("- --stdin-name data/a.csv --allow-unmatched").statuses(), ["data/a.csv pass"]);
     let tabs = sandbox.shell("echo 1,2 | gridcheck -f jsonl --stdin-name a.tsv").results();
     sandbox.write("a.tsv", "1,2\n");
     assert_eq!(tabs, sandbox.jsonl(&["a.tsv"]).results());
@@ -24,13 +24,13 @@ fn the_name_finds_the_rules_and_names_the_result() {
 }
 
 #[test]
-fn data_with_no_name_is_warned_of_the_checks_that_it_misses() {
-    let sandbox = Sandbox::with(&[("gridcheck.toml", RULES)]);
+fn data_with_no_name_fails_if_it_misses_a_check() {
+    let sandbox = Sandbox::with(&[("gridcheck.toml", &format!("{RULES}\n[[check]]"))]);
     for path in ["-", "/dev/stdin"] {
         let line = format!("printf 'n\\n-1\\n' | gridcheck --config gridcheck.toml {path}");
         let run = sandbox.shell(&line);
-        assert!(run.code == 0 && run.stdout.contains("--stdin-name"), "{run:?}");
-        assert_eq!(sandbox.shell(&format!("{line} --deny-unmatched")).code, 1);
+        assert!(run.code == 1 && run.stdout.contains("--stdin-name"), "{run:?}");
+        assert_eq!(sandbox.shell(&format!("{line} --allow-unmatched")).code, 0);
     }
 }
 
