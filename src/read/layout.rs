@@ -44,14 +44,14 @@ pub(crate) struct Header {
     pub is_short: bool,
 }
 
-/// A guess that could hide a fault, and so calls for a warning.
+/// A guess or an option that could hide a fault, and so calls for a finding.
 #[derive(Clone, Debug)]
 pub(crate) enum Doubt {
     Title(SkippedLines),
     HeaderRows(SkippedLines),
     Units(SkippedLines),
-    /// `skip-after-header` skipped what looks like a row.
-    RowAsUnits(SkippedLines),
+    /// The option of this name skipped what looks like a row.
+    LostRow(&'static str, SkippedLines),
     /// Nearly every row is ragged. With the likely cause, and what mends it.
     MostlyRagged {
         cause: String,

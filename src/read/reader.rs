@@ -3,7 +3,7 @@
 use encoding_rs::UTF_8;
 
 use super::decode::{SAMPLE_BYTES, Text};
-use super::guess::Sample;
+use super::guess::{Sample, Skipped};
 use super::notes::NoteFinder;
 use super::{
     Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, SkippedNotes, Stop, Syntax,
@@ -69,25 +69,28 @@ impl<'a> BlockReader<'a> {
     ) -> Result<Layout, Stop> {
         let skipped = self.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
         let sample = self.sample()?;
-        if skipped == 0
+        if skipped.count == 0
             && let Some(other) = sniff::document(sample.text, sample.is_whole)
         {
             return Err(Stop::NotCsv(other.into()));
         }
-        let (layout, start) = guess::layout(&sample, skipped, expected, scratch);
+        let (layout, start) = guess::layout(&sample, &skipped, expected, scratch);
         self.begin(start, &layout);
         Ok(layout)
     }
 
-    /// Returns how many lines there were to skip.
-    fn skip_lines(&mut self, count: u64) -> Result<u64, Stop> {
-        let (mut skipped, mut at) = (0, 0);
-        while skipped < count && !(self.text.has_ended() && at == self.ahead.len()) {
+    fn skip_lines(&mut self, count: u64) -> Result<Skipped, Stop> {
+        let (mut skipped, mut at) = (Skipped::default(), 0);
+        while skipped.count < count && !(self.text.has_ended() && at == self.ahead.len()) {
             let (line, next) = first_line(&self.ahead[at..]);
             if line.len() > self.limits.row_bytes.max(SAMPLE_BYTES) {
                 return Err(Stop::RowTooLong);
             } else if at + next < self.ahead.len() || self.text.has_ended() {
-                (skipped, at) = (skipped + 1, at + next);
+                skipped.count += 1;
+                if !trim(line).is_empty() {
+                    skipped.last = Some((line.to_vec(), skipped.count));
+                }
+                at += next;
             } else {
                 self.ahead.remove(0..std::mem::take(&mut at));
                 self.text.fill(self.ahead, self.ahead.len() * 2 + SAMPLE_BYTES);

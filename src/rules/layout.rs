@@ -53,15 +53,14 @@ static SKIPPED_FOOTER: About = About::new(
 
 static SKIPPED_DATA: About = About::new(
     "skipped-data",
-    "The lines that `skip-after-header` and `skip-footer` skip do not look like rows.",
-    "A file that comes without its usual units or notes, or that was cut off, would otherwise lose rows unseen. A row of totals is no such row.",
+    "No line that looks like a row of the table is skipped.",
+    "A file that comes without the title, units or notes that its reading options expect, or that was cut off, would otherwise lose rows unseen. A row of totals is no such row.",
     Example::new(
         "skip-footer = 1",
         b"town,pupils\nAsh,120\nElm,80\nSource: county survey\n",
         b"town,pupils\nAsh,120\nElm,80\nOak,45\n",
     ),
-)
-.warning();
+);
 
 static MOSTLY_RAGGED: About = About::new(
     "mostly-ragged",
@@ -130,11 +129,10 @@ fn range(skipped: &SkippedLines) -> String {
 
 fn place(doubt: &Doubt, layout: &Layout) -> (&'static About, Position) {
     match doubt {
-        Doubt::Title(SkippedLines { position, .. }) | Doubt::CommentLikeRow { position, .. } => {
-            (&SKIPPED_TITLE, *position)
-        }
+        Doubt::Title(skipped) => (&SKIPPED_TITLE, skipped.position),
+        Doubt::CommentLikeRow { position, .. } => (&SKIPPED_DATA, *position),
         Doubt::HeaderRows(skipped) | Doubt::Units(skipped) => (&SKIPPED_ROWS, skipped.position),
-        Doubt::RowAsUnits(skipped) => (&SKIPPED_DATA, skipped.position),
+        Doubt::LostRow(_, skipped) => (&SKIPPED_DATA, skipped.position),
         Doubt::MostlyRagged { .. } => (&MOSTLY_RAGGED, Position::default()),
         Doubt::LoneName => {
             (&HEADER_NAME, layout.header.as_ref().map(|header| header.position).unwrap_or_default())
@@ -176,8 +174,8 @@ fn describe(doubt: &Doubt, layout: &Layout) -> (String, String) {
                 layout.skipped_after_header
             ),
         ),
-        Doubt::RowAsUnits(skipped) => {
-            describe_lost_row("skip-after-header", skipped.position.line, &skipped.text)
+        Doubt::LostRow(option, skipped) => {
+            describe_lost_row(option, skipped.position.line, &skipped.text)
         }
         Doubt::MostlyRagged { cause, mend } => {
             (format!("nearly every row is ragged: {cause}"), mend.clone())

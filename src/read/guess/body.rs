@@ -83,11 +83,11 @@ pub(super) enum Role {
 }
 
 impl<'a> Body<'a> {
-    /// `None` if no row of that `width` has two cells.
+    /// `None` if no row of that `width` has two cells, or its only one.
     pub(super) fn new(rows: SampleRows<'a>, width: usize) -> Option<Body<'a>> {
         let block = rows.block;
         let full = rows.records.iter().copied().filter(|&record| {
-            block.record(record).len() == width && block.filled_cells(record) >= 2
+            block.record(record).len() == width && block.filled_cells(record) >= width.clamp(1, 2)
         });
         let full: Vec<usize> = full.take(2 * ROWS_JUDGED).collect();
         let mut columns = vec![ColumnTally::default(); width];
@@ -105,6 +105,11 @@ impl<'a> Body<'a> {
             }
         }
         (!full.is_empty()).then_some(Body { block, width, columns })
+    }
+
+    /// The same body, to judge the records of another block.
+    pub(super) fn for_block(self, block: &Block) -> Body<'_> {
+        Body { block, width: self.width, columns: self.columns }
     }
 
     pub(super) fn has_values(&self) -> bool {
@@ -134,7 +139,9 @@ impl<'a> Body<'a> {
 
     pub(super) fn role(&self, record: usize) -> Role {
         let block = self.block;
-        if block.record(record).len() != self.width || block.filled_width(record) <= 1 {
+        if block.record(record).len() != self.width
+            || block.filled_width(record) < self.width.min(2)
+        {
             return Role::Aside;
         }
         if self.has_value(record) {

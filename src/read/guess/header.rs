@@ -1,9 +1,8 @@
 //! Settles which row, or which comment, names the columns.
 
-use super::body::Body;
 use super::table::Columns;
 use super::top::Top;
-use super::{Class, SampleRows, classify, comments, lossy};
+use super::{Class, SampleRows, classify, comments, lossy, lost_rows};
 use crate::read::{Block, Doubt, Header, Layout, Position, SkippedLines};
 use crate::value::trim;
 
@@ -123,16 +122,13 @@ fn skip_below_header<'a>(
     let skipped =
         data.records.partition_point(|&record| block.row(record) <= layout.last_skipped_row);
     if options.skip_after_header > Some(0) {
-        layout.doubts.extend(row_as_units(data, skipped));
+        layout.doubts.extend(lost_rows::under_header(data, skipped));
+    }
+    // Rules that name columns would miss them in a header that has taken in a row.
+    if options.header_rows > Some(1) && data.expected.names.is_empty() {
+        layout.doubts.extend(lost_rows::in_header(data, last));
     }
     data.from(skipped)
-}
-
-/// A pinned `skip-after-header` takes rows from a file that has no units.
-fn row_as_units(rows: SampleRows, skipped: usize) -> Option<Doubt> {
-    let body = Body::new(rows, rows.commonest_width()?)?;
-    let &record = rows.records[..skipped].iter().find(|&&record| body.is_mostly_values(record))?;
-    Some(Doubt::RowAsUnits(SkippedLines::new(rows.block, record, record)))
 }
 
 fn name_columns(data: SampleRows, header: &[usize]) -> (Columns, Vec<String>) {

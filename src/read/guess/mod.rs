@@ -7,6 +7,7 @@ mod decimal;
 mod delimiter;
 mod doubts;
 mod header;
+mod lost_rows;
 mod ragged;
 mod table;
 mod top;
@@ -30,11 +31,19 @@ pub(super) struct Sample<'a> {
     pub is_whole: bool,
 }
 
-/// The layout of a file of which `skipped` lines lie above `sample`, and the byte of the sample
+/// The lines above the sample, which `skip-lines` skipped.
+#[derive(Default)]
+pub(super) struct Skipped {
+    pub count: u64,
+    /// The last that is not blank, and its number.
+    pub last: Option<(Vec<u8>, u64)>,
+}
+
+/// The layout of a file of which the `skipped` lines lie above `sample`, and the byte of the sample
 /// at which its table starts.
 pub(super) fn layout(
     sample: &Sample,
-    skipped: u64,
+    skipped: &Skipped,
     expected: &Expectation,
     block: &mut Block,
 ) -> (Layout, usize) {
@@ -43,7 +52,8 @@ pub(super) fn layout(
     let declared = delimiter::declared(sample.text).filter(|_| !options.is_strict());
     let text = &sample.text[declared.map_or(0, |(_, len)| len)..];
     // A spreadsheet does not show the `sep=` line, so it is no row.
-    let top = Position { row: skipped + 1, line: skipped + 1 + u64::from(declared.is_some()) };
+    let row = skipped.count + 1;
+    let top = Position { row, line: row + u64::from(declared.is_some()) };
 
     let comments = split_below_comments(
         text,
@@ -68,11 +78,12 @@ pub(super) fn layout(
         .filter(|_| layout.origin == block.origin)
         .map(|(line, above)| (line, below(top, above)));
     let data = header::find_header(rows, found_top, comment, &mut layout);
+    layout.doubts.extend(lost_rows::above_table(rows, skipped, &layout));
     doubts::note_doubts(data, sample.is_whole, &mut layout);
     ragged::diagnose(rows, data, &text[comments.bytes..], &mut layout);
     if guesses_notes {
         layout.notes = note_signs(data, &layout);
-    } else if options.skip_footer > Some(0) && layout.width >= 2 {
+    } else if options.skip_footer > Some(0) {
         layout.notes = Some(NoteSigns::new(block, data.records, layout.width, true));
     }
 

@@ -39,6 +39,7 @@ impl Top {
         let bodies: Vec<Body> = [Some(width), last_width]
             .into_iter()
             .flatten()
+            .filter(|&width| width >= 2)
             .filter_map(|width| Body::new(rows, width))
             .collect();
         let by_shape = bodies.iter().flat_map(|body| Top::by_shape(rows, body)).flatten();

@@ -53,7 +53,7 @@ impl NoteSigns {
             own_marks: 0,
         };
         let mut text_surplus = [0i32; u64::BITS as usize];
-        let full = rows.iter().filter(|&&record| block.filled_cells(record) >= 2);
+        let full = rows.iter().filter(|&&record| block.filled_cells(record) >= width.clamp(1, 2));
         for (at, &record) in full.take(ROWS_JUDGED).enumerate() {
             signs.add_first_cell(trim(block.first_cell(record)));
             // A few rows tell what the other columns hold.
@@ -128,6 +128,8 @@ impl NoteSigns {
         let text = line.first();
         if names_a_trailer(text) || (self.could_be_note(line) && self.opens_notes(line, true)) {
             false
+        } else if self.width == 1 {
+            is_first && self.follows_values && classify(text.as_bytes()).is_typed()
         } else if line.cells.len() == 1 {
             is_first && (line.width > 1 || !is_ended) && text.contains(char::is_alphanumeric)
         } else {

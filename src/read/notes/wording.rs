@@ -68,12 +68,16 @@ pub(super) fn starts_with_label(text: &str, follows_blank: bool) -> bool {
         || text.starts_with('©')
 }
 
-/// Such as `Grand total` or `TRAILER`, which `--skip-footer` is meant for.
+/// Such as `Grand total` or `TRAILER`, which `--skip-footer` is meant for, but not `West End`.
 pub(super) fn names_a_trailer(text: &str) -> bool {
-    const WORDS: &str =
-        "total totals sum summe gesamt mean average count rows records trailer trl footer end eof";
-    text.split(|letter: char| !letter.is_alphabetic())
-        .any(|word| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    const FIRST: &str = "sum summe gesamt mean average trailer trl footer end eof";
+    const ANYWHERE: &str = "total totals count rows records";
+    let is_in =
+        |list: &str, word: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let mut words =
+        text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    words.clone().any(|word| is_in(ANYWHERE, word))
+        || words.next().is_some_and(|word| is_in(FIRST, word))
 }
 
 /// Whatever wrote the file may have broken off, and said so.
