@@ -12,8 +12,7 @@ static REPEATED_HEADER: About = About::new(
     "No data row repeats the header.",
     "This happens when one file is appended to another. The row is still checked as data.",
     Example::new("", b"crate,kg\nA,4.5\nB,5.1\n", b"crate,kg\nA,4.5\ncrate,kg\nB,5.1\n"),
-)
-.warning();
+);
 
 pub(super) struct HeaderOnce;
 
@@ -24,8 +23,8 @@ impl TableRule for HeaderOnce {
         else {
             return;
         };
-        let (block, last) = (rows.block, header.names.len() - 1);
-        let Some(&initial) = header.names[last].as_bytes().first() else { return };
+        let Some(last) = header.names.iter().rposition(|name| !name.is_empty()) else { return };
+        let (block, initial) = (rows.block, header.names[last].as_bytes()[0]);
         let (text, last_span) = (block.bytes(), block.spans_from(last));
         for row in &rows.records.good {
             let start = last_span(row.first_cell as usize).start;
@@ -34,7 +33,7 @@ impl TableRule for HeaderOnce {
                 rows.flag(
                     out,
                     &REPEATED_HEADER,
-                    Severity::Warning,
+                    Severity::Error,
                     row.record as usize,
                     None,
                     || {
