@@ -10,8 +10,12 @@ static ROUNDED_ID: About = About::new(
     "rounded-id",
     "No integer is written with an exponent, as a spreadsheet writes a long id.",
     "A spreadsheet saves the barcode 4006381333931 as `4.00638E+12`. That is still a whole number, but its last digits are lost.",
-    Example::new("column.barcode.type = \"integer\"", b"barcode\n4006381333931\n", b"barcode\n4.00638E+12\n"),
-).warning();
+    Example::new(
+        "column.barcode.type = \"integer\"",
+        b"barcode\n4006381333931\n",
+        b"barcode\n4.00638E+12\n",
+    ),
+);
 
 pub(super) struct RoundedIds;
 
@@ -33,10 +37,11 @@ impl TableRule for RoundedIds {
 
 /// For a cell that is meant to be an id.
 pub(super) fn flag_if_rounded(batch: &RowBatch, row: usize, column: usize, out: &mut Findings) {
+    // The claim is a weak one, so that it hides no wrong type.
     if hints::is_rounded_id(batch.cell(row, column).text())
         && out.claim_cell(batch.id(row, column), Severity::Warning)
     {
-        batch.warn(out, &ROUNDED_ID, row, column, |subject| {
+        batch.flag(out, &ROUNDED_ID, row, column, |subject| {
             Finding::new(format!("{subject} has an exponent, so its last digits may be lost"))
         });
     }

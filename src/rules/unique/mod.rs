@@ -82,7 +82,7 @@ impl Rule for Unique {
         match self {
             Unique::InRow => check_each_row(batch, out),
             Unique::Key(targets) => {
-                warn_of_rounded_ids(batch, &batch.all_columns(targets).unwrap_or_default(), out)
+                flag_rounded_ids(batch, &batch.all_columns(targets).unwrap_or_default(), out)
             }
             _ => {}
         }
@@ -124,7 +124,7 @@ fn check_each_row(batch: &RowBatch, out: &mut Findings) {
 }
 
 /// The first column of a key is taken to hold ids.
-fn warn_of_rounded_ids(batch: &RowBatch, columns: &[usize], out: &mut Findings) {
+fn flag_rounded_ids(batch: &RowBatch, columns: &[usize], out: &mut Findings) {
     let Some(&column) = columns.first() else { return };
     for (row, cell) in batch.present(column) {
         if hints::is_rounded_id(cell.text())
