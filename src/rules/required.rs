@@ -16,7 +16,7 @@ pub(super) const FAMILY: Family = Family {
 static REQUIRED: About = About::new(
     "required",
     "The cell has a value.",
-    "A cell is missing if it is one of the check's `missing` markers, which by default is only the empty cell. If the markers leave that out, an empty cell gets a warning.",
+    "A cell is missing if it is one of the check's `missing` markers, which by default is only the empty cell. An empty cell fails even if the markers leave it out.",
     Example::new("column.size.required = true", b"name,size\noak,3\n", b"name,size\noak,\n"),
 );
 
@@ -44,22 +44,12 @@ impl Rule for Required {
                     batch.flag(out, &REQUIRED, row, column, |_| lacks_value(row));
                 }
             }
-            // Markers that lack the empty cell make it a value, which is seldom meant.
+            // Markers that lack the empty cell make it a value, but not one that will do here.
             if batch.parser(column).parse(b"") != Value::Text {
                 continue;
             }
             for (row, _) in batch.present(column).filter(|(_, cell)| cell.text().is_empty()) {
-                if batch.check.missing.is_none() {
-                    batch.flag(out, &REQUIRED, row, column, |_| lacks_value(row));
-                } else {
-                    batch.warn(out, &REQUIRED, row, column, |_| {
-                        Finding::new(format!(
-                            "{} has an empty cell, which counts as a value",
-                            batch.title(column)
-                        ))
-                        .with_hint(Some("add \"\" to `missing`"))
-                    });
-                }
+                batch.flag(out, &REQUIRED, row, column, |_| lacks_value(row));
             }
         }
     }
