@@ -8,7 +8,7 @@ use super::known::digest_of;
 use super::row_keys::PreparedKeys;
 use super::{About, BoundCheck, Findings, Groups, IndexUse, KeyColumns, RowKeys, hints};
 use crate::read::{Block, DataRow, Position, Records};
-use crate::result::{Finding, Place, Severity};
+use crate::result::{Finding, Place};
 use crate::value::{Cell, Value};
 
 /// Rows are numbered from 0 within the batch, and columns from 0 as in the file.
@@ -137,7 +137,7 @@ impl<'a> RowBatch<'a> {
         build: impl FnOnce(String) -> Finding,
     ) {
         out.add(rule, self.row_number(row), column + 1, || {
-            self.finish(build(self.name_cell(row, column)), row, Some(column))
+            self.locate(build(self.name_cell(row, column)), row, Some(column))
         });
     }
 
@@ -151,7 +151,7 @@ impl<'a> RowBatch<'a> {
         column: usize,
         build: impl Fn(usize, String) -> Finding,
     ) {
-        let build = |row| self.finish(build(row, self.name_cell(row, column)), row, Some(column));
+        let build = |row| self.locate(build(row, self.name_cell(row, column)), row, Some(column));
         out.add_down(rule, column + 1, rows, |row| self.row_number(row), build);
     }
 
@@ -172,22 +172,6 @@ impl<'a> RowBatch<'a> {
         );
     }
 
-    /// Adds a doubt about a cell. It stays a warning whatever severity the check gives its rules.
-    pub(crate) fn warn(
-        &self,
-        out: &mut Findings,
-        rule: &'static About,
-        row: usize,
-        column: usize,
-        build: impl FnOnce(String) -> Finding,
-    ) {
-        let of_check = out.check_severity.take();
-        out.add_as(rule, Severity::Warning, self.row_number(row), column + 1, || {
-            self.finish(build(self.name_cell(row, column)), row, Some(column))
-        });
-        out.check_severity = of_check;
-    }
-
     /// Adds a finding about a whole row.
     pub(crate) fn flag_row(
         &self,
@@ -196,7 +180,7 @@ impl<'a> RowBatch<'a> {
         row: usize,
         build: impl FnOnce() -> Finding,
     ) {
-        out.add(rule, self.row_number(row), 0, || self.finish(build(), row, None));
+        out.add(rule, self.row_number(row), 0, || self.locate(build(), row, None));
     }
 
     #[cold]
@@ -204,8 +188,9 @@ impl<'a> RowBatch<'a> {
         self.subject(self.cell(row, column), column)
     }
 
+    /// Places a finding on a row or a cell, and adds the hints that they suggest.
     #[cold]
-    fn finish(&self, finding: Finding, row: usize, column: Option<usize>) -> Finding {
+    pub(crate) fn locate(&self, finding: Finding, row: usize, column: Option<usize>) -> Finding {
         let position = self.position(row, column.unwrap_or(0));
         let first_row = self.layout.first_row.map(|first| first.row);
         let is_about_first_row = first_row == Some(position.row)
