@@ -237,8 +237,7 @@ fn read_settings(node: &Node) -> Result<Check, Mistake> {
     Ok(check)
 }
 
-/// Blank rows are skipped, so they would get past `required` and `missing-share`. With those rules,
-/// a blank row is therefore a violation. An empty file is allowed if `grid.rows` allows 0 rows.
+/// An empty file is allowed if `grid.rows` allows 0 rows.
 fn read_policy(node: &Node, check: &Check) -> RowPolicy {
     let columns = entries_of(node, "column").chain(entries_of(node, "column-glob"));
     let mut sections = columns.map(|(_, column)| column).chain(node.get("cells"));
@@ -249,7 +248,7 @@ fn read_policy(node: &Node, check: &Check) -> RowPolicy {
     let rows = node.get("grid").and_then(|grid| grid.get("rows"));
     let fewest_rows = rows.map(|rows| rows.get("min").unwrap_or(rows).count());
     RowPolicy {
-        blank_rows_are_errors: requires_cells && check.severity != Some(Severity::Warning),
+        requires_cells: requires_cells && check.severity != Some(Severity::Warning),
         allows_empty_file: matches!(fewest_rows, Some(Ok(0))),
         ..RowPolicy::default()
     }

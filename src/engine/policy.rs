@@ -4,8 +4,8 @@
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RowPolicy {
     pub blank_rows_are_errors: bool,
-    /// Whether blank rows that are errors count below the last data row too.
-    pub counts_trailing_blank_rows: bool,
+    /// Whether a rule limits missing cells. In a table of one column, a blank row is such a cell.
+    pub requires_cells: bool,
     pub allows_header_only: bool,
     pub allows_empty_file: bool,
 }
@@ -15,8 +15,7 @@ impl RowPolicy {
     pub(crate) fn or(self, other: RowPolicy) -> RowPolicy {
         RowPolicy {
             blank_rows_are_errors: self.blank_rows_are_errors || other.blank_rows_are_errors,
-            counts_trailing_blank_rows: self.counts_trailing_blank_rows
-                || other.counts_trailing_blank_rows,
+            requires_cells: self.requires_cells || other.requires_cells,
             allows_header_only: self.allows_header_only || other.allows_header_only,
             allows_empty_file: self.allows_empty_file || other.allows_empty_file,
         }

@@ -11,6 +11,8 @@ pub(crate) struct Layout {
     pub notation: Notation,
     /// Where reading starts, below any comments and titles.
     pub origin: Position,
+    /// The blank line just above that, if it was skipped.
+    pub blank_above: Option<Position>,
     pub header: Option<Header>,
     /// How many rows the names take.
     pub header_rows: u64,
@@ -99,6 +101,7 @@ impl Layout {
             syntax: Syntax::CSV,
             notation: Notation::POINT,
             origin: Position { row: 1, line: 1 },
+            blank_above: None,
             header: None,
             header_rows: 0,
             skipped_after_header: 0,

@@ -1,6 +1,6 @@
 //! Blank rows.
 
-use crate::engine::{About, Example, Extent, Family, Findings, TableRows, TableRule};
+use crate::engine::{About, Example, Extent, Family, Findings, Table, TableRows, TableRule};
 use crate::result::{Finding, Severity};
 
 pub(super) const FAMILY: Family = Family { rules: &[&BLANK_ROW], ..Family::WITHOUT_KEYS };
@@ -8,13 +8,21 @@ pub(super) const FAMILY: Family = Family { rules: &[&BLANK_ROW], ..Family::WITHO
 static BLANK_ROW: About = About::new(
     "blank-row",
     "No blank row lies between data rows.",
-    "It is skipped, so the rows on either side are neighbours. Where any cell is `required` or a `missing-share` has a `max`, and under a Table Schema, it is a violation.",
+    "It is skipped, so the rows on either side are neighbours. In a table of one column it may be an empty cell, so there it is a violation if a cell is `required` or a `missing-share` has a `max`. Under a Table Schema it always is.",
     Example::new("", b"1,2\n1,2\n", b"1,2\n\n1,2\n"),
 ).warning();
 
 pub(super) struct BlankRows;
 
 impl TableRule for BlankRows {
+    fn check_header(&self, table: &Table, out: &mut Findings) {
+        if let Some(at) = table.layout.blank_above
+            && table.layout.header.is_none()
+            && hides_empty_cells(table)
+        {
+            out.add_as(&BLANK_ROW, Severity::Error, at.row, 0, || describe(table).on_line(at.line));
+        }
+    }
     fn check_in_order<'a>(
         &self,
         rows: &TableRows,
@@ -22,20 +30,28 @@ impl TableRule for BlankRows {
         out: &mut Findings<'a>,
         held: &mut Findings<'a>,
     ) {
-        let policy = rows.table.plan.policy;
-        let is_error = policy.blank_rows_are_errors;
+        let is_error =
+            rows.table.plan.policy.blank_rows_are_errors || hides_empty_cells(rows.table);
         let severity = if is_error { Severity::Error } else { Severity::Warning };
         let data = rows.records.data_ends();
         for &record in &rows.records.blank {
             let is_below_data = before.rows > 0 || data.is_some_and(|(first, _)| first < record);
             if is_below_data || (is_error && rows.table.layout.header.is_some()) {
-                let counts_now = data.is_some_and(|(_, last)| record < last)
-                    || (is_error && policy.counts_trailing_blank_rows);
+                let counts_now = is_error || data.is_some_and(|(_, last)| record < last);
                 let out = if counts_now { &mut *out } else { &mut *held };
                 rows.flag(out, &BLANK_ROW, severity, record as usize, None, || {
-                    Finding::new("this row is blank")
+                    describe(rows.table)
                 });
             }
         }
     }
+}
+
+fn hides_empty_cells(table: &Table) -> bool {
+    table.plan.policy.requires_cells && table.layout.width == 1
+}
+
+fn describe(table: &Table) -> Finding {
+    let hint = "in a table of one column, a blank line is an empty cell; fill it in or remove it";
+    Finding::new("this row is blank").with_hint(hides_empty_cells(table).then_some(hint))
 }

@@ -81,10 +81,5 @@ fn standard_options(schema: &Node) -> ReadOptions {
 
 /// As in Frictionless, a table may have no rows, and a blank row counts wherever it is.
 fn standard_policy(blank_rows_are_errors: bool) -> RowPolicy {
-    RowPolicy {
-        blank_rows_are_errors,
-        counts_trailing_blank_rows: true,
-        allows_header_only: true,
-        allows_empty_file: false,
-    }
+    RowPolicy { blank_rows_are_errors, allows_header_only: true, ..RowPolicy::default() }
 }

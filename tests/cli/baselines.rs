@@ -96,7 +96,7 @@ fn what_could_not_be_read_is_neither_accepted_nor_fixed() {
 fn every_fault_of_a_large_file_counts_whatever_the_options() {
     let blanks = "\n".repeat(70_000);
     let text = format!("name,n\n{}{blanks}{}", "elm,-1\n".repeat(40_000), "oak,1\n".repeat(40_000));
-    let sandbox = recorded(&format!("{RULES}column.name.required = true"), &[("a.csv", &text)]);
+    let sandbox = recorded(&format!("severity.blank-row = 'error'\n{RULES}"), &[("a.csv", &text)]);
     assert_eq!(paths(&sandbox).len(), 2);
     for args in [&["-j1", "--max-findings", "1"][..], &["-j4"], &["--fail-fast"]] {
         assert_eq!(counts(&sandbox, args), [0, 110_000, 0]);

@@ -64,6 +64,9 @@ pub(super) fn layout(
     );
     block.origin = below(top, comments.lines);
     layout.origin = block.origin;
+    if comments.last.is_none() && comments.lines > 0 {
+        layout.blank_above = Some(below(top, comments.lines - 1));
+    }
     layout.notation = decimal::notation(&text[comments.bytes..], block, &layout.syntax, options);
 
     let records = trusted_records(block, options);
