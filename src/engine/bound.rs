@@ -43,7 +43,7 @@ impl<'a> BoundCheck<'a> {
         self.found()[at].is_some() || self.each_match(at).len() > 0
     }
 
-    /// Whether `when` selects no rows because the file lacks a column that it asks about.
+    /// Whether the file lacks a column that `when` asks about.
     pub(crate) fn lacks_when_column(&self) -> bool {
         let listed = self.check.when.iter().map(|(target, _)| target);
         listed.chain(&self.check.when_columns).any(|&target| self.columns(target).is_empty())

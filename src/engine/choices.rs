@@ -39,6 +39,11 @@ impl Choices {
         Choices { listed, by_kind: Cache::default() }
     }
 
+    /// Whether the empty cell is listed, for which an absent column stands.
+    pub(crate) fn has_empty(&self) -> bool {
+        self.listed.iter().any(|literal| literal.cell.raw.is_empty())
+    }
+
     pub(crate) fn as_kind(&self, kind: &Kind) -> Arc<ChoiceSet> {
         self.by_kind.get(kind, || {
             ChoiceSet::new(self.listed.iter().map(|literal| literal.as_kind(kind).into()).collect())

@@ -34,9 +34,10 @@ impl Groups {
         }
     }
 
-    /// What tells the groups of a check apart, if it has any.
+    /// What tells the groups of a check apart, if it has any. An absent column tells none apart.
     pub(super) fn key_of(bound: &BoundCheck) -> Option<KeyColumns> {
-        let columns = bound.all_columns(&bound.check.group_by)?;
+        let targets = bound.check.group_by.iter();
+        let columns: Vec<usize> = targets.flat_map(|&target| bound.columns(target)).collect();
         (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps: true })
     }
 

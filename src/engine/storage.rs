@@ -51,8 +51,10 @@ impl BatchStorage {
         let (mut selection, mut key): (Vec<u32>, _) = ((0..all.len() as u32).collect(), Vec::new());
         for (target, choices) in &bound.check.when {
             let Some(column) = bound.columns(*target).next() else {
-                selection.clear();
-                break;
+                if !choices.has_empty() {
+                    selection.clear();
+                }
+                continue;
             };
             let choices = choices.as_kind(bound.parser(column).kind);
             selection

@@ -42,10 +42,6 @@ struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     fn new(bound: BoundCheck<'a>, plan: &Plan) -> Memory<'a> {
-        // Without its groups, a rule would compare rows that have nothing to do with each other.
-        if bound.all_columns(&bound.check.group_by).is_none() {
-            return Memory { trackers: Vec::new(), groups: None };
-        }
         let rules = plan.rules_of(bound.check);
         let trackers: Vec<_> =
             rules.filter_map(|(place, rule)| Some((place, rule.tracker()?))).collect();

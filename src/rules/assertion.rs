@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::columns::fails_for_lack;
 use crate::document::{Mistake, Node};
 use crate::engine::{
     About, Check, ColumnRef, Example, Family, Findings, Groups, Key, RowBatch, Rule, Scope,
@@ -9,7 +10,7 @@ use crate::engine::{
 };
 use crate::expression::{Answer, Evaluation, Expression, VariableCells};
 use crate::result::Finding;
-use crate::value::{DateFormat, Decimal, Kind, OwnedCell, Value};
+use crate::value::{Cell, DateFormat, Decimal, Kind, OwnedCell, Value};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&ASSERT, &WHEN],
@@ -85,19 +86,31 @@ impl Formula {
         Ok(Formula { expression, columns })
     }
 
-    /// For an expression without `above`. `None` if the file lacks one of its columns.
+    /// Each variable's column, if the file has it. `None` if it fails for lacking one.
+    fn columns(&self, batch: &RowBatch, out: &mut Findings) -> Option<Vec<Option<usize>>> {
+        let found = self.columns.iter().map(|&target| batch.columns(target).next());
+        (!fails_for_lack(batch, &self.columns, out)).then(|| found.collect())
+    }
+
+    /// For an expression without `above`.
     fn on<'a>(
         &'a self,
         batch: &'a RowBatch,
         tolerance: Option<&'a Decimal>,
+        out: &mut Findings,
     ) -> Option<Evaluation<'a>> {
-        let columns = batch.all_columns(&self.columns)?;
+        let columns = self.columns(batch, out)?;
         let variables = columns.into_iter().map(|column| cells(batch, column)).collect();
         Some(Evaluation::new(&self.expression, variables, batch.len(), tolerance))
     }
 }
 
-fn cells<'a>(batch: &'a RowBatch, column: usize) -> VariableCells<'a> {
+/// An absent column is null in every row.
+fn cells<'a>(batch: &'a RowBatch, column: Option<usize>) -> VariableCells<'a> {
+    let Some(column) = column else {
+        let values = vec![Value::Missing; batch.len()].into();
+        return VariableCells { kind: &Kind::Sortable, values, raw: Box::new(|_| &[]) };
+    };
     VariableCells {
         kind: batch.parser(column).kind,
         values: Cow::Borrowed(batch.values(column)),
@@ -126,7 +139,7 @@ struct Assertion(Formula);
 
 impl Rule for Assertion {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
-        let Some(evaluation) = self.0.on(batch, batch.tolerance()) else { return };
+        let Some(evaluation) = self.0.on(batch, batch.tolerance(), out) else { return };
         evaluation.for_each_untrue(|row, answer| {
             if breaks_assertion(answer) {
                 batch.flag_row(out, &ASSERT, row, || explain(&evaluation, batch, row));
@@ -139,7 +152,7 @@ struct When(Formula);
 
 impl Rule for When {
     fn select(&self, all: &RowBatch, selection: &mut Vec<u32>, out: &mut Findings) {
-        let Some(evaluation) = self.0.on(all, None) else { return selection.clear() };
+        let Some(evaluation) = self.0.on(all, None, out) else { return selection.clear() };
         let mut is_selected = vec![true; all.len()];
         evaluation.for_each_untrue(|row, answer| {
             is_selected[row] = false;
@@ -218,10 +231,18 @@ impl RowsAbove<'_> {
         }
     }
 
-    fn judge(&self, batch: &RowBatch, sequence: &Sequence, columns: &[usize], out: &mut Findings) {
+    fn judge(
+        &self,
+        batch: &RowBatch,
+        sequence: &Sequence,
+        columns: &[Option<usize>],
+        out: &mut Findings,
+    ) {
         let expression = &self.formula.expression;
         let variables = columns.iter().enumerate().map(|(variable, &column)| {
-            if expression.variables[variable].is_above {
+            if let Some(column) = column
+                && expression.variables[variable].is_above
+            {
                 self.cells_above(batch, sequence.groups, variable, column)
             } else {
                 cells(batch, column)
@@ -242,8 +263,10 @@ impl RowsAbove<'_> {
         });
     }
 
-    fn remember(&mut self, batch: &RowBatch, row: usize, group: usize, columns: &[usize]) {
-        let cells = columns.iter().map(|&column| batch.cell(row, column).into()).collect();
+    fn remember(&mut self, batch: &RowBatch, row: usize, group: usize, columns: &[Option<usize>]) {
+        let null = Cell { value: Value::Missing, raw: &[] };
+        let cell = |column: &Option<usize>| column.map_or(null, |column| batch.cell(row, column));
+        let cells = columns.iter().map(|column| cell(column).into()).collect();
         self.last_rows[group] = Some(LastRow { number: batch.row_number(row), cells });
     }
 }
@@ -251,7 +274,10 @@ impl RowsAbove<'_> {
 impl Tracker for RowsAbove<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
         let Some(last) = batch.len().checked_sub(1) else { return };
-        let Some(columns) = batch.all_columns(&self.formula.columns) else { return };
+        let Some(columns) = self.formula.columns(batch, out) else { return };
+        if fails_for_lack(batch, &batch.check.group_by, out) {
+            return;
+        }
         self.last_rows.resize_with(sequence.groups.map_or(1, Groups::len), || None);
         self.judge(batch, sequence, &columns, out);
         let Some(groups) = sequence.groups else { return self.remember(batch, last, 0, &columns) };
@@ -260,7 +286,7 @@ impl Tracker for RowsAbove<'_> {
         }
         for &row in &groups.starts {
             let size = |&column| size_of::<OwnedCell>() + batch.raw(row, column).len().max(16);
-            self.bytes += size_of::<LastRow>() + columns.iter().map(size).sum::<usize>();
+            self.bytes += size_of::<LastRow>() + columns.iter().flatten().map(size).sum::<usize>();
         }
     }
 

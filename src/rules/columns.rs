@@ -8,7 +8,7 @@ use crate::engine::{
     Table, TableRule, hints,
 };
 use crate::read::Layout;
-use crate::result::Finding;
+use crate::result::{Finding, Severity};
 use crate::value::{Cell, Kind, Value};
 use crate::words::{counted, nearest, quoted};
 
@@ -66,17 +66,24 @@ fn read_optional(section: &mut Section) -> Result<(), Mistake> {
     let ColumnRef::Column(at) = section.target else {
         return Err(node.mistake("`optional` belongs under `column.NAME`, and not under `cells`"));
     };
-    if !node.switch()? {
-        return Ok(());
+    if node.switch()? {
+        section.check.optional.insert(at);
     }
-    // Without its groups a check remembers no rows, so even `unique` would pass unseen.
-    if section.check.group_by.contains(&section.target) {
-        return Err(node
-            .mistake("a column in `group-by` cannot be optional")
-            .help("give the files that lack it a [[check]] of their own"));
-    }
-    section.check.optional.insert(at);
     Ok(())
+}
+
+/// Whether the file fails because it lacks one of `targets`. The rules on them then stay silent, as
+/// that finding says all. Any other absent column is null.
+pub(super) fn fails_for_lack(
+    bound: &BoundCheck,
+    targets: &[ColumnRef],
+    out: &mut Findings,
+) -> bool {
+    let is_lacking = |target: &ColumnRef| match *target {
+        ColumnRef::Column(at) => !bound.has(at) && !bound.check.optional.contains(&at),
+        ColumnRef::Cells => false,
+    };
+    targets.iter().any(is_lacking) && out.severity_of(&MISSING_COLUMN) == Some(Severity::Error)
 }
 
 /// Reports each absent column once, however many checks name it.

@@ -6,6 +6,7 @@ use super::relation::{Relation, Sifted};
 use crate::engine::{Findings, Groups, RowBatch, Sequence, Tracker};
 use crate::read::Position;
 use crate::result::Place;
+use crate::rules::columns::fails_for_lack;
 use crate::value::{Cell, Value};
 
 pub(super) struct Below<'a> {
@@ -136,7 +137,7 @@ impl<'a> Below<'a> {
 impl Tracker for Below<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
         let is_alone = batch.len() == 1 && sequence.is_last && self.ends.is_empty();
-        if batch.len() == 0 || is_alone {
+        if batch.len() == 0 || is_alone || fails_for_lack(batch, &batch.check.group_by, out) {
             return;
         }
         let columns = batch.columns(self.rule.target);

@@ -183,13 +183,14 @@ impl Limit {
 
 impl Rule for Statistics {
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(ColumnMemories { rule: self, columns: Vec::new() }))
+        Some(Box::new(ColumnMemories { rule: self, columns: Vec::new(), has_rows: false }))
     }
 }
 
 struct ColumnMemories<'a> {
     rule: &'a Statistics,
     columns: Vec<ColumnMemory>,
+    has_rows: bool,
 }
 
 impl ColumnMemories<'_> {
@@ -205,13 +206,14 @@ impl ColumnMemories<'_> {
 
 impl Tracker for ColumnMemories<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
+        self.has_rows |= batch.len() > 0;
         for (column, memory) in self.by_column(batch) {
             memory.add(batch, column);
         }
     }
 
     fn finish(&mut self, bound: &BoundCheck, _: bool, out: &mut Findings) {
-        if bound.lacks_when_column() {
+        if bound.lacks_when_column() && !self.has_rows {
             return;
         }
         let limits = &self.rule.limits;
