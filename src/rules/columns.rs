@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::document::Mistake;
 use crate::engine::{
     About, BoundCheck, ColumnRef, Example, Family, Findings, Key, Rule, Scope, Section, Selector,
@@ -34,7 +36,7 @@ pub(super) const FAMILY: Family = Family {
 pub(crate) static MISSING_COLUMN: About = About::new(
     "missing-column",
     "Every column that a rule names is in the file.",
-    "Names match exactly first, and then ignoring letter case and outer spaces. The rules on a missing column are skipped. A `column-glob` must match at least one column. `optional = true` lets a file lack the column.",
+    "Names match exactly first, and then ignoring letter case and outer spaces. The rules on a missing column are skipped. A `column-glob` must match at least one column. `optional = true` lets a file lack the column, unless another name in the header nearly spells it.",
     Example::new("column.price.min = 0", b"item,price\noak,3\n", b"item,prise\noak,3\n"),
 );
 
@@ -121,10 +123,51 @@ impl TableRule for NamedColumns {
             }
         }
         report_missing(names, out);
+        table.checks().for_each(|bound| report_misspelt_optional(&bound, out));
         if reported.is_empty() {
             report_row_as_header(table, out);
         }
     }
+}
+
+/// A misspelt optional column would look absent, and so escape its rules.
+fn report_misspelt_optional(bound: &BoundCheck, out: &mut Findings) {
+    out.check_severity = bound.check.severity;
+    for (at, column) in bound.check.columns.iter().enumerate() {
+        let Selector::Name(name) = &column.selector else { continue };
+        if bound.has(at) || !bound.check.optional.contains(&at) {
+            continue;
+        }
+        let mut names = bound.layout.names().iter().enumerate();
+        let Some((column, near)) =
+            names.find(|&(column, near)| !bound.is_named(column) && nearly_spells(near, name))
+        else {
+            continue;
+        };
+        bound.flag_header(out, &MISSING_COLUMN, Some(column), || {
+            let (name, near) = (quoted(name.as_bytes()), quoted(near.as_bytes()));
+            Finding::new(format!("there is no column {name}, but {near} nearly spells it"))
+                .with_hint(Some(format!(
+                    "if it is another column, add column.{near} = {{}} to the check"
+                )))
+        });
+    }
+}
+
+/// Whether two names differ only in the marks between their words, or by a slip of the hand.
+/// `line1` is not `line2`, and in a short name every letter counts.
+fn nearly_spells(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|name| {
+        name.nfkd().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase()
+    });
+    let digits = |name: &str| name.replace(|c: char| !c.is_numeric(), "");
+    let slips = match a.chars().count().max(b.chars().count()) {
+        0 => return false,
+        1..=3 => 0,
+        4..=11 => 1,
+        _ => 2,
+    };
+    digits(&a) == digits(&b) && strsim::osa_distance(&a, &b) <= slips
 }
 
 fn report_position(bound: &BoundCheck, at: usize, out: &mut Findings) {
