@@ -3,7 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Cache;
-use crate::value::{Cell, Decimal, KeyMap, Kind, OwnedCell, Value, parse_boolean};
+use crate::document::{Mistake, Node};
+use crate::value::{
+    Cell, Decimal, KeyMap, Kind, Missing, Notation, OwnedCell, Parser, Value, parse_boolean,
+};
 
 /// A value that cells are compared with.
 pub(crate) struct Literal {
@@ -11,9 +14,14 @@ pub(crate) struct Literal {
     pub cell: OwnedCell,
     /// Whether it keeps that reading, whichever type its column turns out to have.
     pub is_final: bool,
+    /// Whether it was written as a string, which also stands for any cell that is spelled so.
+    pub is_quoted: bool,
 }
 
 impl Literal {
+    pub(crate) fn read(node: &Node) -> Result<Literal, Mistake> {
+        Ok(Literal { cell: node.untyped_cell()?, is_final: false, is_quoted: node.text().is_ok() })
+    }
     /// The value as a cell of type `kind`. A date may be written the ISO way whatever the column's
     /// format, and a number always has a decimal point.
     pub(crate) fn as_kind(&self, kind: &Kind) -> Cell<'_> {
@@ -31,12 +39,12 @@ impl Literal {
 /// The values as they are listed. Another check may give their column its type.
 pub(crate) struct Choices {
     listed: Vec<Literal>,
-    by_kind: Cache<Kind, ChoiceSet>,
+    by_reading: Cache<(Kind, Notation), ChoiceSet>,
 }
 
 impl Choices {
     pub(crate) fn new(listed: Vec<Literal>) -> Choices {
-        Choices { listed, by_kind: Cache::default() }
+        Choices { listed, by_reading: Cache::default() }
     }
 
     /// Whether the empty cell is listed, for which an absent column stands.
@@ -44,20 +52,24 @@ impl Choices {
         self.listed.iter().any(|literal| literal.cell.raw.is_empty())
     }
 
-    pub(crate) fn as_kind(&self, kind: &Kind) -> Arc<ChoiceSet> {
-        self.by_kind.get(kind, || {
-            ChoiceSet::new(self.listed.iter().map(|literal| literal.as_kind(kind).into()).collect())
-        })
+    /// The values, for the cells that `parser` reads.
+    pub(crate) fn for_parser(&self, parser: Parser) -> Arc<ChoiceSet> {
+        let parser = Parser { missing: &Missing::NONE, ..parser };
+        let reading = (parser.kind.clone(), parser.notation);
+        self.by_reading.get(&reading, || ChoiceSet::new(&self.listed, parser))
     }
 }
 
-/// The values as cells of one type.
+/// The values as cells of one type and notation.
 pub(crate) struct ChoiceSet {
     /// Those that are numbers, sorted, once a tolerance needs them.
     numbers: OnceLock<Vec<Decimal>>,
     pub listed: Vec<OwnedCell>,
     /// Most cells are spelled just as they are listed, and need no key.
     spellings: KeyMap<()>,
+    /// The first eight of those, packed as `RowBatch::word` packs cells. One that is absent or too
+    /// long is 0, which no cell is.
+    pub first_words: [u64; 8],
     keys: KeyMap<()>,
     has_booleans: bool,
     has_numbers: bool,
@@ -67,37 +79,32 @@ pub(crate) struct ChoiceSet {
 }
 
 impl ChoiceSet {
-    fn new(listed: Vec<OwnedCell>) -> ChoiceSet {
+    fn new(literals: &[Literal], parser: Parser) -> ChoiceSet {
+        let (mut listed, mut spelled) = (Vec::<OwnedCell>::new(), Vec::new());
         let (mut spellings, mut keys) = (KeyMap::default(), KeyMap::default());
-        for choice in &listed {
-            let mut key = Vec::new();
-            choice.cell().write_key(&mut key);
+        for literal in literals {
+            let (choice, mut key) = (literal.as_kind(parser.kind), Vec::new());
+            choice.write_key(&mut key);
             keys.get_or_add(&key, || ());
-            spellings.get_or_add(choice.cell().text(), || ());
+            // Where points separate thousands, the cell `1.125` is not the number 1.125.
+            let as_data = Cell { value: parser.parse(choice.raw), ..choice };
+            if literal.is_quoted || !choice.value.is_number() || as_data.equals(choice, None) {
+                spellings.get_or_add(choice.text(), || ());
+                spelled.push(choice.text());
+            }
+            listed.push(choice.into());
         }
         ChoiceSet {
+            first_words: std::array::from_fn(|at| spelled.get(at).map_or(0, |text| word(text))),
             has_booleans: listed.iter().any(|choice| matches!(choice.value, Value::Boolean(_))),
             has_numbers: listed.iter().any(|choice| choice.value.is_number()),
             is_ascii: listed.iter().all(|choice| choice.raw.is_ascii()),
-            lengths: listed.iter().fold(0, |all, choice| all | length_bit(choice.cell().text())),
+            lengths: spelled.iter().fold(0, |all, text| all | length_bit(text)),
             listed,
             spellings,
             keys,
             numbers: OnceLock::new(),
         }
-    }
-
-    /// The first eight choices, packed as `RowBatch::word` packs cells. A choice that is absent or
-    /// too long is 0, which no cell is.
-    pub(crate) fn first_words(&self) -> [u64; 8] {
-        std::array::from_fn(|at| {
-            let text = self
-                .listed
-                .get(at)
-                .map(|choice| choice.cell().text())
-                .filter(|text| text.len() <= 8 && !text.contains(&0));
-            text.unwrap_or_default().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-        })
     }
 
     /// `key` is scratch space.
@@ -137,6 +144,13 @@ impl ChoiceSet {
         let first = numbers.get(numbers.partition_point(|choice| *choice < lowest));
         first.is_some_and(|choice| *choice <= number.plus(tolerance))
     }
+}
+
+fn word(text: &[u8]) -> u64 {
+    if text.len() > 8 || text.contains(&0) {
+        return 0;
+    }
+    text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 #[inline]

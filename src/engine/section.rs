@@ -87,9 +87,9 @@ impl<'a> Section<'a> {
 
     /// A value that cells are compared with, read as the target's cells are.
     pub(crate) fn literal(&mut self, node: &Node) -> Result<Literal, Mistake> {
-        let untyped = Literal { cell: node.untyped_cell()?, is_final: false };
+        let untyped = Literal::read(node)?;
         let Some(kind) = self.declared() else { return Ok(untyped) };
-        Ok(Literal { cell: untyped.as_kind(&kind).into(), is_final: false })
+        Ok(Literal { cell: untyped.as_kind(&kind).into(), ..untyped })
     }
 
     /// The type with a `format` that some other check of the rules file declares for the target.

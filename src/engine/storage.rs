@@ -56,7 +56,7 @@ impl BatchStorage {
                 }
                 continue;
             };
-            let choices = choices.as_kind(bound.parser(column).kind);
+            let choices = choices.for_parser(bound.parser(column));
             selection
                 .retain(|&row| choices.contains(all.cell(row as usize, column), None, &mut key));
         }

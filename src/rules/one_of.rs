@@ -60,8 +60,8 @@ impl Rule for OneOf {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         let (mut key, mut rows) = (Vec::new(), Vec::new());
         for column in batch.columns(self.target) {
-            let choices = self.choices.as_kind(batch.parser(column).kind);
-            let words = choices.first_words();
+            let choices = self.choices.for_parser(batch.parser(column));
+            let words = choices.first_words;
             // Looking at every word costs less than the branches that a search would mispredict.
             let is_listed = |word: u64| {
                 words.iter().fold(false, |is_found, &listed| is_found | (listed == word))

@@ -75,7 +75,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         let mut limit = section.literal(node)?.cell;
         if matches!(limit.value, Value::Text | Value::Boolean(_)) {
             // A date may be written in the format that another check declares.
-            let untyped = Literal { cell: node.untyped_cell()?, is_final: false };
+            let untyped = Literal::read(node)?;
             let kind = section.declared_elsewhere().filter(|kind| matches!(kind, Kind::Moment(..)));
             limit = untyped.as_kind(kind.unwrap_or(&Kind::Untyped)).into();
         }

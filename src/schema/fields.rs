@@ -176,7 +176,7 @@ impl SchemaField<'_> {
             let mut listed = Vec::new();
             for item in list.list()? {
                 let cell = self.literal(item.get("value").unwrap_or(item))?;
-                listed.push(Literal { cell, is_final: true });
+                listed.push(Literal { cell, is_final: true, is_quoted: item.text().is_ok() });
             }
             check.add(OneOf { target: self.target, choices: Choices::new(listed) });
         }
