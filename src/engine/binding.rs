@@ -137,6 +137,11 @@ impl<'a> Binding<'a> {
         })
     }
 
+    /// Each column that a check reads, with the type that it is read as.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = (usize, &Kind)> {
+        self.slots.iter().flatten().map(|(column, reading)| (*column, reading.kind))
+    }
+
     pub(crate) fn is_named(&self, column: usize) -> bool {
         self.is_named.get(column) == Some(&true)
     }

@@ -71,7 +71,7 @@ use pipeline::{Pipeline, Workspace};
 pub(crate) use plan::{Check, Column, ColumnRef, Passed, Plan, Selector, Typing};
 pub(crate) use policy::RowPolicy;
 pub(crate) use row_keys::{KeyColumns, RowKeys};
-pub(crate) use rule::{Rule, TableRule, Tracker};
+pub(crate) use rule::{Rule, TableRule, TableTracker, Tracker};
 pub(crate) use section::{DeclaredTypes, Section};
 pub(crate) use sink::{RowSink, Verdicts};
 pub(crate) use table::{Extent, Table, TableRows};

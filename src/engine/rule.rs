@@ -61,6 +61,13 @@ pub(crate) trait Tracker: Send {
     }
 }
 
+/// The part of a [`TableRule`] that sees a file's blocks in order.
+pub(crate) trait TableTracker: Send {
+    fn check(&mut self, rows: &TableRows);
+
+    fn finish(&mut self, table: &Table, out: &mut Findings);
+}
+
 /// A rule that every table is held to, whatever its checks are. It sees all checks at once, and
 /// also the records that are no rows. It fills in the steps that it needs.
 pub(crate) trait TableRule: Sync {
@@ -81,6 +88,11 @@ pub(crate) trait TableRule: Sync {
         _out: &mut Findings<'a>,
         _held: &mut Findings<'a>,
     ) {
+    }
+
+    /// The state for one file, if the rule must remember earlier rows.
+    fn tracker(&self, _table: &Table) -> Option<Box<dyn TableTracker>> {
+        None
     }
 
     /// Runs once, after the last block.

@@ -7,7 +7,7 @@ use super::pipeline::Worker;
 use super::sieve::Sieve;
 use super::{
     BoundCheck, Context, Extent, Findings, Groups, Plan, Room, RowSink, Sequence, TableRows,
-    Tracker, stopped,
+    TableTracker, Tracker, stopped,
 };
 use crate::read::{BlockReader, TextEncoding};
 use crate::result::{FailureKind, FileResult, Finding};
@@ -20,6 +20,7 @@ pub(super) struct Tally<'a> {
     held: Findings<'a>,
     /// One for each check.
     memories: Vec<Memory<'a>>,
+    table_trackers: Vec<Box<dyn TableTracker>>,
     sinks: Vec<&'a mut dyn RowSink>,
     sieve: Option<Box<Sieve<'a>>>,
     /// The last block's violations, if rows are written out.
@@ -66,6 +67,13 @@ impl<'a> Tally<'a> {
                 .table
                 .checks()
                 .map(|bound| Memory::new(bound, context.table.plan))
+                .collect(),
+            table_trackers: context
+                .table
+                .plan
+                .table_rules
+                .iter()
+                .filter_map(|rule| rule.tracker(context.table))
                 .collect(),
             sinks,
             sieve: context.has_sieve.then(|| Box::new(Sieve::new(context))),
@@ -163,6 +171,7 @@ impl<'a> Tally<'a> {
         for rule in table.plan.table_rules {
             rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
         }
+        self.table_trackers.iter_mut().for_each(|tracker| tracker.check(&rows));
         self.sift(&mut out, Some(&rows));
         memory += self.sieve.as_ref().map_or(0, |sieve| sieve.memory());
         for sink in &mut self.sinks {
@@ -319,6 +328,7 @@ impl<'a> Tally<'a> {
         let (table, extent) = (self.context.table, &self.extent);
         let mut out = self.context.new_findings(&Room::default());
         table.plan.table_rules.iter().for_each(|rule| rule.check_end(table, extent, &mut out));
+        self.table_trackers.iter_mut().for_each(|tracker| tracker.finish(table, &mut out));
         if table.layout.width > 0 && (extent.rows > 0 || table.may_be_empty()) {
             for (at, (bound, memory)) in table.checks().zip(&mut self.memories).enumerate() {
                 out.check_severity = bound.check.severity;

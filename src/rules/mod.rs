@@ -40,6 +40,7 @@ mod sum;
 pub(crate) mod suspect;
 mod symmetric;
 mod text_order;
+mod thousands;
 pub(crate) mod types;
 pub(crate) mod unique;
 mod unmatched;
@@ -62,6 +63,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &assertion::FAMILY,
     &text_order::FAMILY,
     &rounded_id::FAMILY,
+    &thousands::FAMILY,
     &sum::FAMILY,
     &statistic::FAMILY,
     &shape::FAMILY,
@@ -101,6 +103,7 @@ pub(crate) const TABLE_RULES: &[&dyn TableRule] = &[
     &columns::NamedColumns,
     &types::Types,
     &rounded_id::RoundedIds,
+    &thousands::ClearMarks,
     &unmatched::Matched,
     &statistic::HasValues,
 ];
