@@ -24,6 +24,7 @@ pub(super) fn not_a_date(
     past_midnight(text, form, format)
         .or_else(|| unknown_zone(text, form, format))
         .or_else(|| other_spelling(text, form))
+        .or_else(|| other_language(text, form, format))
         .or_else(|| serial_number(text, form))
         .or_else(|| no_such_date(text, format))
 }
@@ -98,6 +99,23 @@ fn other_spelling(text: &str, form: Option<Form>) -> Option<String> {
         .collect();
     (!fitting.is_empty())
         .then(|| format!("if all dates are spelled so, set format = {}", fitting.join(" or ")))
+}
+
+/// For a date that would be read if its words were English.
+fn other_language(text: &str, form: Option<Form>, format: &DateFormat) -> Option<String> {
+    const ENGLISH: &str = "january february march april may june july august september october november december monday tuesday wednesday thursday friday saturday sunday utc gmt";
+    let is_english =
+        |word: &str| ENGLISH.split(' ').any(|name| name.starts_with(&word.to_lowercase()));
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    let word = words.find(|word| word.chars().count() >= 3 && !is_english(word))?;
+    let in_english = text.replace(&format!("{word}."), word).replace(word, "May");
+    let is_date = match format.format() {
+        Some(pattern) => ["%b", "%B", "%h"].iter().any(|month| pattern.contains(month)),
+        None => other_spelling(&in_english, form).is_some(),
+    };
+    (is_date && text.contains(|c: char| c.is_ascii_digit())).then(|| {
+format!("names of months and days are read only in English, and \"{word}\" may be another language; export the dates as numbers")
+})
 }
 
 /// For a count of days, as spreadsheets keep dates, or of seconds, as Unix does.
