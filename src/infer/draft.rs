@@ -126,6 +126,8 @@ pub(super) enum Subject {
 pub(super) struct Draft {
     pub comment: String,
     pub files: Vec<String>,
+    /// The value of `expect-files`.
+    pub expected: Option<String>,
     pub options: Vec<(String, String)>,
     pub markers: BTreeSet<String>,
     /// The further markers of single columns.

@@ -9,6 +9,7 @@ mod codes;
 mod columns;
 mod draft;
 mod evidence;
+mod expected;
 mod folders;
 mod globs;
 mod groups;
@@ -104,7 +105,7 @@ pub(crate) fn infer(
     if groups.is_empty() {
         return Ok(Inferred { rules: None, left_out, near_misses: Vec::new() });
     }
-    let below = |group: &Group| {
+    let below = |group: &Group| -> Vec<PathBuf> {
         group
             .paths
             .iter()
@@ -114,7 +115,9 @@ pub(crate) fn infer(
     let files = globs::for_groups(&groups.iter().map(below).collect::<Vec<_>>());
     let propose = |(group, files): (&mut Group, _)| {
         let (samples, evidence) = group.study_with_amounts(&setup)?;
-        Ok(Draft::propose(group, &samples, &evidence, files, told))
+        let mut draft = Draft::propose(group, &samples, &evidence, files, told);
+        draft.expected = expected::propose(&below(group));
+        Ok(draft)
     };
     let mut drafts = pool.install(|| {
         groups.par_iter_mut().zip(files).map(propose).collect::<Result<Vec<_>, Error>>()

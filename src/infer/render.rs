@@ -26,15 +26,9 @@ pub(super) fn rules_file(drafts: &[Draft], left_out: &[(String, String)]) -> Str
 }
 
 fn checks(draft: &Draft) -> String {
-    let files = match &draft.files[..] {
-        many if many.len() > 3 => {
-            let lines: String =
-                many.iter().map(|glob| format!("    {},\n", string(glob))).collect();
-            format!("[\n{lines}]")
-        }
-        few => one_or_list(few),
-    };
+    let files = if let [one] = &draft.files[..] { string(one) } else { long_list(&draft.files) };
     let mut text = format!("\n# {}\n[[check]]\nfiles = {files}\n", draft.comment);
+    text.extend(draft.expected.iter().map(|files| format!("expect-files = {files}\n")));
     text.extend(draft.options.iter().map(|(name, value)| format!("{name} = {value}\n")));
     if !draft.markers.is_empty() {
         text += &format!("{}\n", missing(draft, &[]));
@@ -128,6 +122,15 @@ fn missing(draft: &Draft, placeholders: &[String]) -> String {
 
 pub(super) fn list(texts: &[impl AsRef<str>]) -> String {
     format!("[{}]", texts.iter().map(|text| string(text.as_ref())).collect::<Vec<_>>().join(", "))
+}
+
+/// With one item on each line, if there are many.
+pub(super) fn long_list(texts: &[String]) -> String {
+    if texts.len() <= 3 {
+        return list(texts);
+    }
+    let lines: String = texts.iter().map(|text| format!("    {},\n", string(text))).collect();
+    format!("[\n{lines}]")
 }
 
 pub(super) fn one_or_list(texts: &[String]) -> String {

@@ -14,7 +14,7 @@ mod today;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use pieces::NamePiece;
+use pieces::{NamePiece, PieceKind};
 use spelling::{Leeway, Varying};
 use today::TodaysFiles;
 
@@ -32,6 +32,22 @@ pub(super) fn for_groups(groups: &[Vec<PathBuf>]) -> Vec<Vec<String>> {
         heirs::hand_down(&search.split_series, groups, &search.today, &mut globs);
     }
     globs
+}
+
+/// Whether a path has a date or a hash in it, and so names one delivery of many.
+pub(super) fn is_dated(path: &Path) -> bool {
+    const PERIODS: [&str; 7] = ["day", "week", "wk", "kw", "month", "quarter", "q"];
+    let path = path.to_string_lossy();
+    let mut pieces = pieces::cut(&path);
+    pieces.retain(|piece| piece.kind != PieceKind::Gap);
+    let is_number = |piece: &NamePiece| piece.kind == PieceKind::Number;
+    let is_period = |piece: &NamePiece| PERIODS.contains(&&*piece.text.to_lowercase());
+    pieces.iter().any(|piece| {
+        piece.is_date()
+            || piece.kind == PieceKind::Hash
+            || (is_number(piece) && piece.text.len() >= 6)
+    }) || pieces.windows(2).any(|pair| is_period(&pair[0]) && is_number(&pair[1]))
+        || pieces.windows(3).any(|three| three.iter().all(is_number))
 }
 
 /// A glob that is the same for paths that differ only in their dates and numbers.
