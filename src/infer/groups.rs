@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::amounts::Amounts;
@@ -10,7 +10,7 @@ use super::evidence::Evidence;
 use super::sample::PLACING_OPTIONS;
 use super::{FileSample, Traits};
 use crate::batch::Setup;
-use crate::document::shown;
+use crate::document::{RULES_FILE, file_on_disk, shown, without_dots};
 use crate::error::Error;
 use crate::result::{FileResult, Finding, Place, Severity};
 use crate::source::Source;
@@ -124,28 +124,49 @@ impl Group {
     }
 }
 
-/// Also lists the files that are malformed or unreadable, and why.
+/// The files that have no say in the rules.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    /// Those that are malformed or unreadable, and why.
+    pub files: Vec<(String, String)>,
+    /// The folders that the rules would not reach.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+/// The highest folder between `top` and `file` that has rules of its own, or is another repository.
+fn folder_apart<'a>(file: &'a Path, top: &Path) -> Option<&'a Path> {
+    let depth = file.strip_prefix(top).ok()?.components().count();
+    let between = file.ancestors().take(depth).skip(1);
+    between
+        .filter(|folder| [RULES_FILE, ".git"].iter().any(|name| folder.join(name).exists()))
+        .last()
+}
 pub(super) fn find(
     setup: &Setup,
     path: &Path,
-    left_out: &mut Vec<(String, String)>,
+    left_out: &mut LeftOut,
 ) -> Result<Vec<Group>, Error> {
     let mut walk = Walk::new(&[path.into()], &setup.selection, &setup.settings, &setup.origins)?;
     let (mut groups, mut by_key, mut kept_bytes) = (Vec::<Group>::new(), HashMap::new(), 0);
     loop {
         let jobs = std::iter::from_fn(|| walk.next().transpose())
             .take(FILES_A_THREAD * rayon::current_num_threads());
-        let jobs = jobs.collect::<Result<Vec<_>, _>>()?;
+        let mut jobs = jobs.collect::<Result<Vec<_>, _>>()?;
         if jobs.is_empty() {
             return Ok(groups);
         }
+        jobs.retain(|job| {
+            let apart = folder_apart(file_on_disk(job.source.name()), &without_dots(path));
+            left_out.folders.extend(apart.map(Into::into));
+            apart.is_none()
+        });
         let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, setup)).collect();
         setup.settings.cancel.check()?;
         for (path, outcome) in read {
             let (sample, evidence, traits) = match outcome {
                 Ok(sampled) => sampled,
                 Err(why) => {
-                    left_out.push((shown(path), why));
+                    left_out.files.push((shown(path), why));
                     continue;
                 }
             };

@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use draft::Draft;
-use groups::Group;
+use groups::{Group, LeftOut};
 use matrix::Traits;
 use rayon::prelude::*;
 use sample::FileSample;
@@ -93,7 +93,7 @@ pub(crate) fn infer(
         selection: Selection { opens_containers: true, ..setup.selection.clone() },
         ..setup.clone()
     };
-    let mut left_out = Vec::new();
+    let mut left_out = LeftOut::default();
     let pool = setup.thread_pool()?;
     let mut groups = pool.install(|| {
         let groups = groups::find(&setup, path, &mut left_out)?;
@@ -102,8 +102,8 @@ pub(crate) fn infer(
             split.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
         )
     })?;
-    if groups.is_empty() {
-        return Ok(Inferred { rules: None, left_out, near_misses: Vec::new() });
+    if groups.is_empty() && left_out.folders.is_empty() {
+        return Ok(Inferred { rules: None, left_out: left_out.files, near_misses: Vec::new() });
     }
     let below = |group: &Group| -> Vec<PathBuf> {
         group
@@ -129,7 +129,7 @@ pub(crate) fn infer(
     let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out);
     let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, render)?;
     let near_misses = drafts.iter().flat_map(Draft::near_misses).collect();
-    Ok(Inferred { rules: Some(rules), left_out, near_misses })
+    Ok(Inferred { rules: Some(rules), left_out: left_out.files, near_misses })
 }
 
 fn weaken_until_true(

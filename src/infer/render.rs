@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::draft::{Claim, Draft, Subject};
+use super::groups::LeftOut;
+use crate::document::shown;
 
 const PREAMBLE: &str = "\
 # Proposed by `gridcheck init`. Every rule holds for today's data, and leaves room for tomorrow's.
@@ -10,18 +12,31 @@ const PREAMBLE: &str = "\
 ";
 const MAX_NAMED_FILES: usize = 20;
 
-pub(super) fn rules_file(drafts: &[Draft], left_out: &[(String, String)]) -> String {
+pub(super) fn rules_file(drafts: &[Draft], left_out: &LeftOut) -> String {
+    let files: Vec<String> = left_out.files.iter().map(|(path, _)| path.clone()).collect();
+    let folders: Vec<String> = left_out.folders.iter().map(shown).collect();
     let mut text = PREAMBLE.to_owned();
-    if !left_out.is_empty() {
-        text += "#\n# These files are malformed or unreadable, and had no say in the rules:\n";
-        for (path, _) in left_out.iter().take(MAX_NAMED_FILES) {
-            text += &format!("#   {}\n", path.escape_debug());
-        }
-        if left_out.len() > MAX_NAMED_FILES {
-            text += &format!("#   and {} more\n", left_out.len() - MAX_NAMED_FILES);
-        }
-    }
+    text +=
+        &comment("These files are malformed or unreadable, and had no say in the rules", &files);
+    text += &comment(
+        "These folders have rules or a repository of their own, and were left out",
+        &folders,
+    );
     text.extend(drafts.iter().map(checks));
+    text
+}
+
+fn comment(heading: &str, paths: &[String]) -> String {
+    if paths.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("#\n# {heading}:\n");
+    for path in paths.iter().take(MAX_NAMED_FILES) {
+        text += &format!("#   {}\n", path.escape_debug());
+    }
+    if paths.len() > MAX_NAMED_FILES {
+        text += &format!("#   and {} more\n", paths.len() - MAX_NAMED_FILES);
+    }
     text
 }
 

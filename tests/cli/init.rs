@@ -222,3 +222,13 @@ fn a_file_that_is_no_part_of_a_dated_series_must_stay() {
         assert!(run.stdout.contains("[expect-files]") && run.stdout.ends_with("1\n"), "{run:?}");
     }
 }
+
+#[test]
+fn a_folder_with_rules_of_its_own_is_left_to_them() {
+    let sandbox = Sandbox::with(&[("data/x.csv", "k,n\na,1\nb,2\n")]);
+    assert_eq!(sandbox.shell("gridcheck init data && gridcheck init . && gridcheck").code, 0);
+    sandbox.write("tmp/y.csv", "p,q\nc,3\nd,4\n");
+    let run = sandbox.shell("gridcheck init --force . && gridcheck -q && cat gridcheck.toml");
+    assert!(run.code == 0 && run.stdout.contains("#   data\n"), "{run:?}");
+    assert_eq!(run.stdout.matches("[[check]]").count(), 1);
+}
