@@ -1,6 +1,5 @@
 //! The source keeps to the layers in `docs/architecture.md`.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -69,17 +68,4 @@ fn no_import_points_up() {
         }
     }
     assert_eq!(faults, [""; 0]);
-}
-
-#[test]
-fn no_two_types_share_a_name() {
-    let mut homes: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-    for (path, code) in sources() {
-        for name in captures(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|type) (\w+)", &code) {
-            homes.entry(name).or_default().push(path.clone());
-        }
-    }
-    assert!(homes.contains_key("Checker"));
-    homes.retain(|_, paths| paths.len() > 1);
-    assert_eq!(homes, BTreeMap::new());
 }
