@@ -70,7 +70,9 @@ fn describe(id: &str) -> Value {
 impl Writer for Sarif {
     fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
         self.unlisted = self.unlisted.saturating_add(result.unlisted());
-        for finding in words::findings(result).iter() {
+        let findings = words::findings(result);
+        // GitHub opens an alert for every result, even for one that is marked as suppressed.
+        for finding in findings.iter().filter(|finding| finding.severity != Severity::Accepted) {
             self.offered += 1;
             let kept = if finding.severity == Severity::Error {
                 &mut self.errors
@@ -80,11 +82,7 @@ impl Writer for Sarif {
             if kept.len() < MAX_RESULTS {
                 // A region's columns count characters, and ours count cells, so they stay in the message.
                 let place = json!({ "artifactLocation": { "uri": uri(result.file()) }, "region": { "startLine": words::line_in_file(result, finding).unwrap_or(1) } });
-                let mut entry = json!({ "ruleId": finding.rule, "level": finding.severity.name(), "message": message(&words::annotation(result, finding)), "locations": [{ "physicalLocation": place }] });
-                if finding.severity == Severity::Accepted {
-                    entry["level"] = "note".into();
-                    entry["suppressions"] = json!([{ "kind": "external" }]);
-                }
+                let entry = json!({ "ruleId": finding.rule, "level": finding.severity.name(), "message": message(&words::annotation(result, finding)), "locations": [{ "physicalLocation": place }] });
                 kept.push(entry);
             }
         }

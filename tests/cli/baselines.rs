@@ -194,7 +194,7 @@ fn nothing_but_a_baseline_is_written_over() {
 }
 
 #[test]
-fn every_format_shows_accepted_faults_when_asked() {
+fn every_format_but_sarif_shows_accepted_faults_when_asked() {
     let sandbox = recorded(RULES, &[("a.csv", "name,n\nelm,-77\n")]);
     for format in Format::all().map(Format::name) {
         let run =
@@ -202,7 +202,11 @@ fn every_format_shows_accepted_faults_when_asked() {
         let (hidden, shown) = (run(&[]), run(&["--show-accepted"]));
         assert_eq!((hidden.code, shown.code), (0, 0));
         assert!(!hidden.stdout.contains("-77"), "{format}");
-        assert!(shown.stdout.contains("-77") && shown.stdout.contains("accepted"), "{format}");
+        if format == "sarif" {
+            assert!(shown.stdout.contains(r#""results":[]"#), "{shown:?}");
+        } else {
+            assert!(shown.stdout.contains("-77") && shown.stdout.contains("accepted"), "{format}");
+        }
     }
 }
 
