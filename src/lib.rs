@@ -26,6 +26,7 @@
 //! The library never prints or exits. What is wrong with one file is in that file's result; an
 //! [`Error`] is what ends a whole run.
 
+mod atomic;
 mod baseline;
 mod batch;
 mod cancel;
@@ -55,6 +56,7 @@ mod value;
 mod walk;
 mod words;
 
+pub use atomic::AtomicFile;
 pub use cancel::Cancel;
 pub use checker::{Checker, Rules};
 pub use error::{Error, RulesError};

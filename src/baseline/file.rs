@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::BaselineMode;
 use super::text::{self, Entries};
+use crate::atomic::AtomicFile;
 use crate::document::{DESCRIPTOR, RULES_FILE, is_closed_data, is_table_name};
 use crate::error::Error;
 
@@ -45,7 +46,7 @@ impl BaselineFile {
 
     /// Finds out now, and not after a long run, whether it can be written.
     pub(super) fn check_writable(&self) -> Result<(), Error> {
-        let target = self.target();
+        let target = AtomicFile::destination(&self.path);
         let is_input = |path: &Path| {
             is_table_name(path)
                 || is_closed_data(path)
@@ -57,19 +58,12 @@ impl BaselineFile {
                 "has the name of a table or of rules; choose one such as gridcheck.baseline",
             ));
         }
-        tempfile::tempfile_in(target.parent().unwrap_or(&target))
-            .map(drop)
-            .map_err(|error| self.error(format!("cannot be written: {error}")))
-    }
-
-    /// A link stays a link.
-    fn target(&self) -> PathBuf {
-        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+        Ok(AtomicFile::create(&self.path).map(drop)?)
     }
 
     /// Reads the file anew, lets `change` alter it, and replaces it in one step.
     pub(super) fn update(&self, change: impl FnOnce(&mut Entries)) -> Result<(), Error> {
-        let target = self.target();
+        let target = AtomicFile::destination(&self.path);
         let folder = target.parent().unwrap_or(&target);
         // Shards that run side by side take turns, on systems that can lock a folder.
         let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
@@ -79,19 +73,8 @@ impl BaselineFile {
         if fs::read(&target).is_ok_and(|earlier| earlier == text.as_bytes()) {
             return Ok(());
         }
-        replace(&target, folder, &text)
-            .map_err(|error| self.error(format!("cannot be written: {error}")))
+        let mut file = AtomicFile::create(&self.path)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.commit()?)
     }
-}
-
-fn replace(target: &Path, folder: &Path, text: &str) -> io::Result<()> {
-    let mut new = tempfile::Builder::new()
-        .prefix(".gridcheck")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(earlier) = target.metadata() {
-        new.as_file().set_permissions(earlier.permissions())?;
-    }
-    new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    new.persist(target).map(drop).map_err(|failure| failure.error)
 }

@@ -1,7 +1,6 @@
 //! Arguments in; reports, messages and an exit code out.
 
 mod args;
-mod atomic;
 mod git;
 mod list;
 mod man;
@@ -15,9 +14,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use args::{Cli, Command, InputArgs, OutputArgs};
-use atomic::{AtomicFile, destination};
 use clap::{CommandFactory, Parser};
-use gridcheck::{Error, Format, Progress, Status};
+use gridcheck::{AtomicFile, Error, Format, Progress, Status};
 use outputs::Outputs;
 use terminal::say;
 
@@ -46,7 +44,7 @@ fn dispatch(mut cli: Cli) -> Result<Status, Error> {
         }
         Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),
         Some(Command::Report { files, output }) => {
-            let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None)?;
+            let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None, None)?;
             let summary = gridcheck::merge(&files, |result| outputs.add(&result))?;
             return outputs.finish(&summary);
         }
@@ -80,14 +78,6 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
     } else if paths.is_empty() && run.files_from.is_none() {
         paths.push(".".into());
     }
-    if let Some(baseline) = &run.write_baseline
-        && outputs::paths(&output).any(|report| destination(report) == destination(baseline))
-    {
-        return Err(Error::Usage(format!(
-            "{} is both the baseline and a report",
-            baseline.display()
-        )));
-    }
     let output = OutputArgs { is_unfolded: run.max_findings == 0, ..output };
     let progress = Arc::new(Progress::default());
     let mut checker = run.apply(input.checker()?)?.progress(Arc::clone(&progress));
@@ -101,8 +91,8 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
     }
     let has_bar =
         !(output.no_progress || output.quiet || (reads_stdin && io::stdin().is_terminal()));
-    let mut outputs =
-        Outputs::open(&output, &Vec::from_iter(run.inputs()), has_bar.then_some(progress))?;
+    let (inputs, baseline) = (Vec::from_iter(run.inputs()), run.write_baseline.as_deref());
+    let mut outputs = Outputs::open(&output, &inputs, baseline, has_bar.then_some(progress))?;
     let summary = checker.check_paths(&paths, |result| outputs.add(&result))?;
     outputs.finish(&summary)
 }
@@ -112,10 +102,20 @@ fn init(path: &Path, force: bool, input: &InputArgs) -> Result<Status, Error> {
     let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     let target = folder.join("gridcheck.toml");
     let shown = target.strip_prefix(".").unwrap_or(&target).display();
-    if !force && target.symlink_metadata().is_ok() {
-        return Err(Error::Usage(format!("{shown} already exists; --force replaces it")));
-    }
+    let refuse_to_replace = || {
+        let why = if target.is_symlink() {
+            "is a link, and `init` does not replace the file that it leads to; remove the link"
+        } else if !force && target.exists() {
+            "already exists; --force replaces it"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(format!("{shown} {why}")))
+    };
+    refuse_to_replace()?;
     let (rules, near_misses) = infer(path, input)?;
+    // Someone may have saved rules while the data was read.
+    refuse_to_replace()?;
     let mut file = AtomicFile::create(&target)?;
     file.write_all(rules.as_bytes())?;
     file.commit()?;

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ColorChoice;
-use gridcheck::{Error, FileResult, Format, Progress, Report, Status, Summary};
+use gridcheck::{AtomicFile, Error, FileResult, Format, Progress, Report, Status, Summary};
 
 use super::args::OutputArgs;
-use super::atomic::{AtomicFile, destination};
 use super::protect;
 use super::terminal::{Terminal, say};
 
@@ -30,11 +29,18 @@ pub fn paths(output: &OutputArgs) -> impl Iterator<Item = &Path> {
     all(output).filter_map(|(_, path)| path)
 }
 
-fn refuse_shared_places(output: &OutputArgs) -> Result<(), Error> {
+/// Fails if two reports, or a report and the `baseline` that is to be written, have one place.
+fn refuse_shared_places(output: &OutputArgs, baseline: Option<&Path>) -> Result<(), Error> {
+    // The shell may have sent standard output to a file that a flag names too.
+    let stdout = Path::new("/dev/stdout").canonicalize().ok().filter(|file| file.is_file());
+    let baseline = baseline.map(AtomicFile::destination);
     let mut taken = Vec::new();
-    for place in all(output).map(|(_, path)| path.map(destination)) {
-        if taken.contains(&place) && place.as_deref() != Some(Path::new("/dev/null")) {
-            let name = place.map_or("standard output".into(), |path| path.display().to_string());
+    for (_, path) in all(output) {
+        let place = path.map(AtomicFile::destination).or_else(|| stdout.clone());
+        let name = place.as_ref().map_or("standard output".into(), |path| path.to_string_lossy());
+        if place.is_some() && place == baseline {
+            return Err(Error::Usage(format!("{name} is both the baseline and a report")));
+        } else if taken.contains(&place) && name != "/dev/null" {
             return Err(Error::Usage(format!("two reports would go to {name}")));
         }
         taken.push(place);
@@ -42,15 +48,25 @@ fn refuse_shared_places(output: &OutputArgs) -> Result<(), Error> {
     Ok(())
 }
 
+/// All commands of a step in GitHub Actions share its job summary, so that one is added to.
+fn create(path: &Path) -> io::Result<AtomicFile> {
+    let file = AtomicFile::create(path)?;
+    let is_summary = std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| {
+        AtomicFile::destination(Path::new(&summary)) == AtomicFile::destination(path)
+    });
+    Ok(if is_summary { file.appending() } else { file })
+}
+
 impl Outputs {
-    /// No report may replace one of `inputs`. With `progress`, a terminal shows a bar.
+    /// No report may replace one of `inputs`, or the new `baseline`. With `progress`, a terminal shows a bar.
     pub fn open(
         output: &OutputArgs,
         inputs: &[&PathBuf],
+        baseline: Option<&Path>,
         progress: Option<Arc<Progress>>,
     ) -> Result<Outputs, Error> {
         paths(output).try_for_each(|path| protect::check_target(path, inputs))?;
-        refuse_shared_places(output)?;
+        refuse_shared_places(output, baseline)?;
         let wants_color = |is_stdout: bool| match output.color {
             ColorChoice::Auto => {
                 is_stdout
@@ -69,7 +85,7 @@ impl Outputs {
                 (output.quiet && at == 0, wants_color(path.is_none()) && at == 0);
             match path {
                 Some(path) => outputs.in_files.push(
-                    Report::new(format, AtomicFile::create(path)?)
+                    Report::new(format, create(path)?)
                         .verbose(output.verbose)
                         .unfolded(output.is_unfolded)
                         .quiet(is_quiet)

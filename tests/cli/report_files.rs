@@ -126,3 +126,21 @@ fn a_job_summary_keeps_its_earlier_text() {
     let text = sandbox.read("summary");
     assert!(text.starts_with("earlier\n") && text.matches("\n## gridcheck").count() == 2);
 }
+
+#[test]
+fn standard_output_counts_as_the_file_that_it_is_sent_to() {
+    let sandbox = Sandbox::with(&[("a.csv", "1,1\n")]);
+    for flag in ["--report jsonl=out", "--write-baseline out"] {
+        let run = sandbox.shell(&format!("gridcheck {flag} > out"));
+        assert!(run.code == 2 && run.stderr.contains("report"), "{flag}: {run:?}");
+    }
+    assert_eq!(sandbox.shell("gridcheck -o out > out").code, 1);
+}
+
+#[test]
+fn init_does_not_write_through_a_link() {
+    let sandbox = Sandbox::with(&[("in/a.csv", "k,n\na,1\nb,2\n"), ("shared.toml", "# mine")]);
+    let run = sandbox.shell("ln -s ../shared.toml in/gridcheck.toml; gridcheck init --force in");
+    assert!(run.code == 2 && run.stderr.contains("is a link"), "{run:?}");
+    assert_eq!(sandbox.read("shared.toml"), "# mine");
+}
