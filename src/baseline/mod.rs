@@ -6,18 +6,18 @@
 mod file;
 mod text;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use file::BaselineFile;
 use text::Entries;
 
-use crate::document::{absolute, relative, shown, shown_from, split_part};
+use crate::document::{absolute, relative, shown, shown_from};
 use crate::engine::{FaultCounts, KnownFaults, Plan};
 use crate::error::Error;
+use crate::presence::{Finder, Presence};
 use crate::result::Summary;
-use crate::source::{ContainerLimits, Part};
+use crate::source::ContainerLimits;
 
 /// What a run is told about baselines.
 #[derive(Clone, Debug, Default)]
@@ -116,12 +116,15 @@ impl<'a> Baselines<'a> {
         if self.options.mode == BaselineMode::Write && summary.violations > 0 {
             summary.notes.push("no baseline accepts a file that is absent or cannot be read to its end, or a faulty descriptor".into());
         }
+        let mut finder = Finder::new(limits.clone());
         for BaselineInUse { file, entries: mut gone, taken } in self.in_use {
             taken.iter().for_each(|(path, _)| drop(gone.remove(path)));
             gone.retain(|path, _| {
                 let whole = absolute(file.folder(), Path::new(path));
                 // A name that is not UTF-8 is spelled with `\x`, and cannot be looked up.
-                !path.contains("\\x") && is_in_scope(&whole, path) && is_gone(&whole, limits)
+                !path.contains("\\x")
+                    && is_in_scope(&whole, path)
+                    && finder.find(&whole) == Presence::Gone
             });
             let deleted = gone.values().flat_map(FaultCounts::values);
             summary.fixed = deleted.copied().fold(summary.fixed, u64::saturating_add);
@@ -143,17 +146,5 @@ fn keep_remaining(entries: &mut Entries, taken: &[(String, Arc<KnownFaults>)]) {
         if let Some(remaining) = known.remaining.get() {
             entries.insert(path.clone(), remaining.clone());
         }
-    }
-}
-
-/// A table that merely cannot be reached is not gone.
-fn is_gone(path: &Path, limits: &ContainerLimits) -> bool {
-    let is_absent = |path: &Path| {
-        path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
-    };
-    let Some((file, name)) = split_part(path) else { return is_absent(path) };
-    match Part::list(file, limits) {
-        Ok(Some(parts)) => parts.iter().all(|part| part.name != name),
-        _ => is_absent(file) && is_absent(path),
     }
 }
