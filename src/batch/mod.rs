@@ -4,7 +4,7 @@
 //! of batches, so memory does not grow with the number of files.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
@@ -16,9 +16,10 @@ use rayon::prelude::*;
 
 use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
-use crate::document::{DESCRIPTOR, absolute, file_on_disk, shown};
+use crate::document::{DESCRIPTOR, absolute, shown};
 use crate::engine::{KnownFaults, Plan, Settings, check_source};
 use crate::error::Error;
+use crate::presence::enclosing;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};
 use crate::rows_out::{Destinations, OutputFolders, Router};
@@ -79,21 +80,33 @@ struct Run<'a> {
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
     let (mut settings, mut selection) = (setup.run_settings(), Cow::Borrowed(&setup.selection));
-    let router = setup.rows_out.open(paths, &mut selection, &mut settings, &setup.origins)?;
+    protect_inputs(paths, &selection, &settings, &setup.origins)?;
+    let mut baselines = Baselines::new(&setup.baselines)?;
+    let mut router = None;
+    if !setup.rows_out.is_empty() {
+        router = Some(Router::open(
+            &setup.rows_out,
+            setup.baselines.path.as_deref(),
+            paths,
+            selection.to_mut(),
+            &mut settings,
+            &setup.origins,
+        )?);
+    }
     let pool = Arc::new(AssertUnwindSafe(setup.thread_pool()?));
     settings.pool = Some(Arc::clone(&pool));
     let (settings, threads) = (&settings, setup.threads());
-    protect_inputs(paths, &selection, settings, &setup.origins)?;
     let walk = Walk::new(paths, &selection, settings, &setup.origins)?;
-    let mut baselines = Baselines::new(&setup.baselines)?;
     let run = Run { settings, progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
-        let batches = Batches { walk, baselines: &mut baselines, router, taken: 0, end: None };
+        let (baselines, router) = (&mut baselines, router.as_mut());
+        let batches = Batches { walk, baselines, router, taken: 0, end: None };
         let outcome = run.feed(scope, batches, threads * BATCHES_A_THREAD, each);
         settings.cancel.cancel();
         // A cancelled run ends in whatever error the step under way made of it.
         setup.settings.cancel.check().and(outcome)
     })?;
+    router.map(Router::close).transpose()?;
     if summary.complete {
         let limits = setup.settings.container_limits();
         baselines.conclude(scope_of(paths, &setup.selection), &limits, &mut summary)?;
@@ -104,10 +117,11 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
 /// Tells whether an absolute path lies in one of the PATHs, and its name falls to this shard.
 fn scope_of(paths: &[PathBuf], selection: &Selection) -> impl Fn(&Path, &str) -> bool {
     let cwd = std::env::current_dir().unwrap_or_default();
+    let existing = paths.iter().filter(|root| root.exists());
+    let roots: HashSet<PathBuf> = existing.map(|root| absolute(&cwd, root)).collect();
     move |path, name| {
-        let is_in =
-            |root: &PathBuf| file_on_disk(path).starts_with(absolute(&cwd, root)) && root.exists();
-        paths.iter().any(is_in) && selection.shard.is_none_or(|shard| shard.has(name))
+        enclosing(path).any(|above| roots.contains(above))
+            && selection.shard.is_none_or(|shard| shard.has(name))
     }
 }
 
@@ -117,7 +131,7 @@ type Task = (Job, Option<Arc<KnownFaults>>, Option<Box<Destinations>>);
 struct Batches<'a, 'b> {
     walk: Walk<'a>,
     baselines: &'b mut Baselines<'a>,
-    router: Option<Router>,
+    router: Option<&'b mut Router>,
     taken: u64,
     /// A mistake in a rules file ends the walk, but the results before it are still reported.
     end: Option<Result<(), Error>>,
@@ -130,7 +144,11 @@ impl Batches<'_, '_> {
             Work::Check(plan) => self.baselines.take(job.source.name(), plan)?,
             Work::Done(_) => None,
         };
-        let destinations = self.router.as_mut().map(|router| router.route(&job.source).into());
+        let destinations = match (&mut self.router, &job.work) {
+            (Some(router), Work::Check(_)) => Some(router.route(&job.source)?.into()),
+            (Some(router), Work::Done(_)) => Some(router.route_failure(&job.source).into()),
+            (None, _) => None,
+        };
         Ok(Some((job, known, destinations)))
     }
 

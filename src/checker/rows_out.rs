@@ -6,6 +6,9 @@ use super::Checker;
 
 /// Options for writing rows out. Only [`Checker::check_paths`] writes anything, and it cannot then
 /// [fail fast](Checker::fail_fast). Each result says [what was written](crate::FileResult::written).
+///
+/// Each folder gets a hidden record of its outputs. No other file in it is replaced or removed: if
+/// one is in the way, the table's result is an error.
 impl Checker {
     /// Writes each file below `folder`, byte for byte, but without the rows that have a violation.
     /// A file with a fault of the whole table gets none.

@@ -89,6 +89,7 @@ impl Checker {
     /// passes over it. If it is anything else and an input of the run, the run does not start.
     pub fn report_file(mut self, path: impl AsRef<Path>) -> Checker {
         let (path, selection) = (path.as_ref(), &mut self.setup.selection);
+        self.setup.rows_out.reports.push(path.into());
         if path.is_file() && !is_earlier_report(path) {
             selection.at_risk.push(path.into());
         } else if path.is_file() || (path.is_symlink() && !path.exists()) {

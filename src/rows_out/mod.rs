@@ -6,15 +6,19 @@
 //! ```
 //!
 //! Rows go to hidden drafts as soon as their verdicts are final, and the drafts get their names once
-//! the check has ended.
+//! the check has ended. Each folder has a [`record`] of its outputs, and no other file is touched.
 
 mod bad;
 mod bad_file;
+mod claims;
 mod folders;
 mod good;
 mod lines;
 mod marked;
+mod names;
+mod record;
 mod router;
+mod stale;
 mod target;
 mod writers;
 
@@ -24,11 +28,11 @@ use std::sync::Arc;
 pub(crate) use folders::OutputFolders;
 use marked::Marks;
 pub(crate) use router::Router;
+use serde::{Deserialize, Serialize};
 use target::Target;
 use tempfile::NamedTempFile;
 use writers::Writers;
 
-use crate::document::shown;
 use crate::engine::{Dossier, Judgement, Outlet, Plan, Settings};
 use crate::read::Transcript;
 use crate::result::{Failure, FailureKind, FileResult, Status, Written};
@@ -37,13 +41,21 @@ use crate::source::Source;
 /// How many of a file's violations get a whole message among its bad rows.
 const WORDED_REASONS: u64 = 10_000;
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    GoodRows,
+    BadRows,
+    Marked,
+}
+
 /// Where one table's rows go.
 pub(crate) struct Destinations {
     good_rows: Option<Target>,
     bad_rows: Option<Target>,
     marked: Option<Target>,
-    /// Another table of the run, if it has the same destinations.
-    rival: Option<String>,
+    /// Whether what is at those names is this table's to remove.
+    has_names: bool,
 }
 
 /// A table, and how it is checked.
@@ -63,6 +75,16 @@ struct Materials {
 }
 
 impl Destinations {
+    fn new(targets: Vec<Target>, has_names: bool) -> Destinations {
+        let of = |kind| targets.iter().find(|target| target.folder.kind == kind).cloned();
+        Destinations {
+            good_rows: of(Kind::GoodRows),
+            bad_rows: of(Kind::BadRows),
+            marked: of(Kind::Marked),
+            has_names,
+        }
+    }
+
     /// Runs `check` with settings that keep what the outputs need, and then writes them.
     pub(crate) fn fill(
         &self,
@@ -71,10 +93,6 @@ impl Destinations {
         settings: &Settings,
         mut check: impl FnMut(&Settings) -> FileResult,
     ) -> FileResult {
-        if let Some(rival) = &self.rival {
-            let why = format!("its rows would be written over those of {rival}; rename one");
-            return self.conclude(failed(check(settings), why), Written::default());
-        }
         let mut written = Written::default();
         let (result, outcome) = match self.prepare() {
             Ok((dossier, materials)) => {
@@ -83,10 +101,11 @@ impl Destinations {
                     check(&Settings { dossier: Some(Arc::clone(&dossier)), ..settings.clone() });
                 let checked = CheckedTable { source, plan, settings };
                 let outcome = match Arc::into_inner(dossier).and_then(Dossier::judge) {
-                    Some(judgement) => {
+                    // Damage can show after the last row, as when the file changed meanwhile.
+                    Some(judgement) if result.status != Status::Error => {
                         self.write(checked, &result, judgement, materials, &mut written)
                     }
-                    None => Ok(()),
+                    _ => Ok(()),
                 };
                 (result, outcome)
             }
@@ -114,7 +133,7 @@ impl Destinations {
         let writers = Arc::new(Writers::new(Arc::clone(&transcript), good, self.bad_rows.clone()));
         // A workbook needs the whole table and all of its violations, so every row waits.
         let outlet = self.marked.is_none().then(|| Arc::clone(&writers) as Arc<dyn Outlet>);
-        let folder = &of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.folder;
+        let folder = of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.scratch();
         let worded = match (&self.marked, &self.bad_rows) {
             (Some(_), _) => marked::MAX_ROWS,
             (None, Some(_)) => WORDED_REASONS,
@@ -182,11 +201,10 @@ impl Destinations {
             (&self.marked, &written.marked),
         ];
         for (target, file) in outputs {
-            if let (Some(target), None, None) = (target, file, &self.rival)
+            if let (Some(target), None, true) = (target, file, self.has_names)
                 && let Err(error) = target.clear()
             {
-                let why = format!("{} cannot be removed: {error}", shown(target.path()));
-                result = failed(result, why);
+                result = failed(result, format!("its earlier rows cannot be removed: {error}"));
             }
         }
         if self.good_rows.is_some() && written.good_rows.is_none() {

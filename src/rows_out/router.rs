@@ -1,106 +1,139 @@
-//! Gives each table the names of its outputs.
+//! Gives each table its outputs, and removes those that no table has any more.
 
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use super::target::{Target, with_ending};
-use super::{Destinations, OutputFolders};
-use crate::document::{COMPRESSED, Container, absolute, as_part, is_tsv_name, shown, unpacked};
+use super::claims::{Claims, Owner};
+use super::folders::{Folder, OutputFolders, Place, unusable};
+use super::names::{name_of, with_ending};
+use super::record::{JOURNAL, LOCK};
+use super::stale::Seen;
+use super::target::Target;
+use super::{Destinations, Kind};
+use crate::atomic::AtomicFile;
+use crate::config::RuleOrigins;
+use crate::document::{absolute, shown};
+use crate::engine::Settings;
+use crate::error::Error;
+use crate::presence::Finder;
 use crate::source::Source;
+use crate::walk::{Selection, Walk};
 
 pub(crate) struct Router {
-    folders: OutputFolders,
     cwd: PathBuf,
-    /// For each name that has been given out, its table's absolute path.
-    owners: HashMap<PathBuf, PathBuf>,
+    folders: Vec<Folder>,
+    claims: Claims,
 }
 
 impl Router {
-    pub(super) fn new(folders: OutputFolders, cwd: PathBuf) -> Router {
-        Router { folders, cwd, owners: HashMap::new() }
+    /// Makes sure that the outputs keep clear of the inputs and of each other, and only then
+    /// writes to the folders. It also keeps the run's walk out of them.
+    pub(crate) fn open(
+        options: &OutputFolders,
+        baseline: Option<&Path>,
+        paths: &[PathBuf],
+        selection: &mut Selection,
+        settings: &mut Settings,
+        origins: &RuleOrigins,
+    ) -> Result<Router, Error> {
+        if settings.fail_fast {
+            return Err(Error::Usage("a run that writes rows out cannot fail fast".into()));
+        }
+        let places = options.places()?;
+        settings.output_folders = places.iter().map(|place| place.real.clone()).collect();
+        let hidden = Place::tables_within(&places, paths, selection, settings, origins)?;
+        selection.reports.extend(settings.output_folders.iter().cloned());
+
+        let (cwd, mut claims) = (std::env::current_dir()?, Claims::default());
+        for file in places.iter().flat_map(|place| [JOURNAL, LOCK].map(|own| place.real.join(own)))
+        {
+            claims.claim(file, &Owner::Other("the record of the outputs"))?;
+        }
+        let reports = options.reports.iter().map(|path| (path.as_path(), "a report"));
+        for (path, what) in reports.chain(baseline.map(|path| (path, "the baseline"))) {
+            claims.claim(absolute(&cwd, &AtomicFile::destination(path)), &Owner::Other(what))?;
+        }
+        let roots = paths.iter().chain(&selection.listed).map(|root| absolute(&cwd, root));
+        let mut seen = Seen { roots: roots.collect(), ..Seen::default() };
+        let preview = Walk::new(paths, selection, settings, origins)?.preview(|source| {
+            let (name, owner) = (name_of(&source, &cwd), Owner::Table(source.name().into()));
+            seen.leaves.extend(table_of(&source, &cwd));
+            let mut files = places.iter().map(|place| place.real.join(place.kind.file_name(&name)));
+            files.try_for_each(|file| claims.claim(file, &owner))
+        })?;
+        seen.leaves.extend(preview.failures.iter().map(|path| absolute(&cwd, path)));
+        seen.containers.extend(preview.containers.iter().map(|path| absolute(&cwd, path)));
+
+        let router = Router { cwd, folders: Folder::open_all(places, &hidden)?, claims };
+        router.remove_stale(&seen, &mut Finder::new(settings.container_limits()))?;
+        Ok(router)
     }
 
-    pub(crate) fn route(&mut self, source: &Source) -> Destinations {
-        let name = self.name_of(source);
-        // `..` after a link leads elsewhere than it seems to, so such a path equals no other.
-        let table = self.cwd.join(source.name());
-        let owner = self.owners.entry(name.clone()).or_insert_with(|| table.clone());
-        let is_same_file = || {
-            let (first, second) = (owner.canonicalize().ok(), table.canonicalize().ok());
-            first.is_some() && first == second
+    /// An output whose name is claimed is left to its table, which may be in another shard.
+    fn remove_stale(&self, seen: &Seen, finder: &mut Finder) -> Result<(), Error> {
+        for Folder { given, kind, record } in &self.folders {
+            for entry in record.entries().iter().filter(|entry| entry.kind == *kind) {
+                let (name, Some(table)) = (entry.output.path(), &entry.table) else { continue };
+                if !self.claims.has(&record.folder.join(name))
+                    && seen.outdates(&absolute(&record.folder, table.path()), finder)
+                {
+                    record.remove(name).map_err(|error| {
+                        let name = shown(given.join(name));
+                        Error::Usage(format!(
+                            "{name} is out of date, but cannot be removed: {error}"
+                        ))
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For a table that is to be read.
+    pub(crate) fn route(&mut self, source: &Source) -> Result<Destinations, Error> {
+        let (targets, owner) = (self.targets(source), Owner::Table(source.name().into()));
+        // It may have appeared since the run began.
+        for target in &targets {
+            self.claims.claim(target.scratch().join(&target.name), &owner)?;
+        }
+        Ok(Destinations::new(targets, true))
+    }
+
+    /// For a result that has no table behind it. Another table may have its names.
+    pub(crate) fn route_failure(&self, source: &Source) -> Destinations {
+        let (targets, owner) = (self.targets(source), Owner::Table(source.name().into()));
+        let is_own = |to: &Target| self.claims.is_held_by(&to.scratch().join(&to.name), &owner);
+        let has_names = targets.iter().all(is_own);
+        Destinations::new(targets, has_names)
+    }
+
+    fn targets(&self, source: &Source) -> Vec<Target> {
+        let (name, table) = (name_of(source, &self.cwd), table_of(source, &self.cwd));
+        let target = |folder: &Folder| Target {
+            folder: folder.clone(),
+            name: folder.kind.file_name(&name),
+            table: table.clone(),
         };
-        let rival = (*owner != table && !is_same_file()).then(|| shown(&*owner));
-        let target = |folder: &Option<PathBuf>, ending| {
-            Some(Target { folder: folder.clone()?, name: name.clone(), ending })
+        self.folders.iter().map(target).collect()
+    }
+
+    pub(crate) fn close(self) -> Result<(), Error> {
+        let mut folders = self.folders;
+        folders.sort_by(|a, b| a.record.folder.cmp(&b.record.folder));
+        folders.dedup_by(|a, b| a.record.folder == b.record.folder);
+        let close = |folder: &Folder| {
+            folder.record.close().map_err(|error| unusable(&folder.given, &error))
         };
-        Destinations {
-            good_rows: target(&self.folders.good_rows, ""),
-            bad_rows: target(&self.folders.bad_rows, ""),
-            marked: target(&self.folders.marked, ".xlsx"),
-            rival,
-        }
-    }
-
-    /// It depends on the table alone, and not on which others the run has.
-    fn name_of(&self, source: &Source) -> PathBuf {
-        let path = source.name();
-        if let Some(part) = source.part() {
-            return self.name_of_part(&part.file, &part.name);
-        } else if path == Path::new("-") {
-            return "stdin.csv".into();
-        } else if let Some((file, part)) = as_part(path) {
-            // A part that is not there may have an output from an earlier run.
-            return self.name_of_part(file, part);
-        }
-        let (name, plain) = (self.mirrored(path), unpacked(path));
-        if plain == path {
-            return name;
-        }
-        let mut twins = COMPRESSED.iter().map(|ending| with_ending(&plain, ending));
-        if plain.exists() || twins.any(|twin| twin != path && twin.exists()) {
-            with_table_ending(&name)
-        } else {
-            unpacked(&name).into()
-        }
-    }
-
-    fn name_of_part(&self, file: &Path, part: &str) -> PathBuf {
-        let folder = self.mirrored(file);
-        if Container::of(file) == Some(Container::Workbook) {
-            return folder.join(format!("{}.csv", file_name(part)));
-        }
-        let steps = part.split('/').filter(|step| !step.is_empty());
-        let name = folder.join(PathBuf::from_iter(steps.map(file_name)));
-        if unpacked(&name) == name { name } else { with_table_ending(&name) }
-    }
-
-    /// The path from the current folder, or from the root if it lies elsewhere.
-    fn mirrored(&self, path: &Path) -> PathBuf {
-        let path = absolute(&self.cwd, path);
-        let steps = path.strip_prefix(&self.cwd).unwrap_or(&path).components();
-        steps.filter(|step| matches!(step, Component::Normal(_))).collect()
+        folders.iter().try_for_each(close)
     }
 }
 
-/// A name from within a workbook or an archive, as one step of a path. What could lead elsewhere,
-/// or what some system refuses, is written as in a URL.
-fn file_name(name: &str) -> String {
-    let is_dots = name.bytes().all(|byte| byte == b'.');
-    let escaped = |c: char| {
-        if is_dots || c.is_ascii_control() || r#"%/\:*?"<>|"#.contains(c) {
-            format!("%{:02X}", u32::from(c))
-        } else {
-            c.into()
-        }
-    };
-    name.chars().map(escaped).collect()
+impl Kind {
+    fn file_name(self, table: &Path) -> PathBuf {
+        with_ending(table, if self == Kind::Marked { ".xlsx" } else { "" })
+    }
 }
 
-fn with_table_ending(path: &Path) -> PathBuf {
-    with_ending(path, if is_tsv_name(path) { ".tsv" } else { ".csv" })
-}
-
-#[test]
-fn a_name_from_an_archive_is_one_harmless_step() {
-    assert_eq!(["..", "a\\b", "C:", "a.csv"].map(file_name), ["%2E%2E", "a%5Cb", "C%3A", "a.csv"]);
+/// Standard input has no file whose absence could outdate its outputs.
+fn table_of(source: &Source, cwd: &Path) -> Option<PathBuf> {
+    (!matches!(source, Source::Stdin(_))).then(|| absolute(cwd, source.name()))
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Selection, Walk};
 use crate::config::RuleOrigins;
-use crate::document::{absolute, file_on_disk, shown};
+use crate::document::{Container, absolute, file_on_disk, shown};
 use crate::engine::Settings;
 use crate::error::Error;
 use crate::lookup::Search;
+use crate::source::Source;
 
 /// Fails if a report would replace a file that the run depends on. It is a walk of its own, so
 /// that the answer comes before any output, and also if `--fail-fast` ends the run early.
@@ -22,7 +23,7 @@ pub(crate) fn protect_inputs(
     if at_risk.is_empty() {
         return Ok(());
     }
-    Walk::new(paths, selection, settings, origins)?.rehearse(|input| {
+    Walk::new(paths, selection, settings, origins)?.rehearse(|input, _| {
         if identity(input).is_some_and(|file| at_risk.contains(&file)) {
             return Err(Error::Usage(format!(
                 "{} is both an input and a report; send the report elsewhere",
@@ -45,26 +46,60 @@ fn identity(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok()
 }
 
+/// What a run will come across besides its tables.
+#[derive(Default)]
+pub(crate) struct Preview {
+    /// The workbooks and archives that can be opened.
+    pub containers: Vec<PathBuf>,
+    /// The files, parts and folders that are absent or cannot be opened.
+    pub failures: Vec<PathBuf>,
+}
+
 impl Walk<'_> {
+    /// Shows `visit` the tables that a run would check, in all of its shards.
+    pub(crate) fn preview(
+        &mut self,
+        mut visit: impl FnMut(Source) -> Result<(), Error>,
+    ) -> Result<Preview, Error> {
+        let mut preview = Preview::default();
+        while let Some((path, mut found)) = self.pop_distinct()? {
+            if matches!(found, Found::File) && Container::of(&path).is_some() {
+                found = self.open_container(&path)?;
+            }
+            match found {
+                Found::File => visit(Source::File(path))?,
+                Found::Stdin => visit(Source::Stdin(path))?,
+                Found::Part(part) => visit(Source::Part(part))?,
+                Found::Skipped => preview.containers.push(path),
+                Found::Root(_) | Found::Folder | Found::Descriptor(_) => {}
+                _ => preview.failures.push(path),
+            }
+        }
+        Ok(preview)
+    }
+
     /// Shows `visit` the files that a run would read: tables, rules files and what they refer to.
+    /// It is also told whether the walk came across the file as a table.
     pub(crate) fn rehearse(
         &mut self,
-        visit: impl Fn(&Path) -> Result<(), Error>,
+        mut visit: impl FnMut(&Path, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
         while let Some((path, found)) = self.pop_distinct()? {
-            if matches!(found, Found::Skipped) {
-                continue;
+            match found {
+                Found::Skipped | Found::Root(_) | Found::Folder => continue,
+                Found::Stdin => visit(Path::new("/dev/stdin"), false)?,
+                Found::Descriptor(_) => visit(&path, false)?,
+                _ => visit(file_on_disk(&path), true)?,
             }
-            let is_stdin = matches!(found, Found::Stdin);
-            visit(if is_stdin { Path::new("/dev/stdin") } else { file_on_disk(&path) })?;
             if matches!(found, Found::File | Found::Stdin)
                 && let Ok(plan) = self.resolver.plan(&path)?
             {
                 for (lookup, _) in &plan.lookups {
-                    lookup.paths.iter().try_for_each(|path| visit(file_on_disk(path)))?;
+                    lookup.paths.iter().try_for_each(|path| visit(file_on_disk(path), false))?;
                 }
             }
         }
+        let mut visit = |path: &Path| visit(path, false);
         for rules in self.resolver.take_newly_loaded() {
             visit(Path::new(&rules.document.name))?;
             rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
@@ -95,7 +130,7 @@ impl Walk<'_> {
         }
         let everything = Selection { left_out: HashSet::new(), ..self.selection.clone() };
         if let Ok(mut walk) = Walk::new(&self.walked, &everything, self.settings, self.origins)
-            && walk.rehearse(|_| Ok(())).is_ok()
+            && walk.rehearse(|_, _| Ok(())).is_ok()
         {
             let still_idle = walk.resolver.idle_checks(&self.walked);
             idle.retain(|check| still_idle.contains(check));

@@ -20,13 +20,23 @@ fn with_rules(files: &[(&str, &str)]) -> Sandbox {
     Sandbox::with(&[&[("gridcheck.toml", RULES)], files].concat())
 }
 
-/// The files below `folder`, hidden ones too.
+/// The files below `folder`, hidden ones too, but for the record and its lock.
 fn tree(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let entries = walkdir::WalkDir::new(sandbox.path(folder)).sort_by_file_name().into_iter();
     let files = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
     files
+        .filter(|path| !path.ends_with(".gridcheck-output") && !path.ends_with(".gridcheck-lock"))
         .map(|path| path.strip_prefix(sandbox.path(folder)).unwrap().display().to_string())
         .collect()
+}
+
+fn pack(sandbox: &Sandbox, name: &str, members: &[&str]) {
+    let mut zip = zip::ZipWriter::new(fs::File::create(sandbox.path(name)).unwrap());
+    for member in members {
+        zip.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(MIXED.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap();
 }
 
 fn records(text: &[u8]) -> Vec<Vec<String>> {
@@ -231,10 +241,7 @@ fn no_input_is_written_over_or_hidden() {
 fn each_table_has_its_own_place_within_the_folder() {
     let sandbox = with_rules(&[("work/a.csv", MIXED), ("up.csv", MIXED)]);
     sandbox.write("work/a.csv.gz", gzip(CLEAN.as_bytes()));
-    let mut zip = zip::ZipWriter::new(fs::File::create(sandbox.path("work/d.zip")).unwrap());
-    zip.start_file("sub/m.csv", zip::write::SimpleFileOptions::default()).unwrap();
-    zip.write_all(MIXED.as_bytes()).unwrap();
-    zip.finish().unwrap();
+    pack(&sandbox, "work/d.zip", &["sub/m.csv"]);
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_row_matrix(0, 0, [["id", "n"], ["b\nb", "-2"], ["a\na", "1"]]).unwrap();
@@ -251,11 +258,8 @@ fn each_table_has_its_own_place_within_the_folder() {
     }
     assert_eq!(records(sandbox.read("good/b.xlsx/Sheet1.csv").as_bytes()), [["a\na", "1"]]);
 
-    sandbox.write("work/a.csv.gz.csv", MIXED);
     sandbox.write("work/b.xlsx", b"PK\x03\x04 cut off");
-    let run =
-        sandbox.shell("cd work && gridcheck a.csv.gz a.csv.gz.csv b.xlsx --good-rows ../good");
-    assert!(run.code == 2 && run.stdout.contains("would be written over"), "{run:?}");
+    assert_ne!(sandbox.shell("cd work && gridcheck b.xlsx --good-rows ../good").code, 0);
     assert!(!sandbox.path("good/b.xlsx").exists());
 }
 
@@ -295,4 +299,198 @@ fn a_workbook_keeps_each_cell_and_marks_the_faults() {
     let sheet = member("xl/worksheets/sheet1.xml");
     assert!(sheet.contains("state=\"frozen\"") && sheet.contains("<autoFilter ref=\"A1:B4\""));
     assert!(!sheet.contains("<f>"));
+}
+
+#[test]
+fn someone_elses_file_is_named_and_left_alone() {
+    for (setup, flag, name) in [
+        ("echo mine > out/a.csv", "--good-rows", "out/a.csv"),
+        ("echo mine > out/a.csv", "--bad-rows", "out/a.csv"),
+        ("echo mine > out/a.csv.xlsx", "--marked", "out/a.csv.xlsx"),
+        ("echo mine > mine; ln -s ../mine out/a.csv", "--good-rows", "out/a.csv"),
+        ("gridcheck a.csv --bad-rows out; echo mine >> out/a.csv", "--bad-rows", "out/a.csv"),
+        // An edit that keeps the size and the time.
+        (
+            "gridcheck a.csv --good-rows out; cp -p out/a.csv old; tr 3 4 < old > out/a.csv
+             touch -r old out/a.csv",
+            "--good-rows",
+            "out/a.csv",
+        ),
+        // No good rows go there, but the file would pass for them.
+        ("echo mine > out/a.csv; : > a.csv", "--good-rows", "out/a.csv"),
+    ] {
+        let sandbox = with_rules(&[("a.csv", MIXED)]);
+        sandbox.shell(&format!("mkdir out; {setup}"));
+        let before = (sandbox.read(name), sandbox.path(name).is_symlink());
+        let run = sandbox.run(&["a.csv", flag, "out"]);
+        let is_named = run.stdout.contains(&format!("{name} is in the way"));
+        assert!(run.code == 2 && is_named, "{setup}: {run:?}");
+        assert_eq!((sandbox.read(name), sandbox.path(name).is_symlink()), before, "{setup}");
+    }
+}
+
+#[test]
+fn only_outputs_are_ever_removed() {
+    let sandbox = with_rules(&[("in/a.csv", MIXED), ("in/b.csv", MIXED), ("in/c.csv", CLEAN)]);
+    pack(&sandbox, "in/d.zip", &["m.csv"]);
+    sandbox.run(&["in", "--bad-rows", "out"]);
+    let mine = ["in/a.csv", "in/b.csv", "in/c.csv", "in/d.zip/notes.txt"];
+    mine.iter().for_each(|name| sandbox.write(format!("out/{name}"), "mine"));
+    sandbox.shell("cp in/c.csv in/a.csv; rm in/b.csv; echo junk > in/d.zip");
+    sandbox.run(&["in", "--bad-rows", "out"]);
+    assert_eq!(tree(&sandbox, "out"), mine);
+}
+
+#[test]
+fn a_table_among_the_outputs_is_never_hidden() {
+    for name in ["good/new.csv", "good/a.csv"] {
+        let sandbox = with_rules(&[("a.csv", CLEAN)]);
+        assert_eq!(sandbox.run(&["--good-rows", "good"]).code, 0);
+        sandbox.write(name, MIXED);
+        let run = sandbox.run(&["--good-rows", "good"]);
+        assert!(run.code == 2 && run.stderr.contains(name), "{run:?}");
+    }
+}
+
+#[test]
+fn two_outputs_with_one_path_stop_the_run_before_it_writes() {
+    let names = ["a.csv", "b.csv.gz.csv", "b.csv", "stdin.csv", "c.txt"];
+    let sandbox = with_rules(&names.map(|name| (name, MIXED)));
+    sandbox.write("b.csv.gz", gzip(MIXED.as_bytes()));
+    pack(&sandbox, "d.zip", &["m.csv", "m.csv/n.csv"]);
+    sandbox.shell("mkdir out; ln -s out link");
+    for args in [
+        "a.csv --good-rows out --report csv=out/a.csv",
+        "a.csv --bad-rows link -o out/a.csv",
+        "a.csv --marked out --report html=link/a.csv.xlsx",
+        "a.csv --good-rows out -o out/.gridcheck-output",
+        "a.csv --good-rows new -o new",
+        "c.txt --good-rows out --write-baseline out/c.txt",
+        "a.csv b.csv.gz b.csv.gz.csv --good-rows out",
+        "b.csv.gz b.csv.gz.csv --good-rows out --shard 1/7",
+        "- stdin.csv --good-rows new < a.csv",
+        "a.csv d.zip --good-rows out",
+    ] {
+        let run = sandbox.shell(&format!("gridcheck {args}"));
+        assert!(run.code == 2 && run.stderr.contains("would both go to"), "{args}: {run:?}");
+        assert_eq!(sandbox.path("out").read_dir().unwrap().count(), 0, "{args}");
+        assert!(!sandbox.path("new").exists(), "{args}");
+    }
+}
+
+#[test]
+fn an_output_goes_with_its_table_under_whichever_name_it_had() {
+    let sandbox = with_rules(&[("in/sub/gone.csv", MIXED), ("in/twin.csv", MIXED)]);
+    sandbox.write("in/twin.csv.gz", gzip(MIXED.as_bytes()));
+    pack(&sandbox, "in/d.zip", &["a.csv", "b.csv"]);
+    let save_book = |name: &str, full: &[&str], empty: &[&str]| {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        for sheet in full {
+            let sheet = book.add_worksheet().set_name(*sheet).unwrap();
+            sheet.write_row_matrix(0, 0, [["id", "n"], ["a", "1"]]).unwrap();
+        }
+        empty.iter().for_each(|sheet| _ = book.add_worksheet().set_name(*sheet).unwrap());
+        book.save(sandbox.path(name)).unwrap();
+    };
+    let outputs = || {
+        let run = sandbox.run(&["in", "--good-rows", "out"]);
+        assert_eq!(run.code, 1, "{run:?}");
+        tree(&sandbox, "out/in").join(" ")
+    };
+    save_book("in/b.xlsx", &["Kept", "Gone", "Emptied"], &[]);
+    assert_eq!(outputs().split(' ').count(), 8);
+
+    sandbox.shell("rm -r in/sub in/twin.csv");
+    pack(&sandbox, "in/d.zip", &["a.csv"]);
+    save_book("in/b.xlsx", &["Kept"], &["Emptied"]);
+    assert_eq!(outputs(), "b.xlsx/Kept.csv d.zip/a.csv twin.csv");
+    assert!(!sandbox.path("out/in/sub").exists());
+
+    // Text may be saved under a workbook's name, so an output turns from a folder to a file.
+    sandbox.write("in/b.xlsx", CLEAN);
+    assert_eq!(outputs(), "b.xlsx d.zip/a.csv twin.csv");
+    save_book("in/b.xlsx", &["Back"], &[]);
+    assert_eq!(outputs(), "b.xlsx/Back.csv d.zip/a.csv twin.csv");
+
+    sandbox.shell("rm in/twin.csv.gz; ln -s nowhere in/twin.csv.gz; echo junk > in/d.zip");
+    sandbox.run(&["in", "--good-rows", "out"]);
+    assert_eq!(tree(&sandbox, "out/in"), ["b.xlsx/Back.csv"]);
+}
+
+#[test]
+fn a_run_over_some_files_leaves_the_other_outputs_alone() {
+    let sandbox = with_rules(&[("in/a.csv", CLEAN), ("in/b.csv", CLEAN), ("far/c.csv", CLEAN)]);
+    pack(&sandbox, "in/d.zip", &["a.csv", "b.csv"]);
+    sandbox.shell(
+        "gridcheck in far --good-rows out; rm far/c.csv
+         gridcheck --stdin-name in/piped.csv --good-rows out < in/a.csv",
+    );
+    let all = tree(&sandbox, "out");
+    assert_eq!(all.len(), 6);
+    for some in ["in/a.csv", "in/d.zip#a.csv", "in --exclude '*b.csv'", "in --shard 2/3", "in"] {
+        assert_ne!(sandbox.shell(&format!("gridcheck {some} --good-rows out")).code, 2, "{some}");
+        assert_eq!(tree(&sandbox, "out"), all, "{some}");
+    }
+    assert_eq!(sandbox.run(&["in/a.csv", "--marked", "out"]).code, 0);
+    assert_eq!(tree(&sandbox, "out"), all);
+}
+
+#[test]
+fn shards_may_write_to_one_folder_at_once() {
+    let sandbox = with_rules(&[]);
+    for files in [60, 40, 0] {
+        sandbox.shell("rm -r in; mkdir in");
+        (0..files).for_each(|at| sandbox.write(format!("in/{}/{at}.csv", at % 50), MIXED));
+        let run = sandbox.shell(
+            "for k in 1 2 3 4; do
+                 (gridcheck -q --allow-empty --shard $k/4 --good-rows out >&2; echo $?) &
+             done; wait",
+        );
+        assert!(!run.stdout.contains('2'), "{run:?}");
+        assert_eq!(tree(&sandbox, "out").len(), files);
+    }
+}
+
+#[test]
+fn the_next_run_clears_the_drafts_of_a_killed_one_and_not_of_a_live_one() {
+    let sandbox = with_rules(&[("a.csv", MIXED), ("out/.gridcheckignore", "mine")]);
+    let mut command = sandbox.command(&["-", "--good-rows", "out"]);
+    let mut waiting = command.stdin(std::process::Stdio::piped()).spawn().unwrap();
+    while tree(&sandbox, "out").len() < 2 {
+        assert!(waiting.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    sandbox.run(&["a.csv", "--good-rows", "out"]);
+    let while_alive = tree(&sandbox, "out");
+    waiting.kill().unwrap();
+    waiting.wait().unwrap();
+    assert_eq!(while_alive.len(), 3);
+    sandbox.run(&["a.csv", "--good-rows", "out"]);
+    assert_eq!(tree(&sandbox, "out"), [".gridcheckignore", "a.csv"]);
+}
+
+#[test]
+fn an_output_stays_known_if_a_run_is_killed_while_replacing_it() {
+    let sandbox = with_rules(&[("a.csv", CLEAN), ("b.csv", CLEAN)]);
+    // The record has a line for the new rows and half of another, but the old file is still there.
+    sandbox.shell(
+        "gridcheck a.csv --good-rows out; cp -r out old; printf 'id,n\\na,7\\nc,8\\n' > a.csv
+         gridcheck a.csv --good-rows out; cat out/.gridcheck-output >> old/.gridcheck-output
+         printf '{\"outp' >> old/.gridcheck-output; rm -r out; mv old out",
+    );
+    for name in ["b.csv", "a.csv", "b.csv"] {
+        assert_eq!(sandbox.run(&[name, "--good-rows", "out"]).code, 0, "{name}");
+    }
+    assert_eq!(sandbox.read("out/a.csv"), sandbox.read("a.csv"));
+    assert_eq!(sandbox.read("out/.gridcheck-output").lines().count(), 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_record_keeps_a_name_that_is_not_unicode() {
+    let sandbox = with_rules(&[("in/a.csv", CLEAN)]);
+    sandbox.shell("cp in/a.csv in/$(printf '\\351').csv; gridcheck in --good-rows out");
+    assert_eq!(tree(&sandbox, "out").len(), 2);
+    sandbox.shell("rm in/$(printf '\\351').csv; gridcheck in --good-rows out");
+    assert_eq!(tree(&sandbox, "out"), ["in/a.csv"]);
 }

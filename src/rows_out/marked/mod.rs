@@ -70,7 +70,7 @@ impl Marks {
         self.listed.extend(judgement.of_table().iter().map(|violation| (0, violation.clone())));
         self.listed.sort_by_key(|(_, violation)| (violation.row, violation.column));
         let mut book = Workbook::new();
-        book.set_tempdir(&target.folder).map_err(io::Error::other)?;
+        book.set_tempdir(target.scratch()).map_err(io::Error::other)?;
         let sheet = book.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
         let mut sheet = TableSheet::new(sheet, &self);
         // With the same options and names and no rules, the table is found in the same place.
