@@ -191,27 +191,37 @@ impl<'a> Resolver<'a> {
         Ok(rules.names(&path))
     }
 
-    /// The sheets of the workbook at `path` that checks choose, each with whether it must be there.
+    /// The sheets of the workbook at `path` that checks or packages choose, each with whether it must be there.
     pub(crate) fn sheets_of(&mut self, path: &Path) -> Result<Vec<(String, bool)>, Error> {
-        let Some((rules, path)) = self.rules_for(path)? else { return Ok(Vec::new()) };
-        Ok(rules.sheets_of(&path).map(|(sheet, is_needed)| (sheet.into(), is_needed)).collect())
+        let (whole, packages) = (self.absolute(path), self.packages_over(folder_of(path)));
+        let of_packages = packages.iter().flat_map(|package| package.inner_tables_of(&whole));
+        let mut sheets = Vec::from_iter(of_packages.map(|sheet| (sheet.into(), true)));
+        if let Some((rules, path)) = self.rules_for(path)? {
+            sheets
+                .extend(rules.sheets_of(&path).map(|(sheet, is_needed)| (sheet.into(), is_needed)));
+        }
+        Ok(sheets)
+    }
+
+    /// The packages that may list a file of `folder`: the named ones, and then the nearest first.
+    fn packages_over(&mut self, folder: &Path) -> Vec<Rc<Package>> {
+        let mut packages = self.named_packages.clone();
+        let descriptors = self.folders.get(folder).descriptors.clone();
+        packages.extend(descriptors.iter().rev().map(|descriptor| self.load_package(descriptor)));
+        packages
     }
 
     /// The plan for `path`, or why its descriptor does not let it be checked.
     pub(crate) fn plan(&mut self, path: &Path) -> Result<Result<Arc<Plan>, String>, Error> {
         let folder = folder_of(path);
         let rules = self.rules_of(folder)?;
-        let descriptors = self.folders.get(folder).descriptors.clone();
-        if rules.is_none() && descriptors.is_empty() && self.named_packages.is_empty() {
+        let packages = self.packages_over(folder);
+        if rules.is_none() && packages.is_empty() {
             return Ok(Ok(Arc::clone(&self.default_plan)));
         }
-        let found: Vec<Rc<Package>> =
-            descriptors.iter().rev().map(|descriptor| self.load_package(descriptor)).collect();
         let whole = self.absolute(path);
-        let resource = self
-            .named_packages
+        let resource = packages
             .iter()
-            .chain(&found)
             .find_map(|package| {
                 package.governs(&whole).or_else(|| package.governs(split_part(&whole)?.0))
             })

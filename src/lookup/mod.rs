@@ -17,6 +17,7 @@ use crate::document::{Globs, shown};
 use crate::engine::{DatasetKey, FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
 use crate::error::{Error, RulesError};
 use crate::read::ReadOptions;
+use crate::rules::descriptor::refusal;
 use crate::source::{Digest, Source};
 
 /// The files that a run has read for the sake of others.
@@ -46,10 +47,11 @@ impl<'a> Lookups<'a> {
         resolver: &mut Resolver,
         source: &Source,
     ) -> Result<Result<Arc<Plan>, String>, Error> {
-        match self.plan_alone(resolver, source.name())? {
-            Ok(plan) => self.with_indexes(resolver, source, plan),
-            unusable => Ok(unusable),
-        }
+        let plan = match self.plan_alone(resolver, source.name())? {
+            Ok(plan) => self.with_indexes(resolver, source, plan)?,
+            unusable => unusable,
+        };
+        Ok(plan.and_then(|plan| refusal(&plan.notes, &plan.severities).map_or(Ok(plan), Err)))
     }
 
     /// The plan with its lookups filled in, but without the indexes of keys across files.

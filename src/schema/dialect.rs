@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Notes;
+use super::inner_table::InnerTable;
+use super::{Notes, is_version_2};
 use crate::document::{Mistake, Node};
 use crate::read::{Delimiter, ReadOptions};
 
@@ -20,25 +21,36 @@ const KEYS: &[&str] = &[
     "headerRows",
     "headerJoin",
     "commentRows",
+    "sheetName",
+    "sheetNumber",
+    "sheet",
+    "headerCase",
 ];
+
+/// Frictionless's own library writes the keys of a format one level down, under these.
+const FORMATS: [&str; 3] = ["csv", "excel", "ods"];
+const METADATA: [&str; 5] = ["$schema", "csvddfVersion", "name", "title", "description"];
 
 #[derive(Default)]
 pub(super) struct TableDialect {
     pub options: ReadOptions,
     pub null_sequence: Option<String>,
-    pub ignores_case: bool,
+    /// Whether header names must match in letter case, if the dialect settles that.
+    pub is_case_sensitive: Option<bool>,
+    pub sheet: Option<InnerTable>,
 }
 
 pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, Mistake> {
     node.entries()?;
-    // Frictionless's own library writes the CSV keys one level down.
-    let nested = node.get("csv");
-    let get = |key: &str| node.get(key).or_else(|| nested?.get(key));
-    for key in notes.near_misses(node, KEYS, (&["encoding"], "the resource")) {
-        if !["$schema", "csv", "csvddfVersion", "name", "title", "description"]
-            .contains(&key.text()?)
-        {
-            notes.unsupported(&key.span, format!("the dialect's `{}` is not used", key.text()?));
+    let levels =
+        Vec::from_iter([node].into_iter().chain(FORMATS.iter().filter_map(|key| node.get(key))));
+    let get = |key: &str| levels.iter().find_map(|level| level.get(key));
+    for level in &levels {
+        for key in notes.near_misses(level, KEYS, (&["encoding"], "the resource")) {
+            let name = key.text()?;
+            if !METADATA.contains(&name) && !FORMATS.contains(&name) {
+                notes.unsupported(&key.span, format!("the dialect's `{name}` is not used"));
+            }
         }
     }
     let mut options = ReadOptions::default();
@@ -79,11 +91,13 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
     options.header_join = Some(get("headerJoin").map_or(Ok(" "), Node::text)?.into());
     options.comment_rows = Some(rows("commentRows")?.unwrap_or_default());
     let null_sequence = get("nullSequence").map(|node| node.text().map(Into::into)).transpose()?;
-    // Version 1 ignores letter case by default. Later versions, which have `$schema`, do not.
+    let case = get("caseSensitiveHeader").or(get("headerCase")).map(Node::switch).transpose()?;
+    let sheet = get("sheetName").or(get("sheetNumber")).or(get("sheet"));
     Ok(TableDialect {
         options,
         null_sequence,
-        ignores_case: !switch("caseSensitiveHeader", node.get("$schema").is_some())?,
+        is_case_sensitive: case.or(is_version_2(node).then_some(true)),
+        sheet: sheet.map(InnerTable::read).transpose()?,
     })
 }
 

@@ -1,11 +1,12 @@
 //! A schema's fields and their constraints.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::keys::{self, ForeignKey};
 use super::pattern::from_xml_schema;
-use super::{Notes, types};
+use super::{Notes, foreign, types};
 use crate::document::{Data, Mistake, Node};
 use crate::engine::{Check, Choices, Column, ColumnRef, Literal, Selector, Typing};
 use crate::rules::fields_match::{FieldsMatch, Matching};
@@ -60,6 +61,7 @@ pub(super) fn translate(
     parts: Option<&Arc<[PathBuf]>>,
     notes: &mut Notes,
 ) -> Result<(Check, Vec<ForeignKey>), Mistake> {
+    foreign::refuse(schema)?;
     let fields = schema.require("fields")?.list()?;
     notes.near_misses(schema, SCHEMA_KEYS, (&["dialect"], "the resource"));
     let matching = Matching::read(schema)?;
@@ -86,6 +88,13 @@ pub(super) fn translate(
         });
     }
     let foreign_keys = keys::translate(schema, &mut demands, &mut check, parts, notes)?;
+    for (field, _) in fields.iter().zip(&demands).filter(|(_, demand)| !demand.is_required) {
+        if let Some(node) = field.get("nullable").filter(|node| matches!(node.switch(), Ok(false)))
+        {
+            let message = "`nullable` has no effect; did you mean the constraint `required`?";
+            notes.unsupported(&node.span, message.into());
+        }
+    }
     check.add(FieldsMatch {
         matching,
         is_required: demands.iter().map(|demand| demand.is_required).collect(),
@@ -101,6 +110,12 @@ fn missing_values(node: &Node) -> Result<Option<Missing>, Mistake> {
             .collect::<Result<_, _>>()
     };
     node.get("missingValues").map(|list| read(list).map(Missing::new)).transpose()
+}
+
+fn key_of(cell: &OwnedCell) -> Vec<u8> {
+    let mut key = Vec::new();
+    cell.cell().write_key(&mut key);
+    key
 }
 
 /// The constraints that a key can imply too, and so are added only once all keys are known.
@@ -169,7 +184,6 @@ impl SchemaField<'_> {
 
     fn add_choices(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
         let types = "string any integer number boolean date time datetime year yearmonth duration";
-        // An `enum` must be a subset of the categories, so only it is checked if there are both.
         if let Some(list) = self.constraint("enum").or(self.node.get("categories"))
             && self.applies("enum` or `categories", list, types, notes)
         {
@@ -177,6 +191,14 @@ impl SchemaField<'_> {
             for item in list.list()? {
                 let cell = self.literal(item.get("value").unwrap_or(item))?;
                 listed.push(Literal { cell, is_final: true, is_quoted: item.text().is_ok() });
+            }
+            // If there are both lists, a value must be in both.
+            if let Some(categories) = self.node.get("categories") {
+                let mut keys = HashSet::new();
+                for item in categories.list()? {
+                    keys.insert(key_of(&self.literal(item.get("value").unwrap_or(item))?));
+                }
+                listed.retain(|choice| keys.contains(&key_of(&choice.cell)));
             }
             check.add(OneOf { target: self.target, choices: Choices::new(listed) });
         }

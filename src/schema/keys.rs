@@ -95,7 +95,7 @@ pub(super) fn translate(
             (targets(positions(check, key.require("fields")?)?), key.require("reference")?);
         let resource = reference.get("resource").map_or(Ok(""), Node::text)?;
         let Some(to) = reference.get("fields").filter(|to| !to.items().is_empty()) else {
-            notes.suspect(
+            notes.unsupported(
                 &reference.span,
                 "this foreign key names no `fields` to refer to, so it is not checked".into(),
             );

@@ -1,6 +1,7 @@
 //! What the resources of a package need from other files: foreign keys, hashes, and the header of
 //! a table's first part.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,19 +9,31 @@ use super::keys::{self, ForeignKey};
 use super::resource::{PendingResource, ResourceRules};
 use super::{Schema, standard_policy};
 use crate::engine::{Check, HeaderSlot, Lookup, RowPolicy, Selector, Wanted};
+use crate::rules::descriptor::UNSUPPORTED;
 
-/// The schema for each file of each resource, or why it cannot be checked.
+/// One file of a resource.
+pub(super) struct ResourceFile {
+    /// Below the package's folder.
+    pub path: PathBuf,
+    /// The same or, if the resource is only a sheet or a member of the file, the path of that.
+    pub table: PathBuf,
+    /// The schema, or why the table cannot be checked.
+    pub schema: Result<Schema, String>,
+}
+
+/// `name` is that of the descriptor.
 pub(super) fn join(
     folder: &Path,
     name: &str,
     mut resources: Vec<PendingResource>,
-) -> Vec<(PathBuf, Result<Schema, String>)> {
-    let links = add_foreign_keys(&mut resources);
+) -> Vec<ResourceFile> {
+    let links = add_foreign_keys(&mut resources, name);
     let (mut joined, mut lookups) = (Vec::new(), Vec::new());
     for (resource, Links { wanted, targets, fault }) in resources.into_iter().zip(links) {
-        let paths: Vec<PathBuf> = resource.paths.iter().map(|path| folder.join(path)).collect();
-        let schema = resource.outcome.map(|rules| to_schema(rules, name, &paths));
-        let mut lookup = Lookup { paths, wanted, ..Lookup::default() };
+        let files: Vec<PathBuf> = resource.paths.iter().map(|path| folder.join(path)).collect();
+        let tables = resource.outcome.as_ref().map_or(&files[..], |rules| &rules.tables).to_vec();
+        let schema = resource.outcome.map(|rules| to_schema(rules, name, &files));
+        let mut lookup = Lookup { paths: tables, wanted, ..Lookup::default() };
         if let Ok(schema) = &schema {
             (lookup.options, lookup.checks) = (schema.options.clone(), schema.checks.clone());
         }
@@ -28,13 +41,16 @@ pub(super) fn join(
         joined.push((resource.paths, fault.map_or(schema, Err), targets));
     }
     let mut files = Vec::new();
-    for (paths, mut schema, targets) in joined {
+    for ((paths, mut schema, targets), (own, _)) in joined.into_iter().zip(&lookups) {
         if let Ok(schema) = &mut schema {
             schema.lookups.extend(targets.into_iter().map(|to| lookups[to].clone()));
         }
-        files.push((paths[0].clone(), schema.clone()));
-        let later = schema.map(|schema| for_later_parts(schema, folder.join(&paths[0])));
-        files.extend(paths[1..].iter().map(|path| (path.clone(), later.clone())));
+        let later = schema.clone().map(|schema| for_later_parts(schema, own.paths[0].clone()));
+        let schemas = std::iter::once(schema).chain(std::iter::repeat(later));
+        for ((path, table), schema) in paths.into_iter().zip(&own.paths).zip(schemas) {
+            let table = table.strip_prefix(folder).unwrap_or(table).into();
+            files.push(ResourceFile { path, table, schema });
+        }
     }
     files
 }
@@ -50,23 +66,42 @@ struct Links {
 
 /// Adds each foreign key's rule. A lookup needs none of its table's own references, so a cycle is
 /// no trouble.
-fn add_foreign_keys(resources: &mut [PendingResource]) -> Vec<Links> {
+fn add_foreign_keys(resources: &mut [PendingResource], descriptor: &str) -> Vec<Links> {
     let mut links: Vec<Links> = resources.iter().map(|_| Links::default()).collect();
+    // In reverse, so that the first of a repeated name stays.
+    let by_name: HashMap<String, usize> = resources
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(at, resource)| (resource.name.clone(), at))
+        .collect();
     for from in 0..resources.len() {
         let Ok(rules) = &mut resources[from].outcome else { continue };
         for key in std::mem::take(&mut rules.foreign_keys) {
-            match (find_target(resources, from, &key), &mut resources[from].outcome) {
-                (Ok((to, columns)), Ok(ResourceRules { check: Some(check), .. })) => {
+            let name = key.resource.clone().unwrap_or_else(|| resources[from].name.clone());
+            let to = if key.resource.is_some() { by_name.get(&name).copied() } else { Some(from) };
+            let target = match to.map(|to| (to, &resources[to].outcome)) {
+                Some((to, Ok(rules))) => target_columns(rules, &key).map(|columns| (to, columns)),
+                Some((_, Err(why))) => {
+                    links[from].fault =
+                        Some(format!("{} cannot be checked: {why}", purpose(&name)));
+                    continue;
+                }
+                None => Err("the package has no table of that name that is read".into()),
+            };
+            let Ok(ResourceRules { check: Some(check), notes, .. }) = &mut resources[from].outcome
+            else {
+                continue;
+            };
+            match target {
+                Ok((to, columns)) => {
                     links[to].wanted.push(Wanted::Keys(columns, key.add_to(check)));
                     links[from].targets.push(to);
                 }
-                (Err(why), _) => {
-                    links[from].fault = Some(format!(
-                        "{} cannot be checked: {why}",
-                        purpose(key.resource.as_ref().unwrap_or(&resources[from].name))
-                    ))
-                }
-                _ => {}
+                Err(why) => notes.push((
+                    &UNSUPPORTED,
+                    format!("{descriptor}: the foreign key to the resource {name:?} leads nowhere: {why}"),
+                )),
             }
         }
     }
@@ -77,27 +112,15 @@ fn purpose(resource: &str) -> String {
     format!("its foreign key to the resource {resource:?}")
 }
 
-/// The resource that `key` refers to, and the columns there.
-fn find_target(
-    resources: &[PendingResource],
-    from: usize,
-    key: &ForeignKey,
-) -> Result<(usize, Vec<Selector>), String> {
-    let at = match &key.resource {
-        Some(name) => resources
-            .iter()
-            .position(|resource| resource.name == *name)
-            .ok_or("the package has no CSV resource of that name")?,
-        None => from,
-    };
-    let rules = resources[at].outcome.as_ref().map_err(Clone::clone)?;
+/// The columns that `key` refers to, in the resource that has these `rules`.
+fn target_columns(rules: &ResourceRules, key: &ForeignKey) -> Result<Vec<Selector>, String> {
     let column = |name: &String| match &rules.check {
         Some(check) => keys::position(check, name)
             .map(|field| check.columns[field].selector.clone())
             .ok_or_else(|| format!("it has no field {name:?}")),
         None => Ok(Selector::Name(name.clone())),
     };
-    Ok((at, key.to.iter().map(column).collect::<Result<_, _>>()?))
+    key.to.iter().map(column).collect()
 }
 
 fn to_schema(rules: ResourceRules, name: &str, paths: &[PathBuf]) -> Schema {

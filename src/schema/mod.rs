@@ -2,7 +2,9 @@
 
 mod dialect;
 mod fields;
+mod foreign;
 mod formats;
+mod inner_table;
 mod keys;
 mod letter_case;
 mod links;
@@ -24,7 +26,7 @@ use crate::read::ReadOptions;
 use crate::result::Severity;
 
 /// What a schema, or a package's resource, adds to a file's plan.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Schema {
     /// The file that it came from, as results name it.
     pub name: String,
@@ -77,6 +79,12 @@ fn standard_options(schema: &Node) -> ReadOptions {
         guess_layout: Some(false),
         ..ReadOptions::default()
     }
+}
+
+/// Whether a package, or a part of one, says that it follows version 2. Only that has `$schema`.
+fn is_version_2(node: &Node) -> bool {
+    let profile = node.get("$schema").and_then(|url| url.text().ok());
+    profile.is_some_and(|url| !url.contains("datapackage.org/profiles/1."))
 }
 
 /// As in Frictionless, a table may have no rows, and a blank row counts wherever it is.

@@ -1,13 +1,16 @@
-//! Warnings about a descriptor: what is not implemented, and what is probably misspelt.
+//! Notes on a descriptor: what is not implemented, and what is probably misspelt.
 
 use std::ops::Range;
 
-use crate::document::{Document, Mistake, Node};
+use crate::document::{Data, Document, Mistake, Node};
 use crate::engine::About;
 use crate::rules::descriptor::{DESCRIPTOR, UNSUPPORTED};
 
 /// Finding a line takes a pass over the text, and a hostile descriptor could ask for millions.
 const MAX_NOTES: usize = 200;
+
+/// Published packages often misspell or misplace these, and are still valid by the standard.
+const TABLE_KEYS: [&str; 3] = ["primaryKey", "uniqueKeys", "foreignKeys"];
 
 pub(super) struct Notes<'a> {
     document: &'a Document,
@@ -20,16 +23,14 @@ impl<'a> Notes<'a> {
     }
 
     fn add(&mut self, rule: &'static About, span: &Range<usize>, message: String) {
-        match self.list.len() {
-            ..MAX_NOTES => {
-                self.list.push((rule, self.document.brief(&Mistake::new(span.clone(), message))))
-            }
-            MAX_NOTES => self.list.push((
-                rule,
-                format!("{} has more warnings than these {MAX_NOTES}", self.document.name),
-            )),
-            _ => {}
-        }
+        // The limit is for each rule, as `severity` may turn one off and not another.
+        let count = self.list.iter().filter(|(other, _)| std::ptr::eq(*other, rule)).count();
+        let note = match count {
+            ..MAX_NOTES => self.document.brief(&Mistake::new(span.clone(), message)),
+            MAX_NOTES => format!("{} has more faults than these {MAX_NOTES}", self.document.name),
+            _ => return,
+        };
+        self.list.push((rule, note));
     }
 
     pub(super) fn unsupported(&mut self, span: &Range<usize>, message: String) {
@@ -50,25 +51,31 @@ impl<'a> Notes<'a> {
     ) -> Vec<&'n Node> {
         let plain = |key: &str| key.to_lowercase().replace(['_', '-', ' '], "");
         let mut unknown = Vec::new();
-        for (key, _) in node.entries().unwrap_or_default() {
+        for (key, value) in node.entries().unwrap_or_default() {
             let Some(name) = key.text().ok().filter(|name| !own.contains(name) && name.len() <= 64)
             else {
                 continue;
             };
-            let is_near = |known: &&&str| {
-                strsim::osa_distance(&plain(known), &plain(name)) <= usize::from(known.len() > 5)
+            let is_near = |known: &str, min_len: usize| {
+                let slips = usize::from(known.len() >= min_len);
+                strsim::osa_distance(&plain(known), &plain(name)) <= slips
                     && node.get(known).is_none()
             };
             let (others, home) = elsewhere;
-            if let Some(known) = own.iter().find(is_near) {
-                self.suspect(&key.span, format!("`{name}` has no effect; did you mean `{known}`?"));
+            let (known, message) = if let Some(known) = own.iter().find(|known| is_near(known, 4)) {
+                (known, format!("`{name}` has no effect; did you mean `{known}`?"))
             } else if let Some(known) =
-                others.iter().find(is_near).or(others.iter().find(|&&known| known == name))
+                others.iter().find(|&&known| known == name || is_near(known, 6))
             {
-                let message = format!("`{name}` has no effect here; `{known}` belongs in {home}");
-                self.suspect(&key.span, message);
+                (known, format!("`{name}` has no effect here; `{known}` belongs in {home}"))
             } else {
                 unknown.push(key);
+                continue;
+            };
+            if TABLE_KEYS.contains(known) || asks_for_nothing(name, value) {
+                self.suspect(&key.span, message);
+            } else {
+                self.unsupported(&key.span, message);
             }
         }
         unknown
@@ -76,5 +83,14 @@ impl<'a> Notes<'a> {
 
     pub(super) fn into_list(self) -> Vec<(&'static About, String)> {
         self.list
+    }
+}
+
+/// Whether the key would change nothing even if it were read, as `"required": false` would not.
+fn asks_for_nothing(key: &str, value: &Node) -> bool {
+    match &value.data {
+        Data::Null => true,
+        Data::Switch(is_on) => !is_on && matches!(key, "required" | "unique"),
+        _ => false,
     }
 }

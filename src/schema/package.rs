@@ -4,17 +4,22 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::letter_case::{DiskNames, folded};
+use super::links::{self, ResourceFile};
 use super::resource::ResourceReader;
-use super::{Notes, Schema, fields, links};
-use crate::document::{Document, Mistake};
+use super::{Notes, Schema, fields, is_version_2};
+use crate::document::{Document, Mistake, part_path, split_part};
 use crate::engine::{About, Findings, Listing};
 use crate::result::{FailureKind, FileResult, Finding};
+use crate::rules::descriptor::refusal;
 
 pub(crate) struct Package {
     /// Absolute.
     folder: PathBuf,
-    /// By their paths below `folder`: the schema, or why the file cannot be checked.
+    /// The files of its resources, by their paths below `folder`: the schema, or why the file
+    /// cannot be checked.
     pub resources: BTreeMap<PathBuf, Result<Schema, String>>,
+    /// The sheets and members that resources stand for, likewise.
+    inner_tables: BTreeMap<PathBuf, Result<Schema, String>>,
     folded_paths: HashSet<String>,
     names: DiskNames,
     /// Why the descriptor cannot be understood.
@@ -29,6 +34,7 @@ impl Package {
         let mut package = Package {
             folder: descriptor.parent().unwrap_or(descriptor).into(),
             resources: BTreeMap::new(),
+            inner_tables: BTreeMap::new(),
             folded_paths: HashSet::new(),
             names: DiskNames::default(),
             fault: None,
@@ -49,27 +55,31 @@ impl Package {
             &["resources"],
             (&fields::SCHEMA_KEYS[3..], "a resource's `schema`"),
         );
-        let reader = ResourceReader { folder: &self.folder, names: &self.names };
+        let reader = ResourceReader {
+            folder: &self.folder,
+            names: &self.names,
+            is_version_2: is_version_2(&root),
+        };
         let mut resources = Vec::new();
         for (at, resource) in root.require("resources")?.list()?.iter().enumerate() {
             resources.extend(reader.read(resource, at, document, &mut notes)?);
         }
         self.notes = notes.into_list();
-        for (path, schema) in links::join(&self.folder, &document.name, resources) {
-            // Two resources may describe one file.
-            let joined = match (self.resources.remove(&path), schema) {
-                (Some(Ok(earlier)), Ok(mut schema)) => {
-                    schema.checks.extend(earlier.checks);
-                    schema.notes.extend(earlier.notes);
-                    schema.lookups.extend(earlier.lookups);
-                    schema.policy = schema.policy.or(earlier.policy);
-                    Ok(schema)
-                }
-                (Some(Err(why)), _) => Err(why),
-                (_, schema) => schema,
-            };
+        for ResourceFile { path, table, schema } in
+            links::join(&self.folder, &document.name, resources)
+        {
             self.folded_paths.insert(folded(path.as_os_str()));
-            self.resources.insert(path, joined);
+            if table == path {
+                add(&mut self.resources, path, schema);
+            } else {
+                add(&mut self.inner_tables, table, schema);
+                // The file's other tables are listed with no schema.
+                add(
+                    &mut self.resources,
+                    path,
+                    Ok(Schema { name: document.name.clone(), ..Schema::default() }),
+                );
+            }
         }
         Ok(())
     }
@@ -85,8 +95,16 @@ impl Package {
         }
     }
 
+    /// The sheets or members of the file at an absolute path that resources stand for.
+    pub(crate) fn inner_tables_of(&self, file: &Path) -> Vec<&str> {
+        let Ok(below) = file.strip_prefix(&self.folder) else { return Vec::new() };
+        let from_here = self.inner_tables.range(part_path(below, "")..);
+        let split = from_here.filter_map(|(table, _)| split_part(table));
+        split.take_while(|(other, _)| *other == below).map(|(_, name)| name).collect()
+    }
+
     fn resource(&self, below: &Path) -> Option<&Result<Schema, String>> {
-        let exact = self.resources.get(below);
+        let exact = self.inner_tables.get(below).or(self.resources.get(below));
         if exact.is_some() || !self.folded_paths.contains(&folded(below.as_os_str())) {
             return exact;
         }
@@ -96,8 +114,8 @@ impl Package {
 
     /// The descriptor's own result, if there is anything to say of it.
     pub(crate) fn result(&self, listing: Listing) -> Option<FileResult> {
-        if let Some(fault) = &self.fault {
-            return Some(FileResult::failure(FailureKind::Io, fault.clone()));
+        if let Some(why) = self.fault.clone().or_else(|| refusal(&self.notes, listing.severities)) {
+            return Some(FileResult::failure(FailureKind::Io, why));
         }
         let mut findings = Findings::new(listing);
         for (rule, message) in &self.notes {
@@ -105,4 +123,24 @@ impl Package {
         }
         (!findings.is_empty()).then(|| findings.into_result())
     }
+}
+
+/// Two resources may describe one table, which must then pass both.
+fn add(
+    tables: &mut BTreeMap<PathBuf, Result<Schema, String>>,
+    path: PathBuf,
+    schema: Result<Schema, String>,
+) {
+    let joined = match (tables.remove(&path), schema) {
+        (Some(Ok(earlier)), Ok(mut schema)) => {
+            schema.checks.extend(earlier.checks);
+            schema.notes.extend(earlier.notes);
+            schema.lookups.extend(earlier.lookups);
+            schema.policy = schema.policy.or(earlier.policy);
+            Ok(schema)
+        }
+        (Some(Err(why)), _) => Err(why),
+        (_, schema) => schema,
+    };
+    tables.insert(path, joined);
 }

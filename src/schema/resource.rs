@@ -4,10 +4,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::dialect::{self, TableDialect};
+use super::inner_table::{self, InnerTable};
 use super::keys::ForeignKey;
 use super::letter_case::DiskNames;
-use super::{Notes, fields};
-use crate::document::{DESCRIPTOR, Data, Document, Mistake, Node, shown, unpacked, without_dots};
+use super::{Notes, fields, is_version_2};
+use crate::document::{
+    Container, DESCRIPTOR, Data, Document, Mistake, Node, shown, unpacked, without_dots,
+};
 use crate::engine::{About, Check};
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
@@ -27,16 +30,19 @@ pub(super) struct ResourceRules {
     pub notes: Vec<(&'static About, String)>,
     pub foreign_keys: Vec<ForeignKey>,
     pub checksum: Option<(Option<Algorithm>, Checksum)>,
+    /// For each file, the absolute path of its table: its own, or that of a sheet or a member.
+    pub tables: Arc<[PathBuf]>,
 }
 
 /// Reads the resources of the package in `folder`.
 pub(super) struct ResourceReader<'a> {
     pub folder: &'a Path,
     pub names: &'a DiskNames,
+    pub is_version_2: bool,
 }
 
 impl ResourceReader<'_> {
-    /// `None` for a resource that is not a CSV file.
+    /// `None` for a resource that is no table in a format that is read.
     pub(super) fn read(
         &self,
         resource: &Node,
@@ -60,20 +66,21 @@ impl ResourceReader<'_> {
         };
         let written =
             location.one_or_more()?.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
-        if !is_csv(resource, written[0]) {
-            package_notes.unsupported(
-                &location.span,
-                format!("the resource {name:?} ({}) is not CSV, and is not checked", written[0]),
-            );
+        if !is_readable(resource, written[0]) {
+            if !is_attachment(resource, written[0]) {
+                let message = format!(
+                    "the resource {name:?} ({}) is in a format that is not read",
+                    written[0]
+                );
+                package_notes.unsupported(&location.span, message);
+            }
             return Ok(None);
         }
         let paths: Vec<PathBuf> = written.iter().map(|path| self.on_disk(path)).collect();
-        let parts =
-            (paths.len() > 1).then(|| paths.iter().map(|path| self.folder.join(path)).collect());
         let outcome = written.iter().try_for_each(|path| self.local_file(path).map(drop));
         let mut outcome = outcome
             .map_err(|why| document.brief(&location.mistake(why)))
-            .and_then(|()| self.table(resource, parts, document));
+            .and_then(|()| self.table(resource, &paths, document));
         let mut notes = Notes::new(document);
         let mut labels = Vec::new();
         for (written, path) in written.into_iter().zip(paths) {
@@ -147,13 +154,13 @@ impl ResourceReader<'_> {
     fn table(
         &self,
         resource: &Node,
-        parts: Option<Arc<[PathBuf]>>,
+        paths: &[PathBuf],
         document: &Document,
     ) -> Result<ResourceRules, String> {
         let mut own_notes = Notes::new(document);
         own_notes.near_misses(
             resource,
-            &["path", "schema", "dialect", "encoding"],
+            &["path", "schema", "dialect", "encoding", "innerpath"],
             (fields::SCHEMA_KEYS, "the resource's `schema`"),
         );
         let checksum =
@@ -164,7 +171,12 @@ impl ResourceReader<'_> {
             .get("dialect")
             .map(|node| self.part(node, document, &mut notes, dialect::translate))
             .transpose()?;
-        let TableDialect { mut options, null_sequence, ignores_case } = dialect.unwrap_or_default();
+        // Only a dialect of version 1 ignores letter case by default.
+        let is_version_1 = dialect.is_some() && !self.is_version_2 && !is_version_2(resource);
+        let TableDialect { mut options, null_sequence, is_case_sensitive, sheet } =
+            dialect.unwrap_or_default();
+        let tables =
+            self.tables(resource, paths, sheet).map_err(|mistake| document.brief(&mistake))?;
         if let Some(node) = resource.get("encoding") {
             node.text()
                 .and_then(|label| options.set("encoding", label).map_err(|why| node.mistake(why)))
@@ -177,12 +189,16 @@ impl ResourceReader<'_> {
                 notes,
                 foreign_keys: Vec::new(),
                 checksum,
+                tables,
             });
         };
         let (mut check, foreign_keys) =
             self.part(schema, document, &mut notes, |node, notes| {
                 options = options.or(&super::standard_options(node));
-                fields::translate(node, ignores_case, parts.as_ref(), notes)
+                let is_case_sensitive =
+                    is_case_sensitive.unwrap_or(!is_version_1 || is_version_2(node));
+                let parts = (tables.len() > 1).then_some(&tables);
+                fields::translate(node, !is_case_sensitive, parts, notes)
             })?;
         for missing in check
             .columns
@@ -193,7 +209,29 @@ impl ResourceReader<'_> {
             missing.extend(null_sequence.clone());
         }
 
-        Ok(ResourceRules { check: Some(check), options, notes, foreign_keys, checksum })
+        Ok(ResourceRules { check: Some(check), options, notes, foreign_keys, checksum, tables })
+    }
+
+    /// The table that the resource means in each of its files.
+    fn tables(
+        &self,
+        resource: &Node,
+        paths: &[PathBuf],
+        sheet: Option<InnerTable>,
+    ) -> Result<Arc<[PathBuf]>, Mistake> {
+        let member = resource.get("innerpath").map(Node::text).transpose()?;
+        let chosen = sheet.or(member.map(|name| InnerTable::Name(name.into())));
+        let find = |path: &PathBuf| {
+            let file = self.folder.join(path);
+            if chosen.is_none() && resource.get("schema").is_none() {
+                return Ok(file);
+            }
+            match inner_table::find(&file, chosen.as_ref()) {
+                Ok(part) => Ok(part.map_or(file, |part| part.path)),
+                Err(why) => Err(resource.mistake(format!("{} cannot be used: {why}", shown(path)))),
+            }
+        };
+        paths.iter().map(find).collect()
     }
 }
 
@@ -229,18 +267,31 @@ fn leaves(path: &Path) -> bool {
     path.components().any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-fn is_csv(resource: &Node, path: &str) -> bool {
+/// Whether the resource is a document or a picture, of which the descriptor asks nothing.
+fn is_attachment(resource: &Node, path: &str) -> bool {
+    const ENDINGS: [&str; 14] = [
+        "txt", "md", "rst", "html", "pdf", "doc", "docx", "png", "jpg", "jpeg", "gif", "svg", "py",
+        "r",
+    ];
+    let extension = Path::new(path).extension().unwrap_or_default();
+    ENDINGS.iter().any(|ending| extension.eq_ignore_ascii_case(ending))
+        && ["schema", "dialect", "bytes", "hash"].iter().all(|key| resource.get(key).is_none())
+}
+
+fn is_readable(resource: &Node, path: &str) -> bool {
     let text =
         |key: &str| resource.get(key).and_then(|node| node.text().ok()).map(str::to_lowercase);
     let name =
         path.split(['?', '#']).next().filter(|_| is_remote(path)).unwrap_or(path).to_lowercase();
+    if Container::of(Path::new(&name)).is_some() {
+        return true;
+    }
     let name = unpacked(Path::new(&name));
     let extension = name.extension().and_then(|extension| extension.to_str());
     match (text("format").as_deref(), text("mediatype").as_deref(), extension) {
-        (_, _, Some("zip")) => false,
         (Some("csv" | "tsv" | "text/csv"), ..)
         | (None, Some("text/csv" | "text/tab-separated-values"), _)
-        | (None | Some("" | "txt" | "gz" | "zst" | "bz2" | "xz"), _, Some("csv" | "tsv")) => true,
+        | (_, _, Some("csv" | "tsv")) => true,
         (None | Some("txt"), _, None | Some("txt" | "tab" | "dat" | "psv")) => {
             resource.get("schema").is_some()
         }

@@ -95,6 +95,9 @@ fn kind(name: &str, format: &str, field: &Node) -> Result<Option<Kind>, Mistake>
             text_that_is("GeoJSON", |text| formats::is_geojson(&formats::json(text)))
         }
         ("geojson", "topojson") => text_that_is("TopoJSON", formats::is_topojson),
+        ("year", "%Y") | ("yearmonth", "%Y-%m") => return kind(name, "default", field),
+        // Only dates and times have more than one spelling for `any` to allow.
+        (_, "any") if form.is_none() => return kind(name, "default", field),
         _ if form.is_none() => return Ok(None),
         (_, "default") => Kind::Moment(form, DateFormat::Standard),
         (_, "any") => custom(format!("a {name} in a known format"), move |text| {

@@ -87,7 +87,8 @@ impl Parser<'_> {
                 }),
             Kind::Moment(form, DateFormat::Pattern(pattern)) => slots.for_each(|(slot, cell)| {
                 let (raw, text) = (&text[cell.clone()], trim(&text[cell]));
-                match pattern.parse_usual(text, *form).filter(|_| !self.missing.contains(text)) {
+                let is_marker = self.missing.contains(text) || self.missing.contains(raw);
+                match pattern.parse_usual(text, *form).filter(|_| !is_marker) {
                     Some(moment) => *slot = moment,
                     None => self.parse_into(raw, slot),
                 }

@@ -44,7 +44,8 @@ impl Parser<'_> {
     /// Markers match here only by their spelling.
     pub(super) fn parse_as_spelled(&self, raw: &[u8]) -> Value {
         let text = if matches!(self.kind, Kind::Verbatim) { raw } else { trim(raw) };
-        if self.missing.contains(text) {
+        // A Table Schema's markers keep their spaces.
+        if self.missing.contains(if self.kind.is_from_schema() { raw } else { text }) {
             return Value::Missing;
         }
         let value = match self.kind {

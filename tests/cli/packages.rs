@@ -112,17 +112,66 @@ fn a_broken_descriptor_passes_nothing() {
 }
 
 #[test]
-fn other_formats_and_resources_without_a_schema_are_reported() {
-    let run = package(
-        json!([{ "path": "a.csv" }, { "path": "b.xlsx" }, { "data": [[1]] }]),
-        &[("p/a.csv", "1,1\n")],
-    )
-    .jsonl(&[]);
-    assert_eq!(run.statuses(), ["p/a.csv pass", "p/datapackage.json pass"]);
-    assert_eq!(
-        (&run.summary()["unmatched"], &run.summary()["by_rule"]),
-        (&json!(1), &json!({ "unsupported": 2 }))
-    );
+fn a_resource_that_cannot_be_checked_is_an_error() {
+    let mut no_field = referring("a", "a");
+    no_field["schema"]["foreignKeys"][0]["reference"]["fields"] = json!("absent");
+    for (resource, says) in [
+        (json!({ "data": [[1]] }), "inline data"),
+        (json!({ "path": "b.json" }), "format that is not read"),
+        (json!({ "path": "notes.pdf", "bytes": 3 }), "format that is not read"),
+        (referring("a", "absent"), "leads nowhere"),
+        (no_field, "leads nowhere"),
+    ] {
+        let resources = json!([{ "path": "a.csv" }, { "path": "notes.pdf" }, resource]);
+        let sandbox = package(resources, &[("p/a.csv", "id,other\n1,1\n")]);
+        let run = sandbox.run(&[]);
+        assert!(run.code == 2 && run.stdout.contains(says), "{run:?}");
+    }
+}
+
+#[test]
+fn a_workbook_is_checked_against_its_schema() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    for (name, cell) in [("First", "1"), ("Second", "x"), ("Hidden", "y")] {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        sheet.write_column(0, 0, ["id", cell]).unwrap().set_hidden(name == "Hidden");
+    }
+    let book = book.save_to_buffer().unwrap();
+    let run = |dialect: Value| {
+        let schema = json!({ "fields": [{ "name": "id", "type": "integer" }] });
+        let sheet = json!({ "name": "b", "path": "b.xlsx", "bytes": book.len(), "dialect": dialect, "schema": schema });
+        let sandbox =
+            package(json!([referring("a", "b"), sheet]), &[("p/a.csv", "id,other\n1,1\n")]);
+        sandbox.write("p/b.xlsx", &book);
+        let mut statuses = sandbox.jsonl(&[]).statuses();
+        assert_eq!(sandbox.jsonl(&["p/datapackage.json"]).statuses(), statuses);
+        statuses.retain(|status| !status.ends_with("pass"));
+        statuses
+    };
+    assert!(run(json!(null)).is_empty());
+    for dialect in [
+        json!({ "sheetName": "Second" }),
+        json!({ "sheetNumber": 2 }),
+        json!({ "excel": { "sheet": "Second" } }),
+    ] {
+        assert_eq!(run(dialect), ["p/a.csv fail", "p/b.xlsx#Second fail"]);
+    }
+    assert_eq!(run(json!({ "sheet": 3 })), ["p/a.csv fail", "p/b.xlsx#Hidden fail"]);
+    assert_eq!(run(json!({ "sheet": "Absent" }))[0], "p/a.csv error");
+}
+
+#[test]
+fn only_a_dialect_of_version_1_ignores_the_letter_case_of_names() {
+    for (version, code) in [("1.0", 0), ("2.0", 1)] {
+        for place in ["", "/resources/0", "/resources/0/dialect", "/resources/0/schema"] {
+            let schema = json!({ "fields": [{ "name": "a" }, { "name": "b" }] });
+            let mut root = json!({ "resources": [{ "path": "a.csv", "dialect": { "delimiter": ";" }, "schema": schema }] });
+            root.pointer_mut(place).unwrap()["$schema"] =
+                json!(format!("https://datapackage.org/profiles/{version}/datapackage.json"));
+            let files = [("datapackage.json", &root.to_string()[..]), ("a.csv", "A;B\n1;2\n")];
+            assert_eq!(Sandbox::with(&files).run(&[]).code, code, "{root}");
+        }
+    }
 }
 
 #[test]

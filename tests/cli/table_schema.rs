@@ -91,23 +91,88 @@ fn nothing_but_the_delimiter_and_encoding_is_guessed() {
 }
 
 #[test]
-fn what_is_not_implemented_is_reported() {
+fn what_cannot_be_checked_is_an_error_unless_severity_lowers_it() {
     for field in [
         r#""constraints": {"jsonSchema": {}}"#,
         r#""constraints": {"minimum": 1}"#,
         r#""constraints": {"pattern": "(a)\\1"}"#,
         r#""format": "colour""#,
     ] {
-        assert_eq!(
-            check(&format!(r#"{{"fields": [{{"name": "a", {field}}}]}}"#), "a\nx\n"),
-            ["unsupported 0:0"],
-            "{field}"
-        );
+        let schema = format!(r#"{{"fields": [{{"name": "a", {field}}}]}}"#);
+        let sandbox = Sandbox::with(&[("s.json", &schema), ("a.csv", "a\nx\n")]);
+        let run = sandbox.run(&["--schema", "s.json"]);
+        assert!(run.code == 2 && run.stdout.contains("s.json, line 1"), "{run:?}");
+        for (level, warnings) in [("off", 0), ("warning", 1)] {
+            sandbox.write("gridcheck.toml", format!("severity.unsupported = '{level}'"));
+            let run = sandbox.jsonl(&["--schema", "s.json"]);
+            assert!(run.code == 0 && run.summary()["warnings"] == warnings, "{run:?}");
+        }
     }
-    assert_eq!(
-        check(r#"{"fields": [{"name": "a", "required": true}]}"#, "a\nx\n"),
-        ["descriptor 0:0"]
-    );
+}
+
+#[test]
+fn a_key_that_would_leave_a_rule_off_is_an_error() {
+    for (keys, code) in [
+        (r#""required": true"#, 2),
+        (r#""tpye": "integer""#, 2),
+        (r#""constraint": {"unique": true}"#, 2),
+        (r#""constraints": {"uniqe": true}"#, 2),
+        (r#""nullable": false"#, 2),
+        (r#""required": false"#, 0),
+    ] {
+        let schema = format!(r#"{{"fields": [{{"name": "a", {keys}}}]}}"#);
+        let run =
+            Sandbox::with(&[("s.json", &schema), ("a.csv", "a\nx\n")]).run(&["--schema", "s.json"]);
+        assert!(run.code == code && run.stdout.contains("has no effect"), "{run:?}");
+    }
+}
+
+#[test]
+fn the_schema_of_another_tool_is_named_and_refused() {
+    for (schema, tool) in [
+        (
+            r#"{"type": "struct", "fields": [{"name": "a", "type": "string", "nullable": true}]}"#,
+            "Spark",
+        ),
+        (r#"{"type": "record", "name": "r", "fields": [{"name": "a", "type": "string"}]}"#, "Avro"),
+        (r#"[{"name": "a", "type": "STRING"}]"#, "BigQuery"),
+        (r#"{"fields": [{"name": "a", "type": "string", "mode": "REQUIRED"}]}"#, "BigQuery"),
+        (r#"{"fields": [{"name": "a", "type": {"name": "utf8"}}]}"#, "Arrow"),
+        (r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#, "JSON Schema"),
+        (r#"{"resources": []}"#, "Data Package"),
+    ] {
+        let run =
+            Sandbox::with(&[("s.json", schema), ("a.csv", "a\nx\n")]).run(&["--schema", "s.json"]);
+        assert!(run.code == 2 && run.stderr.contains(tool), "{run:?}");
+    }
+}
+
+#[test]
+fn a_marker_keeps_its_spaces() {
+    for (field, value) in [
+        (r#""type": "integer", "constraints": {"minimum": 0}"#, "-1"),
+        (r#""type": "number", "constraints": {"minimum": 0}"#, "-99999999.5"),
+        (
+            r#""type": "date", "format": "%d/%m/%Y", "constraints": {"minimum": "2000-01-01"}"#,
+            "01/01/1900",
+        ),
+        (r#""type": "boolean""#, "NA"),
+    ] {
+        let (padded, text) = (format!(" {value}"), format!("k,v\na, {value}\nb,{value}\n"));
+        for (marker, faulty) in [(&padded[..], " 3:2"), (value, " 2:2")] {
+            let schema = format!(
+                r#"{{"fields": [{{"name": "k"}}, {{"name": "v", {field}}}], "missingValues": ["{marker}"]}}"#
+            );
+            let found = check(&schema, &text);
+            assert!(found.len() == 1 && found[0].ends_with(faulty), "{schema}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_value_must_be_in_both_the_enum_and_the_categories() {
+    let schema = r#"{"fields": [{"name": "a", "categories": ["x", "y"], "constraints": {"enum": ["y", "z"]}}]}"#;
+    assert_eq!(check(schema, "a\nx\ny\nz\n"), ["one-of 2:1", "one-of 4:1"]);
 }
 
 #[test]
