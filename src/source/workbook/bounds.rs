@@ -1,5 +1,5 @@
 //! The limits that keep a small file from taking much time or memory.
-//! `docs/workbooks-and-archives.md` lists them for users.
+//! `docs/workbooks.md` lists them for users.
 
 use crate::source::limits::ContainerLimits;
 
@@ -46,7 +46,7 @@ pub(super) fn max_area(values: u64) -> u64 {
     values.saturating_mul(MAX_CELLS_PER_VALUE).max(FREE_AREA)
 }
 
-/// The memory for what must be held whole: shared strings, or all the cells of an `.xls`.
+/// The memory for what must be held whole: shared strings, or the records or a sheet of an `.xls`.
 pub(super) fn max_loaded(limits: &ContainerLimits) -> usize {
     (limits.max_memory / 8).max(16 * MIB)
 }

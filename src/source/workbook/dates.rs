@@ -11,6 +11,8 @@ use super::numbers::write_number;
 const DAY_MILLIS: i64 = 86_400_000;
 /// More days than lie between any two dates with a year of four digits.
 const MAX_DAYS: f64 = 4e6;
+/// More zeros than any format has. It bounds the time that an absurd one takes.
+const MAX_ZEROS: usize = 32;
 
 /// What a number format shows a number as.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,22 +39,34 @@ impl ShownAs {
     /// For a format code such as `yyyy-mm-dd hh:mm`.
     pub(super) fn of_code(code: &str) -> ShownAs {
         let Some(symbols) = format_symbols(code) else { return ShownAs::Duration };
-        let symbols = symbols.replace("general", "").replace("e+", "").replace("e-", "");
+        let symbols = symbols.replace("general", "#").replace("e+", "").replace("e-", "");
         let has_time = symbols.contains(['h', 's']);
         // Beside hours or seconds, `m` is the minute. `e` is the year of an era.
         let has_date = symbols.contains(['y', 'd'])
             || symbols.contains("mmm")
             || (!has_time && symbols.contains(['m', 'e']));
-        // Digits have no place in a date, but for the fraction of a second. `0.0 m` is a length.
-        let has_digits = symbols.contains(['#', '?']) || symbols.starts_with('0');
         match (has_date, has_time) {
-            _ if has_digits => ShownAs::Number,
+            _ if has_digits(&symbols) => ShownAs::Number,
             (true, true) => ShownAs::DateTime,
             (true, false) => ShownAs::Date,
             (false, true) => ShownAs::Time,
             (false, false) => ShownAs::Number,
         }
     }
+}
+
+/// Whether the symbols show a number, so that their letters are a unit, as in `0.0 m` or `EUR 0.00`.
+fn has_digits(symbols: &str) -> bool {
+    // In a time, zeros are the fraction of a second. After a date, they are a fixed time of day.
+    let is_digit = |(at, _)| {
+        let before = symbols[..at].trim_end_matches('0');
+        let before = before.strip_suffix(['.', ',']).unwrap_or(before);
+        !(before.ends_with("ss")
+            || before.ends_with(":s")
+            || before == "s"
+            || before.contains("yy"))
+    };
+    symbols.contains(['#', '?']) || symbols.match_indices('0').take(MAX_ZEROS).any(is_digit)
 }
 
 /// The code's first section in lower case, without literal text, colours and locales. `None` if

@@ -1,27 +1,23 @@
 //! Lets the sheets of a workbook share what it takes time to load.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::errors;
 use crate::source::Refusal;
 
-/// Each lock here guards a value that is changed in one step, so a panic cannot spoil it.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A value that the first thread to need it loads, while the others wait.
-pub(super) struct LoadOnce<T: ?Sized>(Mutex<Option<io::Result<Arc<T>>>>);
+pub(super) struct LoadOnce<T>(Mutex<Option<io::Result<Arc<T>>>>);
 
-impl<T: ?Sized> LoadOnce<T> {
+impl<T> LoadOnce<T> {
     pub(super) fn new() -> Self {
         LoadOnce(Mutex::new(None))
     }
 
     /// A fault of the file is remembered. After any other error, the next caller tries again.
     pub(super) fn get(&self, load: impl FnOnce() -> io::Result<Arc<T>>) -> io::Result<Arc<T>> {
-        let mut slot = lock(&self.0);
+        // The slot is changed in one step, so a panic cannot spoil it.
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match slot.take().unwrap_or_else(load) {
             Ok(value) => {
                 *slot = Some(Ok(Arc::clone(&value)));

@@ -1,15 +1,17 @@
 //! Reads each sheet of a workbook as a stream of CSV.
 //!
 //! A reader for each format hands the cells that hold a value to a [`rows::RowWriter`], and
-//! [`stream`] pads its rows to one width. calamine reads the binary formats, `.xls` and `.xlsb`.
-//! The XML formats have readers of their own: calamine takes a bad string index in an `.xlsx` for
-//! string 0, and spells out every repeated cell of an `.ods` in memory.
+//! [`stream`] pads its rows to one width. The readers are our own, because calamine takes a bad
+//! string index for string 0 and `0.00 EUR` for a date, does not tell a formula's placeholder from
+//! its result, and spells out every repeated cell of an `.ods` in memory.
 
 mod binary;
 mod bounds;
 mod dates;
 mod errors;
+mod links;
 mod load_once;
+mod lookups;
 mod numbers;
 mod ods;
 mod package;
@@ -20,7 +22,7 @@ mod xlsb;
 mod xlsx;
 mod xml;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -62,12 +64,18 @@ pub(crate) fn sheets(path: &Path, limits: &ContainerLimits) -> io::Result<Vec<Sh
 /// to load, such as its strings.
 pub(crate) struct Workbook {
     path: PathBuf,
-    reader: LoadOnce<dyn SheetReader>,
+    opened: LoadOnce<OpenBook>,
+}
+
+struct OpenBook {
+    reader: Arc<dyn SheetReader>,
+    /// The place of each sheet, by its name.
+    places: HashMap<String, usize>,
 }
 
 impl Workbook {
     pub(crate) fn new(path: &Path) -> Workbook {
-        Workbook { path: path.into(), reader: LoadOnce::new() }
+        Workbook { path: path.into(), opened: LoadOnce::new() }
     }
 
     /// The sheet as CSV, in which line N is row N. Within a cell, the byte 0xFE stands for a line feed
@@ -77,11 +85,15 @@ impl Workbook {
         sheet: &str,
         limits: &ContainerLimits,
     ) -> io::Result<(Box<dyn Read + Send>, u64)> {
-        let book = self.reader.get(|| open_workbook(&self.path, limits).map(Arc::from))?;
-        let Some(index) = book.names().iter().position(|(name, _)| *name == sheet) else {
+        let book = self.opened.get(|| {
+            let reader: Arc<dyn SheetReader> = open_workbook(&self.path, limits)?.into();
+            let places = reader.names().iter().map(|&(name, _)| name.into()).zip(0..).collect();
+            Ok(Arc::new(OpenBook { reader, places }))
+        })?;
+        let Some(&index) = book.places.get(sheet) else {
             return Err(io::Error::new(io::ErrorKind::NotFound, "the workbook has no such sheet"));
         };
-        stream::open(book, index, self.path.metadata()?.len(), limits)
+        stream::open(Arc::clone(&book.reader), index, self.path.metadata()?.len(), limits)
     }
 }
 
@@ -112,7 +124,7 @@ fn open_workbook(path: &Path, limits: &ContainerLimits) -> io::Result<Box<dyn Sh
         return Err(errors::wrong_kind("a file that is named like a workbook and is not one"));
     }
     let package = ZipPackage::open(file)?;
-    if package.has("xl/workbook.bin") {
+    if package.has(xlsb::MAIN_PART) {
         Ok(Box::new(xlsb::XlsbBook::open(package, limits)?))
     } else if package.has("content.xml") || package.has("encrypted-package") {
         Ok(Box::new(ods::OdsBook::open(package, limits)?))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
 use zip::ZipArchive;
 use zip::result::ZipError;
@@ -13,7 +13,6 @@ use crate::cancel::Cancel;
 use crate::source::shared_file::SharedFile;
 
 pub(super) struct ZipPackage {
-    file: SharedFile,
     archive: ZipArchive<SharedFile>,
     /// Each part's place in the archive, by its [`plain_name`].
     parts: HashMap<String, usize>,
@@ -28,8 +27,7 @@ impl ZipPackage {
     /// Fails if a part is encrypted, or if the parts would unpack to too much.
     pub(super) fn open(file: File) -> io::Result<ZipPackage> {
         let len = file.metadata()?.len();
-        let file = SharedFile::new(file, len);
-        let mut archive = ZipArchive::new(file.clone()).map_err(from_zip)?;
+        let mut archive = ZipArchive::new(SharedFile::new(file, len)).map_err(from_zip)?;
         if archive.has_duplicate_names() {
             return Err(damaged("two parts have the same name"));
         }
@@ -48,21 +46,11 @@ impl ZipPackage {
                 return Err(damaged("two parts have the same name"));
             }
         }
-        Ok(ZipPackage { file, archive, parts })
+        Ok(ZipPackage { archive, parts })
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
         self.parts.contains_key(&plain_name(name))
-    }
-
-    /// In no set order, and in lower case.
-    pub(super) fn part_names(&self) -> impl Iterator<Item = &str> {
-        self.parts.keys().map(String::as_str)
-    }
-
-    /// The whole archive, for calamine.
-    pub(super) fn bytes(&self) -> BufReader<SharedFile> {
-        BufReader::new(self.file.clone())
     }
 
     /// Calls `read` with the unpacked bytes of a part.

@@ -15,8 +15,8 @@ pub(crate) const CODED_BREAKS: [(u8, u8); 2] = [(LINE_FEED, b'\n'), (CARRIAGE_RE
 /// Rows are handed on in blocks of about this size.
 const BLOCK_BYTES: usize = 64 * 1024;
 
-/// A cell's place, counted from 0.
-#[derive(Clone, Copy, Default)]
+/// A cell's place, counted from 0. Places are ordered as they are read.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct CellPlace {
     pub row: u64,
     pub column: u64,

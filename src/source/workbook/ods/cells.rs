@@ -8,11 +8,12 @@ use quick_xml::events::BytesStart;
 use crate::source::workbook::bounds::{MAX_COLUMNS, MAX_REPEATED_CELLS};
 use crate::source::workbook::dates::{ShownAs, write_clock, write_iso};
 use crate::source::workbook::errors::{self, damaged, too_large};
-use crate::source::workbook::numbers::write_number;
+use crate::source::workbook::numbers::write_stored;
 use crate::source::workbook::rows::{CellPlace, RowWriter};
 use crate::source::workbook::xml::{
     XmlCursor, XmlNode, attribute, each_attribute, local_name, unescaped, whole_number,
 };
+use crate::words::UNSAVED_FORMULA;
 
 /// Equal cells side by side.
 #[derive(Default)]
@@ -107,11 +108,18 @@ impl<'x, 'a> TableScanner<'x, 'a> {
             if !matches!(local_name(&tag), "table-cell" | "covered-table-cell") {
                 continue;
             }
-            let mut run = parse_cell(&tag, column)?;
-            if run.text.is_empty() {
-                read_paragraphs(self.xml, &mut run.text)?;
-            } else {
+            let (mut run, is_formula) = parse_cell(&tag, column)?;
+            let has_value = !run.text.is_empty();
+            if has_value && !(is_formula && run.text == "0") {
                 self.xml.skip_element()?;
+            } else {
+                let mut shown = String::new();
+                // A program that calculates a formula also saves its result as it is shown.
+                if !read_paragraphs(self.xml, &mut shown)? && is_formula {
+                    run.text = UNSAVED_FORMULA.into();
+                } else if !has_value {
+                    run.text = shown;
+                }
             }
             column = column.saturating_add(run.count);
             if !run.text.is_empty() {
@@ -135,13 +143,15 @@ fn repeat_count(tag: &BytesStart, name: &str) -> io::Result<u64> {
     }
 }
 
-/// The text stays empty if the cell's value is in its paragraphs.
-fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<CellRun> {
+/// The text stays empty if the cell's value is in its paragraphs. Also says whether it has a
+/// formula whose result may be lacking.
+fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<(CellRun, bool)> {
     let count = repeat_count(tag, "number-columns-repeated")?;
     let mut run = CellRun { column, count, ..CellRun::default() };
     // LibreOffice gives a cell a second type, which alone tells an error.
-    let mut kind = None;
+    let (mut kind, mut is_formula) = (None, false);
     each_attribute(tag, |name, attribute| {
+        is_formula |= name == "formula";
         if name == "value-type" && (kind.is_none() || attribute.value == "error") {
             kind = Some(unescaped(&attribute)?);
         }
@@ -153,14 +163,14 @@ fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<CellRun> {
         Some("time") => "time-value",
         Some("boolean") => "boolean-value",
         Some("string") => "string-value",
-        _ => return Ok(run),
+        _ => return Ok((run, is_formula)),
     };
-    let Some(value) = attribute(tag, name)? else { return Ok(run) };
+    let Some(value) = attribute(tag, name)? else { return Ok((run, is_formula)) };
     errors::check_cell_len(value.len())?;
     run.is_date = name == "date-value";
     match (name, value.trim_ascii()) {
         ("value", text) => match text.parse() {
-            Ok(number) => write_number(number, &mut run.text),
+            Ok(number) => write_stored(text, number, &mut run.text),
             Err(_) => run.text = value,
         },
         ("date-value", text) => write_iso(text, ShownAs::Date, &mut run.text),
@@ -172,7 +182,8 @@ fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<CellRun> {
         ("boolean-value", "false" | "0") => run.text.push_str("FALSE"),
         _ => run.text = value,
     }
-    Ok(run)
+    // An empty string is a result too.
+    Ok((run, is_formula && name != "string-value"))
 }
 
 /// Reads a duration such as `PT14H30M00S`, which is how a time of day is stored too.
@@ -183,7 +194,8 @@ fn duration_millis(text: &str) -> Option<i64> {
 }
 
 /// Leaves a cell, and appends its paragraphs. Its comments and drawings are not its text.
-fn read_paragraphs(xml: &mut XmlCursor, out: &mut String) -> io::Result<()> {
+/// Returns whether it has any.
+fn read_paragraphs(xml: &mut XmlCursor, out: &mut String) -> io::Result<bool> {
     let cell_depth = xml.depth();
     let mut is_first = true;
     while xml.depth() >= cell_depth {
@@ -210,5 +222,5 @@ fn read_paragraphs(xml: &mut XmlCursor, out: &mut String) -> io::Result<()> {
         }
         errors::check_cell_len(out.len())?;
     }
-    Ok(())
+    Ok(!is_first)
 }

@@ -1,19 +1,24 @@
 //! Reads `.ods` (OpenDocument). All sheets are in the one part `content.xml`.
 
 mod cells;
+mod copies;
 
 use std::collections::HashSet;
 use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::SheetReader;
 use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged};
+use super::load_once::LoadOnce;
 use super::package::ZipPackage;
 use super::rows::RowWriter;
 use super::xml::{XmlCursor, XmlNode, attribute, local_name, name_attribute};
 use crate::cancel::Cancel;
 use crate::source::limits::ContainerLimits;
 use cells::TableScanner;
+use copies::SheetCopies;
 
 const CONTENT: &str = "content.xml";
 const MANIFEST: &str = "META-INF/manifest.xml";
@@ -21,14 +26,15 @@ const MANIFEST: &str = "META-INF/manifest.xml";
 pub(super) struct OdsBook {
     package: ZipPackage,
     sheets: Vec<OdsSheet>,
+    copies: LoadOnce<SheetCopies>,
 }
 
 struct OdsSheet {
     name: String,
     is_hidden: bool,
     is_empty: bool,
-    /// Where it starts in the part, so that the sheets before it need not be parsed again.
-    offset: u64,
+    /// Where it lies in the part, so that the sheets before it need not be parsed again.
+    bytes: Range<u64>,
 }
 
 impl OdsBook {
@@ -41,7 +47,7 @@ impl OdsBook {
         if sheets.is_empty() {
             return Err(errors::wrong_kind("an OpenDocument file that holds no sheets"));
         }
-        Ok(OdsBook { package, sheets })
+        Ok(OdsBook { package, sheets, copies: LoadOnce::new() })
     }
 }
 
@@ -55,11 +61,25 @@ impl SheetReader for OdsBook {
     }
 
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
-        self.package.read_part(CONTENT, &limits.cancel, |part| {
-            io::copy(&mut part.take(self.sheets[sheet].offset), &mut io::sink())?;
-            let mut xml = XmlCursor::new(part);
+        let mut read_table = |table: &mut dyn Read| {
+            let mut xml = XmlCursor::new(table);
             xml.open_root("table")?;
             TableScanner::new(&mut xml).write_all(rows)
+        };
+        let bytes = &self.sheets[sheet].bytes;
+        if copies::is_far(bytes) {
+            let copies = self.copies.get(|| {
+                let sheets = self.sheets.iter().map(|sheet| &sheet.bytes);
+                let copy = |part: &mut dyn Read| SheetCopies::read(part, sheets, limits);
+                self.package.read_part(CONTENT, &limits.cancel, copy).map(Arc::new)
+            })?;
+            if let Some(mut copy) = copies.open(sheet) {
+                return read_table(&mut copy);
+            }
+        }
+        self.package.read_part(CONTENT, &limits.cancel, |part| {
+            io::copy(&mut part.take(bytes.start), &mut io::sink())?;
+            read_table(part)
         })
     }
 }
@@ -92,7 +112,7 @@ fn list_sheets(mut xml: XmlCursor) -> io::Result<Vec<OdsSheet>> {
                 let style = attribute(&tag, "style-name")?;
                 let is_hidden = style.is_some_and(|style| hidden_styles.contains(&style));
                 let is_empty = TableScanner::new(&mut xml).holds_nothing()?;
-                sheets.push(OdsSheet { name, is_hidden, is_empty, offset });
+                sheets.push(OdsSheet { name, is_hidden, is_empty, bytes: offset..xml.offset() });
             }
             ("table-row", 3) => return Err(damaged("a row lies outside its sheet")),
             _ => {}

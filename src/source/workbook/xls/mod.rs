@@ -1,67 +1,146 @@
-//! Reads `.xls` with calamine, which loads all sheets at once.
+//! Reads `.xls` (MS-XLS), from Excel 5 on. One stream has the records of the workbook, and then
+//! those of each sheet.
 
+mod cells;
 mod records;
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Write};
-use std::sync::Mutex;
+use std::io::{self, BufReader, Read};
 
-use calamine::{Data, DataRef, Range, Reader, Xls, XlsError, XlsOptions};
 use cfb::CompoundFile;
 
 use super::SheetReader;
-use super::binary::{catching_panics, put_value, worksheets};
-use super::bounds;
+use super::binary::BinaryCell;
+use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged, from_decoder};
-use super::load_once::lock;
-use super::rows::{CellPlace, RowWriter};
+use super::lookups::{CellLookups, StyleList};
+use super::rows::RowWriter;
 use crate::source::limits::ContainerLimits;
+use records::{BEGIN, END, Records, TextForm};
 
-/// How many copies of the file's records are in memory while it is loaded.
-const COPIES: usize = 2;
+const CALCULATED_BY: u16 = 0x01C1;
+const CODE_PAGE: u16 = 0x0042;
+const EPOCH: u16 = 0x0022;
+const NUMBER_FORMAT: u16 = 0x041E;
+const PASSWORD: u16 = 0x002F;
+const SHEET: u16 = 0x0085;
+const STRINGS: u16 = 0x00FC;
+const STYLE: u16 = 0x00E0;
 
 pub(super) struct XlsBook {
-    sheets: Vec<(String, bool)>,
-    is_1904: bool,
-    /// Locked only while a sheet's cells are copied out.
-    parser: Mutex<Xls<Cursor<Vec<u8>>>>,
+    stream: Vec<u8>,
+    sheets: Vec<XlsSheet>,
+    /// Where each of them starts in `stream`, sorted.
+    starts: Vec<usize>,
+    lookups: CellLookups,
+    text_form: TextForm,
+    /// Whether a spreadsheet program says that it has calculated the formulas.
+    is_calculated: bool,
+}
+
+struct XlsSheet {
+    name: String,
+    is_hidden: bool,
+    start: usize,
 }
 
 impl XlsBook {
     pub(super) fn open(file: File, limits: &ContainerLimits) -> io::Result<XlsBook> {
-        let parser = catching_panics(|| {
-            let mut stream = read_stream(file, limits)?;
-            records::prepare(&mut stream, limits)?;
-            let mut options = XlsOptions::default();
-            options.max_cells = bounds::max_loaded(limits) / (COPIES * size_of::<Data>());
-            Xls::new_with_options(wrap_stream(stream)?, options).map_err(from_xls)
-        })?;
-        let sheets = worksheets(parser.sheets_metadata());
-        Ok(XlsBook { sheets, is_1904: parser.has_1904_epoch(), parser: Mutex::new(parser) })
+        let stream = read_stream(file, limits)?;
+        let mut records = Records::new(&stream);
+        let mut text_form = read_version(&mut records)?;
+        let (mut sheets, mut is_calculated) = (Vec::new(), false);
+        let (mut lookups, mut styles) = (CellLookups::default(), StyleList::default());
+        loop {
+            match (records.next()?, text_form) {
+                (END, _) => break,
+                (PASSWORD, _) => return Err(errors::encrypted()),
+                (CODE_PAGE, TextForm::CodePage(_)) => {
+                    text_form = TextForm::CodePage(records.body.u16()?);
+                }
+                (EPOCH, _) => lookups.is_1904 = records.body.u16()? == 1,
+                (CALCULATED_BY, _) => {
+                    records.body.bytes(4)?;
+                    is_calculated = records.body.u32()? != 0;
+                }
+                (NUMBER_FORMAT, TextForm::Unicode) => {
+                    styles.add_format(records.body.u16()?.into(), &records.string(text_form)?)?;
+                }
+                (NUMBER_FORMAT, TextForm::CodePage(_)) => {
+                    let id = records.body.u16()?.into();
+                    styles.add_format(id, &records.short_string(text_form)?)?;
+                }
+                (STYLE, _) => {
+                    records.body.bytes(2)?;
+                    styles.add_style(records.body.u16()?.into())?;
+                }
+                (SHEET, _) => {
+                    sheets.extend(read_worksheet(&mut records, text_form)?);
+                    errors::check_count("sheets", sheets.len(), MAX_SHEETS)?;
+                }
+                (STRINGS, _) => {
+                    records.body.bytes(8)?;
+                    while records.has_more()? {
+                        lookups.strings.push(&records.string(TextForm::Unicode)?, limits)?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        lookups.styles = styles.finish();
+        let mut starts: Vec<usize> = sheets.iter().map(|sheet| sheet.start).collect();
+        starts.sort_unstable();
+        if starts.first() == Some(&0) || !starts.is_sorted_by(|a, b| a < b) {
+            return Err(damaged("two sheets overlap"));
+        }
+        Ok(XlsBook { stream, sheets, starts, lookups, text_form, is_calculated })
     }
 
-    fn cells(&self, sheet: usize) -> io::Result<Range<Data>> {
-        lock(&self.parser).worksheet_range(&self.sheets[sheet].0).map_err(from_xls)
+    fn cells(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<Vec<BinaryCell<'_>>> {
+        let start = self.sheets[sheet].start;
+        let next = self.starts.get(self.starts.partition_point(|&other| other <= start));
+        let end = next.map_or(self.stream.len(), |&next| next.min(self.stream.len()));
+        cells::read(self.stream.get(start..end).unwrap_or_default(), self, limits)
     }
 }
 
 impl SheetReader for XlsBook {
     fn names(&self) -> Vec<(&str, bool)> {
-        self.sheets.iter().map(|(name, is_hidden)| (name.as_str(), *is_hidden)).collect()
+        self.sheets.iter().map(|sheet| (sheet.name.as_str(), sheet.is_hidden)).collect()
     }
 
-    fn is_empty(&self, sheet: usize, _: &ContainerLimits) -> io::Result<bool> {
-        Ok(self.cells(sheet)?.used_cells().all(|(_, _, value)| value == ""))
+    fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool> {
+        Ok(self.cells(sheet, limits)?.is_empty())
     }
 
-    fn read(&self, sheet: usize, rows: &mut RowWriter, _: &ContainerLimits) -> io::Result<()> {
-        let cells = self.cells(sheet)?;
-        let (top, left) = cells.start().unwrap_or_default();
-        for (row, column, value) in cells.used_cells() {
-            let (row, column) = (u64::from(top) + row as u64, u64::from(left) + column as u64);
-            put_value(rows, CellPlace { row, column }, &borrowed(value), self.is_1904)?;
-        }
-        Ok(())
+    fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
+        self.cells(sheet, limits)?.iter().try_for_each(|cell| cell.write(&self.lookups, rows))
+    }
+}
+
+fn read_version(records: &mut Records) -> io::Result<TextForm> {
+    if records.next()? != BEGIN {
+        return Err(damaged("it has no beginning"));
+    }
+    match records.body.u16()? {
+        0x0001..0x0500 => Err(too_old()),
+        0x0500 => Ok(TextForm::CodePage(1252)),
+        _ => Ok(TextForm::Unicode),
+    }
+}
+
+fn too_old() -> io::Error {
+    errors::wrong_kind("a workbook from before Excel 5, which must be saved as .xlsx to be read")
+}
+
+/// `None` for a sheet of charts or macros.
+fn read_worksheet(records: &mut Records, form: TextForm) -> io::Result<Option<XlsSheet>> {
+    let (start, [state, kind]) = (records.body.u32()? as usize, records.body.array()?);
+    let name = records.short_string(form)?.replace('\0', "");
+    match kind {
+        0 => Ok(Some(XlsSheet { name, is_hidden: state & 3 != 0, start })),
+        1 | 2 | 6 => Ok(None),
+        _ => Err(damaged(format!("the sheet {name:?} is of no known kind"))),
     }
 }
 
@@ -81,45 +160,8 @@ fn read_stream(file: File, limits: &ContainerLimits) -> io::Result<Vec<u8>> {
         return Err(damaged("it is cut off"));
     }
     let len = stream.len() as usize;
-    errors::check_loaded("cells", len.saturating_mul(COPIES), limits)?;
+    errors::check_loaded("cells", len, limits)?;
     let mut bytes = vec![0; len];
     stream.read_exact(&mut bytes).map_err(from_decoder)?;
     Ok(bytes)
-}
-
-/// calamine takes records only within a compound file.
-fn wrap_stream(stream: Vec<u8>) -> io::Result<Cursor<Vec<u8>>> {
-    let room = Vec::with_capacity(stream.len() + stream.len() / 64 + 64 * 1024);
-    let mut compound = CompoundFile::create(Cursor::new(room))?;
-    let mut writer = compound.create_stream("Workbook")?;
-    writer.write_all(&stream)?;
-    writer.flush()?;
-    drop(writer);
-    let mut file = compound.into_inner();
-    file.set_position(0);
-    Ok(file)
-}
-
-fn borrowed(value: &Data) -> DataRef<'_> {
-    match value {
-        Data::Empty => DataRef::Empty,
-        Data::Int(number) => DataRef::Int(*number),
-        Data::Float(number) => DataRef::Float(*number),
-        Data::Bool(is_true) => DataRef::Bool(*is_true),
-        Data::DateTime(moment) => DataRef::DateTime(*moment),
-        Data::Error(error) => DataRef::Error(error.clone()),
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
-            DataRef::SharedString(text)
-        }
-    }
-}
-
-fn from_xls(error: XlsError) -> io::Error {
-    match error {
-        XlsError::Password => errors::encrypted(),
-        XlsError::CellLimitExceeded { max, .. } => errors::too_large(format!(
-            "its sheets span more than {max} cells; raise --max-memory to allow more"
-        )),
-        other => damaged(other),
-    }
 }

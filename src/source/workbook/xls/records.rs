@@ -1,198 +1,137 @@
-//! Looks over the records of an `.xls` (MS-XLS) before calamine loads them.
-//!
-//! calamine accepts a sheet without an end, and drops a cell whose string does not exist. It also
-//! copies a shared string into each cell and spells out each formula, with no limit on either.
+//! The records of an `.xls`, and the strings in them.
 
-use std::collections::BTreeSet;
 use std::io;
 
-use crate::source::limits::ContainerLimits;
-use crate::source::workbook::bounds::MAX_SHEETS;
+use encoding_rs::Encoding;
+
+use crate::source::workbook::binary::{Fields, cut_off, utf16_units};
 use crate::source::workbook::errors::{self, damaged};
 
-const FORMULA: usize = 0x0006;
-const END: usize = 0x000A;
-const DEFINED_NAME: usize = 0x0018;
-const PASSWORD: usize = 0x002F;
-const CONTINUE: usize = 0x003C;
-const SHEET: usize = 0x0085;
-const NUMBERS: usize = 0x00BD;
-const STRINGS: usize = 0x00FC;
-const STRING_CELL: usize = 0x00FD;
-const ARRAY_FORMULA: usize = 0x0221;
-const SHARED_FORMULA: usize = 0x04BC;
-const BEGIN: usize = 0x0809;
-/// A kind of record that calamine passes over.
-const IGNORED: [u8; 2] = [0xFF, 0xFF];
+pub(super) const BEGIN: u16 = 0x0809;
+pub(super) const END: u16 = 0x000A;
+const CONTINUE: u16 = 0x003C;
 
-/// The memory that calamine needs for a cell or a string, beyond its text.
-const CELL_COST: usize = 64;
-
-/// Fails for a workbook that is encrypted, incomplete or too large. Erases its formulas, of which
-/// only the saved values are needed.
-pub(super) fn prepare(stream: &mut [u8], limits: &ContainerLimits) -> io::Result<()> {
-    let mut survey = RecordSurvey::default();
-    let mut at = 0;
-    // The records of the workbook come first, then those of each sheet, and then padding.
-    loop {
-        let (kind, body) = record_at(stream, at)?;
-        let end = at + 4 + body.len();
-        survey.add(kind, body, at, stream, limits)?;
-        errors::check_loaded("cells", survey.cost, limits)?;
-        match kind {
-            DEFINED_NAME | ARRAY_FORMULA | SHARED_FORMULA => {
-                stream[at..at + 2].copy_from_slice(&IGNORED);
-            }
-            // The value ends at byte 20 of the body, where the length of the formula follows.
-            FORMULA if end >= at + 4 + 22 => stream[at + 4 + 20..end].fill(0),
-            _ => {}
-        }
-        at = end;
-        if survey.depth == 0 {
-            match survey.sheet_starts.first() {
-                Some(&start) if start >= at => at = start,
-                Some(_) => return Err(damaged("two sheets overlap")),
-                None => return Ok(()),
-            }
-            survey.sheet_starts.remove(&at);
-            limits.cancel.check_io()?;
-        }
-    }
+/// How a workbook stores its text.
+#[derive(Clone, Copy)]
+pub(super) enum TextForm {
+    /// Since Excel 97.
+    Unicode,
+    /// In Excel 5 and 95.
+    CodePage(u16),
 }
 
-#[derive(Default)]
-struct RecordSurvey {
-    /// How many `BEGIN` records still lack their `END`.
-    depth: usize,
-    is_in_sheets: bool,
-    /// Where the sheets that have not been seen yet begin.
-    sheet_starts: BTreeSet<usize>,
-    string_lens: Vec<usize>,
-    cost: usize,
+/// Reads one record after another.
+pub(super) struct Records<'a> {
+    /// What is left of the current record.
+    pub body: Fields<'a>,
+    ahead: Fields<'a>,
 }
 
-impl RecordSurvey {
-    fn add(
-        &mut self,
-        kind: usize,
-        body: &[u8],
-        at: usize,
-        stream: &[u8],
-        limits: &ContainerLimits,
-    ) -> io::Result<()> {
-        match kind {
-            BEGIN => self.depth += 1,
-            _ if self.depth == 0 => return Err(damaged("a sheet has no beginning")),
-            END => (self.depth, self.is_in_sheets) = (self.depth - 1, true),
-            PASSWORD => return Err(errors::encrypted()),
-            SHEET => {
-                if !self.sheet_starts.insert(number(body, 0, 4)?) {
-                    return Err(damaged("two sheets overlap"));
-                }
-                errors::check_count("sheets", self.sheet_starts.len(), MAX_SHEETS)?;
-            }
-            STRINGS if !self.is_in_sheets => {
-                let rest = body.get(8..).unwrap_or_default();
-                let mut table = StringRecords { stream, next: at + 4 + body.len(), rest };
-                self.string_lens.clear();
-                while table.has_more() {
-                    let len = table.skip_string()?;
-                    self.string_lens.push(len);
-                    self.cost += CELL_COST + len;
-                    errors::check_loaded("shared strings", self.cost, limits)?;
-                }
-            }
-            STRING_CELL => {
-                let index = number(body, 6, 4)?;
-                let Some(len) = self.string_lens.get(index) else {
-                    return Err(damaged(format!("{index} is not the index of a shared string")));
-                };
-                self.cost += CELL_COST + len;
-            }
-            NUMBERS => self.cost += CELL_COST * (body.len() / 6),
-            FORMULA => self.cost += 3 * CELL_COST,
-            _ => self.cost += CELL_COST.max(body.len()),
-        }
-        Ok(())
-    }
-}
-
-/// The kind and the body of a record.
-fn record_at(stream: &[u8], at: usize) -> io::Result<(usize, &[u8])> {
-    let rest = stream.get(at..).unwrap_or_default();
-    let (kind, len) = (number(rest, 0, 2)?, number(rest, 2, 2)?);
-    Ok((kind, rest.get(4..4 + len).ok_or_else(cut_off)?))
-}
-
-/// A little-endian number of at most four bytes.
-fn number(bytes: &[u8], at: usize, len: usize) -> io::Result<usize> {
-    let mut padded = [0; 4];
-    padded[..len].copy_from_slice(bytes.get(at..at + len).ok_or_else(cut_off)?);
-    Ok(u32::from_le_bytes(padded) as usize)
-}
-
-fn cut_off() -> io::Error {
-    damaged("it is cut off")
-}
-
-/// The table of shared strings, which runs on through `CONTINUE` records.
-struct StringRecords<'a> {
-    stream: &'a [u8],
-    /// Where the next record starts, and what is left of this one.
-    next: usize,
-    rest: &'a [u8],
-}
-
-impl StringRecords<'_> {
-    fn has_more(&mut self) -> bool {
-        while self.rest.is_empty() {
-            let Ok((CONTINUE, body)) = record_at(self.stream, self.next) else { return false };
-            self.next += 4 + body.len();
-            self.rest = body;
-        }
-        true
+impl<'a> Records<'a> {
+    pub(super) fn new(stream: &'a [u8]) -> Records<'a> {
+        Records { body: Fields(&[]), ahead: Fields(stream) }
     }
 
-    /// Returns the most bytes that the string can have as UTF-8.
-    fn skip_string(&mut self) -> io::Result<usize> {
-        let mut characters = self.take_number(2)?;
-        let mut flags = self.take_number(1)?;
-        let runs = if flags & 8 != 0 { self.take_number(2)? } else { 0 };
-        let phonetic_bytes = if flags & 4 != 0 { self.take_number(4)? } else { 0 };
-        let mut len = 0;
+    /// Moves to the next record, and returns its kind.
+    pub(super) fn next(&mut self) -> io::Result<u16> {
+        let (kind, len) = (self.ahead.u16()?, self.ahead.u16()?);
+        self.body = Fields(self.ahead.bytes(len.into())?);
+        Ok(kind)
+    }
+
+    /// Whether the record has more bytes. A long one runs on through `CONTINUE` records.
+    pub(super) fn has_more(&mut self) -> io::Result<bool> {
+        while self.body.0.is_empty() && self.ahead.0.starts_with(&CONTINUE.to_le_bytes()) {
+            self.next()?;
+        }
+        Ok(!self.body.0.is_empty())
+    }
+
+    /// A string whose length takes one byte.
+    pub(super) fn short_string(&mut self, form: TextForm) -> io::Result<String> {
+        let len = self.body.u8()?;
+        self.characters(len.into(), form)
+    }
+
+    /// A string whose length takes two bytes.
+    pub(super) fn string(&mut self, form: TextForm) -> io::Result<String> {
+        let len = self.body.u16()?;
+        self.characters(len.into(), form)
+    }
+
+    fn characters(&mut self, len: usize, form: TextForm) -> io::Result<String> {
+        match form {
+            // Some writers end an empty string before its flags.
+            _ if len == 0 && self.body.0.is_empty() => Ok(String::new()),
+            TextForm::Unicode => self.unicode(len),
+            TextForm::CodePage(page) => {
+                let mut bytes = Vec::new();
+                self.take(len, |part| bytes.extend_from_slice(part))?;
+                decode(&bytes, page)
+            }
+        }
+    }
+
+    fn unicode(&mut self, len: usize) -> io::Result<String> {
+        let mut flags = self.body.u8()?;
+        let runs = if flags & 8 != 0 { self.body.u16()? } else { 0 };
+        let phonetic_bytes = if flags & 4 != 0 { self.body.u32()? } else { 0 };
+        let mut units = Vec::with_capacity(len);
         loop {
-            let width = 1 + (flags & 1);
-            let here = characters.min(self.rest.len() / width);
-            self.rest = &self.rest[here * width..];
-            len += here * (width + 1);
-            characters -= here;
-            if characters == 0 {
+            let (wanted, at_hand) = (len - units.len(), self.body.0.len());
+            if flags & 1 != 0 {
+                units.extend(utf16_units(self.body.bytes(2 * wanted.min(at_hand / 2))?));
+            } else {
+                units.extend(self.body.bytes(wanted.min(at_hand))?.iter().copied().map(u16::from));
+            }
+            if units.len() == len {
                 break;
             }
             // In a new record, a string says again how wide its characters are.
-            self.rest = &[];
-            self.has_more();
-            flags = self.take_number(1)?;
+            self.body = Fields(&[]);
+            self.has_more()?;
+            flags = self.body.u8()?;
         }
-        self.skip(phonetic_bytes.saturating_add(4 * runs))?;
-        Ok(len)
+        self.take(4 * usize::from(runs), |_| {})?;
+        self.take(phonetic_bytes as usize, |_| {})?;
+        Ok(String::from_utf16_lossy(&units))
     }
 
-    fn take_number(&mut self, len: usize) -> io::Result<usize> {
-        let value = number(self.rest, 0, len)?;
-        self.rest = &self.rest[len..];
-        Ok(value)
-    }
-
-    fn skip(&mut self, mut len: usize) -> io::Result<()> {
+    /// Passes `each` the next `len` bytes, in one part for each record.
+    fn take(&mut self, mut len: usize, mut each: impl FnMut(&[u8])) -> io::Result<()> {
         while len > 0 {
-            if !self.has_more() {
+            if !self.has_more()? {
                 return Err(cut_off());
             }
-            let here = len.min(self.rest.len());
-            self.rest = &self.rest[here..];
-            len -= here;
+            let part = self.body.bytes(len.min(self.body.0.len()))?;
+            len -= part.len();
+            each(part);
         }
         Ok(())
+    }
+}
+
+fn decode(bytes: &[u8], page: u16) -> io::Result<String> {
+    let label = match page {
+        _ if bytes.is_ascii() => "utf-8".into(),
+        367 | 1200 | 32769 => "windows-1252".into(),
+        866 => "ibm866".into(),
+        932 => "shift_jis".into(),
+        936 => "gbk".into(),
+        949 => "euc-kr".into(),
+        950 => "big5".into(),
+        10000 | 32768 => "macintosh".into(),
+        10007 => "x-mac-cyrillic".into(),
+        65001 => "utf-8".into(),
+        _ => format!("windows-{page}"),
+    };
+    let Some(encoding) = Encoding::for_label(label.as_bytes()) else {
+        return Err(errors::wrong_kind(&format!(
+            "a workbook in code page {page}, which must be saved as .xlsx to be read"
+        )));
+    };
+    match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
+        Some(text) => Ok(text.into()),
+        None => Err(damaged(format!("a text is not in its code page, {page}"))),
     }
 }

@@ -1,16 +1,21 @@
 //! Reads the cells of a worksheet's XML.
 
 use std::io;
+use std::ops::Range;
 
 use quick_xml::events::BytesStart;
 
-use super::CellLookups;
 use super::strings::{read_rich_text, unescape};
+use crate::source::workbook::bounds::MAX_COLUMNS;
 use crate::source::workbook::dates::{ShownAs, write_iso, write_serial};
 use crate::source::workbook::errors::damaged;
-use crate::source::workbook::numbers::is_written_plainly;
+use crate::source::workbook::lookups::CellLookups;
+use crate::source::workbook::numbers::{is_written_plainly, write_stored};
 use crate::source::workbook::rows::{CellPlace, RowWriter};
-use crate::source::workbook::xml::{XmlCursor, XmlNode, each_attribute, local_name, whole_number};
+use crate::source::workbook::xml::{
+    XmlCursor, XmlNode, attribute, each_attribute, local_name, whole_number,
+};
+use crate::words::UNSAVED_FORMULA;
 
 /// How a cell's value is stored: its attribute `t`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -40,12 +45,32 @@ pub(super) struct CellScanner<'a> {
     next_place: CellPlace,
     /// The value of the last cell, as it is stored.
     value: String,
+    awaits_calculation: bool,
+    /// For each column, the last row that an array formula with no saved value covers.
+    unsaved_to: Vec<Option<u64>>,
+    /// The cells of that formula's first row that are still to be handed out. A writer may leave
+    /// them out.
+    unsaved_ahead: Range<u64>,
+    /// The last cell of that row.
+    last_unsaved: Option<CellPlace>,
 }
 
 impl<'a> CellScanner<'a> {
-    pub(super) fn new(mut xml: XmlCursor<'a>) -> io::Result<CellScanner<'a>> {
+    pub(super) fn new(
+        mut xml: XmlCursor<'a>,
+        awaits_calculation: bool,
+    ) -> io::Result<CellScanner<'a>> {
         xml.open_root("worksheet")?;
-        Ok(CellScanner { xml, next_row: 0, next_place: CellPlace::default(), value: String::new() })
+        Ok(CellScanner {
+            xml,
+            next_row: 0,
+            next_place: CellPlace::default(),
+            value: String::new(),
+            awaits_calculation,
+            unsaved_to: Vec::new(),
+            unsaved_ahead: 0..0,
+            last_unsaved: None,
+        })
     }
 
     pub(super) fn holds_nothing(mut self) -> io::Result<bool> {
@@ -71,6 +96,10 @@ impl<'a> CellScanner<'a> {
 
     /// The next cell that holds a value.
     fn next_value(&mut self) -> io::Result<Option<CellTag>> {
+        if let Some(column) = self.unsaved_ahead.next() {
+            let place = CellPlace { row: self.next_place.row, column };
+            return Ok(Some(CellTag { place, stored: StoredAs::Text, style: 0 }));
+        }
         while self.xml.depth() > 0 {
             let depth = self.xml.depth();
             let XmlNode::Open(tag) = self.xml.next()? else { continue };
@@ -98,29 +127,80 @@ impl<'a> CellScanner<'a> {
         Ok(None)
     }
 
-    /// Leaves a `<c>`. A formula is passed over, since its saved value follows it.
+    /// Leaves a `<c>`.
     fn read_value(&mut self, cell: &mut CellTag) -> io::Result<()> {
         self.value.clear();
-        let mut is_inline = false;
+        let (mut is_inline, mut has_value) = (false, false);
+        // The last cell that its formula gives a value.
+        let mut formula_end = None;
         loop {
             match self.xml.next()? {
                 XmlNode::Open(tag) => match local_name(&tag) {
+                    "f" => {
+                        formula_end = Some(array_end(&tag)?.unwrap_or(cell.place));
+                        self.xml.skip_element()?;
+                    }
                     "v" if !is_inline => {
+                        has_value = true;
                         self.value.clear();
                         self.xml.read_text(&mut self.value)?;
                     }
                     "is" => {
-                        (is_inline, cell.stored) = (true, StoredAs::Text);
+                        (is_inline, has_value, cell.stored) = (true, true, StoredAs::Text);
                         self.value.clear();
                         read_rich_text(&mut self.xml, &mut self.value)?;
                     }
                     _ => self.xml.skip_element()?,
                 },
-                XmlNode::Close => return Ok(()),
+                XmlNode::Close => break,
                 _ => {}
             }
         }
+        let CellPlace { row, column } = cell.place;
+        if self.unsaved_to.get(column as usize).is_some_and(|&last| last >= Some(row)) {
+            if self.last_unsaved >= Some(cell.place) {
+                self.value.clear();
+                return Ok(());
+            }
+        } else if let Some(end) = formula_end.filter(|_| !has_value || self.is_placeholder(cell)) {
+            self.cover_array(cell.place, end);
+        } else {
+            return Ok(());
+        }
+        cell.stored = StoredAs::Text;
+        UNSAVED_FORMULA.clone_into(&mut self.value);
+        Ok(())
     }
+
+    /// Whether the value that is saved with a formula only stands in for its result.
+    fn is_placeholder(&self, cell: &CellTag) -> bool {
+        match cell.stored {
+            StoredAs::Text => self.awaits_calculation && matches!(&*self.value, "" | "0"),
+            _ if self.value.trim_ascii().is_empty() => true,
+            StoredAs::Number | StoredAs::Untyped => {
+                self.awaits_calculation && self.value.trim_ascii().parse() == Ok(0.0)
+            }
+            _ => false,
+        }
+    }
+
+    fn cover_array(&mut self, first: CellPlace, last: CellPlace) {
+        let end = MAX_COLUMNS.min(last.column + 1);
+        if first.column < end && first != last {
+            self.unsaved_to.resize(self.unsaved_to.len().max(end as usize), None);
+            self.unsaved_to[first.column as usize..end as usize].fill(Some(last.row));
+            self.unsaved_ahead = first.column + 1..end;
+            self.last_unsaved = Some(CellPlace { row: first.row, column: end - 1 });
+        }
+    }
+}
+
+/// The last cell of an array formula. `None` for any other `<f>`.
+fn array_end(tag: &BytesStart) -> io::Result<Option<CellPlace>> {
+    if attribute(tag, "t")?.as_deref() != Some("array") {
+        return Ok(None);
+    }
+    Ok(attribute(tag, "ref")?.and_then(|range| parse_place(range.split_once(':')?.1)))
 }
 
 impl CellTag {
@@ -149,8 +229,7 @@ impl CellTag {
         lookups: &'a CellLookups,
         scratch: &'a mut String,
     ) -> io::Result<&'a str> {
-        let style = usize::try_from(self.style).ok().and_then(|style| lookups.styles.get(style));
-        let shown = style.copied().unwrap_or(ShownAs::Number);
+        let shown = lookups.shown_as(self.style);
         let trimmed = value.trim_ascii();
         match self.stored {
             StoredAs::SharedString => {
@@ -167,6 +246,7 @@ impl CellTag {
             StoredAs::IsoDate => write_iso(trimmed, shown, scratch),
             _ if shown == ShownAs::Number && is_written_plainly(trimmed) => return Ok(trimmed),
             StoredAs::Number | StoredAs::Untyped => match trimmed.parse() {
+                Ok(number) if shown == ShownAs::Number => write_stored(trimmed, number, scratch),
                 Ok(number) => write_serial(number, shown, lookups.is_1904, scratch),
                 Err(_) if self.stored == StoredAs::Untyped => return Ok(value),
                 Err(_) => return Err(self.fault(value, "a number")),

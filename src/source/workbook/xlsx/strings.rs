@@ -4,49 +4,25 @@ use std::borrow::Cow;
 use std::io;
 
 use crate::source::limits::ContainerLimits;
-use crate::source::workbook::errors;
+use crate::source::workbook::lookups::SharedStrings;
 use crate::source::workbook::xml::{XmlCursor, XmlNode, local_name};
 
-/// All strings in one buffer, which takes far less memory than a `String` for each.
-#[derive(Default)]
-pub(super) struct SharedStrings {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl SharedStrings {
-    pub(super) fn read(mut xml: XmlCursor, limits: &ContainerLimits) -> io::Result<SharedStrings> {
-        let mut strings = SharedStrings::default();
-        let mut item = String::new();
-        xml.open_root("sst")?;
-        while xml.depth() > 0 {
-            if matches!(xml.next()?, XmlNode::Open(tag) if local_name(&tag) == "si") {
-                item.clear();
-                read_rich_text(&mut xml, &mut item)?;
-                let bytes = strings.text.len() + item.len() + size_of_val(strings.ends.as_slice());
-                errors::check_loaded("shared strings", bytes + size_of::<usize>(), limits)?;
-                strings.push(&unescape(&item))?;
-            }
+pub(super) fn read_shared(
+    mut xml: XmlCursor,
+    limits: &ContainerLimits,
+) -> io::Result<SharedStrings> {
+    let mut strings = SharedStrings::default();
+    let mut item = String::new();
+    xml.open_root("sst")?;
+    while xml.depth() > 0 {
+        if matches!(xml.next()?, XmlNode::Open(tag) if local_name(&tag) == "si") {
+            item.clear();
+            read_rich_text(&mut xml, &mut item)?;
+            strings.push(&unescape(&item), limits)?;
         }
-        xml.finish()?;
-        Ok(strings)
     }
-
-    fn push(&mut self, item: &str) -> io::Result<()> {
-        if self.text.try_reserve(item.len()).is_err() || self.ends.try_reserve(1).is_err() {
-            return Err(errors::too_large("its shared strings do not fit in memory"));
-        }
-        self.text.push_str(item);
-        self.ends.push(self.text.len());
-        Ok(())
-    }
-
-    pub(super) fn get(&self, index: u64) -> Option<&str> {
-        let index = usize::try_from(index).ok()?;
-        let end = *self.ends.get(index)?;
-        let start = if index == 0 { 0 } else { self.ends[index - 1] };
-        Some(&self.text[start..end])
-    }
+    xml.finish()?;
+    Ok(strings)
 }
 
 /// Leaves an `<si>` or `<is>`, and appends the text of its runs without their phonetic readings.

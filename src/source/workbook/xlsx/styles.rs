@@ -1,34 +1,30 @@
-//! Finds which cell styles show a number as a date, a time or a duration.
+//! Reads the number format of each cell style.
 
-use std::collections::HashMap;
 use std::io;
 
 use quick_xml::events::BytesStart;
 
-use crate::source::workbook::bounds::MAX_STYLES;
 use crate::source::workbook::dates::ShownAs;
-use crate::source::workbook::errors;
+use crate::source::workbook::lookups::StyleList;
 use crate::source::workbook::xml::{XmlCursor, attribute, local_name, whole_number};
 
 /// One entry for each style, in the order by which cells refer to them.
 pub(super) fn read(xml: XmlCursor) -> io::Result<Vec<ShownAs>> {
-    let mut defined = HashMap::new();
-    let mut format_ids = Vec::new();
+    let mut styles = StyleList::default();
     let mut section = String::new();
     xml.each_tag(|tag, depth| {
         match (section.as_str(), local_name(tag)) {
             (_, name) if depth == 2 => section = name.to_owned(),
             ("numFmts", "numFmt") => {
                 let code = attribute(tag, "formatCode")?.unwrap_or_default();
-                defined.insert(format_id(tag)?, ShownAs::of_code(&code));
+                styles.add_format(format_id(tag)?, &code)?;
             }
-            ("cellXfs", "xf") => format_ids.push(format_id(tag)?),
+            ("cellXfs", "xf") => styles.add_style(format_id(tag)?)?,
             _ => {}
         }
-        errors::check_count("styles", format_ids.len().max(defined.len()), MAX_STYLES)
+        Ok(())
     })?;
-    let shown_as = |id| defined.get(&id).copied().unwrap_or(ShownAs::of_built_in(id));
-    Ok(format_ids.into_iter().map(shown_as).collect())
+    Ok(styles.finish())
 }
 
 fn format_id(tag: &BytesStart) -> io::Result<u64> {

@@ -1,3 +1,6 @@
+mod binary;
+mod xml;
+
 use std::io::{Cursor, ErrorKind, Write};
 
 use proptest::prelude::*;
@@ -14,8 +17,8 @@ use super::*;
 use crate::cancel::Cancel;
 use crate::source::Refusal;
 
-const XLS: &[u8] = include_bytes!("../../../fixtures/workbooks/values.xls");
-const ODS: &[u8] = include_bytes!("../../../fixtures/workbooks/values.ods");
+const XLS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.xls");
+const ODS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.ods");
 
 fn limits(max_memory: usize) -> ContainerLimits {
     ContainerLimits { max_memory, cancel: Cancel::new() }
@@ -136,9 +139,15 @@ fn xls_record(kind: u16, body: &[u8]) -> Vec<u8> {
 
 /// A workbook of one sheet, whose `cells` must bring the record that ends it.
 fn xls(globals: &[u8], cells: &[u8]) -> Vec<u8> {
-    let begin = xls_record(0x0809, &[0, 6, 5, 0, 0, 0, 0, 0]);
+    xls_of_version(6, globals, cells)
+}
+
+/// Excel 5 and 95 have version 5.
+fn xls_of_version(version: u8, globals: &[u8], cells: &[u8]) -> Vec<u8> {
+    let begin = xls_record(0x0809, &[0, version, 5, 0, 0, 0, 0, 0]);
+    let name = if version == 6 { [1, 0, b's'] } else { [2, b's', b's'] };
     let start = (begin.len() + globals.len() + 13 + 4) as u32;
-    let sheet = xls_record(0x85, &[&start.to_le_bytes()[..], &[0, 0, 1, 0, b's']].concat());
+    let sheet = xls_record(0x85, &[&start.to_le_bytes()[..], &[0, 0], &name].concat());
     compound("Workbook", &[&begin, globals, &sheet, &xls_record(0x0A, &[]), &begin, cells].concat())
 }
 
@@ -149,29 +158,36 @@ fn xlsb_record(kind: u16, body: &[u8]) -> Vec<u8> {
 }
 
 fn xlsb(cells: &[u8], strings: &[u8]) -> Vec<u8> {
+    xlsb_of(&[], &[], cells, strings)
+}
+
+fn xlsb_of(globals: &[u8], styles: &[u8], cells: &[u8], strings: &[u8]) -> Vec<u8> {
     let sheet = [&[0; 8][..], &[1, 0, 0, 0, b'a', 0, 1, 0, 0, 0, b's', 0]].concat();
-    let book = [xlsb_record(0x9C, &sheet), xlsb_record(0x90, &[]), xlsb_record(0x84, &[])];
+    let book =
+        [xlsb_record(0x9C, &sheet), xlsb_record(0x90, &[]), globals.into(), xlsb_record(0x84, &[])];
     let start = [xlsb_record(0x94, &[0; 16]), xlsb_record(0x91, &[])].concat();
     zipped(&[
         ("xl/workbook.bin", &book.concat()),
         ("xl/_rels/workbook.bin.rels", links("worksheets/s.bin").as_bytes()),
         ("xl/worksheets/s.bin", &[&start, cells].concat()),
         ("xl/sharedStrings.bin", strings),
+        ("xl/styles.bin", styles),
     ])
 }
 
 #[test]
-fn numbers_have_fifteen_digits() {
+fn fractions_have_fifteen_digits_and_whole_numbers_all() {
     for (number, expected) in [
         (0.1 + 0.2, "0.3"),
         (-0.0, "0"),
         (-12.5, "-12.5"),
         (0.000_001_5, "0.0000015"),
         (0.999_999_999_999_999_9, "1"),
-        (1_234_567_890_123_456.0, "1234567890123460"),
+        (1_234_567_890_123_456.0, "1234567890123456"),
+        (1.234_567_890_123_45e18, "1234567890123450000"),
         (1e21, "1e21"),
         (1.5e-11, "1.5e-11"),
-        (f64::MAX, "1.79769313486232e308"),
+        (f64::MAX, "1.7976931348623157e308"),
         (f64::NAN, "#NUM!"),
     ] {
         let mut text = String::new();
@@ -184,8 +200,9 @@ fn numbers_have_fifteen_digits() {
 fn format_codes_tell_dates_from_numbers() {
     for (shown, codes) in [
         (ShownAs::Number, &["General", "0.00E+00", "[Red]0.0", r#"0 "days""#, r"0\h", "0.0 m"][..]),
+        (ShownAs::Number, &["0.00 EUR", "0 kg", "USD 0.00", "Rs.0.00", "General m"]),
         (ShownAs::Date, &["yyyy-mm-dd", "[$-409]MMM", "d/m/yy;@", r#"d "hours""#]),
-        (ShownAs::DateTime, &["yyyy-mm-dd hh:mm:ss.000", "m/d/yy h:mm AM/PM"]),
+        (ShownAs::DateTime, &["yyyy-mm-dd hh:mm:ss.000", "m/d/yy h:mm AM/PM", "d.m.yy h:m:s,00"]),
         (ShownAs::Time, &["h:mm AM/PM", "mm:ss.0"]),
         (ShownAs::Duration, &["[h]:mm:ss", "[MM]:SS"]),
     ] {
@@ -390,7 +407,7 @@ fn huge_ods_repeats_are_refused() {
 }
 
 #[test]
-fn an_xls_is_checked_before_it_is_loaded() {
+fn an_xls_is_read_and_its_faults_are_errors() {
     // One string, which runs on into a second record. The table claims four billion.
     let first = [&[0xFF; 8][..], &8001_u16.to_le_bytes(), &[0], &[b'x'; 8000]].concat();
     let strings = [xls_record(0xFC, &first), xls_record(0x3C, &[1, 0xAC, 0x20])].concat();
@@ -399,9 +416,9 @@ fn an_xls_is_checked_before_it_is_loaded() {
     assert_eq!(csv(&book(cell(0))), "x".repeat(8000) + "€\n");
     assert_fails(&book(cell(1)), Fault::Damaged, "index of a shared string");
     assert_fails(&xls(&strings, &cell(0)), Fault::Damaged, "cut off");
-    assert_fails(&book(cell(0).repeat(3000)), Fault::TooLarge, "--max-memory");
-    let far = xls_record(0xFD, &[0xFF, 0xFF, 0xFF, 0, 0, 0, 0, 0, 0, 0]);
-    assert_fails(&book([cell(0), far].concat()), Fault::TooLarge, "sheets span");
+    assert_fails(&book(cell(0).repeat(400_000)), Fault::TooLarge, "--max-memory");
+    let far = xls_record(0xFD, &[0xFF, 0xFF, 0xFF, 0x3F, 0, 0, 0, 0, 0, 0]);
+    assert_fails(&book([cell(0), far].concat()), Fault::TooLarge, "a sheet spans");
     let formula = [&[0; 6][..], &2.5_f64.to_le_bytes(), &[0; 6], &[3, 0, 0x1E, 1, 0]].concat();
     assert_eq!(csv(&book(xls_record(0x06, &formula))), "2.5\n");
 }
@@ -432,12 +449,6 @@ fn an_xlsb_is_read_and_its_faults_are_errors() {
     ] {
         assert_fails(&book, Fault::Damaged, "a damaged workbook");
     }
-}
-
-#[test]
-fn a_panic_in_a_parser_is_an_error() {
-    let error = binary::catching_panics::<()>(|| panic!("out of range")).unwrap_err();
-    assert_eq!(error.to_string(), "it is a damaged workbook (a record is malformed)");
 }
 
 #[test]
