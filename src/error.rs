@@ -3,6 +3,9 @@
 use std::io;
 use std::ops::Range;
 
+/// The bytes that a rule reports when it can have no more: a petabyte, which ends the check.
+pub(crate) const OUT_OF_MEMORY: usize = usize::MAX >> 14;
+
 /// Why a run could not start, or go on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -38,7 +38,7 @@ pub fn explain(topic: Option<&str>) -> Result<String, Error> {
 fn parts(about: &About) -> Vec<(String, &'static str, String)> {
     let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
     let text = |bytes: &[u8]| shorten(bytes, usize::MAX);
-    let is_warning = about.severity == Severity::Warning || about.id == "encoding";
+    let is_warning = about.severity == Severity::Warning;
     let mut parts = Vec::new();
     if !check.is_empty() {
         parts.push(("With this gridcheck.toml".into(), "toml", format!("[[check]]\n{check}")));
@@ -113,7 +113,7 @@ fn every_rule_is_explained_by_examples_that_hold() {
                 .into_iter()
                 .chain(beside.map(|(name, text)| (name, text.as_bytes())))
             {
-                std::fs::write(folder.path().join(name), content).unwrap();
+                write_example(&folder.path().join(name), content);
             }
             let summary = crate::Checker::new()
                 .audit(is_audited)
@@ -133,4 +133,24 @@ fn every_rule_is_explained_by_examples_that_hold() {
             );
         }
     }
+}
+
+/// A workbook's example is shown as CSV, in which a cell that starts with `=` is a formula.
+#[cfg(test)]
+fn write_example(path: &std::path::Path, content: &[u8]) {
+    if path.extension().is_none_or(|extension| extension != "xlsx") {
+        return std::fs::write(path, content).unwrap();
+    }
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    for (row, line) in (0..).zip(str::from_utf8(content).unwrap().lines()) {
+        for (column, cell) in (0..).zip(line.split(',')) {
+            if cell.starts_with('=') {
+                sheet.write_formula(row, column, cell).unwrap();
+            } else {
+                sheet.write(row, column, cell).unwrap();
+            }
+        }
+    }
+    book.save(path).unwrap();
 }

@@ -212,17 +212,13 @@ fn compiled_rules_follow_the_clock() {
 }
 
 #[test]
-fn a_late_legacy_byte_is_placed_on_its_cell() {
+fn a_late_bad_byte_is_placed_on_its_cell() {
     let text = [&b"cafe,1\n".repeat(20_000)[..], b"caf\xe9,1\n"].concat();
     let result = check(&Checker::new(), &text, 4096, 2);
     let found: Vec<_> = result
         .findings
         .iter()
-        .map(|finding| (finding.rule(), finding.place.line, finding.place.value()))
+        .map(|finding| (finding.rule(), finding.place.line, finding.place.column))
         .collect();
-    assert_eq!(
-        found,
-        [("below-equal", Some(20_001), Some("café")), ("encoding", Some(20_001), Some("café"))]
-    );
-    assert_eq!((result.rows, &*result.dialect.encoding), (20_001, "windows-1252"));
+    assert_eq!(found, [("encoding", Some(20_001), Some(1))]);
 }

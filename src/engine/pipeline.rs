@@ -135,7 +135,7 @@ impl<'a> Pipeline<'a> {
             worker.block.split(&layout.syntax, &settings.limits);
         }
         self.origin.pass(ticket, |origin| {
-            worker.block.origin = *origin;
+            worker.block.place(*origin);
             *origin = worker.block.end();
         });
         self.parse(worker);
@@ -184,6 +184,7 @@ impl<'a> Pipeline<'a> {
     fn parse(&self, Worker { block, records, storage, .. }: &mut Worker) {
         let table = self.context.table;
         records.sort(block, table.layout, &table.plan.options);
+        table.set_aside_unsaved(block, records);
         storage.parse(TableRows { table, block, records });
     }
 

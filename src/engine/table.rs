@@ -85,8 +85,6 @@ pub(crate) struct Extent {
     pub last_broken_row: u64,
     pub has_bad_quotes: bool,
     pub encoding: TextEncoding,
-    /// Whether a cell has been read by a guessed encoding.
-    pub has_guessed_text: bool,
     /// The lines below the table that were skipped on a guess.
     pub notes: u64,
 }

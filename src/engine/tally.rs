@@ -9,6 +9,7 @@ use super::{
     BoundCheck, Context, Extent, Findings, Groups, Plan, Room, RowSink, Sequence, TableRows,
     TableTracker, Tracker, stopped,
 };
+use crate::error::OUT_OF_MEMORY;
 use crate::read::{BlockReader, TextEncoding};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::words::{describe_size, shorten};
@@ -189,7 +190,12 @@ impl<'a> Tally<'a> {
         let limit = || describe_size(settings.max_memory);
         let past_limit =
             |message: String| Some(FileResult::failure(FailureKind::Limit, message).into());
-        if memory > settings.max_memory {
+        if memory >= OUT_OF_MEMORY {
+            self.ending = past_limit(
+                "the rules that remember rows need more memory for this file than the system gives"
+                    .into(),
+            );
+        } else if memory > settings.max_memory {
             self.ending = past_limit(format!(
                 "the rules that remember rows need more than {} for this file; raise --max-memory",
                 limit()
@@ -261,21 +267,10 @@ impl<'a> Tally<'a> {
             extent.notes = notes.lines;
         }
         extent.has_bad_quotes |= block.flaws().iter().any(|(_, flaw)| flaw.is_bad_quote());
-        if !extent.has_guessed_text
-            && block
-                .first_guessed_cell()
-                .is_some_and(|cell| block.row(block.record_of(cell)) <= end)
-        {
-            (extent.has_guessed_text, extent.encoding) = (true, block.encoding);
-        }
     }
 
     pub(super) fn finish(&mut self, reader: &BlockReader) -> FileResult {
         let layout = self.context.table.layout;
-        // What was read ahead of the point where the check ended must not show.
-        if !self.is_over() {
-            self.extent.encoding = reader.encoding();
-        }
         let mut dialect = reader.dialect(layout, self.extent.encoding);
         if self.extent.notes > 0 {
             dialect.skipped_footer = self.extent.notes;

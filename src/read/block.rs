@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::mend::Mends;
 use super::{
-    Buffer, Flaw, Limits, SkippedNotes, Stop, Syntax, TextEncoding, first_line, general, scan,
-    sniff,
+    Buffer, Flaw, Limits, SkippedNotes, Stop, Syntax, TextEncoding, WrongEncoding, first_line,
+    general, not_utf8, scan, sniff,
 };
 use crate::source::CODED_BREAKS;
 use crate::value::trim;
@@ -64,6 +64,8 @@ pub(crate) struct Block {
     /// Why nothing follows these records.
     pub stop: Option<Stop>,
     pub encoding: TextEncoding,
+    /// Whether a byte that is not UTF-8 ends the file, and is not just a flaw of its cell.
+    pub(super) stops_at_bad_byte: bool,
     pub is_last: bool,
     /// What was skipped on a guess, below the last block.
     pub notes: Option<SkippedNotes>,
@@ -76,7 +78,7 @@ impl Block {
     pub(crate) fn load(&mut self, text: &[u8]) {
         self.text.set_len(0);
         self.text.extend(text);
-        self.stop = None;
+        (self.stop, self.stops_at_bad_byte) = (None, false);
         self.seal();
     }
 
@@ -111,13 +113,21 @@ impl Block {
         self.split(syntax, limits);
     }
 
-    fn split_first(&mut self, len: usize, syntax: &Syntax, limits: &Limits) {
+    fn split_first(&mut self, mut len: usize, syntax: &Syntax, limits: &Limits) {
         self.text.set_len(self.chunk_len);
         (self.quote, self.folded) = (syntax.quote, 0);
         self.cells.clear();
         if memchr::memchr(0, &self.text[..len]).is_some() {
             self.stop = Some(Stop::NotCsv(sniff::BINARY.into()));
             return;
+        }
+        // Until the block is placed, positions count from its start.
+        if self.stops_at_bad_byte
+            && let Some((start, stop)) =
+                not_utf8::find(&self.text[..len], Position::default(), syntax, self.encoding)
+        {
+            (len, self.chunk_len, self.stop) = (start, start, Some(stop));
+            self.text.set_len(len);
         }
         let Block { text, cells, mends, .. } = self;
         self.was_scanned =
@@ -128,7 +138,7 @@ impl Block {
                 .err()
                 .or(self.stop.take());
         }
-        if simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
+        if !self.stops_at_bad_byte && simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
             if syntax.has_coded_breaks {
                 self.decode_breaks();
             }
@@ -162,6 +172,15 @@ impl Block {
             }
         }
         self.cells.flaws.sort_unstable();
+    }
+
+    /// Says where the first record is, once the block is split.
+    pub(crate) fn place(&mut self, origin: Position) {
+        self.origin = origin;
+        if let Some(Stop::Encoding(WrongEncoding::NotUtf8(bad))) = &mut self.stop {
+            bad.position.row += origin.row;
+            bad.position.line += origin.line;
+        }
     }
 
     /// The number of records at hand.
@@ -286,14 +305,6 @@ impl Block {
     /// The cell that holds each line break within quotes, in order.
     pub(crate) fn breaks(&self) -> &[u32] {
         &self.cells.breaks
-    }
-
-    /// The first cell whose text depends on a guessed encoding.
-    pub(crate) fn first_guessed_cell(&self) -> Option<usize> {
-        if !self.encoding.is_guessed {
-            return None;
-        }
-        (0..self.cells.spans.len()).find(|&cell| !self.cell(cell).is_ascii())
     }
 
     /// Roughly the bytes that this block holds on to.

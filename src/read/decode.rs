@@ -1,15 +1,15 @@
 //! Any supported input to UTF-8 text.
 //!
+//! A byte order mark decides the encoding, then the options, and otherwise it is UTF-8.
 //! Bad bytes are never repaired. In UTF-8 they stay as they are, and in other encodings they
 //! become [`BAD`], so that splitting finds them in their cells either way.
 
 use std::io::{self, Cursor, Read};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::dialect::{ASCII, name_of};
-use super::{Buffer, Expectation, Input, ReadOptions, Stop, sniff};
+use super::dialect::ASCII;
+use super::{Buffer, Expectation, Input, Stop, TextEncoding, WrongEncoding, sniff};
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::source::Compression;
@@ -21,9 +21,6 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 const BAD: u8 = 0xFF;
 
 enum State {
-    /// All ASCII so far. The last bytes are kept, because the start of a word helps to guess its
-    /// encoding.
-    Undecided([u8; 8]),
     Utf8,
     Ascii,
     Decoding(Box<Decoder>, Buffer),
@@ -35,8 +32,7 @@ pub(super) struct Text<'a> {
     state: State,
     /// Why the input ended early. The text before that point is delivered first.
     pub failure: Option<Stop>,
-    pub encoding: &'static Encoding,
-    pub is_guessed: bool,
+    pub encoding: TextEncoding,
     pub compression: Option<Compression>,
     cancel: &'a Cancel,
 }
@@ -48,14 +44,12 @@ impl<'a> Text<'a> {
         &Expectation { options, cancel, transcript, .. }: &Expectation<'a>,
         buffer: &mut Buffer,
     ) -> Result<Text<'a>, Stop> {
-        let state = State::Undecided([b' '; 8]);
         let mut text = Text {
             input: Box::new(input),
             has_input: true,
-            state,
+            state: State::Utf8,
             failure: None,
-            encoding: UTF_8,
-            is_guessed: false,
+            encoding: TextEncoding::default(),
             compression: None,
             cancel,
         };
@@ -81,14 +75,21 @@ impl<'a> Text<'a> {
         if let Some(transcript) = transcript {
             text.input = transcript.follow(buffer, text.input);
         }
-        match choose_encoding(buffer, options)? {
-            Some(encoding) if encoding == UTF_8 => text.state = State::Utf8,
-            Some(encoding) if encoding == ASCII => {
-                (text.state, text.encoding) = (State::Ascii, ASCII);
-                keep_to_ascii(buffer);
-            }
-            Some(encoding) => text.start_decoding(encoding, buffer, 0),
-            None => text.settle(buffer, 0),
+        // The mark of UTF-32LE starts with that of UTF-16LE.
+        if buffer.starts_with(b"\xFF\xFE\0\0") || buffer.starts_with(b"\0\0\xFE\xFF") {
+            return Err(Stop::Encoding(WrongEncoding::Utf32));
+        }
+        let (encoding, mark_len) =
+            Encoding::for_bom(buffer).unwrap_or((options.encoding.unwrap_or(UTF_8), 0));
+        text.encoding = TextEncoding { encoding, is_marked: mark_len > 0 };
+        if mark_len > 0 {
+            buffer.remove(0..mark_len);
+        }
+        if encoding == ASCII {
+            text.state = State::Ascii;
+            keep_to_ascii(buffer);
+        } else if encoding != UTF_8 {
+            text.start_decoding(buffer);
         }
         Ok(text)
     }
@@ -109,7 +110,6 @@ impl<'a> Text<'a> {
                     if matches!(self.state, State::Ascii) {
                         keep_to_ascii(&mut buffer[from..]);
                     }
-                    self.settle(buffer, from);
                 }
             }
         }
@@ -129,50 +129,13 @@ impl<'a> Text<'a> {
         false
     }
 
-    /// Lets the first byte above ASCII in `buffer[from..]` decide between UTF-8 and a legacy encoding.
-    fn settle(&mut self, buffer: &mut Buffer, from: usize) {
-        let State::Undecided(before) = &mut self.state else { return };
-        // Folding whole stretches together is several times faster than a search that can stop at any byte.
-        let is_ascii =
-            |stretch: &&[u8; 512]| stretch.iter().fold(0, |all, byte| all | byte).is_ascii();
-        let at = from + 512 * buffer[from..].as_chunks().0.iter().take_while(is_ascii).count();
-        let at = at + Encoding::ascii_valid_up_to(&buffer[at..]);
-        let kept = before.len().min(at - from);
-        before.rotate_left(kept);
-        before[8 - kept..].copy_from_slice(&buffer[at - kept..at]);
-        if at == buffer.len() {
-            return;
-        }
-        let before = *before;
-        self.state = State::Utf8;
-        self.read(buffer, at + 4);
-        if buffer[at..buffer.len().min(at + 4)]
-            .utf8_chunks()
-            .next()
-            .is_some_and(|chunk| !chunk.valid().is_empty())
-        {
-            return;
-        }
-        self.read(buffer, at + SAMPLE_BYTES);
-        let evidence = &buffer[at..buffer.len().min(at + SAMPLE_BYTES)];
-        if sniff::is_binary(evidence) {
-            (self.failure, self.has_input) = (Some(Stop::NotCsv(sniff::BINARY.into())), false);
-            return buffer.set_len(at);
-        }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&before, false);
-        detector.feed(evidence, false);
-        self.is_guessed = true;
-        self.start_decoding(detector.guess(None, Utf8Detection::Deny), buffer, at);
-    }
-
-    /// Takes back `buffer[from..]`, to be decoded.
-    fn start_decoding(&mut self, encoding: &'static Encoding, buffer: &mut Buffer, from: usize) {
+    /// Takes back all of `buffer`, to be decoded.
+    fn start_decoding(&mut self, buffer: &mut Buffer) {
         let mut raw = Buffer::default();
-        raw.extend(&buffer[from..]);
-        buffer.set_len(from);
-        self.encoding = encoding;
-        self.state = State::Decoding(Box::new(encoding.new_decoder_without_bom_handling()), raw);
+        raw.extend(buffer);
+        buffer.set_len(0);
+        let decoder = self.encoding.encoding.new_decoder_without_bom_handling();
+        self.state = State::Decoding(Box::new(decoder), raw);
     }
 
     fn decode(&mut self, mut decoder: Box<Decoder>, mut raw: Buffer, buffer: &mut Buffer) {
@@ -200,52 +163,5 @@ impl<'a> Text<'a> {
 fn keep_to_ascii(bytes: &mut [u8]) {
     for byte in bytes {
         *byte = if byte.is_ascii() { *byte } else { BAD };
-    }
-}
-
-/// The encoding that the options or the first bytes call for. Removes a byte order mark.
-fn choose_encoding(
-    head: &mut Buffer,
-    options: &ReadOptions,
-) -> Result<Option<&'static Encoding>, Stop> {
-    // The mark of UTF-32LE starts with that of UTF-16LE.
-    if head.starts_with(b"\xFF\xFE\0\0") || head.starts_with(b"\0\0\xFE\xFF") {
-        return Err(Stop::Encoding(
-            "the file is in UTF-32, which cannot be read; save it as UTF-8".into(),
-        ));
-    }
-    let told = options.encoding.or(options.is_strict().then_some(UTF_8));
-    let is_utf16 = |encoding: &Encoding| encoding == UTF_16LE || encoding == UTF_16BE;
-    let Some((marked, mark_len)) = Encoding::for_bom(head) else {
-        return Ok(told.or_else(|| unmarked_utf16(head)));
-    };
-    match told {
-        // The label `utf-16` leaves the byte order to the mark.
-        Some(told) if told != marked && !(is_utf16(told) && is_utf16(marked)) => {
-            let (marked, told) = (name_of(marked), name_of(told));
-            Err(Stop::Encoding(format!(
-                "the file is to be read as {told}, but is marked as {marked}; use --encoding {marked}"
-            )))
-        }
-        _ => {
-            head.remove(0..mark_len);
-            Ok(Some(marked))
-        }
-    }
-}
-
-/// Mostly Latin text in UTF-16 has a zero in every other byte, and no control characters.
-fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
-    memchr::memchr(0, head)?;
-    let (pairs, _) = head.as_chunks::<2>();
-    let is_text = |unit: fn([u8; 2]) -> u16| {
-        let units = pairs.iter().map(|&pair| unit(pair));
-        units.clone().filter(|&unit| unit < 0x100).count() * 2 > pairs.len()
-            && units.clone().all(|unit| unit >= 0x20 || matches!(unit, 9 | 10 | 13))
-    };
-    if is_text(u16::from_le_bytes) {
-        Some(UTF_16LE)
-    } else {
-        is_text(u16::from_be_bytes).then_some(UTF_16BE)
     }
 }

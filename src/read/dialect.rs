@@ -12,33 +12,29 @@ use crate::source::Compression;
 /// this encoding, and its decoder is never run.
 pub(super) static ASCII: &Encoding = REPLACEMENT;
 
-pub(super) fn name_of(encoding: &'static Encoding) -> Cow<'static, str> {
-    if encoding == UTF_8 {
-        "utf-8".into()
-    } else if encoding == ASCII {
-        "ascii".into()
-    } else {
-        encoding.name().to_lowercase().into()
-    }
-}
-
-/// The encoding of the text that has been read so far.
+/// The encoding that a file is read in.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TextEncoding {
     pub encoding: &'static Encoding,
-    /// Whether it is a guess at a legacy encoding.
-    pub is_guessed: bool,
+    /// Whether it comes from a byte order mark.
+    pub is_marked: bool,
 }
 
 impl Default for TextEncoding {
     fn default() -> TextEncoding {
-        TextEncoding { encoding: UTF_8, is_guessed: false }
+        TextEncoding { encoding: UTF_8, is_marked: false }
     }
 }
 
 impl TextEncoding {
     pub(crate) fn name(self) -> Cow<'static, str> {
-        name_of(self.encoding)
+        if self.encoding == UTF_8 {
+            "utf-8".into()
+        } else if self.encoding == ASCII {
+            "ascii".into()
+        } else {
+            self.encoding.name().to_lowercase().into()
+        }
     }
 }
 
@@ -53,7 +49,6 @@ pub(super) fn describe(
         .map(|header| header.position.line)
         .filter(|&line| line > 0)
         .unwrap_or(u64::MAX);
-    let guessed = layout.guessed.iter().copied().chain(encoding.is_guessed.then_some("encoding"));
     Dialect {
         delimiter: match layout.syntax.delimiter.as_bytes() {
             b"," => ",".into(),
@@ -73,6 +68,6 @@ pub(super) fn describe(
         decimal: (layout.notation.point == b',').then_some(','),
         dropped_columns: layout.padding as u64,
         gzip: compression == Some(Compression::Gzip),
-        guessed: guessed.map(Into::into).collect(),
+        guessed: layout.guessed.iter().copied().map(Into::into).collect(),
     }
 }

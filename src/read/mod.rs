@@ -21,6 +21,7 @@ mod reader;
 mod layout;
 mod masks;
 mod mend;
+mod not_utf8;
 mod notes;
 mod options;
 mod records;
@@ -36,6 +37,7 @@ pub(crate) use dialect::TextEncoding;
 pub(crate) use frame::{Delimiter, Flaw, Syntax};
 pub(crate) use guess::{Class, classify, looks_like_a_value};
 pub(crate) use layout::{Doubt, Header, Layout, SkippedLines};
+pub(crate) use not_utf8::{BadByte, WrongEncoding};
 pub(crate) use notes::{NoteSigns, SkippedNotes};
 pub(crate) use options::{OPTIONS, ReadOptions, Takes};
 pub(crate) use reader::BlockReader;
@@ -51,8 +53,7 @@ pub(crate) enum Stop {
     Io(io::Error),
     /// The file is something else, which this describes.
     NotCsv(String),
-    /// The whole file is in an encoding other than the one that can be used.
-    Encoding(String),
+    Encoding(WrongEncoding),
     RowTooLong,
     TooManyColumns,
     /// Some other limit, which this states.

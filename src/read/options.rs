@@ -24,7 +24,7 @@ pub(crate) struct ReadOptions {
     pub thousands: Option<char>,
     pub keep_blank_rows: Option<bool>,
     pub strict: Option<bool>,
-    /// If false, only the delimiter and the encoding are guessed.
+    /// If false, only the delimiter is guessed.
     pub guess_layout: Option<bool>,
     /// If false, the file's name decides the delimiter.
     pub guess_delimiter: Option<bool>,

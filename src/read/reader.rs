@@ -6,8 +6,8 @@ use super::decode::{SAMPLE_BYTES, Text};
 use super::guess::{Sample, Skipped};
 use super::notes::NoteFinder;
 use super::{
-    Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, SkippedNotes, Stop, Syntax,
-    TextEncoding, first_line, guess, sniff,
+    Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, Position, SkippedNotes,
+    Stop, Syntax, TextEncoding, first_line, guess, not_utf8, sniff,
 };
 use crate::result::Dialect;
 use crate::value::trim;
@@ -56,7 +56,7 @@ impl<'a> BlockReader<'a> {
     /// All text of a small file that is UTF-8 and not compressed. The table must not have been found yet.
     pub(crate) fn whole_plain_text(&self) -> Option<&[u8]> {
         let Text { failure, compression, encoding, .. } = &self.text;
-        let is_plain = failure.is_none() && compression.is_none() && *encoding == UTF_8;
+        let is_plain = failure.is_none() && compression.is_none() && encoding.encoding == UTF_8;
         (is_plain && self.text.has_ended()).then_some(&self.ahead[..])
     }
 
@@ -68,6 +68,7 @@ impl<'a> BlockReader<'a> {
         scratch: &mut Block,
     ) -> Result<Layout, Stop> {
         let skipped = self.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
+        let (is_utf8, encoding) = (self.is_utf8(), self.encoding());
         let sample = self.sample()?;
         if skipped.count == 0
             && let Some(other) = sniff::document(sample.text, sample.is_whole)
@@ -75,6 +76,12 @@ impl<'a> BlockReader<'a> {
             return Err(Stop::NotCsv(other.into()));
         }
         let (layout, start) = guess::layout(&sample, &skipped, expected, scratch);
+        let origin = Position { row: skipped.count + 1, line: skipped.count + 1 };
+        if is_utf8
+            && let Some((_, stop)) = not_utf8::find(sample.text, origin, &layout.syntax, encoding)
+        {
+            return Err(stop);
+        }
         self.begin(start, &layout);
         Ok(layout)
     }
@@ -86,6 +93,13 @@ impl<'a> BlockReader<'a> {
             if line.len() > self.limits.row_bytes.max(SAMPLE_BYTES) {
                 return Err(Stop::RowTooLong);
             } else if at + next < self.ahead.len() || self.text.has_ended() {
+                let origin = Position { row: skipped.count + 1, line: skipped.count + 1 };
+                if self.is_utf8()
+                    && let Some((_, stop)) =
+                        not_utf8::find(line, origin, &self.syntax, self.encoding())
+                {
+                    return Err(stop);
+                }
                 skipped.count += 1;
                 if !trim(line).is_empty() {
                     skipped.last = Some((line.to_vec(), skipped.count));
@@ -190,6 +204,7 @@ impl<'a> BlockReader<'a> {
             block.text.set_len(0);
         }
         block.seal();
+        block.stops_at_bad_byte = self.is_utf8();
         block.notes.clone_from(&self.skipped_notes);
         (block.encoding, block.is_last) = (self.encoding(), !self.has_more());
     }
@@ -212,7 +227,11 @@ impl<'a> BlockReader<'a> {
             });
             if is_last && self.text.failure.is_none() && long_row.is_none() {
                 let notes = self.note_finder.as_ref().and_then(|finder| finder.find(text, usable));
-                text.set_len(notes.as_ref().map_or(usable, |&(start, _)| start));
+                let end = notes.as_ref().map_or(usable, |&(start, _)| start);
+                // A footer that is not UTF-8 stays, for splitting to find.
+                if !self.is_utf8() || str::from_utf8(&text[end..]).is_ok() {
+                    text.set_len(end);
+                }
                 self.skipped_notes = notes.map(|(_, notes)| notes);
                 return Ok(());
             }
@@ -249,6 +268,11 @@ impl<'a> BlockReader<'a> {
         let open = open.ok_or(Stop::RowTooLong)?;
         let shown = (open + 1 + first_line(&text[open + 1..usable]).0.len())
             .min(open + 1 + Block::SHOWN_OF_UNCLOSED);
+        // Half a character would be taken for a bad byte.
+        let shown = match str::from_utf8(&text[..shown]) {
+            Err(error) if error.error_len().is_none() => error.valid_up_to(),
+            _ => shown,
+        };
         let start = text[..shown].to_vec();
         let mut at = open + 1;
         loop {
@@ -272,7 +296,12 @@ impl<'a> BlockReader<'a> {
     }
 
     pub(crate) fn encoding(&self) -> TextEncoding {
-        TextEncoding { encoding: self.text.encoding, is_guessed: self.text.is_guessed }
+        self.text.encoding
+    }
+
+    /// Whether all of the text must be UTF-8. That of a sheet is not, because of its coded breaks.
+    fn is_utf8(&self) -> bool {
+        self.text.encoding.encoding == UTF_8 && !self.syntax.has_coded_breaks
     }
 
     pub(crate) fn dialect(&self, layout: &Layout, encoding: TextEncoding) -> Dialect {

@@ -2,7 +2,8 @@
 
 use serde::de::IgnoredAny;
 
-pub(super) const BINARY: &str = "binary data";
+/// What a file with a NUL byte is.
+pub(super) const BINARY: &str = "binary data, or else UTF-16 with no byte order mark, which --encoding utf-16le or utf-16be reads";
 
 const SIGNATURES: &[(&[u8], &str)] = &[
     (b"PK\x03\x04", "a zip archive, such as an .xlsx or .ods workbook"),
@@ -24,13 +25,6 @@ pub(super) fn signature(head: &[u8]) -> Option<&'static str> {
         .iter()
         .find(|(magic, _)| magic[0] == *first && head.starts_with(magic))
         .map(|&(_, name)| name)
-}
-
-/// Whether bytes that are not UTF-8 have too many control characters to be text at all.
-pub(super) fn is_binary(bytes: &[u8]) -> bool {
-    let controls =
-        bytes.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
-    controls > 2 && controls * 20 > bytes.len()
 }
 
 /// What the file is, judged by the start of its text.

@@ -66,7 +66,7 @@ fn read_and_watch(
         block.split(&layout.syntax, &limits);
         assert!(block.stop.is_none());
         scanned.push(block.was_scanned);
-        block.origin = origin;
+        block.place(origin);
         origin = block.end();
         found.extend(records(&block));
         flaws.extend(block.flaws().iter().map(|&(_, flaw)| flaw));
@@ -269,13 +269,6 @@ fn a_byte_order_mark_in_the_middle_stays_in_its_cell() {
     let (found, _) =
         read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
     assert_eq!(texts(&found), [["a", "b"], ["\u{feff}a", "b"]]);
-}
-
-#[test]
-fn a_legacy_byte_may_come_late() {
-    let bytes = [&b"cafe,1\n".repeat(30_000)[..], b"caf\xe9 cr\xe8me,1\n"].concat();
-    let (found, flaws) = read_all(&bytes, &options(&[]), 1000, &[999]);
-    assert_eq!((found[30_000][0].0.as_str(), flaws), ("café crème", vec![]));
 }
 
 #[test]

@@ -1,17 +1,20 @@
-//! Bytes that are not text, and an encoding that had to be guessed.
+//! Bytes that are not text.
 
-use crate::engine::{About, Example, Extent, Family, Findings, Table, TableRows, TableRule};
-use crate::read::{Flaw, Stop, TextEncoding};
-use crate::result::{Finding, Severity};
+use crate::engine::{About, Example, Family, Findings, TableRows, TableRule};
+use crate::read::{BadByte, Flaw, Stop, WrongEncoding};
+use crate::result::{Finding, Place, Severity};
 
 pub(super) const FAMILY: Family = Family { rules: &[&ENCODING], ..Family::WITHOUT_KEYS };
 
 static ENCODING: About = About::new(
     "encoding",
     "Every byte is valid in the file's encoding.",
-    "An invalid byte is a violation, and its row is left out of the other rules. A legacy encoding that had to be guessed is a warning, which `--encoding` settles.",
+    "A byte order mark decides the encoding, then the `encoding` option, and otherwise it is UTF-8. A file that is read as UTF-8 and is not gets this finding, at its first bad byte, and no other. In any other encoding, each cell with a bad byte is a violation, and its row is left out of the other rules.",
     Example::new("", "café,1\n".as_bytes(), b"caf\xE9,1\n"),
 ).fixed();
+
+/// How the finding starts that a folder of such files needs to be told only once.
+pub(crate) const NOT_UTF8: &str = "the file is not UTF-8";
 
 pub(super) struct ValidText;
 
@@ -27,40 +30,32 @@ impl TableRule for ValidText {
         }
     }
 
-    /// A guess is reported on the first cell that it matters to.
-    fn check_in_order(
-        &self,
-        rows: &TableRows,
-        before: &Extent,
-        out: &mut Findings,
-        _: &mut Findings,
-    ) {
-        if !before.has_guessed_text
-            && let Some(cell) = rows.block.first_guessed_cell()
-        {
-            let record = rows.block.record_of(cell);
-            let column = cell - rows.block.record(record).start;
-            rows.flag(out, &ENCODING, Severity::Warning, record, Some(column), || {
-                guessed(rows.block.encoding)
-            });
-        }
-    }
-
-    fn check_end(&self, _: &Table, extent: &Extent, out: &mut Findings) {
-        if extent.encoding.is_guessed && !extent.has_guessed_text {
-            out.add_as(&ENCODING, Severity::Warning, 0, 0, || guessed(extent.encoding));
-        }
-    }
-
     fn check_stop(&self, stop: &Stop, out: &mut Findings) {
-        if let Stop::Encoding(message) = stop {
-            out.add(&ENCODING, 0, 0, || Finding::new(message));
+        match stop {
+            Stop::Encoding(WrongEncoding::Utf32) => out.add(&ENCODING, 0, 0, || {
+                Finding::new("the file is in UTF-32, which cannot be read; save it as UTF-8")
+            }),
+            Stop::Encoding(WrongEncoding::NotUtf8(bad)) => {
+                out.add(&ENCODING, bad.position.row, bad.column, || not_utf8(bad));
+            }
+            _ => {}
         }
     }
 }
 
-fn guessed(encoding: TextEncoding) -> Finding {
-    let name = encoding.name();
-    Finding::new(format!("the file is not UTF-8, and was read as {name} on a guess"))
-        .with_hint(Some(format!("save it as UTF-8, or confirm the guess with --encoding {name}")))
+/// The advice is in the message, since `init` shows no hints.
+fn not_utf8(BadByte { position, excerpt, is_marked, .. }: &BadByte) -> Finding {
+    let message = if *is_marked {
+        format!(
+            "the file is marked as UTF-8, but {excerpt} is in another encoding; save all of it as UTF-8"
+        )
+    } else {
+        format!(
+            "{NOT_UTF8}, as {excerpt} shows; save it as UTF-8, or set its encoding, such as --encoding windows-1252"
+        )
+    };
+    Finding {
+        place: Place { line: Some(position.line), ..Place::default() },
+        ..Finding::new(message)
+    }
 }

@@ -13,7 +13,7 @@ mod columns;
 mod compare;
 pub(crate) mod descriptor;
 mod diagonal;
-mod encoding;
+pub(crate) mod encoding;
 pub(crate) mod expected_files;
 pub(crate) mod fields_match;
 mod header_like;
@@ -44,6 +44,7 @@ mod thousands;
 pub(crate) mod types;
 pub(crate) mod unique;
 mod unmatched;
+mod unsaved_formula;
 
 use crate::engine::{About, Family, TableRule};
 
@@ -80,6 +81,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &quotes::FAMILY,
     &blank::FAMILY,
     &encoding::FAMILY,
+    &unsaved_formula::FAMILY,
     &no_table::FAMILY,
     &layout::FAMILY,
     &names::FAMILY,
@@ -94,6 +96,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
 pub(crate) const TABLE_RULES: &[&dyn TableRule] = &[
     &no_table::HasTable,
     &encoding::ValidText,
+    &unsaved_formula::SavedValues,
     &quotes::Quotes,
     &structure::Structure,
     &blank::BlankRows,

@@ -71,7 +71,7 @@ fn a_name_that_is_not_utf8_is_shown_in_hex() {
 #[test]
 fn binary_bytes_are_the_only_finding_however_late() {
     assert_eq!(
-        findings(&check((1..=255).cycle().step_by(7).take(3000).collect::<Vec<u8>>())),
+        findings(&check((0..=255).cycle().step_by(7).take(3000).collect::<Vec<u8>>())),
         ["not-csv 0:0"]
     );
     assert_eq!(findings(&check("1,1\n".repeat(50_000) + "\0\0\0")), ["not-csv 0:0"]);

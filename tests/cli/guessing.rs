@@ -215,11 +215,10 @@ proptest! {
 #[test]
 fn every_guess_shows_in_the_result() {
     let result =
-        serde_json::to_value(check(b"Bericht\n\n;Gr\xf6\xdfe;H\xf6he;\nA;1,5;2;\nB;1,5;2;\n"))
-            .unwrap();
+        serde_json::to_value(check("Bericht\n\n;Größe;Höhe;\nA;1,5;2;\nB;1,5;2;\n")).unwrap();
     let expected = serde_json::json!({
-        "delimiter": ";", "encoding": "windows-1252", "header": true, "row_labels": true, "skipped_lines": 2, "decimal": ",", "dropped_columns": 1,
-        "guessed": ["delimiter", "header", "row_labels", "skipped_lines", "decimal", "dropped_columns", "encoding"],
+        "delimiter": ";", "encoding": "utf-8", "header": true, "row_labels": true, "skipped_lines": 2, "decimal": ",", "dropped_columns": 1,
+        "guessed": ["delimiter", "header", "row_labels", "skipped_lines", "decimal", "dropped_columns"],
     });
     assert_eq!(result["dialect"], expected);
 }

@@ -3,6 +3,7 @@
 
 use std::io;
 
+use super::not_utf8::NotUtf8Files;
 use super::overview::Overview;
 use super::{TableWriter, built_in};
 use crate::report::{Look, Writer};
@@ -17,13 +18,22 @@ pub(super) fn start(look: Look) -> Box<dyn Writer> {
         return Box::new(usual);
     }
     let overview = (!look.is_verbose).then(|| Overview::new(look));
-    Box::new(TableChoice { usual, overview, held: Vec::new(), shown_lines: 0, has_rules: false })
+    let not_utf8 = NotUtf8Files::default();
+    Box::new(TableChoice {
+        usual,
+        overview,
+        not_utf8,
+        held: Vec::new(),
+        shown_lines: 0,
+        has_rules: false,
+    })
 }
 
 struct TableChoice {
     usual: TableWriter,
     /// `None` once the usual table is chosen.
     overview: Option<Overview>,
+    not_utf8: NotUtf8Files,
     held: Vec<u8>,
     shown_lines: usize,
     /// Whether any file was checked by something other than the built-in rule.
@@ -32,6 +42,10 @@ struct TableChoice {
 
 impl Writer for TableChoice {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        if !self.usual.look.is_verbose && self.not_utf8.takes(result) {
+            self.overview.iter_mut().for_each(|overview| overview.add(result, true));
+            return Ok(());
+        }
         self.usual.has_doubt_of_rule |= built_in::is_in_doubt(result);
         self.usual.add(result, &mut self.held)?;
         let has_rules = !built_in::applies_to(result);
@@ -54,6 +68,7 @@ impl Writer for TableChoice {
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
+        let summary = &self.not_utf8.noted_in(summary);
         self.usual.finish(summary, &mut self.held)?;
         // The overview also replaces a long report that lists nothing but broken files.
         let is_long = !self.has_rules && lines(&self.held) > Overview::MAX_LINES;

@@ -6,6 +6,7 @@ mod align;
 mod built_in;
 mod choice;
 mod detail;
+mod not_utf8;
 mod overview;
 mod profile;
 
