@@ -86,3 +86,20 @@ fn repeated_rows_all_count_on_any_number_of_threads() {
         );
     }
 }
+
+/// The endless input outgrows what the system gives, long before it reaches `--max-memory`.
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_a_limit_error() {
+    for (statistic, numbers) in [
+        ("median", "yes 1"),
+        ("interquartile-range", "yes '1\n2.5'"),
+        ("median", "yes 1234567890123456789012345678901234567890123"),
+        ("distinct", "seq 1000000000000000 9000000000000000"),
+    ] {
+        let rules = format!("[[check]]\ncolumn.'#1'.{statistic} = {{ max = 999999999 }}");
+        let run = Sandbox::with(&[("gridcheck.toml", &rules)])
+            .shell(&format!("{numbers} | (ulimit -d 100000; gridcheck - -j 1 -f jsonl)"));
+        assert!(run.code == 2 && run.stdout.contains("\"limit\""), "{statistic}: {run:?}");
+    }
+}

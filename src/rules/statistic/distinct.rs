@@ -1,5 +1,8 @@
 //! Counts a column's different values.
 
+use std::collections::TryReserveError;
+
+use super::room;
 use crate::engine::RowBatch;
 use crate::value::{ByteList, KeyList, KeyTable, Value};
 
@@ -26,15 +29,18 @@ impl Distinct {
         }
     }
 
-    pub(super) fn add(&mut self, batch: &RowBatch, column: usize) {
+    pub(super) fn add(&mut self, batch: &RowBatch, column: usize) -> Result<(), TryReserveError> {
         if self.count() == self.enough {
-            return;
+            return Ok(());
         }
+        // The table grows by doubling.
+        room::expect(self.memory(), self.memory().saturating_mul(2))?;
         let mut list = KeyList::default();
         list.fill(|keys| self.push_keys(batch, column, keys));
         self.seen.add_each(&list, |_, _| {});
         let slots = (8 * self.seen.len().min(MOST_RECENT / 8)).next_power_of_two();
         self.recent.resize(self.recent.len().max(slots), Brief::default());
+        Ok(())
     }
 
     /// Pushes the keys of the values that may be new.

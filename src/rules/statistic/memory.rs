@@ -1,5 +1,7 @@
 //! What is remembered of one column: only as much as its statistics need.
 
+use std::collections::TryReserveError;
+
 use super::distinct::Distinct;
 use super::measure::Measure;
 use super::ranks::Ranks;
@@ -60,7 +62,7 @@ impl ColumnMemory {
         memory
     }
 
-    pub(super) fn add(&mut self, batch: &RowBatch, column: usize) {
+    pub(super) fn add(&mut self, batch: &RowBatch, column: usize) -> Result<(), TryReserveError> {
         let values = batch.values(column);
         self.cells += values.len() as u64;
         if let Some(missing) = &mut self.missing {
@@ -71,38 +73,44 @@ impl ColumnMemory {
             average.add(batch, column);
         }
         if let Some(distinct) = &mut self.distinct {
-            distinct.add(batch, column);
+            distinct.add(batch, column)?;
         }
         if self.sums.is_some() || self.ranks.is_some() {
-            self.add_numbers(batch, column);
+            self.add_numbers(batch, column)?;
         }
+        Ok(())
     }
 
-    fn add_numbers(&mut self, batch: &RowBatch, column: usize) {
+    fn add_numbers(&mut self, batch: &RowBatch, column: usize) -> Result<(), TryReserveError> {
+        if let Some(ranks) = &self.ranks {
+            ranks.expect_digits()?;
+        }
         let values = batch.values(column);
         let Some(exponent) = shared_exponent(values) else {
-            return batch.present(column).for_each(|(_, cell)| self.add_number(cell));
+            return batch.present(column).try_for_each(|(_, cell)| self.add_number(cell));
         };
         if let Some(sums) = &mut self.sums {
             sums.add_all(values, exponent);
         }
         if let Some(ranks) = &mut self.ranks {
-            ranks.add_all(values, exponent);
+            ranks.add_all(values, exponent)?;
         }
+        Ok(())
     }
 
-    fn add_number(&mut self, cell: Cell) {
+    fn add_number(&mut self, cell: Cell) -> Result<(), TryReserveError> {
         let Some(number) = cell.decimal() else {
             let why = if cell.value.is_number() { TOO_LONG } else { "is not a finite number" };
             self.unusable.get_or_insert_with(|| format!("{} {why}", cell.shown()));
-            return;
+            return Ok(());
         };
         if let Some(sums) = &mut self.sums {
             sums.add(&number);
         }
         if let Some(ranks) = &mut self.ranks {
-            ranks.add(number);
+            ranks.add(number)?;
         }
+        Ok(())
     }
 
     /// The error says why there is no such value. A share is in percent.

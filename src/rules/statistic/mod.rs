@@ -5,6 +5,7 @@ mod distinct;
 mod measure;
 mod memory;
 mod ranks;
+mod room;
 mod sums;
 
 use bounds::Bounds;
@@ -15,6 +16,7 @@ use crate::engine::{
     About, BoundCheck, ColumnRef, Example, Extent, Family, Findings, Key, RowBatch, Rule, Scope,
     Section, Sequence, Table, TableRule, Tracker,
 };
+use crate::error::OUT_OF_MEMORY;
 use crate::result::Finding;
 use crate::value::Kind;
 
@@ -183,7 +185,12 @@ impl Limit {
 
 impl Rule for Statistics {
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(ColumnMemories { rule: self, columns: Vec::new(), has_rows: false }))
+        Some(Box::new(ColumnMemories {
+            rule: self,
+            columns: Vec::new(),
+            has_rows: false,
+            has_run_out: false,
+        }))
     }
 }
 
@@ -191,6 +198,8 @@ struct ColumnMemories<'a> {
     rule: &'a Statistics,
     columns: Vec<ColumnMemory>,
     has_rows: bool,
+    /// Whether the system has refused memory.
+    has_run_out: bool,
 }
 
 impl ColumnMemories<'_> {
@@ -207,8 +216,8 @@ impl ColumnMemories<'_> {
 impl Tracker for ColumnMemories<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
         self.has_rows |= batch.len() > 0;
-        for (column, memory) in self.by_column(batch) {
-            memory.add(batch, column);
+        if self.by_column(batch).any(|(column, memory)| memory.add(batch, column).is_err()) {
+            (self.columns, self.has_run_out) = (Vec::new(), true);
         }
     }
 
@@ -227,6 +236,9 @@ impl Tracker for ColumnMemories<'_> {
     }
 
     fn memory(&self) -> usize {
+        if self.has_run_out {
+            return OUT_OF_MEMORY;
+        }
         self.columns.iter().map(ColumnMemory::memory).sum()
     }
 }

@@ -1,10 +1,15 @@
 //! A column's numbers, for the median and the quartiles. They are selected from, and never sorted.
 
 use std::cmp::Ordering;
+use std::collections::TryReserveError;
 
 use bigdecimal::BigDecimal;
 
+use super::room;
 use crate::value::{Decimal, Small, Value};
+
+/// An allocator takes memory from the system in pieces of up to this size.
+const DIGITS_AHEAD: usize = 128 << 20;
 
 /// The most compact form that holds all numbers so far.
 pub(super) enum Ranks {
@@ -21,8 +26,8 @@ impl Default for Ranks {
 
 impl Ranks {
     /// Adds the numbers among `values`, which all have the exponent `shared`.
-    pub(super) fn add_all(&mut self, values: &[Value], shared: i32) {
-        let numbers = values.iter().filter_map(|value| match *value {
+    pub(super) fn add_all(&mut self, values: &[Value], shared: i32) -> Result<(), TryReserveError> {
+        let mut numbers = values.iter().filter_map(|value| match *value {
             Value::Number(number) => Some(number),
             _ => None,
         });
@@ -31,45 +36,56 @@ impl Ranks {
                 if *exponent == shared || mantissas.is_empty() =>
             {
                 *exponent = shared;
+                room::reserve(mantissas, values.len())?;
                 mantissas.extend(numbers.map(|number| number.mantissa));
+                Ok(())
             }
-            _ => numbers.for_each(|number| self.add(Decimal::Small(number))),
+            _ => numbers.try_for_each(|number| self.add(Decimal::Small(number))),
         }
     }
 
-    pub(super) fn add(&mut self, number: Decimal) {
+    pub(super) fn add(&mut self, number: Decimal) -> Result<(), TryReserveError> {
         match (&mut *self, number) {
             (Ranks::SameExponent { exponent, mantissas }, Decimal::Small(number))
                 if *exponent == number.exponent || mantissas.is_empty() =>
             {
                 *exponent = number.exponent;
-                mantissas.push(number.mantissa);
+                push(mantissas, number.mantissa)
             }
-            (Ranks::Small(numbers), Decimal::Small(number)) => numbers.push(number),
+            (Ranks::Small(numbers), Decimal::Small(number)) => push(numbers, number),
             (Ranks::Any { numbers, digit_bytes }, number) => {
                 if let Decimal::Big(long) = &number {
                     *digit_bytes += long.digits() as usize / 2 + size_of::<usize>();
                 }
-                numbers.push(number);
+                push(numbers, number)
             }
             (_, number) => {
-                self.widen();
-                self.add(number);
+                self.widen()?;
+                self.add(number)
             }
         }
     }
 
-    fn widen(&mut self) {
-        *self = match std::mem::take(self) {
-            Ranks::SameExponent { exponent, mantissas } => Ranks::Small(
-                mantissas.into_iter().map(|mantissa| Small { mantissa, exponent }).collect(),
-            ),
-            Ranks::Small(numbers) => Ranks::Any {
-                numbers: numbers.into_iter().map(Decimal::Small).collect(),
-                digit_bytes: 0,
-            },
-            widest => widest,
-        };
+    fn widen(&mut self) -> Result<(), TryReserveError> {
+        match self {
+            &mut Ranks::SameExponent { exponent, ref mantissas } => {
+                *self = Ranks::Small(convert(mantissas, |mantissa| Small { mantissa, exponent })?);
+            }
+            Ranks::Small(numbers) => {
+                *self = Ranks::Any { numbers: convert(numbers, Decimal::Small)?, digit_bytes: 0 };
+            }
+            Ranks::Any { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Fails if there may be no room for the digits of another block. Each long number allocates
+    /// its own.
+    pub(super) fn expect_digits(&self) -> Result<(), TryReserveError> {
+        match self {
+            Ranks::Any { digit_bytes, .. } => room::expect(*digit_bytes, DIGITS_AHEAD),
+            _ => Ok(()),
+        }
     }
 
     /// The first, second or third quartile. One that falls between two numbers is interpolated.
@@ -95,6 +111,19 @@ impl Ranks {
             Ranks::Any { numbers, digit_bytes } => size_of_val(&numbers[..]) + digit_bytes,
         }
     }
+}
+
+fn push<T>(numbers: &mut Vec<T>, number: T) -> Result<(), TryReserveError> {
+    room::reserve(numbers, 1)?;
+    numbers.push(number);
+    Ok(())
+}
+
+fn convert<T: Copy, U>(numbers: &[T], wider: impl Fn(T) -> U) -> Result<Vec<U>, TryReserveError> {
+    let mut converted = Vec::new();
+    room::reserve(&mut converted, numbers.len())?;
+    converted.extend(numbers.iter().copied().map(wider));
+    Ok(converted)
 }
 
 fn quartile<T>(
