@@ -41,7 +41,9 @@ use crate::document::{Document, RULES_FILE, absolute, file_on_disk, shown, witho
 use crate::engine::Settings;
 use crate::error::Error;
 use crate::result::{FileResult, Status};
+use crate::rules::encoding::NOT_UTF8;
 use crate::walk::Selection;
+use crate::words::counted;
 
 /// More failing files of one group add little.
 const JUDGED_FAILURES: usize = 20;
@@ -60,7 +62,8 @@ impl Inferred {
         self.rules.as_deref()
     }
 
-    /// The path of each file that is malformed or unreadable, and what is wrong with it.
+    /// The path of each file that is malformed or unreadable, and what is wrong with it. The first
+    /// file that is not UTF-8 stands for all such files.
     pub fn left_out(&self) -> impl Iterator<Item = (&str, &str)> {
         self.left_out.iter().map(|(path, why)| (path.as_str(), why.as_str()))
     }
@@ -103,7 +106,11 @@ pub(crate) fn infer(
         )
     })?;
     if groups.is_empty() && left_out.folders.is_empty() {
-        return Ok(Inferred { rules: None, left_out: left_out.files, near_misses: Vec::new() });
+        return Ok(Inferred {
+            rules: None,
+            left_out: said_once(left_out.files),
+            near_misses: Vec::new(),
+        });
     }
     let below = |group: &Group| -> Vec<PathBuf> {
         group
@@ -129,7 +136,18 @@ pub(crate) fn infer(
     let render = |drafts: &[Draft]| render::rules_file(drafts, &left_out);
     let rules = weaken_until_true(setup, &folder, &groups, &mut drafts, render)?;
     let near_misses = drafts.iter().flat_map(Draft::near_misses).collect();
-    Ok(Inferred { rules: Some(rules), left_out: left_out.files, near_misses })
+    Ok(Inferred { rules: Some(rules), left_out: said_once(left_out.files), near_misses })
+}
+
+/// Of the files that are not UTF-8, keeps the first, and counts the others in its reason.
+fn said_once(mut files: Vec<(String, String)>) -> Vec<(String, String)> {
+    let is_not_utf8 = |(_, why): &(String, String)| why.contains(NOT_UTF8);
+    let Some(first) = files.iter().position(is_not_utf8) else { return files };
+    let others = files.extract_if(first + 1.., |file| is_not_utf8(file)).count();
+    if others > 0 {
+        files[first].1 += &format!("; the same holds for {}", counted(others, "more file"));
+    }
+    files
 }
 
 fn weaken_until_true(

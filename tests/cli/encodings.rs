@@ -75,3 +75,14 @@ fn an_audit_says_it_once_for_the_folder() {
     assert!(run.stdout.contains("8 more files too: 1.csv, 2.csv, 3.csv and others"), "{run:?}");
     assert_eq!(sandbox.run(&["--audit", "-v"]).stdout.matches("--encoding").count(), 9);
 }
+
+#[test]
+fn init_says_it_once_and_its_advice_works() {
+    let sandbox = legacy_folder();
+    let run = sandbox.run(&["init"]);
+    assert_eq!(run.stderr.matches("--encoding").count(), 1, "{run:?}");
+    assert!(run.stderr.contains("0.csv: line 2") && run.stderr.contains("8 more files"), "{run:?}");
+    let sandbox = legacy_folder();
+    assert_eq!(sandbox.run(&["init", "--encoding", "windows-1252"]).code, 0);
+    assert_eq!(sandbox.run(&[]).code, 0);
+}
