@@ -11,7 +11,7 @@ use crate::source::{ContainerLimits, Part};
 pub(crate) enum Presence {
     /// Also for a table that merely cannot be reached.
     There,
-    /// A sheet that is hidden or empty.
+    /// A sheet that a run does not take for a table, as when it is empty.
     Idle,
     Gone,
 }
@@ -32,7 +32,10 @@ impl Finder {
         let Some((file, _)) = as_part(table) else { return on_disk(table) };
         let parts = self.parts.entry(file.into()).or_insert_with(|| list(file, &self.limits));
         match parts {
-            Some(parts) => parts.get(table).copied().unwrap_or(Presence::Gone),
+            // A workbook or an archive within the file is itself a part if it cannot be opened.
+            Some(parts) => {
+                enclosing(table).find_map(|path| parts.get(path).copied()).unwrap_or(Presence::Gone)
+            }
             None => on_disk(file),
         }
     }
