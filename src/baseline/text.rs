@@ -1,6 +1,8 @@
 //! The text of a baseline: a first line with the version, and then one sorted line an entry.
 //!
 //! No line depends on another, so that two branches conflict only if they change the same place.
+//! That is also why each digest shows its own version: a file keeps the entries of version 1 until a
+//! run has checked their tables.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,17 +13,20 @@ use crate::engine::{FaultCounts, FaultId};
 pub(super) type Entries = BTreeMap<String, FaultCounts>;
 
 const OPENING: &str = "# gridcheck baseline, version ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+/// A digest of version 1 has nothing before it.
+const DIGEST_PREFIX: &str = "2:";
 const TITLES: &str = "# path\trule\tcolumn\tdigest\tcount";
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
 pub(super) fn render(entries: &Entries) -> String {
     let mut text = format!("{OPENING}{VERSION}\n{TITLES}\n");
     for (path, faults) in entries {
-        for (FaultId { rule, column, digest }, count) in faults {
+        for (FaultId { rule, column, digest, is_version_1 }, count) in faults {
+            let prefix = if *is_version_1 { "" } else { DIGEST_PREFIX };
             let (path, rule, column) =
                 (field(path, true), field(rule, false), field(column, false));
-            text += &format!("{path}\t{rule}\t{column}\t{digest:016x}\t{count}\n");
+            text += &format!("{path}\t{rule}\t{column}\t{prefix}{digest:016x}\t{count}\n");
         }
     }
     text
@@ -42,7 +47,7 @@ pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let line = line.trim_end();
         if let Some(version) = line.strip_prefix(OPENING) {
-            if version != VERSION {
+            if !["1", VERSION].contains(&version) {
                 return Err(format!(
                     "is in version {version:?} of the format, which this release cannot read"
                 ));
@@ -59,12 +64,15 @@ pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String
                 ));
             }
         } else if !has_opened && !line.is_empty() {
-            return Err(format!("is no baseline: it does not start with \"{OPENING}{VERSION}\""));
+            break;
         } else if !line.is_empty() && !line.starts_with('#') {
             return Err(format!(
                 "is damaged: line {number} is not a path, a rule, a column, a digest and a count, with tabs between them"
             ));
         }
+    }
+    if !has_opened && !text.trim_start_matches('\u{feff}').trim().is_empty() {
+        return Err(format!("is no baseline: it does not start with \"{OPENING}{VERSION}\""));
     }
     Ok(entries)
 }
@@ -73,6 +81,8 @@ fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
     let [path, rule, column, digest, count] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };
+    let is_version_1 = !digest.starts_with(DIGEST_PREFIX);
+    let digest = digest.strip_prefix(DIGEST_PREFIX).unwrap_or(digest);
     if path.starts_with('#') || digest.len() != 16 {
         return None;
     }
@@ -84,7 +94,7 @@ fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
         }
     };
     let digest = u64::from_str_radix(digest, 16).ok()?;
-    let id = FaultId { rule: text(rule)?, column: text(column)?, digest };
+    let id = FaultId { rule: text(rule)?, column: text(column)?, digest, is_version_1 };
     Some((text(path)?, id, count.parse().ok()?))
 }
 
@@ -92,11 +102,16 @@ fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
 fn any_path_and_column_name_comes_back() {
     let names = ["a b", "#1", "\"q\"", "tab\there", "two\nlines", "<<<<<<< x", " é\\"];
     let entry = |name: &str| {
-        let id = FaultId { rule: "type".into(), column: name.into(), digest: 7 };
-        (name.to_owned(), FaultCounts::from([(id, 2)]))
+        let id = |is_version_1| FaultId {
+            rule: "type".into(),
+            column: name.into(),
+            digest: 7,
+            is_version_1,
+        };
+        (name.to_owned(), FaultCounts::from([(id(true), 2), (id(false), 1)]))
     };
     let entries = Entries::from(names.map(entry));
     let text = render(&entries);
-    assert_eq!(text.lines().count(), 2 + names.len());
+    assert_eq!(text.lines().count(), 2 + 2 * names.len());
     assert_eq!(parse(&text, false), Ok(entries));
 }

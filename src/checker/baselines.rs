@@ -32,6 +32,7 @@ impl Checker {
     }
 
     /// Removes what is [fixed](crate::Summary::fixed) from the run's baselines, and adds nothing.
+    /// It also brings the entries of the files that it checks to the current version of the format.
     pub fn prune_baseline(mut self, yes: bool) -> Checker {
         let mode = &mut self.setup.baselines.mode;
         if yes {

@@ -168,7 +168,12 @@ impl<'a> RowBatch<'a> {
         let cells = columns.iter().map(|&column| self.cell(row, column).text());
         out.about(
             || FaultSubject::Key(digest_of(cells)),
-            |out| self.flag(out, rule, row, columns[0], |_| build()),
+            |out| {
+                self.flag(out, rule, row, columns[0], |_| {
+                    let names = columns.iter().map(|&column| self.column_key(column));
+                    build().with_facts(names).with_facts([&self.check.condition])
+                })
+            },
         );
     }
 

@@ -126,6 +126,11 @@ impl<'a> BoundCheck<'a> {
             .map_or_else(|| format!("column {}", column + 1), |name| quoted(name.as_bytes()))
     }
 
+    /// A column as a baseline knows it: by its name in full, or else by its number.
+    pub(crate) fn column_key(&self, column: usize) -> String {
+        self.layout.name(column).map_or_else(|| format!("#{}", column + 1), Into::into)
+    }
+
     /// A cell as a message names it: `5`, or `5 in "price"`.
     pub(crate) fn subject(&self, cell: Cell, column: usize) -> String {
         match self.layout.name(column) {
@@ -144,6 +149,7 @@ impl<'a> BoundCheck<'a> {
     ) {
         let position =
             self.layout.header.as_ref().map(|header| header.position).filter(|at| at.row > 0);
+        let subject = column;
         let column = column.filter(|_| position.is_some());
         out.add(
             rule,
@@ -157,6 +163,8 @@ impl<'a> BoundCheck<'a> {
                     place: Place { line: position.map(|at| at.line), value, ..Place::default() },
                     ..build()
                 }
+                .with_facts(subject.map(|column| self.column_key(column)))
+                .with_facts([&self.check.condition])
             },
         );
     }

@@ -1,6 +1,6 @@
 //! The faults that a baseline knows in one file, and what makes two faults the same.
 //!
-//! Baselines are kept for years, so the digests must never change.
+//! Baselines are kept for years, so the digests of a version must never change.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -17,14 +17,16 @@ pub(crate) struct FaultId {
     /// Its name, else its number after `#`, and `-` for none.
     pub column: String,
     pub digest: u64,
+    /// Whether the digest is of version 1, which is still matched but no longer made for a file.
+    pub is_version_1: bool,
 }
 
 pub(crate) type FaultCounts = BTreeMap<FaultId, u64>;
 
 impl FaultId {
-    /// `row` is the [digest](digest_of) of the row that `finding` is about. A finding about the
-    /// whole table has none. It is the same as long as its message, which holds the measured
-    /// value, and the header are.
+    /// `row` is the [digest](digest_of) of the row or the key that `finding` is about. A finding
+    /// about the whole table has none, and is known by the header and by what was measured. Either
+    /// way, its [facts](Finding::with_facts) tell it from that of another rule with the same id.
     pub(super) fn new(finding: &Finding, row: Option<u64>, layout: &Layout) -> FaultId {
         let column = match finding.place.column {
             Some(column) => {
@@ -32,13 +34,48 @@ impl FaultId {
             }
             None => "-".into(),
         };
-        let digest = row.unwrap_or_else(|| {
-            let names = layout.names().iter();
-            digest_of([&finding.message].into_iter().chain(names).map(|text| text.as_bytes()))
+        let data = row.unwrap_or_else(|| match &finding.measured {
+            Some(measured) => digest_with_header(&[&measured.exact], layout),
+            None => digest_with_header(&values_in(&finding.message), layout),
         });
-        let column = column.replace("\r\n", "\n").replace('\r', "\n");
-        FaultId { rule: finding.rule.to_string(), column, digest }
+        FaultId {
+            rule: finding.rule.to_string(),
+            column: column.replace("\r\n", "\n").replace('\r', "\n"),
+            digest: digest_of([&finding.facts[..], format!("{data:016x}").as_bytes()].into_iter()),
+            is_version_1: false,
+        }
     }
+
+    /// The same fault as version 1 knew it: by its row alone, or by the header and the message.
+    pub(super) fn in_version_1(
+        &self,
+        finding: &Finding,
+        row: Option<u64>,
+        layout: &Layout,
+    ) -> FaultId {
+        let digest = row.unwrap_or_else(|| digest_with_header(&[&finding.message], layout));
+        FaultId { digest, is_version_1: true, ..self.clone() }
+    }
+}
+
+fn digest_with_header(texts: &[&str], layout: &Layout) -> u64 {
+    let names = layout.names().iter().map(String::as_str);
+    digest_of(texts.iter().copied().chain(names).map(str::as_bytes))
+}
+
+/// The quoted texts and the numbers of a message, without its wording. So a rule about the whole
+/// table needs facts only for what its message rounds, or says in words.
+fn values_in(message: &str) -> Vec<&str> {
+    let mut values = Vec::new();
+    for (at, piece) in message.split('"').enumerate() {
+        if at % 2 == 1 {
+            values.push(piece);
+        } else {
+            let words = piece.split(' ').map(|word| word.trim_matches([',', ':', ';', '(', ')']));
+            values.extend(words.filter(|word| word.bytes().any(|byte| byte.is_ascii_digit())));
+        }
+    }
+    values
 }
 
 /// The first 64 bits of the SHA-256 of the cells, each followed by a NUL, which no cell holds.
@@ -70,11 +107,6 @@ pub(crate) struct KnownFaults {
 }
 
 impl KnownFaults {
-    /// How many copies of a fault are accepted.
-    pub(super) fn copies(&self, id: &FaultId) -> u64 {
-        if self.accepts_all { u64::MAX } else { self.listed.get(id).copied().unwrap_or(0) }
-    }
-
     /// How many of the listed faults are not among `met`.
     pub(super) fn fixed(&self, met: &FaultCounts) -> u64 {
         let gone =
@@ -90,4 +122,10 @@ fn a_digest_tells_cells_apart_but_not_line_breaks() {
     assert_ne!(of(&["a\r\r\nb"]), of(&["a\nb"]));
     assert_ne!(of(&["ab", "c"]), of(&["a", "bc"]));
     assert_ne!(of(&["a"]), of(&["a", ""]));
+}
+
+#[test]
+fn the_values_of_a_message_outlast_its_wording() {
+    assert_eq!(values_in(r#""a b" adds up to -2.5, not 1"#), ["a b", "-2.5", "1"]);
+    assert_eq!(values_in(r#"the sum of "a b" is -2.5 (wanted: 1)"#), ["a b", "-2.5", "1"]);
 }

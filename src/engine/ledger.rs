@@ -3,10 +3,19 @@
 use super::fault::Fault;
 use super::known::{FaultCounts, FaultId, KnownFaults};
 use super::{Findings, Listing};
+use crate::read::Layout;
 use crate::result::{FileResult, Finding, Severity};
+
+/// The ids under which a baseline may list one fault.
+pub(super) struct FaultIds {
+    current: FaultId,
+    /// Only if the baseline has this entry.
+    version_1: Option<FaultId>,
+}
 
 pub(super) struct Ledger<'a> {
     known: &'a KnownFaults,
+    has_version_1: bool,
     met: FaultCounts,
     /// The accepted faults, if they are to be listed.
     shown: Option<Findings<'a>>,
@@ -14,20 +23,43 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(known: &'a KnownFaults, listing: Option<Listing<'a>>) -> Ledger<'a> {
-        Ledger { known, met: FaultCounts::new(), shown: listing.map(Findings::new) }
+        Ledger {
+            known,
+            has_version_1: known.listed.keys().any(|id| id.is_version_1),
+            met: FaultCounts::new(),
+            shown: listing.map(Findings::new),
+        }
+    }
+
+    /// See [`FaultId::new`].
+    pub(super) fn identify(
+        &self,
+        finding: &Finding,
+        row: Option<u64>,
+        layout: &Layout,
+    ) -> FaultIds {
+        let current = FaultId::new(finding, row, layout);
+        let version_1 = self.has_version_1.then(|| current.in_version_1(finding, row, layout));
+        FaultIds { current, version_1: version_1.filter(|id| self.known.listed.contains_key(id)) }
     }
 
     /// Whether the baseline has room for one more copy of a fault.
-    pub(super) fn would_accept(&self, id: &FaultId) -> bool {
-        self.met.get(id).copied().unwrap_or(0) < self.known.copies(id)
+    pub(super) fn would_accept(&self, ids: &FaultIds) -> bool {
+        let has_room = |id: &FaultId| {
+            self.known.listed.get(id).is_some_and(|listed| self.met.get(id).unwrap_or(&0) < listed)
+        };
+        self.known.accepts_all || has_room(&ids.current) || ids.version_1.iter().any(has_room)
     }
 
     /// Accepts `fault`, or else hands it back.
-    pub(super) fn offer(&mut self, id: FaultId, fault: Fault) -> Option<Fault> {
-        if !self.would_accept(&id) {
+    pub(super) fn offer(&mut self, ids: FaultIds, fault: Fault) -> Option<Fault> {
+        if !self.would_accept(&ids) {
             return Some(fault);
         }
-        *self.met.entry(id).or_default() += 1;
+        // A merge may list a fault in both versions, which must not accept a second copy of it.
+        for id in [ids.current].into_iter().chain(ids.version_1) {
+            *self.met.entry(id).or_default() += 1;
+        }
         if let Some(shown) = &mut self.shown {
             shown.admit(fault);
         }
@@ -41,6 +73,11 @@ impl<'a> Ledger<'a> {
     /// `is_whole` says whether every row was checked. If not, nothing is known to be fixed,
     /// and every entry stays.
     pub(super) fn close(mut self, result: &mut FileResult, is_whole: bool) {
+        if is_whole {
+            result.fixed = self.known.fixed(&self.met);
+        }
+        // What remains is in the current version, and so pruning migrates a baseline.
+        self.met.retain(|id, _| !id.is_version_1);
         result.accepted = self.met.values().sum();
         if let Some(shown) = self.shown {
             let accepted = shown.into_result().findings.into_iter();
@@ -49,9 +86,7 @@ impl<'a> Ledger<'a> {
             );
             super::shortlist::sort(&mut result.findings);
         }
-        if is_whole {
-            result.fixed = self.known.fixed(&self.met);
-        } else {
+        if !is_whole {
             for (id, &listed) in &self.known.listed {
                 let count = self.met.entry(id.clone()).or_default();
                 *count = listed.max(*count);

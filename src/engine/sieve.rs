@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::allowance::Allowance;
 use super::fault::{Fault, FaultSubject};
-use super::known::{FaultId, digest_of};
-use super::ledger::Ledger;
+use super::known::digest_of;
+use super::ledger::{FaultIds, Ledger};
 use super::{BoundCheck, Context, Findings, TableRows};
 use crate::read::Flaw;
 use crate::result::FileResult;
@@ -52,7 +52,7 @@ struct Budget<'a> {
     /// What is reported if it does not.
     past: Findings<'a>,
     /// The faults that are not in `past`, as the baseline may accept them.
-    known: Vec<(FaultId, Fault)>,
+    known: Vec<(FaultIds, Fault)>,
     known_bytes: usize,
 }
 
@@ -139,15 +139,16 @@ impl<'a> Sieve<'a> {
     }
 
     /// `None` if no baseline can accept the fault.
-    fn identify(&self, fault: &Fault, row: Option<&SeenRow>) -> Option<FaultId> {
-        if self.ledger.is_none() || self.unclosed_row == Some(fault.row()) {
+    fn identify(&self, fault: &Fault, row: Option<&SeenRow>) -> Option<FaultIds> {
+        let ledger = self.ledger.as_ref()?;
+        if self.unclosed_row == Some(fault.row()) {
             return None;
         }
         let digest = match fault.subject {
             FaultSubject::Key(digest) => Some(digest),
             _ => row.and_then(|row| row.digest),
         };
-        Some(FaultId::new(&fault.finding, digest, self.context.table.layout))
+        Some(ledger.identify(&fault.finding, digest, self.context.table.layout))
     }
 
     fn allowance_for(&self, fault: &Fault) -> Option<(&'a Allowance, Option<u64>)> {
@@ -160,7 +161,7 @@ impl<'a> Sieve<'a> {
     }
 
     /// Hands back a fault that the baseline does not accept.
-    fn offer(&mut self, id: Option<FaultId>, fault: Fault) -> Option<Fault> {
+    fn offer(&mut self, id: Option<FaultIds>, fault: Fault) -> Option<Fault> {
         match (&mut self.ledger, id) {
             (Some(ledger), Some(id)) => ledger.offer(id, fault),
             _ => Some(fault),
@@ -171,7 +172,7 @@ impl<'a> Sieve<'a> {
         &mut self,
         (allowance, column): (&'a Allowance, Option<u64>),
         row: &mut SeenRow,
-        id: Option<FaultId>,
+        id: Option<FaultIds>,
         fault: Fault,
         out: &mut Findings,
     ) {

@@ -22,6 +22,14 @@ impl<'a> Evaluation<'a> {
         row: usize,
         advise: impl Fn(Cell, &Kind) -> Option<String>,
     ) -> Finding {
+        let variables = self.expression.variables.iter().zip(&self.variables);
+        let above = variables.filter(|(variable, _)| variable.is_above);
+        self.describe(row, advise)
+            .with_facts(self.expression.text.split_whitespace())
+            .with_facts(above.map(|(_, cells)| cells.cell(row).text()))
+    }
+
+    fn describe(&self, row: usize, advise: impl Fn(Cell, &Kind) -> Option<String>) -> Finding {
         let root = &self.expression.root;
         let Err(obstacle) = self.truth(root, row) else {
             return Finding::new(self.why_false(root, row));

@@ -88,6 +88,9 @@ pub struct Finding {
     /// Its two long cells, cut to where they differ. They are dropped once the excerpt is made.
     #[serde(skip)]
     pub(crate) contrast: Option<Box<[String; 2]>>,
+    /// See [`Finding::with_facts`]. Each is followed by a NUL.
+    #[serde(skip)]
+    pub(crate) facts: Vec<u8>,
 }
 
 /// A statistic and its bounds, so that a report can draw them. The numbers are text, as they are exact.
@@ -100,6 +103,9 @@ pub(crate) struct Measured {
     pub max: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
+    /// For a baseline: the statistic, the bound that it breaks, and the value with no rounding.
+    #[serde(skip)]
+    pub exact: String,
 }
 
 impl Finding {
@@ -117,13 +123,35 @@ impl Finding {
     }
 
     pub(crate) fn with_other(self, other: Place) -> Finding {
-        Finding { other: Some(other), ..self }
+        let text = other.long_text.as_deref().or(other.value.as_ref().map(String::as_bytes));
+        let finding = self.with_facts(text);
+        Finding { other: Some(other), ..finding }
+    }
+
+    /// Adds what a baseline needs to tell this fault from another of the same rule id, column and
+    /// row: the terms of the rule, such as its bound, and any cell of another row that it read.
+    /// Baselines keep their digest, so facts hold no wording, and never change.
+    pub(crate) fn with_facts(mut self, facts: impl IntoIterator<Item: AsRef<[u8]>>) -> Finding {
+        for fact in facts {
+            self.facts.extend_from_slice(fact.as_ref());
+            self.facts.push(0);
+        }
+        self
+    }
+
+    /// A result must equal its saved form, which lacks what only a baseline needs.
+    pub(crate) fn forget_facts(&mut self) {
+        self.facts = Vec::new();
+        if let Some(measured) = &mut self.measured {
+            measured.exact = String::new();
+        }
     }
 
     /// The bytes that it takes in a growing list, and then again in a report.
     pub(crate) fn memory(&self) -> usize {
         let texts = [&self.place.value, &self.column_name, &self.hint].into_iter().flatten();
-        2 * (size_of::<Finding>() + self.message.len() + texts.map(String::len).sum::<usize>())
+        let len = self.message.len() + self.facts.len() + texts.map(String::len).sum::<usize>();
+        2 * (size_of::<Finding>() + len)
     }
 
     /// The rule's id, such as `below-equal`.

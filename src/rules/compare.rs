@@ -51,7 +51,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                 .help("write compare = [[\"low\", \"<=\", \"high\"]]"));
         };
         let name = operator.one_of(&OPERATORS.map(|(name, ..)| name), "operator")?;
-        let (_, words, allowed) =
+        let (operator, words, allowed) =
             OPERATORS.into_iter().find(|&(other, ..)| other == name).expect("it is one of them");
         let [less, _, greater] = allowed;
         let columns = [section.column(left)?, section.column(right)?];
@@ -61,13 +61,14 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                 section.check.add(TextOrder(column));
             }
         }
-        section.check.add(Compare { columns, words, allowed });
+        section.check.add(Compare { columns, operator, words, allowed });
     }
     Ok(())
 }
 
 struct Compare {
     columns: [ColumnRef; 2],
+    operator: &'static str,
     words: &'static str,
     allowed: [bool; 3],
 }
@@ -106,7 +107,13 @@ impl Rule for Compare {
                         batch.title(right),
                         b.shown()
                     );
-                    Finding::new(message).with_other(batch.place(row, left.min(right)))
+                    Finding::new(message)
+                        .with_facts([
+                            &batch.column_key(left),
+                            self.operator,
+                            &batch.column_key(right),
+                        ])
+                        .with_other(batch.place(row, left.min(right)))
                 });
             }
         }

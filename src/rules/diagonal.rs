@@ -61,6 +61,7 @@ impl Tracker for &Diagonal {
                         "{subject} is on the diagonal, and should be {}",
                         wanted.shown()
                     ))
+                    .with_facts([wanted.text()])
                 });
             }
         }

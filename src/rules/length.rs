@@ -43,11 +43,13 @@ pub(crate) struct Length {
 }
 
 impl Length {
-    /// What is wrong with a `length` of so many `units`, in words that follow the cell.
-    fn complaint(&self, length: u64, units: &str) -> String {
-        let (bound, limit) =
-            if length < self.min { ("least", self.min) } else { ("most", self.max) };
-        format!("has {}, but should have at {bound} {limit}", counted(length, units))
+    /// For a cell that has a `length` of so many `units`.
+    fn describe(&self, subject: &str, length: u64, units: &str) -> Finding {
+        let (key, bound, limit) =
+            if length < self.min { ("min", "least", self.min) } else { ("max", "most", self.max) };
+        let length = counted(length, units);
+        Finding::new(format!("{subject} has {length}, but should have at {bound} {limit}"))
+            .with_facts([key, &limit.to_string()])
     }
 }
 
@@ -62,7 +64,7 @@ impl Rule for Length {
                 let length = count_characters(&cell.normal_text()) as u64;
                 if !(self.min..=self.max).contains(&length) {
                     batch.flag(out, &LENGTH, row, column, |subject| {
-                        Finding::new(format!("{subject} {}", self.complaint(length, "character")))
+                        self.describe(&subject, length, "character")
                     });
                 }
             }
@@ -91,7 +93,7 @@ impl Rule for ItemCount {
                 } as u64;
                 if !(self.length.min..=self.length.max).contains(&count) {
                     batch.flag(out, &LENGTH, row, column, |subject| {
-                        Finding::new(format!("{subject} {}", self.length.complaint(count, "item")))
+                        self.length.describe(&subject, count, "item")
                     });
                 }
             }

@@ -136,10 +136,10 @@ impl Rule for MovingBound {
             let time = self.time.resolve(batch.now(), zone);
             // `max` takes in the whole of a day, and `exclusive-min` leaves it all out.
             let value = if side.is_lt() == is_inclusive { time.last } else { time.first };
-            let bound =
-                Bound { target, limit: OwnedCell { value, raw: Vec::new() }, side, is_inclusive };
+            let limit = OwnedCell { value, raw: self.written.clone().into() };
+            let bound = Bound { target, limit, side, is_inclusive };
             let shown = || format!("{} ({} in {})", time.shown, self.written, zone.name());
-            bound.check_column(batch, column, bound.limit.cell(), None, shown, out);
+            bound.check_column(batch, column, Cell { value, raw: &[] }, None, shown, out);
         }
     }
 }
@@ -203,7 +203,17 @@ impl Bound {
         }
         batch.flag_each(out, &RANGE, &outside, column, |_, subject| {
             Finding::new(format!("{subject} is {} {}", self.complaint(), shown()))
+                .with_facts([self.operator().as_bytes(), &self.limit.raw])
         });
+    }
+
+    fn operator(&self) -> &'static str {
+        match (self.side, self.is_inclusive) {
+            (Ordering::Greater, true) => ">=",
+            (Ordering::Greater, false) => ">",
+            (_, true) => "<=",
+            (_, false) => "<",
+        }
     }
 
     fn complaint(&self) -> &'static str {

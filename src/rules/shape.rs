@@ -109,7 +109,12 @@ impl Rule for Shape {
             _ => None,
         };
         if let Some(message) = message {
-            out.add(&SHAPE, 0, 0, || Finding::new(message).with_hint(hint));
+            let key = match self {
+                Shape::Rows(_) => "rows",
+                Shape::Columns(_) => "columns",
+                Shape::Square => "square",
+            };
+            out.add(&SHAPE, 0, 0, || Finding::new(message).with_hint(hint).with_facts([key]));
         }
     }
 }

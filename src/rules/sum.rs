@@ -146,7 +146,9 @@ impl Rule for Sum {
                 .iter()
                 .for_each(|&(column, is_numeric)| total.add(batch.cell(row, column), is_numeric));
             if !self.is_met(&total, batch) {
-                batch.flag_row(out, &SUM, row, || self.describe(&total, "this row"));
+                batch.flag_row(out, &SUM, row, || {
+                    self.describe(&total, "this row").with_facts([self.wanted.to_string()])
+                });
             }
         }
     }
@@ -183,7 +185,9 @@ impl Tracker for ColumnSums<'_> {
             if is_whole && !self.rule.is_met(total, bound) {
                 out.add(&SUM, position.row, column + 1, || {
                     bound.layout.locate(
-                        self.rule.describe(total, &bound.title(column)),
+                        self.rule
+                            .describe(total, &bound.title(column))
+                            .with_facts([&bound.check.condition]),
                         position.line,
                         Some((column, text)),
                     )

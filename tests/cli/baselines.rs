@@ -140,6 +140,28 @@ fn a_run_over_some_files_leaves_the_others_alone() {
 }
 
 #[test]
+fn the_entries_of_a_member_are_fixed_once_it_is_gone() {
+    use std::io::Write;
+
+    let sandbox = Sandbox::with(&[("gridcheck.toml", RULES)]);
+    let pack = |members: &[&str]| {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(sandbox.path("d.zip")).unwrap());
+        for member in members {
+            zip.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(OLD.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
+    };
+    pack(&["a.csv", "b.csv", "c.csv"]);
+    sandbox.run(&WRITE);
+    pack(&["a.csv", "b.csv"]);
+    assert_eq!(counts(&sandbox, &["d.zip#a.csv"]), [0, 2, 0]);
+    assert_eq!(counts(&sandbox, &["--exclude", "*b.csv"]), [0, 2, 2]);
+    assert_eq!(counts(&sandbox, &["d.zip", "--prune-baseline"]), [0, 4, 2]);
+    assert_eq!(counts(&sandbox, &[]), [0, 4, 0]);
+}
+
+#[test]
 fn the_rules_file_names_a_baseline_for_any_working_folder() {
     let sandbox = recorded(&format!("baseline = 'known'\n{RULES}"), &[("d/a.csv", OLD)]);
     assert_eq!(paths(&sandbox), ["d/a.csv"; 2]);
@@ -173,7 +195,7 @@ fn merged_text_accepts_no_more_than_either_side() {
     assert_eq!(sandbox.read("known"), text);
 
     for (damaged, why) in [
-        (text.replace("version 1", "version 2"), "version \"2\""),
+        (text.replace("version 2", "version 3"), "version \"3\""),
         (text.replace("\t1\n", "\n"), "line 3"),
     ] {
         sandbox.write("known", damaged);
@@ -184,7 +206,13 @@ fn merged_text_accepts_no_more_than_either_side() {
 
 #[test]
 fn nothing_but_a_baseline_is_written_over() {
-    let files = [("gridcheck.toml", RULES), ("a.csv", OLD), ("empty.csv", ""), ("notes", "mine")];
+    let files = [
+        ("gridcheck.toml", RULES),
+        ("a.csv", OLD),
+        ("empty.csv", ""),
+        ("notes", "mine"),
+        ("title", "======= mine"),
+    ];
     let sandbox = Sandbox::with(&files);
     for (name, text) in files {
         assert_eq!(sandbox.run(&["--write-baseline", name]).code, 2);
@@ -220,9 +248,111 @@ fn accepted_rows_still_use_up_an_allowance() {
 }
 
 #[test]
-fn a_baseline_of_version_1_keeps_its_meaning() {
-    let summary = Checker::new().check_paths(["fixtures/saved/baseline-1"], |_| Ok(())).unwrap();
-    assert_eq!((summary.violations(), summary.accepted(), summary.fixed()), (0, 7, 0));
+fn a_baseline_of_each_version_keeps_its_meaning() {
+    for (folder, accepted) in [("baseline-1", 7), ("baseline-2", 22)] {
+        let folder = format!("fixtures/saved/{folder}");
+        let summary = Checker::new().check_paths([folder], |_| Ok(())).unwrap();
+        assert_eq!((summary.violations(), summary.accepted(), summary.fixed()), (0, accepted, 0));
+    }
+}
+
+#[test]
+fn pruning_migrates_the_entries_of_the_files_that_it_checks() {
+    let saved =
+        |name| std::fs::read_to_string(format!("fixtures/saved/baseline-1/{name}")).unwrap();
+    let (table, rules) = (saved("trees.csv"), saved("gridcheck.toml"));
+    let old = saved("gridcheck.baseline");
+    let sandbox = Sandbox::with(&[("trees.csv", &table), ("a.csv", &table)]);
+    sandbox.write("gridcheck.toml", rules.replace("gridcheck.baseline", "known"));
+    sandbox.write("known", old.clone() + &old.replace("trees.csv", "a.csv"));
+    let migrated = || sandbox.read("known").matches("\t2:").count();
+
+    assert_eq!(counts(&sandbox, &["a.csv", "--prune-baseline"]), [0, 7, 0]);
+    assert_eq!((migrated(), counts(&sandbox, &[])), (6, [0, 14, 0]));
+    assert_eq!(counts(&sandbox, &["--prune-baseline"]), [0, 14, 0]);
+    let pruned = sandbox.read("known");
+    assert_eq!((migrated(), paths(&sandbox).len()), (12, 12));
+    std::fs::remove_file(sandbox.path("known")).unwrap();
+    sandbox.run(&WRITE);
+    assert_eq!(sandbox.read("known"), pruned);
+
+    // A merge that keeps both versions of an entry accepts no second copy.
+    sandbox.write("known", pruned + &old);
+    sandbox.write("trees.csv", table.replace("4,yew\n", "4,yew\n4,yew\n"));
+    assert_eq!(counts(&sandbox, &["trees.csv"]), [1, 7, 0]);
+}
+
+#[test]
+fn other_data_is_another_fault() {
+    for (rule, old, new) in [
+        ("assert = ['n >= above(n)', 'n <= above(n) + 10']", "n\n50\n45\n", "n\n1\n45\n"),
+        ("assert = 'n >= above(n)'", "n\n50\n45\n", "n\n5000\n45\n"),
+        ("column.n.below = 'increasing'", "n\n50\n45\n", "n\n5000\n45\n"),
+        ("grid.symmetric = true", "1,2\n3,1\n", "1,900\n3,1\n"),
+        ("unique = [['a', 'b'], ['a', 'c']]", "a,b,c\n1,2,3\n1,2,4\n", "a,b,c\n1,3,2\n1,4,2\n"),
+        (
+            "column.n.mean.max = 1",
+            "n\n3195641\n3195641\n3195642\n",
+            "n\n3195644\n3195644\n3195645\n",
+        ),
+        ("column.n.standard-deviation.max = 1", "n\n0\n90000001\n", "n\n0\n90000002\n"),
+        ("each-column.sum = 1", "n\n2\n", "n\n-2\n"),
+        ("grid.rows = 9\ncolumn.n.min = 0", "n\n1\n", "n\n1\n2\n"),
+        (
+            "when.k = 'a'\ncolumn.n.unique = true\n[[check]]\nwhen.k = 'b'\ncolumn.n.unique = true",
+            "k,n\na,1\na,1\n",
+            "k,n\nb,1\nb,1\n",
+        ),
+        (
+            "when.k = 'a'\ncolumn.n.mean.max = 1\n[[check]]\nwhen.k = 'b'\ncolumn.n.mean.max = 1",
+            "k,n\na,5\nb,0\n",
+            "k,n\na,0\nb,5\n",
+        ),
+    ] {
+        let sandbox = recorded(&format!("[[check]]\n{rule}"), &[("a.csv", old)]);
+        assert_eq!(counts(&sandbox, &[]), [0, 1, 0], "{rule}");
+        assert_eq!(counts_with(&sandbox, new), [1, 0, 1], "{rule}");
+    }
+}
+
+#[test]
+fn another_rule_with_the_same_id_is_another_fault() {
+    let rules = |keys: &[&str]| {
+        let checks =
+            keys.iter().map(|key| format!("[[check]]\nfiles = 'a.csv'\nheader = true\n{key}\n"));
+        String::from_iter(checks)
+    };
+    for (old, new) in [
+        ("assert = 'a > 1'", "assert = 'b > 2'"),
+        ("column.a.min = 2", "column.a.min = 3"),
+        ("column.a.min = 2", "column.a.exclusive-min = 2"),
+        ("column.c.min-length = 2", "column.c.max-length = 0"),
+        ("column.c.pattern = 'y'", "column.c.pattern = 'yz?'"),
+        ("compare = [['a', '>', 'b']]", "compare = [['a', '==', 'b']]"),
+        ("column.a.below = { step = 1 }", "column.a.below = { step = 2 }"),
+        ("each-row.sum = 100", "each-row.sum = 200"),
+        ("column.a.mean.max = 1", "column.a.median.max = 1"),
+        ("column.a.mean.max = 1", "column.a.mean.min = 9"),
+        ("grid.rows = 9", "grid.columns = 9"),
+        ("column.y.required = true", "column.z.required = true"),
+    ] {
+        let files = [("a.csv", "a,b,c\n1,2,0\n6,5,0\n")];
+        let sandbox = recorded(&rules(&[old]), &files);
+        let [_, recorded, _] = counts(&sandbox, &[]);
+        sandbox.write("gridcheck.toml", rules(&[new]));
+        let [violations, accepted, fixed] = counts(&sandbox, &[]);
+        assert!(violations > 0 && accepted == 0 && fixed == recorded, "{new}");
+        sandbox.write("gridcheck.toml", rules(&[new, old]));
+        assert_eq!(counts(&sandbox, &[]), [violations, recorded, 0], "{new} before {old}");
+    }
+}
+
+#[test]
+fn a_statistic_is_known_by_its_value_and_a_relative_bound_by_its_text() {
+    let rules = "[[check]]\ncolumn.n.mean.max = 1\ncolumn.day.max = 'today'";
+    let sandbox = recorded(rules, &[("a.csv", "n,day\n2.5,2999-01-01\n")]);
+    sandbox.write("a.csv", "n,day\n2.5,2999-01-01\n2.00,\n3,\n");
+    assert_eq!(counts(&sandbox, &["--now", "2001-01-01"]), [0, 2, 0]);
 }
 
 proptest! {

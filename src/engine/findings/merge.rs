@@ -4,7 +4,7 @@ use super::Findings;
 use crate::engine::gate::Gate;
 use crate::engine::shortlist::{Shortlist, position, sort};
 use crate::engine::tiles::Tiles;
-use crate::result::{FileResult, Severity, Status};
+use crate::result::{FileResult, Finding, Severity, Status};
 
 /// What a file's list still takes. The default takes everything.
 #[derive(Default)]
@@ -95,6 +95,7 @@ impl Findings<'_> {
         result.unlisted.extend(self.warnings.unlisted(Severity::Warning));
         result.findings.append(&mut self.errors.listed);
         result.findings.append(&mut self.warnings.listed);
+        result.findings.iter_mut().for_each(Finding::forget_facts);
         sort(&mut result.findings);
         result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
         result.map = std::mem::take(&mut self.tiles)

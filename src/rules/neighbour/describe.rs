@@ -18,6 +18,29 @@ pub(super) fn finding(
     whereabouts: &str,
     layout: &Layout,
 ) -> Finding {
+    let terms = match relation {
+        Relation::Step(amount) | Relation::MaxChange(amount) => Some(written(amount)),
+        Relation::MaxRepeat(limit) => Some(limit.to_string()),
+        _ => None,
+    };
+    explain(relation, subject, cell, before, whereabouts, layout).with_facts(terms)
+}
+
+fn written(amount: &Amount) -> String {
+    match amount {
+        Amount::Number(number) => number.to_string(),
+        Amount::Time(_, written) => written.clone(),
+    }
+}
+
+fn explain(
+    relation: &Relation,
+    subject: String,
+    cell: Cell,
+    before: Cell,
+    whereabouts: &str,
+    layout: &Layout,
+) -> Finding {
     let other = format!("{} {whereabouts}", before.shown());
     let message = match relation {
         Relation::Equal => {
@@ -58,10 +81,7 @@ pub(super) fn finding(
                     "{subject} cannot be measured against {other}: {why}"
                 ));
             };
-            let wanted = match amount {
-                Amount::Number(number) => number.to_string(),
-                Amount::Time(_, written) => written.clone(),
-            };
+            let wanted = written(amount);
             match relation {
                 Relation::Step(_) => format!(
                     "{subject} is {change} {other}, but the step is {wanted}{}",

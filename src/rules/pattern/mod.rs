@@ -69,6 +69,7 @@ impl Rule for Pattern {
             });
             batch.flag_each(out, &PATTERN, &rows, column, |_, subject| {
                 Finding::new(format!("{subject} does not match the pattern {}", self.written))
+                    .with_facts([&self.written])
             });
         }
     }

@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 
-use super::Statistic;
 use super::measure::Measure;
+use super::{FAMILY, Statistic};
 use crate::document::{Mistake, Node};
 use crate::result::Measured;
 use crate::value::Decimal;
 
 pub(super) struct Bounds {
+    /// The statistic's key in the rules file.
+    key: &'static str,
     min: Option<Decimal>,
     max: Option<Decimal>,
     /// What follows each number in a message.
@@ -31,7 +33,9 @@ impl Bounds {
                 .mistake("`min` is above `max`")
                 .help("are the two the wrong way round?"));
         }
-        Ok(Bounds { min, max, unit: if statistic.is_share() { "%" } else { "" } })
+        let mut keys = FAMILY.keys.iter().zip(Statistic::ALL);
+        let key = keys.find(|(_, (other, _))| *other == statistic).map_or("", |(key, _)| key.name);
+        Ok(Bounds { key, min, max, unit: if statistic.is_share() { "%" } else { "" } })
     }
 
     /// The count from which on the bounds are sure to hold, however it grows.
@@ -49,25 +53,26 @@ impl Bounds {
         tolerance: Option<&Decimal>,
     ) -> Option<(String, Measured)> {
         let (tolerance, unit) = (tolerance.unwrap_or(&Decimal::ZERO), self.unit);
-        let describe = |words: &str, bound: &Decimal| {
+        let describe = |side: &str, words: &str, bound: &Decimal| {
             let shown = measure.shown_beside(bound);
             let measured = Measured {
                 value: shown.trim_start_matches("about ").into(),
                 min: self.min.as_ref().map(Decimal::to_string),
                 max: self.max.as_ref().map(Decimal::to_string),
                 unit: (!unit.is_empty()).then(|| unit.into()),
+                exact: format!("{} {side} {bound} {}", self.key, measure.in_lowest_terms()),
             };
             (format!("is {shown}{unit}, but should be {words} {bound}{unit}"), measured)
         };
         if let Some(min) = &self.min
             && measure.compare(&min.minus(tolerance).big()) == Ordering::Less
         {
-            return Some(describe("at least", min));
+            return Some(describe("min", "at least", min));
         }
         if let Some(max) = &self.max
             && measure.compare(&max.plus(tolerance).big()) == Ordering::Greater
         {
-            return Some(describe("at most", max));
+            return Some(describe("max", "at most", max));
         }
         None
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use bigdecimal::{BigDecimal, Signed};
+use bigdecimal::{BigDecimal, Signed, Zero};
 
 use crate::value::Decimal;
 
@@ -38,6 +38,18 @@ impl Measure {
         } else {
             self.numerator.cmp(&(number * number * &self.denominator))
         }
+    }
+
+    /// Such as `7/3`, which is the same for equal values, however many cells they come from.
+    pub(super) fn in_lowest_terms(&self) -> String {
+        let parts = [&self.numerator, &self.denominator];
+        let scale = parts[0].fractional_digit_count().max(parts[1].fractional_digit_count());
+        let [top, bottom] = parts.map(|part| part.with_scale(scale).into_bigint_and_exponent().0);
+        let (mut divisor, mut rest) = (bottom.clone(), top.abs());
+        while !rest.is_zero() {
+            (rest, divisor) = (&divisor % &rest, rest);
+        }
+        format!("{}/{}", top / &divisor, bottom / &divisor)
     }
 
     /// The value in full if it is short. Otherwise it is rounded, but never onto or past `bound`.
