@@ -1,6 +1,6 @@
 - id: gridcheck
   name: gridcheck
-  description: Validate the CSV and TSV files that git tracks
+  description: Validate the tables that git tracks
   entry: gridcheck --no-progress --tracked --hidden --allow-empty
   language: rust
   # A change to one file can break another, and pre-commit never names a deleted file.

@@ -1,13 +1,13 @@
 //! Jobs whose cost could grow faster than they do. Each is timed at two sizes, ten times apart.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 /// A job's name, its larger size, its arguments, and what writes it into a folder.
 pub type Job = (&'static str, usize, &'static [&'static str], fn(&Path, usize) -> io::Result<()>);
 
-pub const JOBS: [Job; 8] = [
+pub const JOBS: [Job; 10] = [
     ("`init` on tables with different headers", 3600, &["init", "--force"], tables),
     ("Checking them, with a check for each", 3600, &[], tables_with_rules),
     ("Named columns", 100_000, &[], named_columns),
@@ -16,6 +16,8 @@ pub const JOBS: [Job; 8] = [
     ("Columns with a pattern such as `\\w{1,100}`", 1000, &[], word_patterns),
     ("Choices and rows of `one-of` with `tolerance`", 100_000, &[], near_choices),
     ("Levels of folders", 1500, &[], deep_folders),
+    ("Named members of one zip", 20_000, &["--files-from", "list"], named_members),
+    ("Members of one compressed tar", 50_000, &[], tar_members),
 ];
 
 fn each(count: usize, between: &str, item: impl Fn(usize) -> String) -> String {
@@ -96,4 +98,31 @@ fn deep_folders(folder: &Path, depth: usize) -> io::Result<()> {
     fs::create_dir_all(&bottom)?;
     fs::write(folder.join("gridcheck.toml"), "[[check]]\nfiles = '*.csv'\ncells.min = 0")?;
     fs::write(bottom.join("data.csv"), "1,2\n")
+}
+
+/// Each is named in a list of paths, and in `expect-files`.
+fn named_members(folder: &Path, count: usize) -> io::Result<()> {
+    let mut zip = zip::ZipWriter::new(fs::File::create(folder.join("data.zip"))?);
+    for at in 0..count {
+        zip.start_file(format!("{at}.csv"), zip::write::SimpleFileOptions::default())?;
+        zip.write_all(b"1,2\n")?;
+    }
+    zip.finish()?;
+    let names = each(count, ", ", |at| format!("'data.zip#{at}.csv'"));
+    fs::write(folder.join("gridcheck.toml"), format!("[[check]]\nexpect-files = [{names}]"))?;
+    fs::write(
+        folder.join("list"),
+        each(count, "\n", |at| format!("data.zip#{at}.csv")) + "data.zip",
+    )
+}
+
+fn tar_members(folder: &Path, count: usize) -> io::Result<()> {
+    let file = fs::File::create(folder.join("data.tar.gz"))?;
+    let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(file, Default::default()));
+    for at in 0..count {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(4);
+        tar.append_data(&mut header, format!("{at}.csv"), &b"1,2\n"[..])?;
+    }
+    tar.into_inner()?.finish().map(drop)
 }

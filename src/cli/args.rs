@@ -6,12 +6,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use gridcheck::{Checker, Error, Format};
 
-use super::git;
 use super::list::read_list;
 
 const EXAMPLES: &str = "\
 Examples:
-  gridcheck data/                        check every CSV and TSV file below data/
+  gridcheck data/                        check every table below data/
   gridcheck init data/                   write rules that fit the data, to edit
   gridcheck --report html=report.html    also write a page to send on
   gridcheck -f jsonl --shard 1/3         check a third, for `gridcheck report`
@@ -199,7 +198,7 @@ pub struct RunArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading (guessed unless given)")]
 pub struct InputArgs {
-    /// Take these files, and not *.csv and *.tsv (repeatable)
+    /// Take these files, and not those with the usual extensions (repeatable)
     #[arg(long, value_name = "GLOB", help_heading = "Walking")]
     include: Vec<String>,
     /// Leave out these files and folders (repeatable)
@@ -381,7 +380,7 @@ impl RunArgs {
             checker = checker.files_from(read_list(list)?);
         }
         if self.tracked {
-            checker = checker.leave_out(git::untracked()?);
+            checker = checker.tracked()?;
         }
         if let Some(name) = &self.stdin_name {
             checker = checker.stdin_name(name)?;

@@ -32,11 +32,11 @@ pub fn read_list(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 #[cfg(unix)]
-pub fn path_of(name: &[u8]) -> PathBuf {
+fn path_of(name: &[u8]) -> PathBuf {
     <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into()
 }
 
 #[cfg(not(unix))]
-pub fn path_of(name: &[u8]) -> PathBuf {
+fn path_of(name: &[u8]) -> PathBuf {
     String::from_utf8_lossy(name).into_owned().into()
 }

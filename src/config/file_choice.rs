@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::document::{Container, Globs, Mistake, Node, split_part};
+use crate::document::{Container, Globs, Mistake, Node, split_innermost};
 use crate::rules::expected_files::ExpectedFiles;
 
 pub(crate) struct FileChoice {
@@ -58,7 +58,7 @@ impl FileChoice {
             Container::of(file) == Some(Container::Workbook)
                 && self.sheets.iter().any(|sheet| sheet == part)
         };
-        (self.sheets.is_empty() || split_part(relative).is_some_and(is_chosen))
+        (self.sheets.is_empty() || split_innermost(relative).is_some_and(is_chosen))
             && self.files.as_ref().is_none_or(|files| files.matches(relative))
             && !self.exclude.matches(relative)
     }

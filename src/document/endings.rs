@@ -4,20 +4,20 @@ use std::borrow::Cow;
 use std::path::Path;
 
 /// The endings that only say how a file is compressed.
-pub(crate) const COMPRESSED: [&str; 4] = [".gz", ".zst", ".bz2", ".xz"];
+pub(crate) const COMPRESSED: [&str; 7] = [".gz", ".zst", ".bz2", ".xz", ".bgz", ".gzip", ".zstd"];
 
 /// `a.csv` for `a.csv.gz`, and any other path as it is.
 pub(crate) fn unpacked(path: &Path) -> Cow<'_, Path> {
     if has_ending(path, &COMPRESSED) { path.with_extension("").into() } else { path.into() }
 }
 
-/// Whether the name is that of a CSV or TSV file, compressed or not.
+/// Whether the name is that of delimited text, compressed or not.
 pub(crate) fn is_table_name(path: &Path) -> bool {
-    has_ending(&unpacked(path), &[".csv", ".tsv"])
+    has_ending(&unpacked(path), &[".csv", ".tsv", ".tab", ".psv"])
 }
 
 pub(crate) fn is_tsv_name(path: &Path) -> bool {
-    has_ending(&unpacked(path), &[".tsv"])
+    has_ending(&unpacked(path), &[".tsv", ".tab"])
 }
 
 /// Whether `path` ends in one of `endings`, in any letter case.

@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobBuilder, GlobSet};
 
-use super::{Container, Mistake, Node, split_part, unpacked};
+use super::parts::splits;
+use super::{Container, Mistake, Node, split_innermost, split_part, unpacked};
+
+/// More archives than this are never opened, but a member's name may spell any number.
+const MAX_NESTING: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Globs {
@@ -107,14 +111,17 @@ impl Globs {
     }
 
     /// The places of the globs that match, negated or not. A part is also matched by what matches its
-    /// file, and a member as if its archive were a folder.
+    /// file or an archive around that, and a member as if its archives were folders.
     pub(crate) fn matching(&self, path: &Path) -> Vec<usize> {
         let mut found = self.matching_name(path);
-        if let Some((file, part)) = split_part(path) {
-            found.extend(self.matching_name(file));
-            if Container::of(file) == Some(Container::Archive) {
-                found.extend(self.matching_name(&file.join(part.trim_start_matches('/'))));
-            }
+        for (container, _) in splits(path).take(MAX_NESTING) {
+            found.extend(self.matching_name(container));
+        }
+        if let Some((file, part)) = split_part(path)
+            && Container::of(file) == Some(Container::Archive)
+            && splits(path).count() <= MAX_NESTING
+        {
+            found.extend(self.matching(&file.join(part.trim_start_matches('/'))));
         }
         found
     }
@@ -167,7 +174,7 @@ impl Globs {
     pub(crate) fn names(&self, path: &Path) -> bool {
         let matching = self.matching(path);
         let of_file =
-            split_part(path).map(|(file, _)| self.matching_name(file)).unwrap_or_default();
+            split_innermost(path).map(|(file, _)| self.matching(file)).unwrap_or_default();
         let is_naming = |at: &usize| {
             self.traits[*at].names_files && !self.traits[*at].is_negated && !of_file.contains(at)
         };

@@ -2,31 +2,86 @@
 
 use std::path::{Path, PathBuf};
 
-use super::endings::has_ending;
+use super::endings::{COMPRESSED, has_ending, is_table_name, unpacked};
 
 const WORKBOOKS: [&str; 5] = [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"];
+const COMPRESSED_TARS: [&str; 6] = [".tgz", ".tbz", ".tbz2", ".tb2", ".txz", ".tzst"];
+const UNSUPPORTED_ARCHIVES: [&str; 9] =
+    [".7z", ".rar", ".zipx", ".cab", ".lzh", ".lha", ".arj", ".cpio", ".tlz"];
+const UNSUPPORTED_TABLES: [&str; 14] = [
+    ".parquet",
+    ".pq",
+    ".feather",
+    ".arrow",
+    ".orc",
+    ".avro",
+    ".dta",
+    ".sav",
+    ".zsav",
+    ".sas7bdat",
+    ".xpt",
+    ".dbf",
+    ".fods",
+    ".numbers",
+];
+/// Compression, encryption and splitting that cannot be undone. They count only after the name of data.
+const UNSUPPORTED_WRAPPERS: [&str; 12] =
+    [".lz4", ".lz", ".lzma", ".lzo", ".br", ".z", ".sz", ".snappy", ".gpg", ".pgp", ".age", ".001"];
 
-/// A file that holds tables.
+/// A file that holds tables, and is not delimited text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Container {
     Workbook,
     Archive,
+    /// In a format that gridcheck cannot open.
+    Unsupported,
 }
 
 impl Container {
     /// By the name alone.
     pub(crate) fn of(path: &Path) -> Option<Container> {
-        if has_ending(path, &WORKBOOKS) {
+        if is_table_name(path) {
+            None
+        } else if has_ending(path, &WORKBOOKS) {
             Some(Container::Workbook)
+        } else if is_zip_name(path)
+            || has_ending(path, &COMPRESSED_TARS)
+            || has_ending(&unpacked(path), &[".tar"])
+        {
+            Some(Container::Archive)
         } else {
-            has_ending(path, &[".zip"]).then_some(Container::Archive)
+            is_unsupported(path).then_some(Container::Unsupported)
         }
     }
 }
 
-/// Whether the name is that of data which is left alone unless it is asked for, or cannot be read.
+/// Whether the name is that of data which is not delimited text.
 pub(crate) fn is_closed_data(path: &Path) -> bool {
-    Container::of(path).is_some() || has_ending(path, &[".parquet"])
+    Container::of(path).is_some()
+}
+
+pub(crate) fn is_zip_name(path: &Path) -> bool {
+    has_ending(path, &[".zip"])
+}
+
+/// Such as `a.7z`, `a.csv.lz4` and `a.xlsx.gz`.
+fn is_unsupported(path: &Path) -> bool {
+    let wraps_data = || {
+        let inner = path.with_extension("");
+        let endings = [
+            &WORKBOOKS[..],
+            &COMPRESSED_TARS,
+            &UNSUPPORTED_ARCHIVES,
+            &UNSUPPORTED_TABLES,
+            &[".zip", ".tar"],
+        ];
+        is_table_name(&inner)
+            || endings.iter().any(|endings| has_ending(&unpacked(&inner), endings))
+    };
+    has_ending(path, &UNSUPPORTED_ARCHIVES)
+        || has_ending(path, &UNSUPPORTED_TABLES)
+        || ((has_ending(path, &COMPRESSED) || has_ending(path, &UNSUPPORTED_WRAPPERS))
+            && wraps_data())
 }
 
 pub(crate) fn part_path(file: &Path, part: &str) -> PathBuf {
@@ -36,14 +91,29 @@ pub(crate) fn part_path(file: &Path, part: &str) -> PathBuf {
     path.into()
 }
 
-/// The file and the part, if `path` is spelled as a part is.
+/// The file on disk and the part, if `path` is spelled as a part is.
 pub(crate) fn split_part(path: &Path) -> Option<(&Path, &str)> {
+    splits(path).next()
+}
+
+/// The workbook or archive that directly holds a part, and the name within that.
+pub(crate) fn split_innermost(path: &Path) -> Option<(&Path, &str)> {
+    splits(path).last()
+}
+
+/// Each workbook or archive around a part, from the outermost, with the rest of the path.
+pub(super) fn splits(path: &Path) -> impl Iterator<Item = (&Path, &str)> {
     // Most paths end here, without being checked for UTF-8.
-    memchr::memchr(b'#', path.as_os_str().as_encoded_bytes())?;
-    let text = path.to_str()?;
-    let (at, _) =
-        text.match_indices('#').find(|&(at, _)| Container::of(Path::new(&text[..at])).is_some())?;
-    Some((Path::new(&text[..at]), &text[at + 1..]))
+    let has_mark = memchr::memchr(b'#', path.as_os_str().as_encoded_bytes()).is_some();
+    let text = if has_mark { path.to_str().unwrap_or_default() } else { "" };
+    let mut is_in_workbook = false;
+    text.match_indices('#').filter_map(move |(at, _)| {
+        let file = Path::new(&text[..at]);
+        // A sheet may have any name.
+        let container = Container::of(file).filter(|_| !is_in_workbook)?;
+        is_in_workbook = container == Container::Workbook;
+        Some((file, &text[at + 1..]))
+    })
 }
 
 /// Like [`split_part`], but `None` if a file really has that name.

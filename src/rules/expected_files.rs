@@ -18,7 +18,7 @@ pub(super) const FAMILY: Family = Family {
 pub(crate) static EXPECT_FILES: About = About::new(
     "expect-files",
     "The files that a check expects are there.",
-    "An absent file is a result of its own, and so is a wrong number of files. Either is judged when the run walks the folder in which the files belong, and is reported by one shard.",
+    "An absent file is a result of its own, and so is a wrong number of files. Either is judged when the run walks the folder in which the files belong or is given their archive, and is reported by one shard.",
     Example::new("expect-files = [\"data.csv\"]", b"1,2\n", b"1,2\n").failing_as("data (1).csv"),
 );
 

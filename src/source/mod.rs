@@ -1,30 +1,34 @@
 //! Where a table's bytes come from: files, standard input, compressed streams, archives and workbooks.
 
 mod archive;
+mod catalog;
 mod compression;
 mod digest;
+mod git;
 mod gzip;
 mod input;
 mod limits;
+mod listing;
 mod part;
 mod refusal;
 mod shared_file;
 mod stamp;
+mod stored;
 mod workbook;
 mod zstd;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use catalog::Catalog;
 pub(crate) use compression::Compression;
 pub(crate) use digest::{Algorithm, Digest};
+pub(crate) use git::Repository;
 pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;
 pub(crate) use part::Part;
 pub(crate) use refusal::Refusal;
 pub(crate) use workbook::CODED_BREAKS;
-
-use crate::document::as_part;
 
 /// The place of one table.
 #[derive(Clone)]
@@ -36,22 +40,9 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    /// The one table that `path` names: a file, a part, or the only table of a workbook or an archive.
+    /// [`Catalog::find`], for a single path.
     pub(crate) fn find(path: &Path, limits: &ContainerLimits) -> io::Result<Source> {
-        let part = as_part(path);
-        let file = part.map_or(path, |(file, _)| file);
-        let Some(parts) = Part::list(file, limits)? else { return Ok(Source::File(path.into())) };
-        let is_meant =
-            |found: &&Part| part.map_or(found.is_table(), |(_, name)| found.name == name);
-        match (&parts.iter().filter(is_meant).collect::<Vec<_>>()[..], part) {
-            ([found], _) => Ok(Source::Part(Box::new((*found).clone()))),
-            (_, Some((_, name))) => Err(Part::absent(name, &parts)),
-            ([], None) => Err(Part::no_table(file, &parts)),
-            ([first, ..], None) => Err(io::Error::other(format!(
-                "it holds several tables; name one by adding #{} to the path",
-                first.name
-            ))),
-        }
+        Catalog::new(limits.clone()).find(path)
     }
 
     pub(crate) fn part(&self) -> Option<&Part> {

@@ -1,14 +1,14 @@
-//! The tables within a workbook or an archive.
+//! One sheet of a workbook or one member of an archive, however deep in its file it lies.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::Archive;
-use super::workbook::{self, SheetEntry, Workbook};
+use super::archive::Content;
+use super::stored::StoredFile;
+use super::workbook::Workbook;
 use super::{ContainerLimits, Refusal};
-use crate::document::{Container, is_table_name, part_path};
+use crate::document::{Container, is_table_name};
 use crate::words::quoted;
 
 /// How many of the parts that are there a message lists.
@@ -17,53 +17,33 @@ const NAMES_LISTED: usize = 8;
 /// A sheet, or a member of an archive.
 #[derive(Clone)]
 pub(crate) struct Part {
+    /// The file on disk.
     pub file: PathBuf,
+    /// With a `#` after each workbook or archive that lies between, as in `2024/book.xlsx#Orders`.
     pub name: String,
     /// Both together.
     pub path: PathBuf,
-    place: PartPlace,
+    pub(super) is_in_code_page: bool,
+    pub(super) place: PartPlace,
 }
 
 #[derive(Clone)]
-enum PartPlace {
-    Sheet { book: Arc<Workbook>, is_hidden: bool, is_empty: bool },
-    Member(Arc<Archive>, usize),
+pub(super) enum PartPlace {
+    Sheet { book: Arc<Book>, name: String, is_hidden: bool, is_empty: bool },
+    Member(Content),
+}
+
+/// A workbook, with the file that must outlive it.
+pub(super) struct Book {
+    pub workbook: Workbook,
+    pub _file: Arc<StoredFile>,
 }
 
 impl Part {
-    /// All that is in `file`. `None` if it is no workbook or archive, as when text is saved as `.xls`.
-    pub(crate) fn list(file: &Path, limits: &ContainerLimits) -> io::Result<Option<Vec<Part>>> {
-        let Some(container) = Container::of(file).filter(|_| starts_as_container(file)) else {
-            return Ok(None);
-        };
-        let part = |name: String, place| Part {
-            file: file.into(),
-            path: part_path(file, &name),
-            name,
-            place,
-        };
-        Ok(Some(match container {
-            Container::Workbook => {
-                let book = Arc::new(Workbook::new(file));
-                let sheet = |SheetEntry { name, is_hidden, is_empty }| {
-                    part(name, PartPlace::Sheet { book: Arc::clone(&book), is_hidden, is_empty })
-                };
-                workbook::sheets(file, limits)?.into_iter().map(sheet).collect()
-            }
-            Container::Archive => {
-                let (archive, members) = Archive::open(file)?;
-                let archive = Arc::new(archive);
-                members
-                    .into_iter()
-                    .map(|(name, index)| part(name, PartPlace::Member(Arc::clone(&archive), index)))
-                    .collect()
-            }
-        }))
-    }
-
     /// Why `parts` have none called `name`.
     pub(crate) fn absent(name: &str, parts: &[Part]) -> io::Error {
-        let noun = if parts.iter().any(Part::is_sheet) { "sheet" } else { "member" };
+        let is_sheet = parts.first().is_some_and(|part| part.sheet() == Some(&part.name));
+        let noun = if is_sheet { "sheet" } else { "member" };
         let message = format!("there is no {noun} {}{}", quoted(name.as_bytes()), others(parts));
         Refusal::Absent(message).into()
     }
@@ -71,28 +51,43 @@ impl Part {
     /// Why none of `parts` is a table.
     pub(crate) fn no_table(file: &Path, parts: &[Part]) -> io::Error {
         let message = match Container::of(file) {
-            Some(Container::Workbook) => {
-                "the workbook has no visible sheet with a value in it".into()
-            }
-            _ => format!("the archive holds no CSV or TSV file{}", others(parts)),
+            Some(Container::Workbook) => "the workbook has no sheet with a value in it".into(),
+            _ => format!("the archive holds no table{}", others(parts)),
         };
         Refusal::Absent(message).into()
     }
 
-    pub(crate) fn is_sheet(&self) -> bool {
-        matches!(self.place, PartPlace::Sheet { .. })
+    /// Why a name or a glob may miss one of `parts`, if their names are in a code page.
+    pub(crate) fn code_page_warning(parts: &[Part]) -> Option<String> {
+        let part = parts.iter().find(|part| part.is_in_code_page)?;
+        Some(format!(
+            "the names in {} are in a code page and not UTF-8, so {} may be misspelt; pack it again with UTF-8 names, or write * for such letters in a glob",
+            crate::document::shown(&part.file),
+            quoted(part.name.as_bytes())
+        ))
     }
 
-    /// Whether it is checked without being asked for by name.
-    pub(crate) fn is_table(&self) -> bool {
-        match self.place {
-            PartPlace::Sheet { is_hidden, is_empty, .. } => !is_hidden && !is_empty,
-            PartPlace::Member(..) => is_table_name(Path::new(&self.name)),
-        }
+    /// The sheet's own name, without that of its workbook.
+    pub(crate) fn sheet(&self) -> Option<&str> {
+        if let PartPlace::Sheet { name, .. } = &self.place { Some(name) } else { None }
+    }
+
+    pub(crate) fn is_sheet(&self) -> bool {
+        self.sheet().is_some()
     }
 
     pub(crate) fn is_hidden_table(&self) -> bool {
         matches!(self.place, PartPlace::Sheet { is_hidden: true, is_empty: false, .. })
+    }
+
+    /// Whether it is checked without being asked for by name. A workbook or an archive is a part
+    /// only if it could not be opened, and reading it then says why.
+    pub(crate) fn is_table(&self) -> bool {
+        let name = Path::new(&self.name);
+        match self.place {
+            PartPlace::Sheet { is_empty, .. } => !is_empty,
+            PartPlace::Member(_) => is_table_name(name) || Container::of(name).is_some(),
+        }
     }
 
     /// `read` is also told how many empty columns were left out on the left.
@@ -102,21 +97,13 @@ impl Part {
         read: impl FnOnce(&mut (dyn Read + Send), u64) -> T,
     ) -> io::Result<T> {
         match &self.place {
-            PartPlace::Sheet { book, .. } => {
-                let (mut rows, margin) = book.open_sheet(&self.name, limits)?;
+            PartPlace::Sheet { book, name, .. } => {
+                let (mut rows, margin) = book.workbook.open_sheet(name, limits)?;
                 Ok(read(&mut rows, margin))
             }
-            PartPlace::Member(archive, index) => archive.read(*index, |member| read(member, 0)),
+            PartPlace::Member(content) => content.read(&limits.cancel, |member| read(member, 0)),
         }
     }
-}
-
-/// A pipe is not looked into, as that would take its first bytes.
-fn starts_as_container(file: &Path) -> bool {
-    let mut head = [0; 4];
-    file.is_file()
-        && File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && matches!(head, [b'P', b'K', ..=8, ..=8] | [0xD0, 0xCF, 0x11, 0xE0])
 }
 
 fn others(parts: &[Part]) -> String {

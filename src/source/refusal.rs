@@ -1,5 +1,6 @@
 //! Why the bytes of a table cannot be had, when the operating system is not to blame.
 
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// It travels inside an [`io::Error`], through any decoders above it.
@@ -35,3 +36,28 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// For data that may well be sound, and that gridcheck cannot get at.
+pub(super) fn unsupported(why: impl fmt::Display) -> io::Error {
+    let advice = "convert or unpack it to check it, or leave it out with --exclude";
+    io::Error::new(io::ErrorKind::Unsupported, format!("{why}; {advice}"))
+}
+
+/// An error that is kept, to be given to each who asks.
+#[derive(Clone)]
+pub(super) struct SharedError(Arc<io::Error>);
+
+impl SharedError {
+    pub(super) fn get(&self) -> io::Error {
+        match Refusal::within(&self.0) {
+            Some(refusal) => refusal.clone().into(),
+            None => io::Error::new(self.0.kind(), self.0.to_string()),
+        }
+    }
+}
+
+impl From<io::Error> for SharedError {
+    fn from(error: io::Error) -> SharedError {
+        SharedError(Arc::new(error))
+    }
+}

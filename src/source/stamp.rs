@@ -5,7 +5,7 @@ use std::io;
 use std::time::SystemTime;
 
 /// A regular file's state at one moment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stamp {
     pub len: u64,
     modified: Option<SystemTime>,

@@ -1,99 +1,119 @@
-//! Workbooks and archives: which of their parts are checked, and what is said of the rest.
+//! Workbooks and archives: which of their parts are checked.
 
 use std::path::{Path, PathBuf};
 
 use super::{Found, Walk};
-use crate::document::{Container, is_closed_data, part_path, shown};
+use crate::document::{Container, part_path, split_innermost, split_part};
 use crate::error::Error;
 use crate::result::Summary;
-use crate::source::{Part, Source};
-use crate::words::counted;
-
-/// More parts that were left out are only counted.
-const PARTS_NAMED: usize = 20;
-
-/// Data that the run came across and did not check.
-#[derive(Default)]
-pub(super) struct PassedOver {
-    part_notes: Vec<String>,
-    more_parts: u64,
-}
-
-impl PassedOver {
-    /// A part that is not checked gets a note only if it may hold data.
-    fn add_part(&mut self, part: &Part) {
-        let path = shown(&part.path);
-        let note = if part.is_hidden_table() {
-            format!(
-                "the hidden sheet {path} was left out; to check it, name it as a path or in `sheet`"
-            )
-        } else if !part.is_sheet() && is_closed_data(&part.path) {
-            format!("{path} was left out; to check it, unpack its archive")
-        } else {
-            return;
-        };
-        if self.part_notes.len() < PARTS_NAMED {
-            self.part_notes.push(note);
-        } else {
-            self.more_parts += 1;
-        }
-    }
-
-    pub(super) fn report(&self, summary: &mut Summary) {
-        summary.notes.extend(self.part_notes.iter().cloned());
-        if self.more_parts > 0 {
-            summary.notes.push(format!("{} left out", counted(self.more_parts, "more part")));
-        }
-    }
-}
+use crate::source::{Catalog, Part};
 
 impl Walk<'_> {
     /// Puts the parts of `file` among the paths to come. Returns what is left to report of the file itself.
     pub(super) fn open_container(&mut self, file: &Path) -> Result<Found, Error> {
-        let parts = match Part::list(file, &self.settings.container_limits()) {
-            Ok(Some(parts)) => parts,
-            Ok(None) => return Ok(Found::File),
-            Err(error) => return Ok(Found::Unopened(error)),
+        match Part::list(file, &self.settings.container_limits()) {
+            Ok(Some(parts)) => self.add_parts(file, &parts),
+            Ok(None) => Ok(Found::File),
+            Err(error) => Ok(Found::Unopened(error)),
+        }
+    }
+
+    /// A PATH such as `book.xlsx#Sheet1`, or `delivery.zip#book.xlsx` with all of its sheets.
+    pub(super) fn add_named_part(
+        &mut self,
+        path: PathBuf,
+        catalog: &mut Catalog,
+    ) -> Result<(), Error> {
+        let parts = split_part(&path).map_or(Ok(None), |(file, name)| catalog.parts(file, name));
+        let found = match parts {
+            Ok(Some(mut parts)) if parts[0].path == path => Found::Part(Box::new(parts.remove(0))),
+            Ok(Some(parts)) => {
+                self.named_containers.insert(path.clone());
+                self.add_parts(&path, &parts)?
+            }
+            Ok(None) => Found::File,
+            Err(error) => Found::Unopened(error),
         };
-        let sheets = self.resolver.sheets_of(file)?;
+        self.push(path, found);
+        Ok(())
+    }
+
+    fn add_parts(&mut self, container: &Path, parts: &[Part]) -> Result<Found, Error> {
+        if Container::of(container) == Some(Container::Workbook) {
+            return self.add_sheets(container, container, parts);
+        }
         let mut has_table = false;
-        for part in &parts {
-            let is_chosen = sheets.iter().any(|(sheet, _)| *sheet == part.name);
-            let is_table = part.is_table()
-                || is_chosen
-                || self.selection.names_part(part, &mut self.resolver)?;
-            has_table |= is_table;
-            if !self.selection.takes_part(part, &self.roots, &mut self.resolver)? {
-                continue;
-            } else if is_table {
-                self.push(part.path.clone(), Found::Part(Box::new(part.clone())));
-            } else if self.is_in_shard(&part.path) {
-                self.passed_over.add_part(part);
-            }
-        }
-        for (sheet, is_needed) in sheets {
-            if is_needed && parts.iter().all(|part| part.name != sheet) {
-                self.push(part_path(file, &sheet), Found::Unopened(Part::absent(&sheet, &parts)));
+        for group in parts.chunk_by(|one, other| workbook_of(one) == workbook_of(other)) {
+            if let Some(workbook) = workbook_of(&group[0]) {
+                let found = self.add_sheets(workbook, container, group)?;
+                self.push_if_taken(workbook, container, found)?;
                 has_table = true;
+                continue;
+            }
+            for part in group {
+                if part.is_table() || self.selection.names_member(part, &mut self.resolver)? {
+                    self.push_if_taken(&part.path, container, Found::Part(Box::new(part.clone())))?;
+                    has_table = true;
+                }
             }
         }
-        // An archive may well hold something else, such as pictures.
-        let needs_table = Container::of(file) == Some(Container::Workbook)
-            || self.named_containers.contains(file);
-        Ok(if needs_table && !has_table {
-            Found::Unopened(Part::no_table(file, &parts))
+        if self.code_page_warning.is_none() {
+            self.code_page_warning = Part::code_page_warning(parts);
+        }
+        // An archive that the walk comes across may well hold something else, such as pictures.
+        Ok(if !has_table && self.named_containers.contains(container) {
+            Found::Unopened(Part::no_table(container, parts))
         } else {
             Found::Skipped
         })
     }
 
-    /// A PATH such as `book.xlsx#Sheet1`.
-    pub(super) fn add_named_part(&mut self, path: PathBuf) {
-        let found = match Source::find(&path, &self.settings.container_limits()) {
-            Ok(Source::Part(part)) => Found::Part(part),
-            Ok(_) => Found::File,
-            Err(error) => Found::Unopened(error),
-        };
-        self.push(path, found);
+    /// `workbook` is `container`, or lies within it.
+    fn add_sheets(
+        &mut self,
+        workbook: &Path,
+        container: &Path,
+        sheets: &[Part],
+    ) -> Result<Found, Error> {
+        let mut chosen = self.resolver.sheets_of(workbook)?;
+        let mut has_table = false;
+        for sheet in sheets {
+            let count = chosen.len();
+            chosen.retain(|(name, _)| Some(name.as_str()) != sheet.sheet());
+            if sheet.is_table() || chosen.len() < count {
+                self.push_if_taken(&sheet.path, container, Found::Part(Box::new(sheet.clone())))?;
+                has_table = true;
+            }
+        }
+        for (name, _) in chosen.iter().filter(|(_, is_needed)| *is_needed) {
+            let absent = Found::Unopened(Part::absent(name, sheets));
+            self.push_if_taken(&part_path(workbook, name), container, absent)?;
+            has_table = true;
+        }
+        Ok(if has_table {
+            Found::Skipped
+        } else {
+            Found::Unopened(Part::no_table(workbook, sheets))
+        })
     }
+
+    fn push_if_taken(&mut self, part: &Path, container: &Path, found: Found) -> Result<(), Error> {
+        if self.selection.takes_part(part, container, &self.roots, &mut self.resolver)? {
+            self.push(part.into(), found);
+        }
+        Ok(())
+    }
+
+    /// Gives the warning in a note, and beside each glob that may have matched nothing because of it.
+    pub(super) fn warn_of_code_page(&self, summary: &mut Summary) {
+        let Some(warning) = &self.code_page_warning else { return };
+        for problem in summary.problems.iter_mut().filter(|problem| !problem.is_ascii()) {
+            *problem += &format!("; {warning}");
+        }
+        summary.notes.push(warning.clone());
+    }
+}
+
+fn workbook_of(part: &Part) -> Option<&Path> {
+    part.sheet().and_then(|_| split_innermost(&part.path)).map(|(workbook, _)| workbook)
 }

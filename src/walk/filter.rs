@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Shard;
 use crate::config::Resolver;
 use crate::document::{
-    Container, DESCRIPTOR, Globs, RULES_FILE, folder_and_name, is_closed_data, is_lock_file,
+    Container, DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file,
     is_table_name,
 };
 use crate::error::Error;
@@ -27,6 +27,10 @@ pub(crate) struct Selection {
     pub listed: Vec<PathBuf>,
     /// Files and folders that the walk passes over, absolute.
     pub left_out: HashSet<PathBuf>,
+    /// Those of them that git does not track. To `expect-files`, they are not there.
+    pub untracked: HashSet<PathBuf>,
+    /// The files that git tracks and the disk lacks, absolute.
+    pub absent_tracked: Vec<PathBuf>,
     pub stdin_name: Option<PathBuf>,
     /// They beat all other reading options, but only for standard input.
     pub stdin_options: Option<ReadOptions>,
@@ -50,6 +54,8 @@ impl Default for Selection {
             shard: None,
             listed: Vec::new(),
             left_out: HashSet::new(),
+            untracked: HashSet::new(),
+            absent_tracked: Vec::new(),
             stdin_name: None,
             stdin_options: None,
             reports: Vec::new(),
@@ -85,7 +91,7 @@ impl Selection {
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
         let name = folder_and_name(path).1.as_encoded_bytes();
-        if (name.starts_with(b".") && !self.takes_hidden)
+        if (name.starts_with(b".") && (!self.takes_hidden || name == b".git"))
             || self.is_excluded(path, root, is_folder, rules)?
         {
             return Ok(false);
@@ -102,34 +108,70 @@ impl Selection {
         Ok(is_wanted && !is_rules && !is_lock_file(path) && !self.is_report(path))
     }
 
-    /// Whether a glob names a member whose extension is not one that is walked.
-    pub(super) fn names_part(&self, part: &Part, rules: &mut Resolver) -> Result<bool, Error> {
-        Ok(!part.is_sheet()
-            && !is_closed_data(&part.path)
-            && (self.include.names(&part.path) || rules.names(&part.path)?))
+    /// Whether the walk of `root` enters all the folders above `path`.
+    pub(super) fn reaches(
+        &self,
+        path: &Path,
+        root: &Path,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let folders: Vec<&Path> =
+            path.ancestors().skip(1).take_while(|folder| *folder != root).collect();
+        for folder in folders.iter().rev() {
+            if !self.takes(folder, root, true, rules)? {
+                return Ok(false);
+            }
+        }
+        Ok(folders.len() < self.max_depth)
     }
 
-    /// Whether the globs let a part through. `roots` are the folders that are walked.
+    /// Whether a glob names a member whose extension is not one that is walked.
+    pub(super) fn names_member(&self, member: &Part, rules: &mut Resolver) -> Result<bool, Error> {
+        Ok(self.include.names(&member.path) || rules.names(&member.path)?)
+    }
+
+    /// Whether the globs let a part of `container` through. `roots` are the folders that are walked.
     pub(super) fn takes_part(
         &self,
-        part: &Part,
+        part: &Path,
+        container: &Path,
         roots: &[PathBuf],
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
         let root = roots
             .iter()
-            .find(|root| part.file.starts_with(root))
+            .find(|root| container.starts_with(root))
             .map_or(Path::new(""), PathBuf::as_path);
-        let is_hidden = !part.is_sheet() && part.name.split('/').any(|step| step.starts_with('.'));
         // A file that is a PATH is checked whatever the globs say of it, and so are its parts.
-        let is_included = !either(&part.file, root, |file| self.include.reaches_into(file))
-            || either(&part.path, root, |path| self.include.matches(path));
-        let is_excluded = self.is_excluded(&part.path, root, false, rules)?
-            && !self.is_excluded(&part.file, root, false, rules)?;
-        Ok(is_included && !is_excluded && (self.takes_hidden || !is_hidden))
+        let is_included = !either(container, root, |file| self.include.reaches_into(file))
+            || either(part, root, |path| self.include.matches(path));
+        let is_excluded = self.is_excluded(part, root, false, rules)?
+            && !self.is_excluded(container, root, false, rules)?;
+        Ok(is_included && !is_excluded)
     }
 
-    fn is_excluded(
+    /// `path` is absolute.
+    pub(super) fn is_untracked(&self, path: &Path) -> bool {
+        !self.untracked.is_empty()
+            && file_on_disk(path).ancestors().any(|above| self.untracked.contains(above))
+    }
+
+    /// Whether `expect-files` is judged for `path`. That git does not track it is no excuse.
+    pub(super) fn expects(
+        &self,
+        path: &Path,
+        root: &Path,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
+        let is_excluded = if self.is_untracked(&rules.absolute(path)) {
+            self.is_excluded_by_glob(path, root, false, rules)?
+        } else {
+            self.is_excluded(path, root, false, rules)?
+        };
+        Ok(self.includes_resource(path, root) && !is_excluded)
+    }
+
+    pub(super) fn is_excluded(
         &self,
         path: &Path,
         root: &Path,
@@ -141,6 +183,16 @@ impl Selection {
         {
             return Ok(true);
         }
+        self.is_excluded_by_glob(path, root, is_folder, rules)
+    }
+
+    fn is_excluded_by_glob(
+        &self,
+        path: &Path,
+        root: &Path,
+        is_folder: bool,
+        rules: &mut Resolver,
+    ) -> Result<bool, Error> {
         let matches = |path: &Path| self.exclude.excludes(path, is_folder);
         Ok((!self.exclude.is_empty() && either(path, root, matches))
             || rules.excludes(path, is_folder)?)
@@ -153,11 +205,16 @@ impl Selection {
         root: &Path,
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
+        Ok(self.includes_resource(path, root) && !self.is_excluded(path, root, false, rules)?)
+    }
+
+    fn includes_resource(&self, path: &Path, root: &Path) -> bool {
         let is_included = self.include.is_empty()
             || path.ends_with(DESCRIPTOR)
             || either(path, root, |path| self.include.matches(path));
-        let depth = path.strip_prefix(root).map_or(0, |below| below.components().count());
-        Ok(is_included && depth <= self.max_depth && !self.is_excluded(path, root, false, rules)?)
+        let depth =
+            file_on_disk(path).strip_prefix(root).map_or(0, |below| below.components().count());
+        is_included && depth <= self.max_depth
     }
 
     /// A listed path is taken if a walk of the current folder would take it.
@@ -171,19 +228,14 @@ impl Selection {
         let (here, root) = (rules.absolute(Path::new("")), Path::new(""));
         let path = path.strip_prefix(here).unwrap_or(path);
         let is_below_here = path.components().all(|part| matches!(part, Component::Normal(_)));
-        let folders: Vec<&Path> =
-            path.ancestors().skip(1).filter(|folder| is_below_here && *folder != root).collect();
-        for folder in folders.iter().rev() {
-            if !self.takes(folder, root, true, rules)? {
-                return Ok(false);
-            }
+        if is_below_here && !self.reaches(path, root, rules)? {
+            return Ok(false);
         }
-        let is_taken = if is_descriptor {
-            rules.finds_descriptors() && !self.is_excluded(path, root, false, rules)?
+        if is_descriptor {
+            Ok(rules.finds_descriptors() && !self.is_excluded(path, root, false, rules)?)
         } else {
-            self.takes(path, root, is_folder, rules)?
-        };
-        Ok(is_taken && folders.len() < self.max_depth)
+            self.takes(path, root, is_folder, rules)
+        }
     }
 }
 

@@ -3,10 +3,12 @@
 mod containers;
 mod expected;
 mod filter;
+mod links;
 mod order;
 mod rehearsal;
 mod roots;
 mod shard;
+mod tracked;
 mod tree;
 
 use std::collections::{BinaryHeap, HashSet};
@@ -14,7 +16,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use containers::PassedOver;
 pub(crate) use filter::Selection;
 use order::Head;
 pub(crate) use rehearsal::protect_inputs;
@@ -28,7 +29,7 @@ use crate::error::Error;
 use crate::lookup::Lookups;
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::schema::Package;
-use crate::source::{Part, Source};
+use crate::source::{Catalog, Part, Source};
 
 /// One line of the report, still to be worked out.
 pub(crate) struct Job {
@@ -75,7 +76,8 @@ pub(crate) struct Walk<'a> {
     walked: Vec<PathBuf>,
     /// The same, as they were given.
     roots: Vec<PathBuf>,
-    passed_over: PassedOver,
+    /// For the first archive whose names are in a code page.
+    code_page_warning: Option<String>,
     /// The workbooks and archives given as PATHs.
     named_containers: HashSet<PathBuf>,
     /// Files to check, in this shard or another.
@@ -98,21 +100,31 @@ impl<'a> Walk<'a> {
             heads: BinaryHeap::new(),
             walked: Vec::new(),
             roots: Vec::new(),
-            passed_over: PassedOver::default(),
+            code_page_warning: None,
             named_containers: HashSet::new(),
             found: 0,
         };
-        for Root { path, is_listed } in roots::tidy(paths, &selection.listed) {
-            walk.add_root(path, is_listed)?;
+        let catalog = &mut Catalog::new(settings.container_limits());
+        let mut containers = Vec::new();
+        for root in roots::tidy(paths, &selection.listed) {
+            walk.add_root(root, catalog, &mut containers)?;
         }
         if origins.rules.is_some() {
             walk.lookups.further.clone_from(&walk.walked);
         }
+        walk.expect_parts(&containers)?;
         Ok(walk)
     }
 
-    fn add_root(&mut self, path: PathBuf, is_listed: bool) -> Result<(), Error> {
-        if path == Path::new("-") && !is_listed {
+    /// Adds the root to `containers` if it is a workbook or an archive.
+    fn add_root(
+        &mut self,
+        root: Root,
+        catalog: &mut Catalog,
+        containers: &mut Vec<PathBuf>,
+    ) -> Result<(), Error> {
+        let Root { path, is_listed, is_stdin } = root;
+        if is_stdin {
             self.push(self.selection.stdin_name.clone().unwrap_or(path), Found::Stdin);
             return Ok(());
         }
@@ -135,12 +147,13 @@ impl<'a> Walk<'a> {
                 )));
             }
             Err(_) if split_part(&path).is_some_and(|(file, _)| file.is_file()) => {
-                self.add_named_part(path)
+                self.add_named_part(path, catalog)?
             }
             Err(error) => self.push(path, Found::Unreadable(format!("cannot be read: {error}"))),
             Ok(_) if is_folder => {
                 self.walked.push(self.resolver.absolute(&path));
                 self.roots.push(path.clone());
+                self.add_absent_tracked(&path)?;
                 self.push(path.clone(), Found::Root(path));
             }
             Ok(metadata) if is_listed && !metadata.is_file() => {
@@ -151,8 +164,11 @@ impl<'a> Walk<'a> {
                 self.add_package(path, package, None)?;
             }
             Ok(_) => {
-                if !is_listed && Container::of(&path).is_some() {
-                    self.named_containers.insert(path.clone());
+                if Container::of(&path).is_some() {
+                    if !is_listed {
+                        self.named_containers.insert(path.clone());
+                    }
+                    containers.push(path.clone());
                 }
                 self.push(path, Found::File);
             }
@@ -263,9 +279,9 @@ impl<'a> Walk<'a> {
                 summary.notes = absent;
             }
         }
-        self.passed_over.report(summary);
+        self.warn_of_code_page(summary);
         if self.found == 0 && !self.selection.allows_empty {
-            summary.problems.push("found no CSV or TSV file to check; --include takes other names, and --allow-empty accepts none".into());
+            summary.problems.push("found no CSV file or other table to check; --include takes other names, and --allow-empty accepts none".into());
         }
     }
 }

@@ -90,7 +90,15 @@ impl Walk<'_> {
                 all.extend(new);
             } else if matches!(found, Found::Lacking(_)) {
                 continue;
+            } else if matches!(
+                (&found, &again),
+                (Found::File, Found::Part(_)) | (Found::Part(_), Found::File)
+            ) && path.exists()
+            {
+                found =
+                    Found::Unreadable("is both a file and a part of another; rename one".into());
             } else if matches!(again, Found::Descriptor(_) | Found::Lacking(_))
+                || matches!(found, Found::Skipped)
                 || (found.is_folder() && !again.is_folder())
             {
                 found = again;

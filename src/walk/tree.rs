@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::links::NOT_FOLLOWED;
 use super::{Found, NOT_A_FILE, Walk, on_disk};
 use crate::error::Error;
 
@@ -22,10 +23,10 @@ impl Walk<'_> {
         while let Some(entry) = tree.entries.next() {
             self.settings.cancel.check()?;
             let (path, found) = match entry {
-                Ok(entry) => match self.identify(&entry, &tree.root) {
-                    Some(found) => (in_report(entry.into_path()), found),
-                    None => continue,
-                },
+                Ok(entry) => {
+                    let found = self.identify(&entry, &tree.root);
+                    (in_report(entry.into_path()), found)
+                }
                 Err(error) => {
                     let why =
                         error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
@@ -41,7 +42,10 @@ impl Walk<'_> {
             if (is_closed && path == tree.root)
                 || self.selection.takes(&path, &tree.root, as_folder, &mut self.resolver)?
             {
-                return Ok(Some((path, found)));
+                let is_link = matches!(&found, Found::Unreadable(why) if why == NOT_FOLLOWED);
+                if !is_link || self.hides_tables(&path, &tree.root)? {
+                    return Ok(Some((path, found)));
+                }
             } else if matches!(found, Found::Folder) {
                 tree.entries.skip_current_dir();
             }
@@ -50,16 +54,16 @@ impl Walk<'_> {
     }
 
     /// Links are followed here and not by `walkdir`, which reports the bad ones out of order.
-    fn identify(&self, entry: &walkdir::DirEntry, root: &Path) -> Option<Found> {
+    fn identify(&self, entry: &walkdir::DirEntry, root: &Path) -> Found {
         if entry.file_type().is_file() {
-            return Some(Found::File);
+            return Found::File;
         } else if entry.file_type().is_dir() {
-            return Some(Found::Folder);
+            return Found::Folder;
         }
-        Some(match entry.path().metadata() {
+        match entry.path().metadata() {
             Ok(target) if target.is_file() => Found::File,
             Ok(target) if !target.is_dir() => Found::Unreadable(NOT_A_FILE.into()),
-            Ok(_) if !self.selection.follows_links => return None,
+            Ok(_) if !self.selection.follows_links => Found::Unreadable(NOT_FOLLOWED.into()),
             Ok(_) if is_loop(entry.path(), root) => {
                 Found::Unreadable("is a link that loops back to a folder above it".into())
             }
@@ -68,7 +72,7 @@ impl Walk<'_> {
                 Found::Unreadable(format!("is a broken link: {error}"))
             }
             Err(error) => Found::Unreadable(format!("cannot be read: {error}")),
-        })
+        }
     }
 }
 

@@ -65,3 +65,54 @@ fn tracked_leaves_out_untracked_files_and_submodules() {
     assert_eq!(statuses("cd repo; gridcheck"), ["data/a.csv pass"]);
     assert_eq!(statuses("cd repo/data; gridcheck .."), ["../data/a.csv pass"]);
 }
+
+#[test]
+fn tracked_works_in_a_hook_of_a_linked_worktree() {
+    let hook = "#!/bin/sh\ncd data && gridcheck --tracked --allow-empty >&2\n";
+    let sandbox = Sandbox::with(&[("repo/data/a.csv", "1,2\n"), ("hook", hook)]);
+    let setup = "set -e; cd repo; git init -q; commit; git worktree add -q ../linked
+        install ../hook .git/hooks/pre-commit";
+    assert_eq!(with_git(&sandbox, setup).code, 0);
+    for folder in ["repo", "linked"] {
+        let commit = |text: &str| {
+            let change =
+                format!("cd {folder}; echo {text} > data/a.csv; echo 1,1 > data/untracked.csv");
+            with_git(
+                &sandbox,
+                &format!("{change}; git -c user.name=test -c user.email= commit -qam change"),
+            )
+        };
+        assert!(commit("1,1").stderr.contains("FAIL 1 file"), "{folder}");
+        assert_eq!(commit("3,4").code, 0, "{folder}");
+    }
+}
+
+#[test]
+fn a_tracked_table_that_is_not_on_disk_is_an_error() {
+    let files = ["near/a.csv", "near/gone.csv", "far/b.csv", "far/notes.txt", "far/.c.csv"];
+    let sandbox = Sandbox::with(&[]);
+    files.iter().for_each(|name| sandbox.write(format!("repo/{name}"), "1,2\n"));
+    with_git(
+        &sandbox,
+        "cd repo; git init -q; commit; git sparse-checkout set near; rm near/gone.csv",
+    );
+    let statuses = |args: &str| {
+        with_git(&sandbox, &format!("cd repo; gridcheck --tracked -f jsonl {args}")).statuses()
+    };
+    assert_eq!(statuses(""), ["far/b.csv error", "near/a.csv pass", "near/gone.csv error"]);
+    assert_eq!(statuses("--exclude far --exclude gone.csv"), ["near/a.csv pass"]);
+    assert_eq!(statuses("near"), ["near/a.csv pass", "near/gone.csv error"]);
+}
+
+#[test]
+fn an_expected_file_must_be_tracked() {
+    let rules = "[[check]]\nexpect-files = ['a.csv', 'b.csv', 'new/c.csv']\n[[check]]\nfiles = '*.csv'\nexpect-files = { min = 2 }";
+    let sandbox = Sandbox::with(&[("repo/gridcheck.toml", rules), ("repo/a.csv", "1,2\n")]);
+    with_git(
+        &sandbox,
+        "cd repo; git init -q; commit; cp a.csv b.csv; mkdir new; cp a.csv new/d.csv",
+    );
+    let run = with_git(&sandbox, "cd repo; gridcheck --tracked -f jsonl");
+    assert_eq!(run.statuses(), ["*.csv fail", "a.csv pass", "b.csv fail", "new/c.csv fail"]);
+    assert!(run.stdout.contains("git does not track it"));
+}

@@ -99,3 +99,34 @@ fn a_report_is_never_an_input() {
     assert_eq!(sandbox.run(&["a.csv", "-o", "a.csv"]).code, 2);
     assert_eq!(sandbox.read("a.csv"), "1,2\n");
 }
+
+#[test]
+fn nothing_in_the_git_folder_is_a_table() {
+    let sandbox = Sandbox::with(&[(".a.csv", "1,2\n"), (".git/refs/heads/fix.csv", "1,1\n")]);
+    assert_eq!(paths(&sandbox, &["--hidden"]), ".a.csv");
+}
+
+#[test]
+fn other_delimited_files_are_tables() {
+    let sandbox = Sandbox::with(&[("a.tab", "1\t1\n"), ("b.psv", "1|1\n1|1\n")]);
+    assert_eq!(paths(&sandbox, &[]), "a.tab fail b.psv fail");
+}
+
+#[test]
+fn a_file_may_be_called_like_standard_input() {
+    assert_eq!(paths(&Sandbox::with(&[("-", "1,2\n")]), &["./-"]), "-");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_tables_that_the_run_would_miss_is_an_error() {
+    let files = ["data/2024/a.csv", "data/.store/b.csv", "other/deep/c.csv", "pictures/d.png"];
+    let sandbox = Sandbox::with(&files.map(|name| (name, "1,2\n")));
+    sandbox.shell("cd data; ln -s 2024 latest; ln -s .store kept; ln -s ../other ../pictures .");
+    assert_eq!(paths(&sandbox, &["data"]), "data/2024/a.csv data/kept error data/other error");
+    assert_eq!(
+        paths(&sandbox, &["data", "other", "--exclude", "kept"]),
+        "data/2024/a.csv other/deep/c.csv"
+    );
+    assert_eq!(sandbox.run(&["data", "--follow-links"]).code, 0);
+}
