@@ -114,8 +114,9 @@ impl Checker {
         let name = name.as_ref();
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
         let mut settings = self.setup.run_settings();
-        let plan = Lookups::new(&origins.flags, &settings)
-            .plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
+        let mut lookups = Lookups::new(&origins.flags, &settings);
+        lookups.is_in_memory = true;
+        let plan = lookups.plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
         if let Ok(Ok(plan)) = &plan {
             let options =
                 BaselineOptions { mode: BaselineMode::Read, ..self.setup.baselines.clone() };

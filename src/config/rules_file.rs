@@ -27,6 +27,7 @@ pub(crate) struct RulesFile {
     pub baseline: Option<PathBuf>,
     pub(super) entries: Vec<Entry>,
     index: GlobIndex,
+    pub(super) lookup_index: GlobIndex,
     pub lookups: Vec<NamedLookup>,
     /// The paths of `lookups`.
     referred: HashSet<PathBuf>,
@@ -60,6 +61,7 @@ impl RulesFile {
             baseline: None,
             entries: Vec::new(),
             index: GlobIndex::default(),
+            lookup_index: GlobIndex::default(),
             lookups: Vec::new(),
             referred: HashSet::new(),
             expects_files: false,
@@ -68,6 +70,7 @@ impl RulesFile {
         file.read(&mut mentions).map_err(|mistake| file.document.error(mistake))?;
         file.lookups = mentions::group(&file, mentions);
         file.referred = file.lookups.iter().flat_map(|named| named.lookup.paths.clone()).collect();
+        file.lookup_index = mentions::index(&file.lookups);
         Ok(file)
     }
 
@@ -89,12 +92,11 @@ impl RulesFile {
     /// refers to it.
     pub(super) fn accounts_for(&self, relative: &Path) -> bool {
         let mut candidates = self.index.candidates(relative).into_iter();
-        let mut globs = self.lookups.iter().filter_map(|named| named.globs.as_ref());
         let path = absolute(&self.folder, relative);
         candidates.any(|at| self.entries[at].choice.excludes(relative))
             || self.referred.contains(&path)
             || self.referred.contains(file_on_disk(&path))
-            || globs.any(|globs| globs.matches(relative))
+            || self.referring_globs(relative).any(|(_, globs)| globs.matches(relative))
     }
 
     /// Whether a check names the path closely enough to bring its extension into the walk.

@@ -1,15 +1,17 @@
 //! Where each key of a dataset was first seen, for keys that must be unique across its files.
 
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::value::{KeyList, KeyTable};
+use crate::value::{KeyList, KeyTable, Kind};
 
 /// Stands for one key of one check, in all files that the check applies to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct DatasetKey {
-    id: u64,
+    pub id: u64,
     /// The files of a table in parts. Otherwise they are found by the check's globs.
     pub parts: Option<Arc<[PathBuf]>>,
 }
@@ -18,6 +20,20 @@ impl DatasetKey {
     pub(crate) fn new(parts: Option<Arc<[PathBuf]>>) -> DatasetKey {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         DatasetKey { id: NEXT.fetch_add(1, Ordering::Relaxed), parts }
+    }
+}
+
+impl PartialEq for DatasetKey {
+    fn eq(&self, other: &DatasetKey) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for DatasetKey {}
+
+impl Hash for DatasetKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
     }
 }
 
@@ -42,6 +58,11 @@ impl Sightings {
         Sightings { first, second: None }
     }
 
+    /// Where a file other than `own` has the key.
+    pub(crate) fn elsewhere(self, own: u32) -> Option<Sighting> {
+        if self.first.file == own { self.second } else { Some(self.first) }
+    }
+
     fn add(&mut self, here: Sighting) {
         let later = here.max(self.first);
         self.first = here.min(self.first);
@@ -56,8 +77,12 @@ impl Sightings {
 pub(crate) struct KeyIndex {
     /// As messages name them.
     pub files: Vec<String>,
-    /// How many of them are the dataset's. The rest are files that only this run came across.
-    pub members: u32,
+    /// The files that may have more keys than were read, each with the reason.
+    gaps: BTreeMap<u32, String>,
+    /// Each way in which a file has typed the key's columns.
+    seen_kinds: Vec<Vec<Kind>>,
+    /// The same, once all files have been read.
+    kinds: Vec<Vec<Kind>>,
     keys: KeyTable,
     /// For each of `keys`, the place where it was first added.
     places: Vec<Sighting>,
@@ -68,6 +93,52 @@ pub(crate) struct KeyIndex {
 }
 
 impl KeyIndex {
+    /// Forgets all but the settled kinds.
+    pub(crate) fn clear(&mut self) {
+        *self = KeyIndex { kinds: std::mem::take(&mut self.kinds), ..KeyIndex::default() };
+    }
+
+    pub(crate) fn add_gap(&mut self, file: u32, why: &str) {
+        self.gaps.insert(file, why.into());
+    }
+
+    /// Says which file other than `own` may have more keys than were read.
+    pub(crate) fn gap_elsewhere(&self, own: u32) -> Option<String> {
+        let (&file, why) = self.gaps.iter().find(|&(&file, _)| file != own)?;
+        Some(format!(
+            "{} {why}; mend it, or exclude it in the rules file",
+            self.files[file as usize]
+        ))
+    }
+
+    pub(crate) fn add_kinds(&mut self, kinds: Vec<Kind>) {
+        if !self.seen_kinds.contains(&kinds) {
+            self.seen_kinds.push(kinds);
+        }
+    }
+
+    /// Returns whether the files must be read again, to add their keys by [other kinds](Self::other_kinds).
+    pub(crate) fn settle_kinds(&mut self) -> bool {
+        self.kinds.clone_from(&self.seen_kinds);
+        self.kinds.iter().any(|own| !self.other_kinds(own).is_empty())
+    }
+
+    /// The further ways in which a file must read its key, to meet files that type it otherwise.
+    pub(crate) fn other_kinds(&self, own: &[Kind]) -> Vec<Vec<Kind>> {
+        let is_known = self.kinds.iter().any(|known| known == own);
+        let mut all = Vec::new();
+        for theirs in &self.kinds {
+            let shared =
+                own.iter().zip(theirs).map(|(own, theirs)| shared_kind(own, theirs).clone());
+            // The others cannot come half way to meet a stream that they have not heard of.
+            let kinds = if is_known { shared.collect() } else { theirs.clone() };
+            if kinds != own && !all.contains(&kinds) {
+                all.push(kinds);
+            }
+        }
+        all
+    }
+
     /// `place` tells where each key of `list` is.
     pub(crate) fn add(&mut self, list: &KeyList, place: impl Fn(usize) -> Sighting) {
         let KeyIndex { keys, places, repeated, repeats, .. } = self;
@@ -97,16 +168,22 @@ impl KeyIndex {
         Some(self.repeated.find(key).map_or(only, |repeat| self.repeats[repeat]))
     }
 
-    /// Where a file other than `own` has a key. Files that were added after `own` was handed out
-    /// do not count, as the answer would depend on timing.
-    pub(crate) fn elsewhere(&self, seen: Sightings, own: u32) -> Option<Sighting> {
-        let other = if seen.first.file == own { seen.second? } else { seen.first };
-        (other.file < self.members.max(own)).then_some(other)
-    }
-
     pub(crate) fn memory(&self) -> usize {
         let (places, repeats) = (size_of_val(&self.places[..]), size_of_val(&self.repeats[..]));
         self.keys.memory() + places + self.repeated.memory() + repeats
+    }
+}
+
+/// The type by which cells of type `own` are read, to be compared with cells of type `other`.
+fn shared_kind<'a>(own: &'a Kind, other: &'a Kind) -> &'a Kind {
+    match (own, other) {
+        _ if own == other => own,
+        (Kind::Text | Kind::Verbatim, _) | (_, Kind::Text | Kind::Verbatim) => &Kind::Text,
+        (_, Kind::Untyped) | (Kind::Untyped | Kind::Sortable, Kind::Integer | Kind::Number) => own,
+        (Kind::Untyped | Kind::Sortable, _) => other,
+        (_, Kind::Sortable) | (Kind::Moment(..), Kind::Moment(..)) => own,
+        _ if own.serves(&Kind::Number) && other.serves(&Kind::Number) => own,
+        _ => &Kind::Text,
     }
 }
 
@@ -116,7 +193,7 @@ pub(crate) enum Standing {
     /// It is being read to fill the index.
     Surveying,
     Surveyed,
-    /// It can be read only once, so its keys are not in the index.
+    /// Its keys are not in the index: it can be read only once, or the rules exclude it.
     Stream,
 }
 

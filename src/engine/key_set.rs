@@ -15,7 +15,7 @@ pub(crate) const CELL_END: u8 = 0xFF;
 pub(crate) struct KeySet {
     pub files: Vec<FileKeys>,
     /// By the types of the referring columns.
-    parsed: Cache<Vec<Kind>, Parsed>,
+    parsed: Cache<Vec<Kind>, KeyMatcher>,
 }
 
 enum Parsed {
@@ -32,8 +32,11 @@ pub(crate) struct FileKeys {
 }
 
 /// A set of keys, ready for the cells of some referring columns.
-pub(crate) struct KeyMatcher {
-    keys: Arc<Parsed>,
+pub(crate) struct KeyMatcher(Vec<Group>);
+
+/// The keys of those files that ask for the same reading of the referring cells.
+struct Group {
+    keys: Parsed,
     /// For each column, the type to read it again by, if its own is not the one that is compared.
     rereads: Vec<Option<Kind>>,
 }
@@ -43,60 +46,70 @@ impl KeySet {
         KeySet { files, parsed: Cache::default() }
     }
 
-    pub(crate) fn matcher(&self, own_kinds: Vec<Kind>) -> KeyMatcher {
-        let reread = |(at, own): (usize, &Kind)| {
-            let theirs = self.files.first().map_or(&Kind::Untyped, |file| &file.readings[at].0);
-            Some(compared_as(own, theirs)).filter(|kind| *kind != own).cloned()
-        };
-        KeyMatcher {
-            rereads: own_kinds.iter().enumerate().map(reread).collect(),
-            keys: self.parsed.get(&own_kinds, || match self.wholes(&own_kinds) {
-                Some(set) => Parsed::Wholes(set),
-                None => Parsed::Keys(self.table(&own_kinds)),
-            }),
-        }
-    }
-
-    /// `None` unless each key is one whole number, and they lie close together.
-    fn wholes(&self, own_kinds: &[Kind]) -> Option<WholeSet> {
-        if own_kinds.len() != 1 {
-            return None;
-        }
-        let mut numbers = Vec::new();
-        for file in &self.files {
-            let parser = file.parsers(own_kinds)[0];
-            for value in file.cells().map(|raw| read(parser, raw).value) {
-                if value != Value::Missing {
-                    numbers.push(value.whole_key()?);
+    pub(crate) fn matcher(&self, own_kinds: Vec<Kind>) -> Arc<KeyMatcher> {
+        self.parsed.get(&own_kinds, || {
+            let mut groups: Vec<(_, Vec<&FileKeys>)> = Vec::new();
+            for file in &self.files {
+                let rereads = file.rereads(&own_kinds);
+                match groups.iter_mut().find(|(known, _)| *known == rereads) {
+                    Some((_, files)) => files.push(file),
+                    None => groups.push((rereads, vec![file])),
                 }
             }
-        }
-        WholeSet::of(&numbers)
+            let parse = |(rereads, files): (_, Vec<_>)| match wholes(&files, &own_kinds) {
+                Some(set) => Group { keys: Parsed::Wholes(set), rereads },
+                None => Group { keys: Parsed::Keys(table(&files, &own_kinds)), rereads },
+            };
+            KeyMatcher(groups.into_iter().map(parse).collect())
+        })
     }
+}
 
-    fn table(&self, own_kinds: &[Kind]) -> KeyTable {
-        const CELLS_A_LIST: usize = 4096;
-        let (mut table, mut list) = (KeyTable::default(), KeyList::default());
-        for file in &self.files {
-            let (parsers, mut raws) = (file.parsers(own_kinds), file.cells().peekable());
-            while raws.peek().is_some() {
-                let some = raws.by_ref().take(CELLS_A_LIST.next_multiple_of(parsers.len()));
-                let cells =
-                    some.zip(parsers.iter().cycle()).map(|(raw, &parser)| read(parser, raw));
-                let cells = Vec::from_iter(cells);
-                list.fill(|keys| {
-                    cells.chunks(parsers.len()).for_each(|row| push_keys(row, &parsers, keys))
-                });
-                table.add_each(&list, |_, _| {});
+/// `None` unless each key is one whole number, and they lie close together.
+fn wholes(files: &[&FileKeys], own_kinds: &[Kind]) -> Option<WholeSet> {
+    if own_kinds.len() != 1 {
+        return None;
+    }
+    let mut numbers = Vec::new();
+    for file in files {
+        let parser = file.parsers(own_kinds)[0];
+        for value in file.cells().map(|raw| read(parser, raw).value) {
+            if value != Value::Missing {
+                numbers.push(value.whole_key()?);
             }
         }
-        table
     }
+    WholeSet::of(&numbers)
+}
+
+fn table(files: &[&FileKeys], own_kinds: &[Kind]) -> KeyTable {
+    const CELLS_A_LIST: usize = 4096;
+    let (mut table, mut list) = (KeyTable::default(), KeyList::default());
+    for file in files {
+        let (parsers, mut raws) = (file.parsers(own_kinds), file.cells().peekable());
+        while raws.peek().is_some() {
+            let some = raws.by_ref().take(CELLS_A_LIST.next_multiple_of(parsers.len()));
+            let cells = some.zip(parsers.iter().cycle()).map(|(raw, &parser)| read(parser, raw));
+            let cells = Vec::from_iter(cells);
+            list.fill(|keys| {
+                cells.chunks(parsers.len()).for_each(|row| push_keys(row, &parsers, keys))
+            });
+            table.add_each(&list, |_, _| {});
+        }
+    }
+    table
 }
 
 impl FileKeys {
     fn cells(&self) -> impl Iterator<Item = &[u8]> {
         self.texts.split_inclusive(|&byte| byte == CELL_END).map(|ended| &ended[..ended.len() - 1])
+    }
+
+    fn rereads(&self, own_kinds: &[Kind]) -> Vec<Option<Kind>> {
+        let reread = |(own, (theirs, _)): (&Kind, &(Kind, Missing))| {
+            Some(compared_as(own, theirs)).filter(|kind| *kind != own).cloned()
+        };
+        own_kinds.iter().zip(&self.readings).map(reread).collect()
     }
 
     fn parsers<'a>(&'a self, own_kinds: &'a [Kind]) -> Vec<Parser<'a>> {
@@ -130,10 +143,16 @@ fn push_keys(cells: &[Cell], parsers: &[Parser], keys: &mut ByteList) {
 impl KeyMatcher {
     /// Leaves in `rows` those whose cells in `columns` are not a key.
     pub(crate) fn keep_absent(&self, batch: &RowBatch, columns: &[usize], rows: &mut Vec<usize>) {
+        self.0.iter().for_each(|group| group.keep_absent(batch, columns, rows));
+    }
+}
+
+impl Group {
+    fn keep_absent(&self, batch: &RowBatch, columns: &[usize], rows: &mut Vec<usize>) {
         let reread = |row: usize, column: usize, kind: &Kind| {
             read(Parser { kind, ..batch.parser(column) }, batch.raw(row, column))
         };
-        match &*self.keys {
+        match &self.keys {
             Parsed::Wholes(set) => {
                 let values = batch.values(columns[0]);
                 rows.retain(|&row| {
@@ -180,14 +199,15 @@ fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
                 &Kind::Text
             }
         }
-        (Kind::Untyped, Kind::Sortable) => other,
+        (Kind::Untyped, Kind::Sortable)
+        | (Kind::Untyped | Kind::Sortable, Kind::Measured { .. }) => other,
         _ if kind.is_untyped() && !other.is_untyped() && !other.serves(&Kind::Number) => other,
         _ => kind,
     }
 }
 
 /// A cell that does not have the other file's format may still be in ISO 8601.
-fn read<'a>(parser: Parser, raw: &'a [u8]) -> Cell<'a> {
+pub(super) fn read<'a>(parser: Parser, raw: &'a [u8]) -> Cell<'a> {
     let value = match parser.parse(raw) {
         Value::Invalid => Parser { kind: &Kind::Sortable, ..parser }.parse(raw),
         value => value,

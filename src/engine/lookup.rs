@@ -10,7 +10,7 @@ use crate::document::Globs;
 use crate::read::ReadOptions;
 use crate::source::{Algorithm, Digest};
 
-pub(crate) type KeySlot = Arc<OnceLock<KeySet>>;
+pub(crate) type KeySlot = Arc<OnceLock<Arc<KeySet>>>;
 
 /// The column names of another file.
 pub(crate) type HeaderSlot = Arc<OnceLock<Vec<String>>>;
@@ -21,6 +21,8 @@ pub(crate) struct Mention {
     pub file: String,
     /// If `file` spells globs, and so stands for all files that match.
     pub globs: Option<Globs>,
+    /// Each of those globs, as it is written.
+    pub patterns: Vec<String>,
     pub span: Range<usize>,
     pub wanted: Wanted,
 }
@@ -48,4 +50,10 @@ pub(crate) struct Lookup {
     pub needs_whole_file: bool,
     /// Set once the table has been read. The error says why it is of no use.
     pub outcome: OnceLock<Result<(), String>>,
+}
+
+impl Lookup {
+    pub(crate) fn wants_header(&self) -> bool {
+        self.wanted.iter().any(|wanted| matches!(wanted, Wanted::Header(_)))
+    }
 }

@@ -62,7 +62,7 @@ pub(crate) use entry::{check_source, read_into, unopened};
 pub(crate) use family::{About, Example, Family, Key, Scope};
 pub(crate) use findings::{Findings, Listing, Room};
 pub(crate) use groups::Groups;
-pub(crate) use key_index::{DatasetKey, IndexUse, SharedIndex, Sighting, Sightings, Standing};
+pub(crate) use key_index::{DatasetKey, IndexUse, SharedIndex, Sighting, Standing};
 pub(crate) use key_set::{CELL_END, FileKeys, KeySet};
 pub(crate) use known::{FaultCounts, FaultId, KnownFaults};
 pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};

@@ -34,7 +34,7 @@ pub(crate) struct Plan {
     pub notes: Vec<(&'static About, String)>,
     /// The other files without which this one cannot be checked, each with the reason in words.
     pub lookups: Vec<(Arc<Lookup>, String)>,
-    /// For each of the checks' [`DatasetKey`]s. Only a run fills them in, for one file.
+    /// For each of the checks' [`DatasetKey`]s, by id. Only a run fills them in, for one file.
     pub indexes: Vec<IndexUse>,
     /// Whether the file is read only to fill them.
     pub is_survey: bool,

@@ -4,7 +4,8 @@
 use std::borrow::Cow;
 
 use super::RowBatch;
-use crate::value::{Cell, KeyList};
+use super::key_set::read;
+use crate::value::{Cell, KeyList, Kind, Parser};
 
 /// Each thread keeps this many lists. Any further ones are made in the ordered step.
 const MOST_PREPARED: usize = 16;
@@ -25,6 +26,30 @@ pub(crate) struct RowKeys {
 }
 
 impl RowKeys {
+    /// Those of these keys that come out otherwise if their `columns` are read as `kinds`.
+    pub(crate) fn read_as(&self, batch: &RowBatch, columns: &[usize], kinds: &[Kind]) -> RowKeys {
+        let (mut other, mut key) = (RowKeys::default(), Vec::new());
+        other.list.fill(|keys| {
+            for (at, &row) in self.rows.iter().enumerate() {
+                key.clear();
+                for (&column, kind) in columns.iter().zip(kinds) {
+                    let (parser, cell) = (batch.parser(column), batch.cell(row as usize, column));
+                    let cell = if parser.kind == kind {
+                        cell
+                    } else {
+                        read(Parser { kind, ..parser }, cell.raw)
+                    };
+                    cell.write_key(&mut key);
+                }
+                if key != self.list.get(at) {
+                    keys.push_with(|new| new.extend_from_slice(&key));
+                    other.rows.push(row);
+                }
+            }
+        });
+        other
+    }
+
     pub(super) fn fill(&mut self, batch: &RowBatch, key: &KeyColumns) {
         let columns = Vec::from_iter(key.columns.iter().map(|&at| (at, batch.values(at))));
         self.rows.clear();

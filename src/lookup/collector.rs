@@ -1,5 +1,6 @@
 //! Takes the header and the keys out of one file.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,27 +22,30 @@ pub(super) struct Extract {
     options: ReadOptions,
     layout: Layout,
     /// The columns of each key, and its texts as [`FileKeys`] has them.
-    keys: Vec<(Vec<Selector>, Arc<Vec<u8>>)>,
+    keys: HashMap<Vec<Selector>, Arc<Vec<u8>>>,
     /// Why some of its keys may be lacking.
     fault: Option<String>,
 }
 
-fn wanted_keys(lookup: &Lookup) -> Vec<&Vec<Selector>> {
-    let mut keys = Vec::new();
-    for wanted in &lookup.wanted {
+/// The columns of each key that is wanted, in order, and each only once.
+pub(super) fn distinct_keys(wanted: &[Wanted]) -> Vec<&[Selector]> {
+    let (mut keys, mut seen) = (Vec::new(), HashSet::new());
+    for wanted in wanted {
         if let Wanted::Keys(columns, _) = wanted
-            && !keys.contains(&columns)
+            && seen.insert(columns)
         {
-            keys.push(columns);
+            keys.push(&columns[..]);
         }
     }
     keys
 }
 
-/// A check with no rules. It finds the columns, and reports those that are absent.
-fn naming(columns: &[Selector]) -> (Arc<Check>, Vec<ColumnRef>) {
+/// A check with no rules. It finds the columns of each key, and reports those that are absent.
+fn naming(keys: &[&[Selector]]) -> (Arc<Check>, Vec<Vec<ColumnRef>>) {
     let mut check = Check::default();
-    let named = columns.iter().map(|column| check.column(column.clone())).collect();
+    let mut name =
+        |key: &[Selector]| key.iter().map(|column| check.column(column.clone())).collect();
+    let named = keys.iter().map(|key| name(key)).collect();
     (Arc::new(check), named)
 }
 
@@ -54,9 +58,9 @@ impl Extract {
         inherited: Option<&[String]>,
         settings: &Settings,
     ) -> Result<Extract, String> {
-        let wanted = wanted_keys(lookup);
-        let (checks, columns): (Vec<_>, Vec<_>) =
-            wanted.iter().map(|columns| naming(columns)).unzip();
+        let wanted = distinct_keys(&lookup.wanted);
+        let (check, columns) = naming(&wanted);
+        let checks = if wanted.is_empty() { Vec::new() } else { vec![check] };
         let plan = Plan {
             policy: RowPolicy { allows_empty_file: true, ..RowPolicy::default() },
             inherited_names: inherited.map(|names| Arc::new(names.to_vec().into())),
@@ -89,7 +93,7 @@ impl Extract {
         }
         let keys = wanted
             .into_iter()
-            .cloned()
+            .map(<[_]>::to_vec)
             .zip(collector.keys.into_iter().map(|keys| Arc::new(keys.seen.into_bytes())));
         Ok(Extract {
             options: options.clone(),
@@ -102,30 +106,18 @@ impl Extract {
     pub(super) fn serves(&self, options: &ReadOptions, lookup: &Lookup) -> bool {
         self.options == *options
             && !(lookup.needs_whole_file && self.fault.is_some())
-            && wanted_keys(lookup).iter().all(|columns| self.texts(columns).is_some())
-    }
-
-    fn texts(&self, columns: &[Selector]) -> Option<&Arc<Vec<u8>>> {
-        self.keys.iter().find(|(known, _)| known == columns).map(|(_, texts)| texts)
+            && distinct_keys(&lookup.wanted).iter().all(|&key| self.keys.contains_key(key))
     }
 
     pub(super) fn names(&self) -> &[String] {
         self.layout.header.as_ref().map_or(&[], |header| &header.names)
     }
 
-    /// Adds this file's keys to `all`, which has a list for each thing that `lookup` wants.
-    pub(super) fn add_keys(&self, lookup: &Lookup, compares_text: bool, all: &mut [Vec<FileKeys>]) {
-        for (wanted, keys) in lookup.wanted.iter().zip(all) {
-            if let Wanted::Keys(columns, _) = wanted {
-                keys.push(self.keys(columns, &lookup.checks, compares_text));
-            }
-        }
-    }
-
-    /// The keys in `columns`, read as the file's own `checks` read them.
-    fn keys(&self, columns: &[Selector], checks: &[Arc<Check>], compares_text: bool) -> FileKeys {
-        let (check, named) = naming(columns);
-        let plan = Plan::new(&[], ReadOptions::default(), [&[check], checks].concat());
+    /// This file's part of each of the [distinct keys](distinct_keys), read as its own checks read it.
+    pub(super) fn keys(&self, lookup: &Lookup, compares_text: bool) -> Vec<FileKeys> {
+        let wanted = distinct_keys(&lookup.wanted);
+        let (check, named) = naming(&wanted);
+        let plan = Plan::new(&[], ReadOptions::default(), [&[check], &lookup.checks[..]].concat());
         let binding = Binding::new(&plan, &self.layout, compares_text);
         let bound = binding.checks(&plan, &self.layout).next();
         let reading = |&target: &ColumnRef| match bound
@@ -134,11 +126,12 @@ impl Extract {
             Some(parser) => (parser.kind.clone(), parser.missing.clone()),
             None => (Kind::Untyped, Missing::default()),
         };
-        FileKeys {
-            texts: self.texts(columns).cloned().unwrap_or_default(),
+        let file_keys = |(key, named): (&[Selector], Vec<ColumnRef>)| FileKeys {
+            texts: self.keys.get(key).cloned().unwrap_or_default(),
             notation: self.layout.notation,
             readings: named.iter().map(reading).collect(),
-        }
+        };
+        wanted.into_iter().zip(named).map(file_keys).collect()
     }
 }
 
@@ -148,7 +141,6 @@ fn is_fatal(finding: &Finding) -> bool {
 
 struct Collector {
     layout: Layout,
-    /// One for each check.
     keys: Vec<CollectedKeys>,
     fatal: Option<Finding>,
 }
@@ -171,7 +163,8 @@ impl RowSink for Collector {
             self.fatal = violations.find(|finding| is_fatal(finding)).cloned();
         }
         let mut list = KeyList::default();
-        for (bound, CollectedKeys { columns, seen }) in table.checks().zip(&mut self.keys) {
+        let Some(bound) = table.checks().next() else { return };
+        for CollectedKeys { columns, seen } in &mut self.keys {
             let Some(columns) = bound.all_columns(columns) else { continue };
             list.fill(|keys| {
                 for row in &records.good {

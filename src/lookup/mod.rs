@@ -1,20 +1,23 @@
 //! Reads what rules need from other files: their keys, their headers and their hashes.
 
 mod collector;
+mod dataset;
 mod search;
 mod survey;
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use collector::Extract;
+use collector::{Extract, distinct_keys};
+use dataset::Dataset;
 pub(crate) use search::Search;
-use survey::Survey;
+use survey::Surveys;
 
 use crate::config::{Resolver, RulesFile};
-use crate::document::{Globs, shown};
-use crate::engine::{DatasetKey, FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
+use crate::document::shown;
+use crate::engine::{FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
 use crate::error::{Error, RulesError};
 use crate::read::ReadOptions;
 use crate::rules::descriptor::refusal;
@@ -25,9 +28,13 @@ pub(crate) struct Lookups<'a> {
     flags: &'a ReadOptions,
     settings: &'a Settings,
     known: HashMap<PathBuf, Vec<Extract>>,
-    surveys: HashMap<DatasetKey, Survey>,
+    surveys: HashMap<Dataset, Surveys>,
+    /// By the folder of a rules file, the folders that it and its globs start from.
+    homes: HashMap<PathBuf, HashSet<PathBuf>>,
     /// The walked folders, if the rules come from `--config` and so may lie somewhere else.
     pub further: Vec<PathBuf>,
+    /// Whether the table is only in memory, and so has no folder of its own.
+    pub is_in_memory: bool,
 }
 
 impl<'a> Lookups<'a> {
@@ -37,7 +44,9 @@ impl<'a> Lookups<'a> {
             settings,
             known: HashMap::new(),
             surveys: HashMap::new(),
+            homes: HashMap::new(),
             further: Vec::new(),
+            is_in_memory: false,
         }
     }
 
@@ -47,27 +56,23 @@ impl<'a> Lookups<'a> {
         resolver: &mut Resolver,
         source: &Source,
     ) -> Result<Result<Arc<Plan>, String>, Error> {
-        let plan = match self.plan_alone(resolver, source.name())? {
-            Ok(plan) => self.with_indexes(resolver, source, plan)?,
-            unusable => unusable,
-        };
-        Ok(plan.and_then(|plan| refusal(&plan.notes, &plan.severities).map_or(Ok(plan), Err)))
+        let plan = resolver.plan(source.name())?;
+        self.catch_up(resolver)?;
+        match plan.and_then(|plan| self.prepare(&plan).map(|()| plan)) {
+            Ok(plan) => self.with_indexes(resolver, source, plan),
+            unusable => Ok(unusable),
+        }
     }
 
-    /// The plan with its lookups filled in, but without the indexes of keys across files.
-    fn plan_alone(
-        &mut self,
-        resolver: &mut Resolver,
-        path: &Path,
-    ) -> Result<Result<Arc<Plan>, String>, Error> {
-        let plan = resolver.plan(path)?;
-        self.catch_up(resolver)?;
-        Ok(plan.and_then(|plan| {
-            for (lookup, purpose) in &plan.lookups {
-                self.fill(lookup).map_err(|why| format!("{purpose} cannot be checked: {why}"))?;
-            }
-            Ok(plan)
-        }))
+    /// Fills in what a plan's descriptor needs from other files.
+    fn prepare(&mut self, plan: &Plan) -> Result<(), String> {
+        if let Some(why) = refusal(&plan.notes, &plan.severities) {
+            return Err(why);
+        }
+        for (lookup, purpose) in &plan.lookups {
+            self.fill(lookup).map_err(|why| format!("{purpose} cannot be checked: {why}"))?;
+        }
+        Ok(())
     }
 
     /// Fills in the lookups of the rules files that `resolver` has loaded since the last call.
@@ -76,13 +81,17 @@ impl<'a> Lookups<'a> {
     }
 
     pub(crate) fn serve(&mut self, rules: &RulesFile) -> Result<(), RulesError> {
-        for named in &rules.lookups {
+        let search = Search { rules, further: &[], settings: self.settings };
+        let matches = LazyCell::new(|| search.of_lookups());
+        for (at, named) in rules.lookups.iter().enumerate() {
             let outcome = match &named.globs {
-                Some(globs) => named
-                    .lookup
-                    .outcome
-                    .get_or_init(|| self.fill_from_matches(rules, globs, &named.lookup.wanted))
-                    .clone(),
+                Some(_) => {
+                    let fill = || {
+                        let tables = &matches.as_ref().map_err(Clone::clone)?[at];
+                        self.fill_from_matches(rules, tables, &named.lookup.wanted)
+                    };
+                    named.lookup.outcome.get_or_init(fill).clone()
+                }
                 None => self.fill(&named.lookup),
             };
             outcome.map_err(|why| rules.unusable(named, &why))?;
@@ -94,20 +103,20 @@ impl<'a> Lookups<'a> {
     fn fill_from_matches(
         &mut self,
         rules: &RulesFile,
-        globs: &Globs,
+        tables: &[Source],
         wanted: &[Wanted],
     ) -> Result<(), String> {
-        let tables = Search { rules, further: &[], settings: self.settings }.of_globs(globs)?;
         if tables.is_empty() {
             return Err("no file matches".into());
         }
-        let mut keys: Vec<Vec<FileKeys>> = wanted.iter().map(|_| Vec::new()).collect();
+        let mut keys = Vec::new();
         let compares_text = self.settings.compares_text;
         for path in tables.iter().map(Source::name) {
             let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
-            self.extract(path, &self.flags.or(&lookup.options), &lookup, None)
-                .map_err(|why| format!("{}: {why}", shown(rules.relative(path))))?
-                .add_keys(&lookup, compares_text, &mut keys);
+            let extract = self
+                .extract(path, &self.flags.or(&lookup.options), &lookup, None)
+                .map_err(|why| format!("{}: {why}", shown(rules.relative(path))))?;
+            keys.push(extract.keys(&lookup, compares_text));
         }
         fill_key_slots(wanted, keys);
         Ok(())
@@ -118,9 +127,9 @@ impl<'a> Lookups<'a> {
     }
 
     fn fill_slots(&mut self, lookup: &Lookup) -> Result<(), String> {
-        let mut keys: Vec<Vec<FileKeys>> = lookup.wanted.iter().map(|_| Vec::new()).collect();
+        let mut keys = Vec::new();
         let mut options = self.flags.or(&lookup.options);
-        if lookup.wanted.iter().any(|wanted| matches!(wanted, Wanted::Header(_))) {
+        if lookup.wants_header() {
             options.header.get_or_insert(true);
         }
         let reads_cells = lookup.wanted.iter().any(|wanted| !matches!(wanted, Wanted::Digest(..)));
@@ -129,7 +138,7 @@ impl<'a> Lookups<'a> {
         for path in tables {
             let compares_text = self.settings.compares_text;
             let extract = self.extract(path, &options, lookup, names.as_deref())?;
-            extract.add_keys(lookup, compares_text, &mut keys);
+            keys.push(extract.keys(lookup, compares_text));
             names.get_or_insert_with(|| extract.names().to_vec());
         }
         fill_key_slots(&lookup.wanted, keys);
@@ -163,11 +172,18 @@ impl<'a> Lookups<'a> {
     }
 }
 
-/// `keys` has a list for each thing that is wanted.
-fn fill_key_slots(wanted: &[Wanted], keys: Vec<Vec<FileKeys>>) {
-    for (wanted, keys) in wanted.iter().zip(keys) {
-        if let Wanted::Keys(_, slot) = wanted {
-            _ = slot.set(KeySet::new(keys));
+/// `files` has each file's part of the [distinct keys](distinct_keys). Rules that want the same
+/// columns share one set.
+fn fill_key_slots(wanted: &[Wanted], files: Vec<Vec<FileKeys>>) {
+    let mut files = Vec::from_iter(files.into_iter().map(Vec::into_iter));
+    let mut sets = HashMap::new();
+    for key in distinct_keys(wanted) {
+        let parts = files.iter_mut().filter_map(Iterator::next).collect();
+        sets.insert(key, Arc::new(KeySet::new(parts)));
+    }
+    for wanted in wanted {
+        if let Wanted::Keys(columns, slot) = wanted {
+            _ = slot.set(Arc::clone(&sets[&columns[..]]));
         }
     }
 }

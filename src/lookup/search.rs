@@ -1,12 +1,14 @@
 //! Finds the files that a rule is about, whichever files the run itself checks.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use walkdir::WalkDir;
 
 use crate::config::{FileChoice, RulesFile};
-use crate::document::{Container, Globs, absolute, is_lock_file, is_table_name, shown};
+use crate::document::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
 use crate::engine::Settings;
 use crate::source::{Part, Source};
 
@@ -17,55 +19,148 @@ pub(crate) struct Search<'a> {
     pub settings: &'a Settings,
 }
 
+/// What a search takes besides the tables that a walk with no flags does.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Extras {
+    pub hidden: bool,
+    pub linked: bool,
+    /// Empty for the files that have none.
+    pub extension: Option<OsString>,
+}
+
+/// What a search is for. Its paths are relative to the rules file.
+struct Query<'a> {
+    starts: Vec<&'a PathBuf>,
+    exclude: &'a Globs,
+    /// Whether a table is wanted.
+    matches: &'a dyn Fn(&Path) -> bool,
+    /// Whether a glob brings in a file whose extension is not that of a table, or a part of it.
+    names: &'a dyn Fn(&Path) -> bool,
+    extras: &'a Extras,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub tables: Vec<Source>,
+    /// The workbooks and archives that cannot be opened, each with the reason.
+    pub unopened: Vec<(PathBuf, String)>,
+}
+
 impl Search<'_> {
-    /// The tables that a check applies to, as a walk with no flags finds them.
+    /// The tables that a check applies to. A file that cannot be opened counts as one.
     pub(crate) fn of_check(&self, choice: &FileChoice) -> Result<Vec<Source>, String> {
-        let (rules, everywhere) = (self.rules, [PathBuf::new()]);
-        let starts = choice.files.as_ref().map_or(&everywhere[..], Globs::starts);
-        let mut found =
-            self.tables(starts, &rules.exclude, &|path| rules.names(path), &choice.sheets)?;
-        found.retain(|source| choice.matches(&rules.relative(source.name())));
-        Ok(found)
+        let query = Query {
+            starts: starts_of(choice).iter().collect(),
+            exclude: &self.rules.exclude,
+            matches: &|path| choice.matches(path),
+            names: &|path| self.rules.names(path),
+            extras: &Extras::default(),
+        };
+        self.files_and_tables(&query)
+    }
+
+    /// The tables that have keys which must be unique across files.
+    pub(super) fn of_keys(&self, extras: &Extras) -> Result<Found, String> {
+        let rules = self.rules;
+        let with_keys = rules.choices().filter(|(_, check)| !check.dataset_keys.is_empty());
+        self.find(&Query {
+            starts: with_keys.flat_map(|(choice, _)| starts_of(choice)).collect(),
+            exclude: &rules.exclude,
+            matches: &|path| {
+                rules.choices_of(path).any(|(_, check)| !check.dataset_keys.is_empty())
+            },
+            names: &|path| rules.names(path),
+            extras,
+        })
     }
 
     /// The tables that `globs` match. Those that the walk leaves out may still be referred to.
     pub(crate) fn of_globs(&self, globs: &Globs) -> Result<Vec<Source>, String> {
-        let mut found =
-            self.tables(globs.starts(), &Globs::default(), &|path| globs.names(path), &[])?;
-        found.retain(|source| globs.matches(&self.rules.relative(source.name())));
-        Ok(found)
+        self.files_and_tables(&Query {
+            starts: globs.starts().iter().collect(),
+            exclude: &Globs::default(),
+            matches: &|path| globs.matches(path),
+            names: &|path| globs.names(path),
+            extras: &Extras::default(),
+        })
     }
 
-    /// `names` brings in a relative path whose extension is not that of a table.
-    fn tables(
-        &self,
-        starts: &[PathBuf],
-        exclude: &Globs,
-        names: &dyn Fn(&Path) -> bool,
-        sheets: &[String],
-    ) -> Result<Vec<Source>, String> {
-        let mut tables = Vec::new();
-        for file in self.files(starts, exclude)? {
-            if !is_table_name(&file) && !names(&self.rules.relative(&file)) {
-                continue;
-            }
-            // One that cannot be opened is still a file, and says so when it is read.
-            let Ok(Some(parts)) = Part::list(&file, &self.settings.container_limits()) else {
-                tables.push(Source::File(file));
-                continue;
-            };
-            for part in parts {
-                let relative = self.rules.relative(&part.path);
-                let is_named =
-                    !part.is_sheet() && Container::of(&relative).is_none() && names(&relative);
-                if (part.is_table() || is_named || sheets.contains(&part.name))
-                    && !exclude.matches(&relative)
+    /// What [`Self::of_globs`] gives for each of the rules file's lookups, from one search.
+    pub(super) fn of_lookups(&self) -> Result<Vec<Vec<Source>>, String> {
+        let rules = self.rules;
+        let all_globs = rules.lookups.iter().filter_map(|named| named.globs.as_ref());
+        let tables = self.files_and_tables(&Query {
+            starts: all_globs.flat_map(Globs::starts).collect(),
+            exclude: &Globs::default(),
+            matches: &|path| rules.referring_globs(path).any(|(_, globs)| globs.matches(path)),
+            names: &|path| rules.referring_globs(path).any(|(_, globs)| globs.names(path)),
+            extras: &Extras::default(),
+        })?;
+        let mut of_each = vec![Vec::new(); rules.lookups.len()];
+        for table in tables {
+            let path = rules.relative(table.name());
+            let is_usual = table.part().map_or(is_data_name(&path), Part::is_table);
+            for (at, globs) in rules.referring_globs(&path) {
+                // Another glob's search may have gone further than this one's would.
+                let mut below = globs.starts().iter().flat_map(|start| path.strip_prefix(start));
+                if below.any(|below| !is_hidden(below) && !below.starts_with(".."))
+                    && globs.matches(&path)
+                    && (is_usual || globs.names(&path))
                 {
-                    tables.push(Source::Part(Box::new(part)));
+                    of_each[at].push(table.clone());
                 }
             }
         }
+        Ok(of_each)
+    }
+
+    /// A file that cannot be opened says so when it is read.
+    fn files_and_tables(&self, query: &Query) -> Result<Vec<Source>, String> {
+        let Found { mut tables, unopened } = self.find(query)?;
+        let files = unopened.into_iter().map(|(file, _)| file);
+        tables.extend(
+            files.filter(|file| (query.matches)(&self.rules.relative(file))).map(Source::File),
+        );
         Ok(tables)
+    }
+
+    fn find(&self, query: &Query) -> Result<Found, String> {
+        let mut found = Found::default();
+        for file in self.files(query)? {
+            let path = self.rules.relative(&file);
+            let is_wanted = match Container::of(&path) {
+                Some(Container::Archive) => true,
+                Some(_) => (query.matches)(&path) || (query.names)(&path),
+                None => is_data_name(&path) || query.brings_in(&path),
+            };
+            if !is_wanted {
+                continue;
+            }
+            match Part::list(&file, &self.settings.container_limits()) {
+                Ok(Some(parts)) => self.add_parts(parts, query, &mut found),
+                Ok(None) if (query.matches)(&path) => found.tables.push(Source::File(file)),
+                Ok(None) => {}
+                Err(error) => found.unopened.push((file, error.to_string())),
+            }
+        }
+        Ok(found)
+    }
+
+    fn add_parts(&self, parts: Vec<Part>, query: &Query, found: &mut Found) {
+        for part in parts {
+            let path = self.rules.relative(&part.path);
+            let is_table = if part.is_sheet() {
+                part.is_table()
+                    || query.extras.hidden
+                    || self.rules.choices_of(&path).any(|(choice, _)| !choice.sheets.is_empty())
+            } else {
+                (part.is_table() || (Container::of(&path).is_none() && query.brings_in(&path)))
+                    && (query.extras.hidden || !is_hidden(Path::new(&part.name)))
+            };
+            if is_table && (query.matches)(&path) && !query.exclude.matches(&path) {
+                found.tables.push(Source::Part(Box::new(part)));
+            }
+        }
     }
 
     fn holds_output(&self, folder: &Path) -> bool {
@@ -73,27 +168,66 @@ impl Search<'_> {
         outputs.any(|output| folder.canonicalize().is_ok_and(|real| real.starts_with(output)))
     }
 
-    fn files(&self, starts: &[PathBuf], exclude: &Globs) -> Result<BTreeSet<PathBuf>, String> {
-        let folders = starts.iter().map(|start| absolute(&self.rules.folder, start));
+    fn files(&self, query: &Query) -> Result<BTreeSet<PathBuf>, String> {
+        let folders = query.starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
         let is_seen = |entry: &walkdir::DirEntry| {
             let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-            let is_excluded = exclude.excludes(&self.rules.relative(path), is_folder)
+            let is_excluded = query.exclude.excludes(&self.rules.relative(path), is_folder)
                 || (is_folder && self.holds_output(path));
-            !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_excluded
+            let name = entry.file_name();
+            !is_excluded && name != ".git" && (query.extras.hidden || !is_hidden(Path::new(name)))
         };
         let mut files = BTreeSet::new();
         for folder in folders.iter().filter(|folder| folder.is_dir() && !self.holds_output(folder))
         {
-            for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_seen) {
+            let walk = WalkDir::new(folder).min_depth(1).follow_links(query.extras.linked);
+            for entry in walk.into_iter().filter_entry(is_seen) {
                 self.settings.cancel.check().map_err(|error| error.to_string())?;
-                let entry = entry
-                    .map_err(|error| format!("{} cannot be searched: {error}", shown(folder)))?;
-                if entry.path().is_file() && !is_lock_file(entry.path()) {
-                    files.insert(entry.into_path());
+                let path = match entry {
+                    Ok(entry) => entry.into_path(),
+                    // A loop leads to nothing new, and a broken link says so when it is read.
+                    Err(error) => match error.path().filter(|path| path.is_symlink()) {
+                        Some(link) => link.into(),
+                        None => {
+                            return Err(format!("{} cannot be searched: {error}", shown(folder)));
+                        }
+                    },
+                };
+                if (path.is_file() || !path.exists()) && !is_lock_file(&path) {
+                    files.insert(path);
                 }
             }
         }
         Ok(files)
     }
+}
+
+impl Query<'_> {
+    fn brings_in(&self, path: &Path) -> bool {
+        (self.names)(path)
+            || self.extras.extension.as_ref().is_some_and(|own| *own == extension(path))
+    }
+}
+
+/// The folders that between them hold the files of a check.
+pub(super) fn starts_of(choice: &FileChoice) -> &[PathBuf] {
+    static EVERYWHERE: LazyLock<PathBuf> = LazyLock::new(PathBuf::new);
+    choice.files.as_ref().map_or(std::slice::from_ref(&EVERYWHERE), Globs::starts)
+}
+
+/// Whether a walk takes a file of this name without being asked to.
+pub(super) fn is_data_name(path: &Path) -> bool {
+    is_table_name(path) || Container::of(path).is_some()
+}
+
+pub(super) fn is_hidden(path: &Path) -> bool {
+    let is_dotted =
+        |step| matches!(step, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
+    path.components().any(is_dotted)
+}
+
+/// That of `a.txt.gz` is `txt`.
+pub(super) fn extension(path: &Path) -> OsString {
+    unpacked(path).extension().unwrap_or_default().to_ascii_lowercase()
 }

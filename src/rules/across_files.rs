@@ -1,12 +1,15 @@
 //! `unique-across-files`: keys that no two files of a check may share.
 
+use super::columns::MISSING_COLUMN;
 use crate::document::Mistake;
 use crate::engine::{
-    About, BoundCheck, Check, ColumnRef, DatasetKey, Example, Family, Findings, Key, KeyColumns,
-    RowBatch, Rule, Scope, Section, Sequence, Sighting, Sightings, Standing, Tracker,
+    About, BoundCheck, Check, ColumnRef, DatasetKey, Example, Family, Findings, IndexUse, Key,
+    KeyColumns, RowBatch, RowKeys, Rule, Scope, Section, Selector, Sequence, Sighting, Standing,
+    Tracker,
 };
 use crate::result::Finding;
 use crate::value::KeyMap;
+use crate::words::quoted;
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&ACROSS_FILES],
@@ -19,13 +22,16 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static ACROSS_FILES: About = About::new(
+pub(crate) static ACROSS_FILES: About = About::new(
     "unique-across-files",
     "A key appears only once in all the files of its check.",
-    "Every file that shares a key fails, and names the other place. All files of the check are read for their keys, whichever files or shard are checked. A key with a missing cell is left out.",
+    "Every file that shares a key fails, and names the other place. All files of the check are read for their keys, whichever files or shard are checked. If one is damaged or lacks a column of the key, the others cannot be checked. A key with a missing cell is left out.",
     Example::new("unique-across-files = [[\"id\"]]", b"id\n3\n", b"id\n2\n")
         .beside("january.csv", "id\n1\n2\n"),
 );
+
+/// The same rule, in a check that only warns.
+pub(crate) static ACROSS_FILES_WARNING: About = ACROSS_FILES.warning();
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(keys) = section.get("unique-across-files") else { return Ok(()) };
@@ -43,6 +49,26 @@ pub(crate) fn add(check: &mut Check, columns: Vec<ColumnRef>, key: DatasetKey) {
 struct AcrossFiles {
     columns: Vec<ColumnRef>,
     key: DatasetKey,
+}
+
+impl AcrossFiles {
+    /// A column that the file should have, and without which its keys cannot be told.
+    fn absent_column(&self, bound: &BoundCheck) -> Option<String> {
+        let check = bound.check;
+        let listed = check.when.iter().map(|(target, _)| target);
+        let mut targets = self.columns.iter().chain(listed).chain(&check.when_columns);
+        targets.find_map(|&target| match target {
+            ColumnRef::Column(at) if !bound.has(at) && !check.optional.contains(&at) => {
+                Some(match &check.columns[at].selector {
+                    Selector::Position(at) => (at + 1).to_string(),
+                    Selector::Name(name) | Selector::Glob(name) | Selector::Field { name, .. } => {
+                        quoted(name.as_bytes())
+                    }
+                })
+            }
+            _ => None,
+        })
+    }
 }
 
 impl Rule for AcrossFiles {
@@ -66,49 +92,84 @@ struct KeysOfFile<'a> {
     index_bytes: usize,
 }
 
+impl KeysOfFile<'_> {
+    /// The rows whose keys are somewhere else too, each with that place.
+    fn find(
+        &mut self,
+        keys: &RowKeys,
+        place: impl Fn(u32) -> Sighting,
+        shared: &IndexUse,
+        looks_within: bool,
+    ) -> Vec<(u32, Sighting)> {
+        let (index, mut found) = (shared.index.read(), Vec::new());
+        if shared.standing == Standing::Surveyed {
+            index.find_repeats(&keys.list, |at, seen| {
+                let row = keys.rows[at];
+                let is_above =
+                    looks_within && seen.first.file == shared.file && seen.first != place(row);
+                let other = seen.elsewhere(shared.file).or(is_above.then_some(seen.first));
+                found.extend(other.map(|other| (row, other)));
+            });
+            return found;
+        }
+        for (at, &row) in keys.rows.iter().enumerate() {
+            let mut other =
+                index.find(keys.list.get(at)).and_then(|seen| seen.elsewhere(shared.file));
+            if other.is_none() && looks_within {
+                other = self.streamed.get_or_add(keys.list.get(at), || place(row)).copied();
+            }
+            found.extend(other.map(|other| (row, other)));
+        }
+        found
+    }
+}
+
 impl Tracker for KeysOfFile<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
-        let shared = sequence.indexes.iter().find(|shared| shared.key == self.rule.key);
-        let (Some(shared), Some(key)) = (shared, self.rule.key(batch)) else { return };
-        let keys = sequence.keys(batch, &key);
-        let place = |at: usize| Sighting {
+        let at = sequence.indexes.binary_search_by_key(&self.rule.key.id, |shared| shared.key.id);
+        let Ok(shared) = at.map(|at| &sequence.indexes[at]) else { return };
+        let is_survey = shared.standing == Standing::Surveying;
+        if is_survey
+            && !sequence.rows.good.is_empty()
+            && let Some(name) = self.rule.absent_column(batch)
+            && out.severity_of(&MISSING_COLUMN).is_some()
+        {
+            shared.index.write().add_gap(shared.file, &format!("has no column {name}"));
+        }
+        let Some(key) = self.rule.key(batch) else { return };
+        let (keys, columns) = (sequence.keys(batch, &key), &key.columns);
+        let kinds = Vec::from_iter(columns.iter().map(|&column| batch.parser(column).kind.clone()));
+        let other_kinds = shared.index.read().other_kinds(&kinds);
+        let retyped =
+            Vec::from_iter(other_kinds.iter().map(|kinds| keys.read_as(batch, columns, kinds)));
+        let place = |row: u32| Sighting {
             file: shared.file,
-            line: batch.position(keys.rows[at] as usize, key.columns[0]).line,
+            line: batch.position(row as usize, columns[0]).line,
         };
-        if shared.standing == Standing::Surveying {
+        if is_survey {
             let mut index = shared.index.write();
-            index.add(&keys.list, place);
+            index.add_kinds(kinds);
+            for keys in retyped.iter().chain([&*keys]) {
+                index.add(&keys.list, |at| place(keys.rows[at]));
+            }
             self.index_bytes = index.memory();
             return;
         }
-        let index = shared.index.read();
-        let mut flag = |at: usize, other: Option<Sighting>| {
-            let (row, Some(Sighting { file, line })) = (keys.rows[at] as usize, other) else {
-                return;
-            };
-            batch.flag_key(out, &ACROSS_FILES, row, &key.columns, || {
+        // A schema has its own rule for repeats within one part.
+        let mut repeats = self.find(&keys, place, shared, self.rule.key.parts.is_none());
+        for keys in &retyped {
+            repeats.extend(self.find(keys, place, shared, false));
+        }
+        repeats.sort_unstable_by_key(|&(row, other)| (row, other.file == shared.file, other));
+        repeats.dedup_by_key(|&mut (row, _)| row);
+        for (row, Sighting { file, line }) in repeats {
+            batch.flag_key(out, &ACROSS_FILES, row as usize, columns, || {
+                let index = shared.index.read();
                 let file =
                     if file == shared.file { "this file" } else { &index.files[file as usize] };
-                let subjects = batch.subjects(row, &key.columns);
+                let subjects = batch.subjects(row as usize, columns);
                 Finding::new(format!("{subjects} is also in {file}, on line {line}"))
             });
-        };
-        let elsewhere = |seen: Sightings| index.elsewhere(seen, shared.file);
-        // A schema has its own rule for repeats within one part.
-        let looks_within = self.rule.key.parts.is_none();
-        if shared.standing == Standing::Surveyed {
-            return index.find_repeats(&keys.list, |at, seen| {
-                let is_above =
-                    looks_within && seen.first.file == shared.file && seen.first != place(at);
-                flag(at, elsewhere(seen).or(is_above.then_some(seen.first)));
-            });
-        }
-        for at in 0..keys.rows.len() {
-            let mut other = index.find(keys.list.get(at)).and_then(elsewhere);
-            if other.is_none() && looks_within {
-                other = self.streamed.get_or_add(keys.list.get(at), || place(at)).copied();
-            }
-            flag(at, other);
         }
     }
 

@@ -35,6 +35,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     section.implied.header = Some(true);
     section.mentions.push(Mention {
         globs: None,
+        patterns: Vec::new(),
         file: rule.file.clone(),
         span: node.span.clone(),
         wanted: Wanted::Header(Arc::clone(&rule.names)),

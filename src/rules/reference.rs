@@ -73,21 +73,25 @@ fn refer(
     from: Vec<ColumnRef>,
     to: &[Node],
 ) -> Result<(), Mistake> {
-    let (file, globs) = match (node.get("file"), node.get("files")) {
+    let (file, globs, patterns) = match (node.get("file"), node.get("files")) {
         (Some(_), Some(_)) => return Err(node.mistake("give `file` or `files`, but not both")),
         (None, Some(files)) => {
             let patterns = files.one_or_more()?;
             let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
-            (texts.join(", "), Some(Globs::read(patterns)?))
+            (
+                texts.join(", "),
+                Some(Globs::read(patterns)?),
+                texts.into_iter().map(Into::into).collect(),
+            )
         }
-        _ => (node.require("file")?.text()?.to_owned(), None),
+        _ => (node.require("file")?.text()?.to_owned(), None, Vec::new()),
     };
     let names = to.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
     let noun = if names.len() == 1 { "column" } else { "columns" };
     let described = format!("{noun} \"{}\" of {file}", names.join("\" and \""));
     let keys = Arc::default();
     let wanted = Wanted::Keys(names.into_iter().map(Selector::parse).collect(), Arc::clone(&keys));
-    section.mentions.push(Mention { file, globs, span: node.span.clone(), wanted });
+    section.mentions.push(Mention { file, globs, patterns, span: node.span.clone(), wanted });
     section.check.add(Reference { from, to: Referent::Keys(keys), described });
     Ok(())
 }

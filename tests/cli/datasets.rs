@@ -1,6 +1,9 @@
 //! Rules over several files: shared keys, references to many files, and expected files.
 
+use std::io::Write;
+
 use proptest::prelude::*;
+use serde_json::Value;
 
 use crate::sandbox::{Sandbox, seeded};
 
@@ -78,6 +81,170 @@ fn keys_that_cannot_all_be_read_pass_no_file() {
         ("b.csv", "id,b,c\n1,2,3\n"),
     ]);
     assert_eq!(sandbox.jsonl(&["a.csv", "--max-columns", "2"]).statuses(), ["a.csv error"]);
+}
+
+/// The status of each file, which must be the same in a whole run and if the file is named alone.
+fn statuses(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
+    let whole = sandbox.jsonl(flags).results();
+    let status = |result: &Value| {
+        let path = result["path"].as_str().unwrap();
+        assert_eq!(
+            sandbox.jsonl(&[flags, &[path]].concat()).results(),
+            std::slice::from_ref(result)
+        );
+        result["status"].as_str().unwrap().into()
+    };
+    whole.iter().map(status).collect()
+}
+
+#[test]
+fn keys_meet_however_each_file_types_them() {
+    let day_first = "{ type = 'date', format = '%d/%m/%Y' }";
+    for (of_a, of_b, a, b, status) in [
+        ("{ type = 'text' }", "{}", "7", "7", "fail"),
+        ("{ type = 'text' }", "{ type = 'integer' }", "7", "7", "fail"),
+        ("{ type = 'text' }", "{}", "007", "7", "pass"),
+        ("{ type = 'text' }", day_first, "31/01/2024", "31/01/2024", "fail"),
+        (day_first, "{}", "31/01/2024", "31/01/2024", "fail"),
+        (day_first, "{}", "31/01/2024", "2024-01-31", "fail"),
+        (day_first, "{ type = 'date', format = '%m/%d/%Y' }", "01/02/2024", "01/02/2024", "pass"),
+        (
+            "{ type = 'date', format = '%Y%m%d' }",
+            "{ type = 'integer' }",
+            "20240131",
+            "20240131",
+            "fail",
+        ),
+        ("{ type = 'number', unit = '$' }", "{}", "$5", "$5.00", "fail"),
+        ("{ type = 'boolean' }", "{}", "true", "true", "fail"),
+    ] {
+        let rules = format!(
+            "{ACROSS}[[check]]\nfiles = 'a.csv'\ncolumn.id = {of_a}\n[[check]]\nfiles = 'b.csv'\ncolumn.id = {of_b}"
+        );
+        let sandbox = Sandbox::with(&[
+            ("gridcheck.toml", &rules),
+            ("a.csv", &format!("id,n\n{a},1\n")),
+            ("b.csv", &format!("id,n\n{b},1\n")),
+        ]);
+        assert_eq!(statuses(&sandbox, &[]), [status; 2], "{of_a} {of_b} {a} {b}");
+    }
+}
+
+#[test]
+fn a_file_with_text_keys_hides_no_repeat_among_the_others() {
+    let sandbox = Sandbox::with(&[
+        (
+            "gridcheck.toml",
+            &format!("{ACROSS}[[check]]\nfiles = 'a*.csv'\ncolumn.id.type = 'text'"),
+        ),
+        ("a.csv", "id\nx\n"),
+        ("b.csv", "id\n7\n"),
+        ("c.csv", "id\n7.0\n8\n"),
+    ]);
+    assert_eq!(statuses(&sandbox, &[]), ["pass", "fail", "fail"]);
+    assert_eq!(sandbox.shell("printf 'id\\n8\\n' | gridcheck --stdin-name a.csv").code, 1);
+}
+
+#[test]
+fn a_damaged_file_passes_none_of_its_partners() {
+    for (old, says) in [
+        (&b"id,n\n1,\"x\n7,1\n"[..], "on line 2"),
+        (b"id,n\n1,1\n7,1,1\n2,1\n", "on line 3"),
+        (b"code,n\n7,1\n", "has no column \"id\""),
+        (b"\0\x01\x02\0", "not-csv"),
+    ] {
+        let sandbox = Sandbox::with(&[("gridcheck.toml", ACROSS), ("new.csv", "id,n\n7,1\n")]);
+        sandbox.write("old.csv", old);
+        assert_eq!(statuses(&sandbox, &[]), ["error", "fail"], "{says}");
+        let run = sandbox.run(&["new.csv"]);
+        assert!(run.stdout.contains("old.csv has") && run.stdout.contains(says), "{run:?}");
+        for (more, warnings) in [("exclude = 'old.csv'", 0), ("severity = 'warning'", 1)] {
+            sandbox.write("gridcheck.toml", format!("{ACROSS}{more}"));
+            let run = sandbox.jsonl(&["new.csv"]);
+            assert!(run.code == 0 && run.summary()["warnings"] == warnings, "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_partner_may_be_empty_or_lack_an_optional_key() {
+    let sandbox = Sandbox::with(&[
+        ("gridcheck.toml", &format!("{ACROSS}column.id.optional = true")),
+        ("a.csv", "id,n\n7,1\n"),
+        ("b.csv", "code,n\n7,1\n"),
+        ("c.csv", ""),
+    ]);
+    assert_eq!(sandbox.run(&["a.csv"]).code, 0);
+}
+
+#[test]
+fn keys_in_archives_and_workbooks_count() {
+    let zip = |name: &str, content: &[u8]| {
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+        zip.finish().unwrap().into_inner()
+    };
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write_column(0, 0, ["id", "7"]).unwrap();
+    let member = zip("b.csv", b"id\n7\n");
+    for (name, content, code) in [
+        ("b.xlsx", book.save_to_buffer().unwrap(), 1),
+        ("b.zip", member[..40].to_vec(), 2),
+        ("b.zip", zip("__MACOSX/._b.csv", b"\0\x05\x16\x07"), 0),
+        ("b.zip", member, 1),
+    ] {
+        let rules = "[[check]]\nunique-across-files = [['id']]";
+        let sandbox = Sandbox::with(&[("gridcheck.toml", rules), ("a.csv", "id\n7\n")]);
+        sandbox.write(name, content);
+        assert_eq!(sandbox.run(&["a.csv"]).code, code, "{name}");
+    }
+}
+
+#[test]
+fn rules_in_another_folder_reach_the_files_that_were_not_named() {
+    let sandbox = Sandbox::with(&[
+        ("rules/x.toml", ACROSS),
+        ("data/2023/a.csv", "id\n7\n"),
+        ("data/2024/b.csv", "id\n7\n"),
+    ]);
+    assert_eq!(statuses(&sandbox, &["--config", "rules/x.toml"]), ["fail", "fail"]);
+    assert_eq!(sandbox.run(&["--config", "rules/x.toml", "data/2024"]).code, 1);
+    let from_rules =
+        |path| sandbox.shell(&format!("cd rules && gridcheck --config x.toml {path}")).code;
+    assert_eq!(["../data", "../data/2024/b.csv"].map(from_rules), [1, 2]);
+    sandbox.write("rules/x.toml", ACROSS.replace("*.csv", "../data/*/*.csv"));
+    assert_eq!(from_rules("../data/2024/b.csv"), 1);
+}
+
+#[test]
+fn a_file_that_the_walk_passes_over_is_compared_with_others_like_it() {
+    for names in [[".x/a.csv", ".y/b.csv"], ["a.txt", "b.txt"]] {
+        let sandbox =
+            Sandbox::with(&[("gridcheck.toml", "[[check]]\nunique-across-files = [['id']]")]);
+        names.iter().for_each(|name| sandbox.write(name, "id\n7\n"));
+        assert_eq!(names.map(|name| sandbox.run(&[name]).code), [1, 1], "{names:?}");
+    }
+}
+
+#[test]
+fn each_referenced_file_is_read_by_its_own_type_or_by_the_referring_one() {
+    let refers =
+        "[[check]]\nfiles = 'a.csv'\ncolumn.k.references = { files = 'to/*.csv', column = 'k' }\n";
+    for (more, a, first, second) in [
+        ("column.k.type = 'number'\ncolumn.k.unit = '$'", "$5\n$7.0\n$9", "$5.00", "7"),
+        ("[[check]]\nfiles = '1.csv'\ncolumn.k.type = 'text'", "5\n7\n05", "5", "7.0"),
+        ("[[check]]\nfiles = '2.csv'\ncolumn.k.type = 'text'", "5\n7\n07", "5.0", "7"),
+    ] {
+        let sandbox = Sandbox::with(&[
+            ("gridcheck.toml", &format!("{refers}{more}")),
+            ("a.csv", &format!("k\n{a}\n")),
+            ("to/1.csv", &format!("k\n{first}\n")),
+            ("to/2.csv", &format!("k\n{second}\n")),
+        ]);
+        let result = sandbox.jsonl(&["a.csv"]).results().remove(0);
+        assert_eq!([&result["violations"], &result["findings"][0]["line"]], [1, 4], "{more}");
+    }
 }
 
 #[test]

@@ -1,0 +1,144 @@
+//! Which files a table's keys are compared with. That follows from the table's own path, and not
+//! from what else the run checks.
+
+use std::path::{Path, PathBuf};
+
+use super::Lookups;
+use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
+use crate::config::{FileChoice, Resolver, RulesFile};
+use crate::document::{Container, absolute, part_path};
+use crate::engine::{Check, DatasetKey};
+use crate::source::Source;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Dataset {
+    /// The parts of the resource whose first key this is.
+    Parts(DatasetKey),
+    /// What a search finds for the rules file in the folder `rules`.
+    Found { rules: PathBuf, further: Further, extras: Extras },
+}
+
+/// Where to look besides the rules file's folder, for a table that lies outside it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Further {
+    Nowhere,
+    CurrentFolder,
+    WalkedFolders,
+}
+
+/// The keys of a dataset, and the tables that may have them.
+pub(super) struct Members {
+    pub keys: Vec<DatasetKey>,
+    pub tables: Vec<Source>,
+    /// Keys that may also be in a file which cannot be opened, each with the reason.
+    pub unread: Vec<(DatasetKey, String)>,
+}
+
+impl Lookups<'_> {
+    /// The dataset of `source` under `rules`, or why it has none.
+    pub(super) fn dataset_of(
+        &mut self,
+        resolver: &Resolver,
+        rules: &RulesFile,
+        source: &Source,
+    ) -> Result<Dataset, String> {
+        let dataset =
+            |further, extras| Dataset::Found { rules: rules.folder.clone(), further, extras };
+        if self.is_in_memory {
+            return Ok(dataset(Further::Nowhere, Extras::default()));
+        }
+        let cwd = resolver.absolute(Path::new(""));
+        let path =
+            resolver.absolute(if source.is_unnamed() { Path::new("-") } else { source.name() });
+        let homes = self.homes.entry(rules.folder.clone()).or_insert_with(|| {
+            let starts = with_keys(rules).flat_map(|(choice, _)| starts_of(choice));
+            starts
+                .map(|start| absolute(&rules.folder, start))
+                .chain([rules.folder.clone()])
+                .collect()
+        });
+        let (further, top) = if let Some(home) =
+            path.ancestors().find(|above| homes.contains(*above))
+        {
+            (Further::Nowhere, home)
+        } else if path.starts_with(&cwd) && cwd.parent().is_some() {
+            (Further::CurrentFolder, &*cwd)
+        } else if let Some(walked) = self.further.iter().find(|walked| path.starts_with(walked)) {
+            (Further::WalkedFolders, &**walked)
+        } else {
+            return Err("it lies outside both the rules file's folder and the current one, so those files are not known; run gridcheck in the folder of the data, or give that folder as the PATH".into());
+        };
+        // A table that a walk with no flags passes over is also compared with others like it.
+        let below = path.strip_prefix(top).unwrap_or(&path);
+        let is_usual =
+            source.part().map_or(is_data_name(&path), |part| part.is_sheet() || part.is_table())
+                || rules.names(&rules.relative(&path))
+                || (matches!(source, Source::Stdin(_)) || source.is_unnamed())
+                    && path.extension().is_none();
+        let mut folders = path.ancestors().skip(1).take_while(|&above| above != top);
+        let extras = Extras {
+            hidden: is_hidden(below)
+                || source.part().is_some_and(|part| is_hidden(Path::new(&part.name)))
+                || source.part().is_some_and(|part| part.is_sheet() && !part.is_table()),
+            linked: folders.any(Path::is_symlink),
+            extension: (!is_usual).then(|| extension(&path)),
+        };
+        Ok(dataset(further, extras))
+    }
+
+    /// The parts of the resource that has `check`.
+    pub(super) fn parts(&self, check: &Check) -> Members {
+        let parts =
+            check.dataset_keys.iter().find_map(|key| key.parts.as_deref()).unwrap_or_default();
+        let limits = self.settings.container_limits();
+        let find =
+            |path: &PathBuf| Source::find(path, &limits).unwrap_or(Source::File(path.clone()));
+        let tables = parts.iter().map(find).collect();
+        Members { keys: check.dataset_keys.clone(), tables, unread: Vec::new() }
+    }
+
+    /// All keys of the rules file come together, so that each table is read only once.
+    pub(super) fn search(
+        &self,
+        resolver: &Resolver,
+        rules: &RulesFile,
+        further: Further,
+        extras: &Extras,
+    ) -> Members {
+        let further = match further {
+            Further::Nowhere => &[][..],
+            Further::CurrentFolder => &[resolver.absolute(Path::new(""))],
+            Further::WalkedFolders => &self.further,
+        };
+        let keys =
+            Vec::from_iter(with_keys(rules).flat_map(|(_, check)| check.dataset_keys.clone()));
+        let found = match (Search { rules, further, settings: self.settings }).of_keys(extras) {
+            Ok(found) => found,
+            Err(why) => {
+                let unread = keys.iter().map(|key| (key.clone(), why.clone())).collect();
+                return Members { keys, tables: Vec::new(), unread };
+            }
+        };
+        let mut unread = Vec::new();
+        for (file, why) in &found.unopened {
+            let (path, why) = (rules.relative(file), format!("{}: {why}", resolver.shown(file)));
+            for (_, check) in with_keys(rules).filter(|(choice, _)| may_hold(choice, &path)) {
+                unread.extend(check.dataset_keys.iter().map(|key| (key.clone(), why.clone())));
+            }
+        }
+        Members { keys, tables: found.tables, unread }
+    }
+}
+
+fn with_keys(rules: &RulesFile) -> impl Iterator<Item = (&FileChoice, &Check)> {
+    rules.choices().filter(|(_, check)| !check.dataset_keys.is_empty())
+}
+
+/// Whether a workbook or an archive whose parts are not known may hold a table of a check.
+fn may_hold(choice: &FileChoice, file: &Path) -> bool {
+    choice.matches(file)
+        || choice.files.as_ref().is_some_and(|files| files.reaches_into(file))
+        || choice.sheets.iter().any(|sheet| choice.matches(&part_path(file, sheet)))
+        || (Container::of(file) == Some(Container::Archive)
+            && starts_of(choice).iter().any(|start| file.starts_with(start)))
+}
