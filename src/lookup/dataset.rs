@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Lookups;
 use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
 use crate::config::{FileChoice, Resolver, RulesFile};
-use crate::document::{Container, absolute, part_path};
+use crate::document::{Container, absolute, file_on_disk, part_path};
 use crate::engine::{Check, DatasetKey};
 use crate::source::Source;
 
@@ -81,6 +81,7 @@ impl Lookups<'_> {
                 || source.part().is_some_and(|part| is_hidden(Path::new(&part.name)))
                 || source.part().is_some_and(|part| part.is_sheet() && !part.is_table()),
             linked: folders.any(Path::is_symlink),
+            outputs: self.outputs.has(file_on_disk(&path), top),
             extension: (!is_usual).then(|| extension(&path)),
         };
         Ok(dataset(further, extras))

@@ -2,6 +2,7 @@
 
 mod collector;
 mod dataset;
+mod outputs;
 mod search;
 mod survey;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use collector::{Extract, distinct_keys};
 use dataset::Dataset;
+use outputs::Outputs;
 pub(crate) use search::Search;
 use survey::Surveys;
 
@@ -31,6 +33,7 @@ pub(crate) struct Lookups<'a> {
     surveys: HashMap<Dataset, Surveys>,
     /// By the folder of a rules file, the folders that it and its globs start from.
     homes: HashMap<PathBuf, HashSet<PathBuf>>,
+    outputs: Outputs,
     /// The walked folders, if the rules come from `--config` and so may lie somewhere else.
     pub further: Vec<PathBuf>,
     /// Whether the table is only in memory, and so has no folder of its own.
@@ -45,6 +48,7 @@ impl<'a> Lookups<'a> {
             known: HashMap::new(),
             surveys: HashMap::new(),
             homes: HashMap::new(),
+            outputs: Outputs::default(),
             further: Vec::new(),
             is_in_memory: false,
         }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use walkdir::WalkDir;
 
+use super::outputs::Outputs;
 use crate::config::{FileChoice, RulesFile};
 use crate::document::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
 use crate::engine::Settings;
@@ -24,6 +25,8 @@ pub(crate) struct Search<'a> {
 pub(super) struct Extras {
     pub hidden: bool,
     pub linked: bool,
+    /// The rows that gridcheck wrote out.
+    pub outputs: bool,
     /// Empty for the files that have none.
     pub extension: Option<OsString>,
 }
@@ -163,24 +166,17 @@ impl Search<'_> {
         }
     }
 
-    fn holds_output(&self, folder: &Path) -> bool {
-        let mut outputs = self.settings.output_folders.iter();
-        outputs.any(|output| folder.canonicalize().is_ok_and(|real| real.starts_with(output)))
-    }
-
     fn files(&self, query: &Query) -> Result<BTreeSet<PathBuf>, String> {
         let folders = query.starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
         let is_seen = |entry: &walkdir::DirEntry| {
             let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-            let is_excluded = query.exclude.excludes(&self.rules.relative(path), is_folder)
-                || (is_folder && self.holds_output(path));
+            let is_excluded = query.exclude.excludes(&self.rules.relative(path), is_folder);
             let name = entry.file_name();
             !is_excluded && name != ".git" && (query.extras.hidden || !is_hidden(Path::new(name)))
         };
-        let mut files = BTreeSet::new();
-        for folder in folders.iter().filter(|folder| folder.is_dir() && !self.holds_output(folder))
-        {
+        let (mut files, mut outputs) = (BTreeSet::new(), Outputs::default());
+        for folder in folders.iter().filter(|folder| folder.is_dir()) {
             let walk = WalkDir::new(folder).min_depth(1).follow_links(query.extras.linked);
             for entry in walk.into_iter().filter_entry(is_seen) {
                 self.settings.cancel.check().map_err(|error| error.to_string())?;
@@ -194,7 +190,10 @@ impl Search<'_> {
                         }
                     },
                 };
-                if (path.is_file() || !path.exists()) && !is_lock_file(&path) {
+                if (path.is_file() || !path.exists())
+                    && !is_lock_file(&path)
+                    && (query.extras.outputs || !outputs.has(&path, folder))
+                {
                     files.insert(path);
                 }
             }

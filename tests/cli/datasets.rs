@@ -228,6 +228,32 @@ fn a_file_that_the_walk_passes_over_is_compared_with_others_like_it() {
 }
 
 #[test]
+fn an_output_folder_hides_only_its_outputs() {
+    let sandbox = Sandbox::with(&[("gridcheck.toml", ACROSS), ("new.csv", "id\n7\n")]);
+    let (plain, with_rows) = (["new.csv"], ["new.csv", "--good-rows", "done"]);
+    let codes = || [&with_rows[..], &with_rows, &plain].map(|args| sandbox.run(args).code);
+    assert_eq!(codes(), [0; 3]);
+    assert_eq!(sandbox.run(&["done/new.csv"]).code, 1);
+    sandbox.write("done/old.csv", "id\n7\n");
+    assert_eq!(codes(), [1; 3]);
+}
+
+#[test]
+fn rows_that_were_written_out_are_referred_to_only_on_purpose() {
+    let rules = "[[check]]\nfiles = 'ids.csv'\ncolumn.k.min = 0\n";
+    let sandbox =
+        Sandbox::with(&[("gridcheck.toml", rules), ("ids.csv", "k\n1\n"), ("a.csv", "k\n1\n")]);
+    assert_eq!(sandbox.run(&["ids.csv", "--good-rows", "out"]).code, 0);
+    sandbox.write("ids.csv", "k\n2\n");
+    for (glob, code) in [("ids*.csv", 1), ("out/*.csv", 0)] {
+        let refers =
+            format!("[[check]]\ncolumn.k.references = {{ files = '{glob}', column = 'k' }}");
+        sandbox.write("gridcheck.toml", refers);
+        assert_eq!(sandbox.run(&["a.csv"]).code, code, "{glob}");
+    }
+}
+
+#[test]
 fn each_referenced_file_is_read_by_its_own_type_or_by_the_referring_one() {
     let refers =
         "[[check]]\nfiles = 'a.csv'\ncolumn.k.references = { files = 'to/*.csv', column = 'k' }\n";
