@@ -75,13 +75,7 @@ def _name_of_frame(rules: StrPath | None) -> str:
 
 
 def _run_once(options: Mapping[str, object], paths: Sequence[str], stdin: bytes = b"") -> Run:
-    run = _read_run([*flags(options), "--", *paths], stdin)
-    rules_were_meant = "config" in options or "stdin_name" in options
-    none_matched = 0 < run.summary["unmatched"] == run.summary["files"]
-    if rules_were_meant and none_matched and "deny_unmatched" not in options:
-        # Rules that applied to nothing must not look like a pass.
-        return _run_once({**options, "deny_unmatched": True}, paths, stdin)
-    return run
+    return _read_run([*flags(options), "--", *paths], stdin)
 
 
 def _merge(runs: Sequence[Run]) -> Run:

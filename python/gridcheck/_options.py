@@ -48,7 +48,7 @@ class CheckOptions(InferOptions, total=False):
     schema: StrPath
     compare: Literal["value", "text"]
     deny_warnings: bool
-    deny_unmatched: bool
+    deny_unmatched: bool | None
     now: str | date
     baseline: StrPath
     write_baseline: StrPath
@@ -65,8 +65,12 @@ class CheckOptions(InferOptions, total=False):
     shard: str
 
 
-# These are guessed unless they are given, so False has a flag too.
-GUESSED_SWITCHES = ("header", "row_labels")
+# For these, False differs from the default, and so has a flag too.
+OPPOSITES = {
+    "header": "--no-header",
+    "row_labels": "--no-row-labels",
+    "deny_unmatched": "--allow-unmatched",
+}
 
 
 def given(
@@ -89,8 +93,8 @@ def flags(options: Mapping[str, object]) -> list[str]:
         if value is True:
             arguments.append(f"--{flag}")
         elif value is False:
-            if name in GUESSED_SWITCHES:
-                arguments.append(f"--no-{flag}")
+            if name in OPPOSITES:
+                arguments.append(OPPOSITES[name])
         elif isinstance(value, Collection) and not isinstance(value, str):
             arguments += [f"--{flag}={_text(item)}" for item in value]
         else:

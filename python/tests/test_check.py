@@ -69,6 +69,13 @@ class Rules(InFolder):
             self.assertEqual(places(gridcheck.check(path, rules)), [("a.csv", "unmatched", None)])
             self.assertTrue(gridcheck.check(path, rules, deny_unmatched=False))
 
+    def test_deny_unmatched_beats_the_rules_unless_it_is_none(self):
+        path = self.write("a.csv", "n\n1\n")
+        for level, passes in (("error", [False, False, True]), ("off", [False, True, True])):
+            rules = f"severity.unmatched = '{level}'\n"
+            runs = [gridcheck.check(path, rules, deny_unmatched=it) for it in (True, None, False)]
+            self.assertEqual([run.passed for run in runs], passes, level)
+
     def test_inferred_rules_guard_this_folder_and_the_next(self):
         for folder, cell in (("may", "7"), ("june", "seven")):
             self.write(f"{folder}/sites/a.csv", f"id,n\na,5\nb,{cell}\n")
@@ -121,6 +128,6 @@ class Usage(InFolder):
             }
 
         handled = {"help", "version", "man", "config", "config_as", "stdin_name", "force", "stdout"}
-        handled |= {"no_header", "no_row_labels", "stdin_option", *flags("report")}
+        handled |= {"no_header", "no_row_labels", "allow_unmatched", "stdin_option", *flags("report")}
         self.assertEqual(flags() - handled, set(_options.CheckOptions.__annotations__))
         self.assertEqual(flags("init") - handled, set(_options.InferOptions.__annotations__))
