@@ -1,6 +1,5 @@
 """A fresh current folder for each test."""
 
-import importlib.util
 import os
 import tempfile
 import unittest
@@ -8,11 +7,6 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 POSITIVE = "[[check]]\ncolumn.n = { type = 'integer', min = 0 }\n"
-
-
-def needs(*modules):
-    absent = [name for name in modules if not importlib.util.find_spec(name)]
-    return unittest.skipIf(absent and not os.environ.get("GRIDCHECK_NO_SKIPS"), f"needs {absent}")
 
 
 def places(run):

@@ -128,6 +128,12 @@ class Usage(InFolder):
             }
 
         handled = {"help", "version", "man", "config", "config_as", "stdin_name", "force", "stdout"}
-        handled |= {"no_header", "no_row_labels", "allow_unmatched", "stdin_option", *flags("report")}
+        handled |= {
+            "no_header",
+            "no_row_labels",
+            "allow_unmatched",
+            "stdin_option",
+            *flags("report"),
+        }
         self.assertEqual(flags() - handled, set(_options.CheckOptions.__annotations__))
         self.assertEqual(flags("init") - handled, set(_options.InferOptions.__annotations__))

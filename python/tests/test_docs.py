@@ -2,11 +2,10 @@ import doctest
 import re
 import shutil
 
-from support import PROJECT, InFolder, needs
+from support import PROJECT, InFolder
 
 
 class Docs(InFolder):
-    @needs("pandas")
     def test_python_examples_show_real_output(self):
         shutil.copytree(PROJECT / "fixtures", "fixtures")
         for page in (PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")):

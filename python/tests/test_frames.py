@@ -1,23 +1,15 @@
 import datetime
-import importlib
 
-from support import POSITIVE, InFolder, needs, places
+import pandas
+import polars
+from support import POSITIVE, InFolder, places
 
 import gridcheck
 
 
-@needs("pandas", "polars")
 class Frames(InFolder):
-    def setUp(self):
-        super().setUp()
-        self.pandas = importlib.import_module("pandas")
-        self.polars = importlib.import_module("polars")
-
     def frames(self, **columns):
-        return [
-            kind(columns)
-            for kind in (self.pandas.DataFrame, self.polars.DataFrame, self.polars.LazyFrame)
-        ]
+        return [kind(columns) for kind in (pandas.DataFrame, polars.DataFrame, polars.LazyFrame)]
 
     def test_a_frame_stands_for_a_path(self):
         for frame in self.frames(n=[1, None, -3], day=[datetime.date(2024, 1, 31)] * 3):
@@ -69,7 +61,7 @@ class Frames(InFolder):
         self.assertFalse(run.passed)
 
     def test_a_pandas_index_is_a_column_unless_it_only_counts(self):
-        frame = self.pandas.DataFrame({"n": [1, -1], "kg": [1.0, None]})
+        frame = pandas.DataFrame({"n": [1, -1], "kg": [1.0, None]})
         self.assertEqual(gridcheck.check(frame[1:], POSITIVE).files[0]["columns"], 2)
         self.assertEqual(
             places(gridcheck.check(frame.set_index("n"), POSITIVE)), [("frame.csv", "range", 3)]

@@ -3,7 +3,7 @@ import pickle
 import subprocess
 import sys
 
-from support import POSITIVE, InFolder, needs
+from support import POSITIVE, InFolder
 
 import gridcheck
 
@@ -49,14 +49,12 @@ class Showing(InFolder):
             html.unescape(shown.split('srcdoc="')[1].split('"')[0]), run.report("html")
         )
 
-    @needs("pandas")
     def test_to_pandas_has_its_columns_even_without_findings(self):
         bad = gridcheck.check(self.write("a.csv", "n\n-2\n"), POSITIVE).to_pandas()
         good = gridcheck.check(self.write("a.csv", "n\n2\n"), POSITIVE).to_pandas()
         self.assertEqual(bad[["path", "line", "value"]].values.tolist(), [["a.csv", 2, "-2"]])
         self.assertEqual((len(good), list(good.columns)), (0, list(bad.columns)))
 
-    @needs("pytest")
     def test_pytest_points_at_the_caller(self):
         self.write("a.csv", "1,2\n1,3\n")
         self.write(

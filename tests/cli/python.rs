@@ -5,7 +5,6 @@ use std::process::Command;
 
 use crate::sandbox::BINARY;
 
-/// Those on frames are skipped where pandas or Polars is absent. `.ci/run` installs both.
 #[test]
 fn python_package() {
     let output = Command::new("python3")
@@ -14,5 +13,6 @@ fn python_package() {
         .env("GRIDCHECK_BINARY", BINARY)
         .output()
         .expect("these tests need python3, version 3.10 or later");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{said}\nThese tests need `pip install pandas polars`.");
 }
