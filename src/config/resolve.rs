@@ -185,8 +185,12 @@ impl<'a> Resolver<'a> {
         Ok(rules.exclude.excludes(&path, is_folder))
     }
 
-    /// Whether a check names this file, though its extension is not one that is walked.
+    /// Whether a check or a package names this file, though its extension is not one that is walked.
     pub(crate) fn names(&mut self, path: &Path) -> Result<bool, Error> {
+        let packages = self.packages_over(folder_of(path));
+        if packages.iter().any(|package| package.has_inner_table(&self.absolute(path))) {
+            return Ok(true);
+        }
         let Some((rules, path)) = self.rules_for(path)? else { return Ok(false) };
         Ok(rules.names(&path))
     }

@@ -95,6 +95,11 @@ impl Package {
         }
     }
 
+    /// Whether a resource stands for the sheet or the member at an absolute path.
+    pub(crate) fn has_inner_table(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.folder).is_ok_and(|below| self.inner_tables.contains_key(below))
+    }
+
     /// The sheets or members of the file at an absolute path that resources stand for.
     pub(crate) fn inner_tables_of(&self, file: &Path) -> Vec<&str> {
         let Ok(below) = file.strip_prefix(&self.folder) else { return Vec::new() };

@@ -283,8 +283,8 @@ fn is_readable(resource: &Node, path: &str) -> bool {
         |key: &str| resource.get(key).and_then(|node| node.text().ok()).map(str::to_lowercase);
     let name =
         path.split(['?', '#']).next().filter(|_| is_remote(path)).unwrap_or(path).to_lowercase();
-    if Container::of(Path::new(&name)).is_some() {
-        return true;
+    if let Some(container) = Container::of(Path::new(&name)) {
+        return container != Container::Unsupported;
     }
     let name = unpacked(Path::new(&name));
     let extension = name.extension().and_then(|extension| extension.to_str());

@@ -1,5 +1,7 @@
 //! Data Packages: dialects, keys between resources, and descriptors that are wrong.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
@@ -158,6 +160,27 @@ fn a_workbook_is_checked_against_its_schema() {
     }
     assert_eq!(run(json!({ "sheet": 3 })), ["p/a.csv fail", "p/b.xlsx#Hidden fail"]);
     assert_eq!(run(json!({ "sheet": "Absent" }))[0], "p/a.csv error");
+}
+
+#[test]
+fn a_member_of_an_archive_is_checked_against_its_schema() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for name in ["a.csv", "b.txt"] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(b"id\nx\n").unwrap();
+    }
+    let zip = zip.finish().unwrap().into_inner();
+    for (member, statuses) in [
+        (json!(null), &["p/d.zip#a.csv fail"][..]),
+        (json!("b.txt"), &["p/d.zip#a.csv pass", "p/d.zip#b.txt fail"]),
+        (json!("c.csv"), &["p/d.zip#a.csv error"]),
+    ] {
+        let schema = json!({ "fields": [{ "name": "id", "type": "integer" }] });
+        let sandbox =
+            package(json!([{ "path": "d.zip", "innerpath": member, "schema": schema }]), &[]);
+        sandbox.write("p/d.zip", &zip);
+        assert_eq!(sandbox.jsonl(&[]).statuses(), statuses);
+    }
 }
 
 #[test]
