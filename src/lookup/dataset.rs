@@ -4,7 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Lookups;
-use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
+use super::search::{
+    Extras, Search, extension, is_data_name, is_hidden, is_hidden_part, starts_of,
+};
 use crate::config::{FileChoice, Resolver, RulesFile};
 use crate::document::{Container, absolute, file_on_disk, part_path};
 use crate::engine::{Check, DatasetKey};
@@ -75,12 +77,8 @@ impl Lookups<'_> {
                 || rules.names(&rules.relative(&path))
                 || (matches!(source, Source::Stdin(_)) || source.is_unnamed())
                     && path.extension().is_none();
-        let mut folders = path.ancestors().skip(1).take_while(|&above| above != top);
         let extras = Extras {
-            hidden: is_hidden(below)
-                || source.part().is_some_and(|part| is_hidden(Path::new(&part.name)))
-                || source.part().is_some_and(|part| part.is_sheet() && !part.is_table()),
-            linked: folders.any(Path::is_symlink),
+            hidden: is_hidden(below) || source.part().is_some_and(is_hidden_part),
             outputs: self.outputs.has(file_on_disk(&path), top),
             extension: (!is_usual).then(|| extension(&path)),
         };

@@ -24,7 +24,6 @@ pub(crate) struct Search<'a> {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Extras {
     pub hidden: bool,
-    pub linked: bool,
     /// The rows that gridcheck wrote out.
     pub outputs: bool,
     /// Empty for the files that have none.
@@ -40,6 +39,7 @@ struct Query<'a> {
     /// Whether a glob brings in a file whose extension is not that of a table, or a part of it.
     names: &'a dyn Fn(&Path) -> bool,
     extras: &'a Extras,
+    follows_links: bool,
 }
 
 #[derive(Default)]
@@ -58,6 +58,7 @@ impl Search<'_> {
             matches: &|path| choice.matches(path),
             names: &|path| self.rules.names(path),
             extras: &Extras::default(),
+            follows_links: false,
         };
         self.files_and_tables(&query)
     }
@@ -74,6 +75,7 @@ impl Search<'_> {
             },
             names: &|path| rules.names(path),
             extras,
+            follows_links: true,
         })
     }
 
@@ -85,6 +87,7 @@ impl Search<'_> {
             matches: &|path| globs.matches(path),
             names: &|path| globs.names(path),
             extras: &Extras::default(),
+            follows_links: false,
         })
     }
 
@@ -98,6 +101,7 @@ impl Search<'_> {
             matches: &|path| rules.referring_globs(path).any(|(_, globs)| globs.matches(path)),
             names: &|path| rules.referring_globs(path).any(|(_, globs)| globs.names(path)),
             extras: &Extras::default(),
+            follows_links: false,
         })?;
         let mut of_each = vec![Vec::new(); rules.lookups.len()];
         for table in tables {
@@ -152,15 +156,14 @@ impl Search<'_> {
     fn add_parts(&self, parts: Vec<Part>, query: &Query, found: &mut Found) {
         for part in parts {
             let path = self.rules.relative(&part.path);
-            let is_table = if part.is_sheet() {
-                part.is_table()
-                    || query.extras.hidden
-                    || self.rules.choices_of(&path).any(|(choice, _)| !choice.sheets.is_empty())
-            } else {
-                (part.is_table() || (Container::of(&path).is_none() && query.brings_in(&path)))
-                    && (query.extras.hidden || !is_hidden(Path::new(&part.name)))
-            };
-            if is_table && (query.matches)(&path) && !query.exclude.matches(&path) {
+            if query.exclude.matches(&path) || (is_hidden_part(&part) && !query.extras.hidden) {
+                continue;
+            }
+            if !part.is_sheet() && Container::of(&path).is_some() {
+                found.unopened.push((part.path, "it cannot be opened".into()));
+            } else if (part.is_table() || (!part.is_sheet() && query.brings_in(&path)))
+                && (query.matches)(&path)
+            {
                 found.tables.push(Source::Part(Box::new(part)));
             }
         }
@@ -169,16 +172,31 @@ impl Search<'_> {
     fn files(&self, query: &Query) -> Result<BTreeSet<PathBuf>, String> {
         let folders = query.starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
-        let is_seen = |entry: &walkdir::DirEntry| {
+        // A folder that has several names is searched under one of them.
+        let mut entered = Vec::from_iter(folders.iter().flat_map(|folder| folder.canonicalize()));
+        let mut is_new = |link: &Path| {
+            let Ok(real) = link.canonicalize() else { return false };
+            let is_new =
+                !entered.iter().any(|other| real.starts_with(other) || other.starts_with(&real));
+            entered.extend(is_new.then_some(real));
+            is_new
+        };
+        let mut is_seen = |entry: &walkdir::DirEntry| {
             let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
             let is_excluded = query.exclude.excludes(&self.rules.relative(path), is_folder);
             let name = entry.file_name();
-            !is_excluded && name != ".git" && (query.extras.hidden || !is_hidden(Path::new(name)))
+            !is_excluded
+                && name != ".git"
+                && (query.extras.hidden || !is_hidden(Path::new(name)))
+                && (!is_folder || !entry.path_is_symlink() || is_new(path))
         };
         let (mut files, mut outputs) = (BTreeSet::new(), Outputs::default());
         for folder in folders.iter().filter(|folder| folder.is_dir()) {
-            let walk = WalkDir::new(folder).min_depth(1).follow_links(query.extras.linked);
-            for entry in walk.into_iter().filter_entry(is_seen) {
+            let walk = WalkDir::new(folder)
+                .min_depth(1)
+                .follow_links(query.follows_links)
+                .sort_by_file_name();
+            for entry in walk.into_iter().filter_entry(&mut is_seen) {
                 self.settings.cancel.check().map_err(|error| error.to_string())?;
                 let path = match entry {
                     Ok(entry) => entry.into_path(),
@@ -224,6 +242,12 @@ pub(super) fn is_hidden(path: &Path) -> bool {
     let is_dotted =
         |step| matches!(step, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
     path.components().any(is_dotted)
+}
+
+/// A sheet's own name does not hide it.
+pub(super) fn is_hidden_part(part: &Part) -> bool {
+    let member = part.sheet().and_then(|sheet| part.name.strip_suffix(sheet)).unwrap_or(&part.name);
+    member.split(['/', '#']).any(|step| step.starts_with('.'))
 }
 
 /// That of `a.txt.gz` is `txt`.

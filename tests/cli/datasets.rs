@@ -192,13 +192,30 @@ fn keys_in_archives_and_workbooks_count() {
         ("b.xlsx", book.save_to_buffer().unwrap(), 1),
         ("b.zip", member[..40].to_vec(), 2),
         ("b.zip", zip("__MACOSX/._b.csv", b"\0\x05\x16\x07"), 0),
+        ("b.zip", zip("inner.zip", &member), 1),
+        ("b.zip", zip("inner.zip", &member[..40]), 2),
+        ("b.zip", zip("inner.xlsx", &book.save_to_buffer().unwrap()), 1),
         ("b.zip", member, 1),
     ] {
-        let rules = "[[check]]\nunique-across-files = [['id']]";
+        let rules = "[[check]]\nfiles = ['*.csv', '*.xlsx']\nunique-across-files = [['id']]";
         let sandbox = Sandbox::with(&[("gridcheck.toml", rules), ("a.csv", "id\n7\n")]);
         sandbox.write(name, content);
         assert_eq!(sandbox.run(&["a.csv"]).code, code, "{name}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn keys_behind_a_link_count_once() {
+    let sandbox = Sandbox::with(&[
+        ("d/gridcheck.toml", ACROSS),
+        ("d/may/a.csv", "id\n7\n"),
+        ("far/b.csv", "id\n8\n"),
+    ]);
+    sandbox.shell("ln -s may d/latest && ln -s .. d/up && ln -s ../far d/far");
+    assert_eq!(sandbox.run(&["d/may/a.csv"]).code, 0);
+    sandbox.write("far/b.csv", "id\n7\n");
+    assert_eq!(sandbox.run(&["d/may/a.csv"]).code, 1);
 }
 
 #[test]
