@@ -16,7 +16,7 @@ pub const JOBS: [Job; 10] = [
     ("Columns with a pattern such as `\\w{1,100}`", 1000, &[], word_patterns),
     ("Choices and rows of `one-of` with `tolerance`", 100_000, &[], near_choices),
     ("Levels of folders", 1500, &[], deep_folders),
-    ("Named members of one zip", 20_000, &["--files-from", "list"], named_members),
+    ("Named members of one zip", 5000, &["--files-from", "list"], named_members),
     ("Members of one compressed tar", 50_000, &[], tar_members),
 ];
 
@@ -100,7 +100,7 @@ fn deep_folders(folder: &Path, depth: usize) -> io::Result<()> {
     fs::write(bottom.join("data.csv"), "1,2\n")
 }
 
-/// Each is named in a list of paths, and in `expect-files`.
+/// Each is named in a list of paths, in `expect-files`, and by a check of its own.
 fn named_members(folder: &Path, count: usize) -> io::Result<()> {
     let mut zip = zip::ZipWriter::new(fs::File::create(folder.join("data.zip"))?);
     for at in 0..count {
@@ -109,7 +109,11 @@ fn named_members(folder: &Path, count: usize) -> io::Result<()> {
     }
     zip.finish()?;
     let names = each(count, ", ", |at| format!("'data.zip#{at}.csv'"));
-    fs::write(folder.join("gridcheck.toml"), format!("[[check]]\nexpect-files = [{names}]"))?;
+    let checks = each(count, "\n", |at| format!("[[check]]\nfiles = 'data.zip#{at}.csv'"));
+    fs::write(
+        folder.join("gridcheck.toml"),
+        format!("{checks}[[check]]\nexpect-files = [{names}]"),
+    )?;
     fs::write(
         folder.join("list"),
         each(count, "\n", |at| format!("data.zip#{at}.csv")) + "data.zip",

@@ -6,9 +6,37 @@ use std::path::Path;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-/// Each glob is filed under a piece of text that any path which it matches must contain.
+use super::Container;
+
 #[derive(Default)]
 pub(crate) struct GlobIndex {
+    for_tables: Index,
+    /// A glob for parts also concerns their workbook or archive, whose path ends before the `#`.
+    for_containers: Index,
+}
+
+impl GlobIndex {
+    /// An empty list matches everything.
+    pub(crate) fn new(lists: &[Vec<&str>]) -> GlobIndex {
+        let files: Vec<Vec<&str>> = lists
+            .iter()
+            .map(|globs| globs.iter().flat_map(|glob| glob.split('#').next()).collect())
+            .collect();
+        GlobIndex { for_tables: Index::new(lists), for_containers: Index::new(&files) }
+    }
+
+    /// The places of the lists that may match, in order.
+    pub(crate) fn candidates(&self, path: &Path) -> Vec<usize> {
+        match Container::of(path) {
+            Some(_) => self.for_containers.candidates(path),
+            None => self.for_tables.candidates(path),
+        }
+    }
+}
+
+/// Each glob is filed under a piece of text that any path which it matches must contain.
+#[derive(Default)]
+struct Index {
     pieces: Option<AhoCorasick>,
     /// For each piece, the lists that have it.
     lists: Vec<Vec<usize>>,
@@ -16,9 +44,8 @@ pub(crate) struct GlobIndex {
     open: Vec<usize>,
 }
 
-impl GlobIndex {
-    /// An empty list matches everything.
-    pub(crate) fn new(lists: &[Vec<&str>]) -> GlobIndex {
+impl Index {
+    fn new(lists: &[Vec<&str>]) -> Index {
         let mut uses: HashMap<&str, usize> = HashMap::new();
         for piece in lists.iter().flatten().flat_map(|glob| literal_pieces(glob)) {
             *uses.entry(piece).or_default() += 1;
@@ -46,14 +73,13 @@ impl GlobIndex {
         builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA));
         match builder.build(by_piece.keys()) {
             Ok(pieces) => {
-                GlobIndex { pieces: Some(pieces), lists: by_piece.into_values().collect(), open }
+                Index { pieces: Some(pieces), lists: by_piece.into_values().collect(), open }
             }
-            Err(_) => GlobIndex { open: (0..lists.len()).collect(), ..GlobIndex::default() },
+            Err(_) => Index { open: (0..lists.len()).collect(), ..Index::default() },
         }
     }
 
-    /// The places of the lists that may match, in order.
-    pub(crate) fn candidates(&self, path: &Path) -> Vec<usize> {
+    fn candidates(&self, path: &Path) -> Vec<usize> {
         let mut found = self.open.clone();
         if let Some(pieces) = &self.pieces {
             for hit in pieces.find_overlapping_iter(path.as_os_str().as_encoded_bytes()) {
@@ -66,10 +92,9 @@ impl GlobIndex {
     }
 }
 
-/// The runs of plain text in a glob, up to its first class, alternative or escape, or to the name
-/// of a part, which the path of its file lacks.
+/// The runs of plain text in a glob, up to its first class, alternative or escape.
 fn literal_pieces(glob: &str) -> Vec<&str> {
-    let plain = glob.split(['#', '[', '{', '\\']).next().unwrap_or_default();
+    let plain = glob.split(['[', '{', '\\']).next().unwrap_or_default();
     plain.split(['*', '?', '/']).filter(|piece| !["", "."].contains(piece)).collect()
 }
 
@@ -85,8 +110,8 @@ mod tests {
 
         #[test]
         fn no_list_that_matches_is_passed_over(
-            lists in prop::collection::vec(prop::collection::vec(r"!?(\./|/|\*\*/)?([ab]|\*|\?|\[ab\]|\{a,b\}|a/){1,3}(\.csv|/|)", 1..3), 1..4),
-            path in r"([ab]{1,2}/){0,2}[ab]{1,2}\.(csv|CSV|csv\.gz)",
+            lists in prop::collection::vec(prop::collection::vec(r"!?(\./|/|\*\*/)?([ab*]\.zip[#/]){0,2}([ab]|\*|\?|\[ab\]|\{a,b\}|a/){1,3}(\.csv|/|)", 1..3), 1..4),
+            path in r"([ab]\.zip#){0,2}([ab]{1,2}/){0,2}[ab]{1,2}\.(csv|CSV|csv\.gz)",
         ) {
             let lists: Vec<Vec<&str>> = lists.iter().map(|globs| globs.iter().map(String::as_str).collect()).collect();
             let candidates = GlobIndex::new(&lists).candidates(Path::new(&path));
@@ -101,5 +126,9 @@ mod tests {
         let globs: Vec<String> = (0..1000).map(|at| format!("deliveries/*_{at}.csv")).collect();
         let index = GlobIndex::new(&Vec::from_iter(globs.iter().map(|glob| vec![glob.as_str()])));
         assert_eq!(index.candidates(Path::new("deliveries/may_17.csv")), [17]);
+
+        let index = GlobIndex::new(&[vec!["d.zip#a.csv"], vec!["d.zip#b.csv"]]);
+        assert_eq!(index.candidates(Path::new("d.zip#b.csv")), [1]);
+        assert_eq!(index.candidates(Path::new("d.zip")), [0, 1]);
     }
 }

@@ -13,7 +13,7 @@ use crate::batch::Setup;
 use crate::document::{RULES_FILE, file_on_disk, shown, without_dots};
 use crate::error::Error;
 use crate::result::{FileResult, Finding, Place, Severity};
-use crate::source::Source;
+use crate::source::Catalog;
 use crate::walk::{Job, Walk, Work};
 
 /// The first rows of more files add little. All files are profiled, and checked.
@@ -81,9 +81,10 @@ impl Group {
             Some(amounts) => (amounts.flags(&setup.origins.flags), amounts.units.clone()),
             None => (setup.origins.flags.clone(), Vec::new()),
         };
+        let mut catalog = Catalog::new(setup.settings.container_limits());
         for at in self.files_studied()..self.paths.len() {
             let path = &self.paths[at];
-            let source = Source::find(path, &setup.settings.container_limits()).ok();
+            let source = catalog.find(path).ok();
             let read = source
                 .and_then(|source| FileSample::read(&source, &flags, &units, &setup.settings).ok());
             setup.settings.cancel.check()?;
