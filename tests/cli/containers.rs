@@ -480,3 +480,18 @@ fn many_archives_need_few_open_files() {
     let run = sandbox.shell("ulimit -n 32; gridcheck -j 2 -q");
     assert!(run.stdout.contains("600 passed"), "{run:?}");
 }
+
+#[test]
+fn init_writes_checks_for_the_next_tar_and_the_workbook_in_it() {
+    let sandbox = Sandbox::with(&[]);
+    let deliver = |name: &str, size: &str| {
+        let trees = book(&[("Trees", &format!("tree,size\noak,1\nelm,{size}"))]);
+        let logs = format!("log,n\na,1\nb,{size}\n");
+        sandbox.write(name, gzip(&tar(&[("Book.xlsx", &trees), ("logs.csv", logs.as_bytes())])));
+    };
+    deliver("feed-2024-01.tar.gz", "2");
+    assert_eq!([sandbox.run(&["init"]).code, sandbox.run(&[]).code], [0, 0]);
+    assert!(sandbox.read("gridcheck.toml").contains(".tar.gz#"));
+    deliver("feed-2024-02.tar.gz", "tall");
+    assert_eq!(sandbox.jsonl(&[]).summary()["by_rule"], json!({ "type": 2 }));
+}

@@ -30,20 +30,24 @@ pub(super) enum Leeway {
 }
 
 pub(super) fn glob(path: &Path, varying: Varying, leeway: Leeway) -> String {
-    let mut speller = Speller::new(path, varying);
+    spell(path, &mut Speller::new(path, varying), leeway)
+}
+
+fn spell(path: &Path, speller: &mut Speller, leeway: Leeway) -> String {
     let Some((file, part)) = split_part(path) else {
         return speller.path(path, leeway, &extension(path));
     };
     // The ending of a workbook or an archive stands within the path, where letter case counts.
-    let ending = literal(Path::new(file.extension().unwrap_or_default()));
-    let file_glob = speller.path(file, leeway, &format!(".{ending}"));
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let file_glob = speller.path(file, leeway, &literal(&name[stem(file).len()..]));
     let part_glob = if Container::of(file) == Some(Container::Archive) {
-        speller.path(Path::new(part), leeway, &extension(Path::new(part)))
+        spell(Path::new(part), speller, leeway)
     } else if leeway == Leeway::SameDigits {
         speller.name(part, leeway)
     } else {
         // `Sheet2` is seldom the next `Sheet1`.
-        let varying = if varying == Varying::All { Varying::Dates } else { varying };
+        let varying =
+            if speller.varying == Varying::All { Varying::Dates } else { speller.varying };
         Speller::new(Path::new(part), varying).name(part, Leeway::SameStart)
     };
     format!("{file_glob}#{part_glob}")

@@ -24,10 +24,12 @@ impl<'a> TodaysFiles<'a> {
         let (mut by_path, mut by_name, mut nested_names) = (Vec::new(), Vec::new(), HashSet::new());
         for (group, paths) in groups.iter().enumerate() {
             for path in paths.iter().map(PathBuf::as_path) {
-                // A member is also matched as if its archive were a folder.
-                let as_folder = split_part(path).map(|(file, part)| file.join(part));
-                for spelling in as_folder.as_deref().into_iter().chain([path]) {
-                    by_path.push((shown(spelling), path, group));
+                // A member is also matched as if its archives were folders.
+                let as_folder = |path: &PathBuf| {
+                    split_part(path).map(|(file, part)| file.join(part.trim_start_matches('/')))
+                };
+                for spelling in std::iter::successors(Some(path.to_owned()), as_folder) {
+                    by_path.push((shown(&spelling), path, group));
                     by_name.push((shown(spelling.file_name().unwrap_or_default()), path, group));
                 }
                 if path.iter().count() > 1 {
