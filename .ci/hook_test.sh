@@ -95,6 +95,13 @@ printf '1,2\n"' >scratch.csv
 git rm -q --cached notes.txt
 accepts "untracked files, one broken and one the last of its check"
 
+git worktree add -q "$work/linked"
+cd "$work/linked"
+echo 3 >>visits.csv
+git add -A
+refuses "a bad row in a linked worktree" "visits.csv:3"
+cd "$work/data"
+
 mkdir many
 for at in $(seq 4000); do echo 1,2 >"many/a-name-that-is-long-enough-to-fill-a-command-line-$at.csv"; done
 git add many

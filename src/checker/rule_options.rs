@@ -53,7 +53,7 @@ impl Checker {
 
     /// Warns of cells that do not fit their column, and gives each result a
     /// [profile](crate::FileResult::profile). It takes the built-in rule's place, and adds to any other
-    /// rules. A walk then opens workbooks and archives too.
+    /// rules.
     ///
     /// ```
     /// let checker = gridcheck::Checker::new().audit(true);
