@@ -494,3 +494,24 @@ fn the_record_keeps_a_name_that_is_not_unicode() {
     sandbox.shell("rm in/$(printf '\\351').csv; gridcheck in --good-rows out");
     assert_eq!(tree(&sandbox, "out"), ["in/a.csv"]);
 }
+
+#[test]
+fn the_rows_of_an_archive_within_another_go_with_it() {
+    let sandbox = with_rules(&[]);
+    let outputs = |inner: &[u8]| {
+        let mut zip = zip::ZipWriter::new(fs::File::create(sandbox.path("d.zip")).unwrap());
+        zip.start_file("sub/e.zip", zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(inner).unwrap();
+        zip.finish().unwrap();
+        sandbox.run(&["d.zip", "--good-rows", "out"]);
+        tree(&sandbox, "out")
+    };
+    let packed = |members: &[&str]| {
+        pack(&sandbox, "e.zip", members);
+        fs::read(sandbox.path("e.zip")).unwrap()
+    };
+    let both = ["d.zip/sub/e.zip/a.csv", "d.zip/sub/e.zip/b.csv"];
+    assert_eq!(outputs(&packed(&["a.csv", "b.csv"])), both);
+    assert_eq!(outputs(&packed(&["a.csv"])), both[..1]);
+    assert_eq!(outputs(b"PK\x03\x04 cut off"), [""; 0]);
+}
