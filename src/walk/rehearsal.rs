@@ -105,7 +105,7 @@ impl Walk<'_> {
             rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
             for named in &rules.lookups {
                 if let Some(globs) = &named.globs {
-                    // The search passes over the folders that rows go to, even if a glob names one.
+                    // A glob that starts in an output folder would read the rows being written.
                     for start in globs.starts() {
                         visit(&absolute(&rules.folder, start))?;
                     }
