@@ -104,7 +104,8 @@ cd "$work/data"
 
 mkdir many
 for at in $(seq 4000); do echo 1,2 >"many/a-name-that-is-long-enough-to-fill-a-command-line-$at.csv"; done
-git add many
+printf '[[check]]\nfiles = "many"\n' >>gridcheck.toml
+git add many gridcheck.toml
 accepts "thousands of files"
-grep -q '"files":4003,' "$work/report.jsonl" || fail "one report for all files"
+grep -q '"files":4002,' "$work/report.jsonl" || fail "one report for all files"
 echo "hook test passed"
