@@ -260,7 +260,9 @@ impl<'a> Walk<'a> {
             Found::Unreadable(why) => Some(unreadable(why)),
             Found::Lacking(faults) => Some(Work::Done(Box::new(self.lacking(name, faults)?))),
             Found::Descriptor(package) => {
-                package.result(Listing::new(self.settings, &[])).map(|result| {
+                let rules = self.resolver.rules_over(name)?;
+                let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
+                package.result(Listing::new(self.settings, severities)).map(|result| {
                     self.found += u64::from(result.error.is_some());
                     Work::Done(Box::new(result))
                 })

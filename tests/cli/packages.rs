@@ -114,7 +114,7 @@ fn a_broken_descriptor_passes_nothing() {
 }
 
 #[test]
-fn a_resource_that_cannot_be_checked_is_an_error() {
+fn a_resource_that_cannot_be_checked_is_an_error_unless_severity_turns_that_off() {
     let mut no_field = referring("a", "a");
     no_field["schema"]["foreignKeys"][0]["reference"]["fields"] = json!("absent");
     for (resource, says) in [
@@ -128,6 +128,10 @@ fn a_resource_that_cannot_be_checked_is_an_error() {
         let sandbox = package(resources, &[("p/a.csv", "id,other\n1,1\n")]);
         let run = sandbox.run(&[]);
         assert!(run.code == 2 && run.stdout.contains(says), "{run:?}");
+        sandbox.write("p/gridcheck.toml", "severity.unsupported = 'off'");
+        for args in [&[][..], &["p/datapackage.json"]] {
+            assert_eq!(sandbox.jsonl(args).statuses(), ["p/a.csv pass"], "{says}");
+        }
     }
 }
 
