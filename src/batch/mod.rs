@@ -80,6 +80,7 @@ struct Run<'a> {
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
     let (mut settings, mut selection) = (setup.run_settings(), Cow::Borrowed(&setup.selection));
+    settings.reports.clone_from(&selection.reports);
     protect_inputs(paths, &selection, &settings, &setup.origins)?;
     let mut baselines = Baselines::new(&setup.baselines)?;
     let mut router = None;
@@ -89,7 +90,7 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
             setup.baselines.path.as_deref(),
             paths,
             selection.to_mut(),
-            &mut settings,
+            &settings,
             &setup.origins,
         )?);
     }

@@ -104,8 +104,8 @@ pub(crate) struct Settings {
     pub shows_accepted: bool,
     /// Where to keep every violation, for rows that are written out. Only a run sets it, for one file.
     pub dossier: Option<Arc<Dossier>>,
-    /// The folders that rows are written to, with links resolved. No search for files enters them.
-    pub output_folders: Vec<PathBuf>,
+    /// Where the run's reports go, with links resolved. No search takes them for tables.
+    pub reports: Vec<PathBuf>,
     /// How many more threads may join in on one large file.
     pub helpers: usize,
     /// Where they come from, if the run has threads of its own. It never outlives the run, so
@@ -136,7 +136,7 @@ impl Default for Settings {
             known: None,
             shows_accepted: false,
             dossier: None,
-            output_folders: Vec::new(),
+            reports: Vec::new(),
             helpers: 0,
             pool: None,
             cancel: Cancel::new(),

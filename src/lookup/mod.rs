@@ -14,6 +14,7 @@ use std::sync::Arc;
 use collector::{Extract, distinct_keys};
 use dataset::Dataset;
 use outputs::Outputs;
+pub(crate) use outputs::{Content, JOURNAL, StoredPath};
 pub(crate) use search::Search;
 use survey::Surveys;
 

@@ -20,6 +20,10 @@ pub(crate) enum StoredPath {
 }
 
 impl StoredPath {
+    pub(crate) fn new(path: &Path) -> StoredPath {
+        path.to_str().map_or_else(|| StoredPath::Raw(path.into()), |text| Self::Text(text.into()))
+    }
+
     pub(crate) fn path(&self) -> &Path {
         match self {
             StoredPath::Text(text) => text.as_ref(),

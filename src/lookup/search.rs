@@ -169,6 +169,13 @@ impl Search<'_> {
         }
     }
 
+    fn is_report(&self, file: &Path) -> bool {
+        self.settings.reports.iter().any(|report| {
+            report.file_name() == file.file_name()
+                && file.canonicalize().is_ok_and(|real| real == *report)
+        })
+    }
+
     fn files(&self, query: &Query) -> Result<BTreeSet<PathBuf>, String> {
         let folders = query.starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
@@ -210,6 +217,7 @@ impl Search<'_> {
                 };
                 if (path.is_file() || !path.exists())
                     && !is_lock_file(&path)
+                    && !self.is_report(&path)
                     && (query.extras.outputs || !outputs.has(&path, folder))
                 {
                     files.insert(path);

@@ -8,7 +8,6 @@
 //! tidies up: it deletes the drafts of killed runs, and drops the lines that no longer hold.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
@@ -19,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use super::Kind;
 use crate::atomic::{AtomicFile, is_draft};
 use crate::document::shown;
+pub(super) use crate::lookup::{Content, JOURNAL, StoredPath};
 
-pub(super) const JOURNAL: &str = ".gridcheck-output";
 pub(super) const LOCK: &str = ".gridcheck-lock";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,42 +31,6 @@ pub(super) struct Entry {
     pub table: Option<StoredPath>,
     #[serde(flatten)]
     pub content: Content,
-}
-
-/// A path that comes back exactly, even if it is not Unicode.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(super) enum StoredPath {
-    Text(String),
-    Raw(OsString),
-}
-
-impl StoredPath {
-    pub(super) fn new(path: &Path) -> StoredPath {
-        path.to_str().map_or_else(|| StoredPath::Raw(path.into()), |text| Self::Text(text.into()))
-    }
-
-    pub(super) fn path(&self) -> &Path {
-        match self {
-            StoredPath::Text(text) => text.as_ref(),
-            StoredPath::Raw(raw) => raw.as_ref(),
-        }
-    }
-}
-
-/// Enough to notice an edit. A file's time would not survive a copy of the folder.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Content {
-    bytes: u64,
-    crc32: u32,
-}
-
-impl Content {
-    pub(super) fn of(path: &Path) -> io::Result<Content> {
-        let mut sum = flate2::CrcWriter::new(io::sink());
-        let bytes = io::copy(&mut BufReader::with_capacity(64 << 10, File::open(path)?), &mut sum)?;
-        Ok(Content { bytes, crc32: sum.crc().sum() })
-    }
 }
 
 /// What is at a name in the folder.

@@ -32,16 +32,15 @@ impl Router {
         baseline: Option<&Path>,
         paths: &[PathBuf],
         selection: &mut Selection,
-        settings: &mut Settings,
+        settings: &Settings,
         origins: &RuleOrigins,
     ) -> Result<Router, Error> {
         if settings.fail_fast {
             return Err(Error::Usage("a run that writes rows out cannot fail fast".into()));
         }
         let places = options.places()?;
-        settings.output_folders = places.iter().map(|place| place.real.clone()).collect();
         let hidden = Place::tables_within(&places, paths, selection, settings, origins)?;
-        selection.reports.extend(settings.output_folders.iter().cloned());
+        selection.reports.extend(places.iter().map(|place| place.real.clone()));
 
         let (cwd, mut claims) = (std::env::current_dir()?, Claims::default());
         for file in places.iter().flat_map(|place| [JOURNAL, LOCK].map(|own| place.real.join(own)))

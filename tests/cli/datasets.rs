@@ -256,6 +256,12 @@ fn an_output_folder_hides_only_its_outputs() {
 }
 
 #[test]
+fn a_report_among_the_data_is_no_partner() {
+    let sandbox = Sandbox::with(&[("gridcheck.toml", ACROSS), ("a.csv", "id\n7\n7\n")]);
+    assert_eq!([(); 2].map(|()| sandbox.run(&["--report", "csv=report.csv"]).code), [1, 1]);
+}
+
+#[test]
 fn rows_that_were_written_out_are_referred_to_only_on_purpose() {
     let rules = "[[check]]\nfiles = 'ids.csv'\ncolumn.k.min = 0\n";
     let sandbox =
