@@ -1,11 +1,9 @@
-"""Checks paths and frames. All paths share one run of the command, and each frame has its own."""
+"""Checks paths and frames. They all share one run of the command."""
 
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _command, _frames, _rules
@@ -38,19 +36,14 @@ def check(
     files, frames = _sort_out(paths, rules)
     if frames and (chosen.get("write_baseline") or chosen.get("prune_baseline")):
         raise UsageError("a baseline lists the faults of files, so save the frame first")
-    runs = []
-    with _rules.as_options(rules, [*files, *frames]) as rule_options:
-        chosen |= rule_options
-        if not files and not frames:
-            # With no path, the command would check the current folder.
-            runs.append(_run_once({"files_from": "-", **chosen}, []))
-        elif files:
-            runs.append(_run_once(chosen, files))
-        for name, frame in frames.items():
-            layout = [*_frames.LAYOUT, f"decimal={chosen.get('decimal', 'point')}"]
-            as_stdin = {**chosen, "stdin_name": name, "stdin_option": layout}
-            runs.append(_run_once(as_stdin, ["-"], _frames.as_csv(frame)))
-    return runs[0] if len(runs) == 1 else _merge(runs)
+    if not files:
+        # With no path, the command would check the current folder.
+        chosen.setdefault("files_from", "-")
+    with (
+        _rules.as_options(rules, [*files, *frames]) as rule_options,
+        _frames.as_arguments(frames) as frame_arguments,
+    ):
+        return _run([*flags(chosen | rule_options), *frame_arguments, "--", *files])
 
 
 def _sort_out(paths: Any, rules: StrPath | None) -> tuple[list[str], dict[str, Frame]]:
@@ -74,20 +67,8 @@ def _name_of_frame(rules: StrPath | None) -> str:
     return _frames.DEFAULT_NAME
 
 
-def _run_once(options: Mapping[str, object], paths: Sequence[str], stdin: bytes = b"") -> Run:
-    return _read_run([*flags(options), "--", *paths], stdin)
-
-
-def _merge(runs: Sequence[Run]) -> Run:
-    with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
-        saved = [Path(scratch, f"{number}.jsonl") for number in range(len(runs))]
-        for file, run in zip(saved, runs, strict=True):
-            file.write_bytes(run.report("jsonl").encode())
-        return _read_run(list(map(str, saved)), command=["report"])
-
-
-def _read_run(arguments: Sequence[str], stdin: bytes = b"", command: Sequence[str] = ()) -> Run:
-    done = _command.run([*command, "--format=jsonl", "--no-progress", *arguments], stdin)
+def _run(arguments: Sequence[str]) -> Run:
+    done = _command.run(["--format=jsonl", "--no-progress", *arguments])
     # Only a run that came to its end has a summary.
     if not done.stdout.rstrip().rpartition(b"\n")[2].startswith(b'{"type":"summary"'):
         raise UsageError(_command.complaint(done))

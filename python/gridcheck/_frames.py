@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
+import os
 import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Protocol
 
 DEFAULT_NAME = "frame.csv"
-
-# How `as_csv` writes. This beats the rules, which may describe the file that a frame was read from.
-LAYOUT = [
-    "strict=true",
-    "encoding=utf-8",
-    "delimiter=,",
-    'quote="',
-    'escape="',
-    "header=true",
-    "header-rows=1",
-    "skip-after-header=0",
-    "skip-lines=0",
-    "skip-footer=0",
-    "keep-blank-rows=true",
-]
 
 
 class Frame(Protocol):
@@ -34,6 +24,22 @@ class Frame(Protocol):
 def is_frame(value: object) -> bool:
     kinds = [("pandas", "DataFrame"), ("polars", "DataFrame"), ("polars", "LazyFrame")]
     return any(_is_a(value, module, name) for module, name in kinds)
+
+
+@contextlib.contextmanager
+def as_arguments(frames: Mapping[str, Frame]) -> Iterator[list[str]]:
+    """Saves the frames for the command, and yields the arguments that give it their names."""
+    if not frames:
+        yield []
+        return
+    with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
+        arguments = []
+        for number, (name, frame) in enumerate(frames.items()):
+            file = Path(scratch, str(number))
+            file.write_bytes(as_csv(frame))
+            # The dot keeps a name from being taken for a flag.
+            arguments += ["--frame", os.path.join(".", name), str(file)]
+        yield arguments
 
 
 def as_csv(frame: Any) -> bytes:

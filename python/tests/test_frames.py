@@ -45,6 +45,37 @@ class Frames(InFolder):
                 places(gridcheck.check(frame)), [("frame.csv", "unique-across-files", 3)]
             )
 
+    def test_frames_that_are_given_together_share_no_key(self):
+        rules = "[[check]]\nunique-across-files = [['id']]"
+        first, second, _ = self.frames(id=[1, 2])[0], *self.frames(id=[3, 2])[1:]
+        self.assertEqual(
+            places(gridcheck.check([first, second], rules)),
+            [("frame-1.csv", "unique-across-files", 3), ("frame-2.csv", "unique-across-files", 3)],
+        )
+        run = gridcheck.check([self.write("a.csv", "id\n3\n"), second], rules)
+        self.assertEqual([file["status"] for file in run.files], ["fail", "fail"])
+
+    def test_a_frame_refers_to_another_in_place_of_the_file(self):
+        self.write("sites.csv", "id\nB\n")
+        for target in ("file = 'sites.csv'", "files = 'site*.csv'"):
+            rules = (
+                "[[check]]\ndelimiter = ';'\n[[check]]\nfiles = '-orders.csv'\n"
+                f"column.site.references = {{ {target}, column = 'id' }}"
+            )
+            for sites in self.frames(name=["x"], id=["A"]):
+                frames = {"-orders.csv": self.frames(site=["A", "B"])[0], "sites.csv": sites}
+                self.assertEqual(
+                    places(gridcheck.check(frames, rules)), [("-orders.csv", "reference", 3)]
+                )
+
+    def test_a_null_is_missing_under_any_list_of_markers(self):
+        rules = "[[check]]\nmissing = ['NA']\ncolumn.n.type = 'integer'\ncolumn.k.required = true"
+        for frame in self.frames(n=[None, 1, 2], k=["a", None, "NA"]):
+            self.assertEqual(
+                places(gridcheck.check(frame, rules)),
+                [("frame.csv", "required", 3), ("frame.csv", "required", 4)],
+            )
+
     def test_a_frame_must_match_a_check_and_a_dict_names_it(self):
         self.write("data/gridcheck.toml", POSITIVE + "files = 'orders.csv'")
         good, bad, _ = self.frames(n=[1])[0], *self.frames(n=[-1])[1:]

@@ -1,10 +1,12 @@
 //! The options for threads, limits, progress and stopping early.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Checker;
 use crate::cancel::Cancel;
-use crate::document::absolute;
+use crate::document::{absolute, without_dots};
+use crate::engine::Frame;
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::read::Limits;
@@ -46,6 +48,16 @@ impl Checker {
     /// The memory that rules may use, in each file, to remember rows. The default is 2 GiB.
     pub fn max_memory(mut self, bytes: usize) -> Checker {
         self.setup.settings.max_memory = bytes;
+        self
+    }
+
+    /// Also checks `file` as if it were the file `name`, which need not exist. Rules over several
+    /// files find it there too. It is how a data frame is handed over: as RFC 4180 CSV in UTF-8, with
+    /// a header, and with an empty cell for each null.
+    pub fn frame(mut self, name: impl AsRef<Path>, file: impl AsRef<Path>) -> Checker {
+        let frame = Frame { name: without_dots(name.as_ref()), file: file.as_ref().into() };
+        let place = absolute(&std::env::current_dir().unwrap_or_default(), &frame.name);
+        Arc::make_mut(&mut self.setup.settings.frames).insert(place, frame);
         self
     }
 

@@ -149,6 +149,9 @@ pub struct RunArgs {
     /// Set a reading option for standard input alone, as in delimiter=tab
     #[arg(long, value_name = "KEY=VALUE")]
     pub stdin_option: Vec<String>,
+    /// Check a data frame, which the Python package has saved in FILE, as if it were the file NAME
+    #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
+    frame: Vec<PathBuf>,
 
     /// Accept the violations that FILE lists
     #[arg(long, value_name = "FILE", help_heading = "Old faults")]
@@ -384,6 +387,9 @@ impl RunArgs {
         }
         if let Some(name) = &self.stdin_name {
             checker = checker.stdin_name(name)?;
+        }
+        for pair in self.frame.chunks_exact(2) {
+            checker = checker.frame(&pair[0], &pair[1]);
         }
         for option in &self.stdin_option {
             let Some((name, value)) = option.split_once('=') else {

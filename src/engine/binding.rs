@@ -62,11 +62,11 @@ impl<'a> Binding<'a> {
             let mut own = CheckColumns::default();
             Statements::new(check, &found, layout).for_each(layout, |column, statement| {
                 let others = heard(circles, &by_circle, column, layout);
-                let slot = binding.slot_for(
-                    column,
-                    statement.resolve(others, untyped),
-                    &mut further_slots,
-                );
+                let mut reading = statement.resolve(others, untyped);
+                if plan.has_nulls {
+                    reading.missing.to_mut().extend([String::new()]);
+                }
+                let slot = binding.slot_for(column, reading, &mut further_slots);
                 if slot != column {
                     own.other_slots.push((column, slot));
                 }

@@ -16,8 +16,9 @@ pub(crate) fn check_source(
     settings: &Settings,
     sinks: &mut [&mut dyn RowSink],
 ) -> FileResult {
+    let saved = settings.frame_of(source).map(|frame| Source::File(frame.file.clone()));
     let outcome = opener.read(
-        source,
+        saved.as_ref().unwrap_or(source),
         || settings.container_limits(),
         progress,
         |input, margin| {

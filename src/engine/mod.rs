@@ -47,6 +47,7 @@ mod turnstile;
 mod violation_log;
 mod whole_set;
 
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -79,11 +80,11 @@ pub(crate) use violation_log::Violation;
 use violation_log::ViolationLog;
 
 use crate::cancel::Cancel;
-use crate::document::is_tsv_name;
+use crate::document::{absolute, is_tsv_name};
 
 use crate::read::{BlockReader, Expectation, Input, Limits, ReadOptions, Stop};
 use crate::result::{Dialect, FailureKind, FileResult};
-use crate::source::ContainerLimits;
+use crate::source::{ContainerLimits, Source};
 use crate::words::describe_size;
 
 /// The options that hold for every file of a run.
@@ -106,6 +107,8 @@ pub(crate) struct Settings {
     pub dossier: Option<Arc<Dossier>>,
     /// Where the run's reports go, with links resolved. No search takes them for tables.
     pub reports: Vec<PathBuf>,
+    /// By the absolute path that each stands for.
+    pub frames: Arc<BTreeMap<PathBuf, Frame>>,
     /// How many more threads may join in on one large file.
     pub helpers: usize,
     /// Where they come from, if the run has threads of its own. It never outlives the run, so
@@ -116,7 +119,20 @@ pub(crate) struct Settings {
     pub now: Option<jiff::Timestamp>,
 }
 
+/// A table that a program has saved as plain CSV in `file`, to be checked as if it were `name`.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub name: PathBuf,
+    pub file: PathBuf,
+}
+
 impl Settings {
+    /// Like standard input, a frame has a name but no place on disk.
+    pub(crate) fn frame_of(&self, source: &Source) -> Option<&Frame> {
+        let Source::Stdin(name) = source else { return None };
+        self.frames.get(&absolute(&std::env::current_dir().unwrap_or_default(), name))
+    }
+
     pub(crate) fn container_limits(&self) -> ContainerLimits {
         ContainerLimits { max_memory: self.max_memory, cancel: self.cancel.clone() }
     }
@@ -137,6 +153,7 @@ impl Default for Settings {
             shows_accepted: false,
             dossier: None,
             reports: Vec::new(),
+            frames: Arc::default(),
             helpers: 0,
             pool: None,
             cancel: Cancel::new(),

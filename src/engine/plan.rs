@@ -48,6 +48,8 @@ pub(crate) struct Plan {
     pub has_allowances: bool,
     /// The baseline that the rules file names, absolute.
     pub baseline: Option<PathBuf>,
+    /// Whether an empty cell is a null, and so is missing whatever the markers are.
+    pub has_nulls: bool,
     pub shortcut: Option<Shortcut>,
 }
 

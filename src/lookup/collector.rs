@@ -70,8 +70,11 @@ impl Extract {
             columns.into_iter().map(|columns| CollectedKeys { columns, seen: KeyTable::default() });
         let mut collector =
             Collector { layout: Layout::plain(0), keys: keys.collect(), fatal: None };
-        let source =
-            Source::find(path, &settings.container_limits()).map_err(|error| error.to_string())?;
+        let source = if settings.frames.contains_key(path) {
+            Source::Stdin(path.into())
+        } else {
+            Source::find(path, &settings.container_limits()).map_err(|error| error.to_string())?
+        };
         let result = read_into(&source, &plan, settings, &mut [&mut collector]);
         if let Some(why) = result.error() {
             return Err(why.into());

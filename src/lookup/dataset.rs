@@ -90,8 +90,13 @@ impl Lookups<'_> {
         let parts =
             check.dataset_keys.iter().find_map(|key| key.parts.as_deref()).unwrap_or_default();
         let limits = self.settings.container_limits();
-        let find =
-            |path: &PathBuf| Source::find(path, &limits).unwrap_or(Source::File(path.clone()));
+        let find = |path: &PathBuf| {
+            if self.settings.frames.contains_key(path) {
+                return Source::Stdin(path.clone());
+            }
+            // One that cannot be opened says so when it is read.
+            Source::find(path, &limits).unwrap_or_else(|_| Source::File(path.clone()))
+        };
         let tables = parts.iter().map(find).collect();
         Members { keys: check.dataset_keys.clone(), tables, unread: Vec::new() }
     }

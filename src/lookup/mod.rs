@@ -2,6 +2,7 @@
 
 mod collector;
 mod dataset;
+mod frames;
 mod outputs;
 mod search;
 mod survey;
@@ -64,7 +65,7 @@ impl<'a> Lookups<'a> {
         let plan = resolver.plan(source.name())?;
         self.catch_up(resolver)?;
         match plan.and_then(|plan| self.prepare(&plan).map(|()| plan)) {
-            Ok(plan) => self.with_indexes(resolver, source, plan),
+            Ok(plan) => self.with_indexes(resolver, source, self.fit_to_frame(source, plan)),
             unusable => Ok(unusable),
         }
     }
@@ -168,6 +169,8 @@ impl<'a> Lookups<'a> {
         lookup: &Lookup,
         inherited: Option<&[String]>,
     ) -> Result<&Extract, String> {
+        let is_frame = self.settings.frames.contains_key(path);
+        let options = if is_frame { &self.frame_options(options) } else { options };
         let extracts = self.known.entry(path.into()).or_default();
         let known = extracts.iter().position(|extract| extract.serves(options, lookup));
         if known.is_none() {

@@ -133,7 +133,11 @@ impl Search<'_> {
 
     fn find(&self, query: &Query) -> Result<Found, String> {
         let mut found = Found::default();
-        for file in self.files(query)? {
+        let frames = &self.settings.frames;
+        for name in frames.keys().filter(|name| (query.matches)(&self.rules.relative(name))) {
+            found.tables.push(Source::Stdin(name.clone()));
+        }
+        for file in self.files(query)?.into_iter().filter(|file| !frames.contains_key(file)) {
             let path = self.rules.relative(&file);
             let is_wanted = match Container::of(&path) {
                 Some(Container::Archive) => true,

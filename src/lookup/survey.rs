@@ -55,8 +55,9 @@ impl Lookups<'_> {
         let (mut own, path) = (Plan::clone(&plan), resolver.absolute(source.name()));
         let rules = resolver.rules_over(source.name())?;
         let found = rules.as_ref().map(|rules| self.dataset_of(resolver, rules, source));
-        let can_be_reread =
-            source.part().is_some() || (matches!(source, Source::File(_)) && path.is_file());
+        let can_be_reread = source.part().is_some()
+            || self.settings.frame_of(source).is_some()
+            || (matches!(source, Source::File(_)) && path.is_file());
         for check in &plan.checks {
             let dataset = match (check.dataset_keys.first(), &found) {
                 (Some(key), _) if key.parts.is_some() => Ok(Dataset::Parts(key.clone())),
@@ -120,7 +121,10 @@ impl Lookups<'_> {
                     let mut needed =
                         plan.lookups.iter().filter(|(lookup, _)| lookup.wants_header());
                     match needed.try_for_each(|(lookup, _)| self.fill(lookup)) {
-                        Ok(()) => members.push((source, plan)),
+                        Ok(()) => {
+                            let plan = self.fit_to_frame(&source, plan);
+                            members.push((source, plan));
+                        }
                         Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
                     }
                 }

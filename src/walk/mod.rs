@@ -109,6 +109,9 @@ impl<'a> Walk<'a> {
         for root in roots::tidy(paths, &selection.listed) {
             walk.add_root(root, catalog, &mut containers)?;
         }
+        for frame in settings.frames.values() {
+            walk.push(frame.name.clone(), Found::Stdin);
+        }
         if origins.rules.is_some() {
             walk.lookups.further.clone_from(&walk.walked);
         }
