@@ -100,7 +100,7 @@ pub(crate) struct Reference {
     /// The columns of one key, or [`ColumnRef::Cells`] for each cell by itself.
     pub from: Vec<ColumnRef>,
     pub to: Referent,
-    /// What is referred to, as a message names it.
+    /// What is referred to, as a message names it. Baselines tell references apart by it too.
     pub described: String,
 }
 
@@ -120,6 +120,12 @@ impl Reference {
 
     fn describe(&self, batch: &RowBatch, row: usize, columns: &[usize]) -> Finding {
         Finding::new(format!("{} is not in {}", batch.subjects(row, columns), self.described))
+            .with_facts(self.facts(batch, columns))
+    }
+
+    fn facts(&self, bound: &BoundCheck, columns: &[usize]) -> Vec<String> {
+        let from = columns.iter().map(|&column| bound.column_key(column));
+        from.chain([self.described.clone()]).collect()
     }
 }
 
@@ -204,11 +210,13 @@ impl Tracker for SameFile<'_> {
     }
 
     fn finish(&mut self, bound: &BoundCheck, _: bool, out: &mut Findings) {
+        let facts = self.rule.facts(bound, &bound.all_columns(&self.rule.from).unwrap_or_default());
         for Open { position, column, text, message, .. } in
             self.open.drain(..).filter(|open| self.keys.get(&open.key).is_none())
         {
             out.add_awaited(&REFERENCE, position.row, column + 1, || {
-                bound.layout.locate(Finding::new(message), position.line, Some((column, &text)))
+                let finding = Finding::new(message).with_facts(&facts);
+                bound.layout.locate(finding, position.line, Some((column, &text)))
             });
         }
     }

@@ -249,7 +249,7 @@ fn accepted_rows_still_use_up_an_allowance() {
 
 #[test]
 fn a_baseline_of_each_version_keeps_its_meaning() {
-    for (folder, accepted) in [("baseline-1", 7), ("baseline-2", 22)] {
+    for (folder, accepted) in [("baseline-1", 7), ("baseline-2", 24)] {
         let folder = format!("fixtures/saved/{folder}");
         let summary = Checker::new().check_paths([folder], |_| Ok(())).unwrap();
         assert_eq!((summary.violations(), summary.accepted(), summary.fixed()), (0, accepted, 0));
@@ -335,8 +335,12 @@ fn another_rule_with_the_same_id_is_another_fault() {
         ("column.a.mean.max = 1", "column.a.mean.min = 9"),
         ("grid.rows = 9", "grid.columns = 9"),
         ("column.y.required = true", "column.z.required = true"),
+        (
+            "column.a.references = { file = 'k.txt', column = 'p' }",
+            "column.a.references = { file = 'k.txt', column = 'q' }",
+        ),
     ] {
-        let files = [("a.csv", "a,b,c\n1,2,0\n6,5,0\n")];
+        let files = [("a.csv", "a,b,c\n1,2,0\n6,5,0\n"), ("k.txt", "p,q\n6,6\n")];
         let sandbox = recorded(&rules(&[old]), &files);
         let [_, recorded, _] = counts(&sandbox, &[]);
         sandbox.write("gridcheck.toml", rules(&[new]));
