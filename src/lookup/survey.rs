@@ -18,7 +18,8 @@ use crate::rules::across_files::{ACROSS_FILES, ACROSS_FILES_WARNING};
 use crate::source::Source;
 
 /// The rules whose findings mean that some of a file's rows were not read.
-const DAMAGE: [&str; 5] = ["not-csv", "encoding", "bad-quote", "ragged-row", "skipped-data"];
+const DAMAGE: [&str; 6] =
+    ["not-csv", "unsaved-formula", "encoding", "bad-quote", "ragged-row", "skipped-data"];
 
 /// A dataset's indexes, one for each key.
 pub(super) struct Surveys(HashMap<DatasetKey, Survey>);

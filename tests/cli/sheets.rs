@@ -97,3 +97,11 @@ fn a_placeholder_is_no_key_to_refer_to() {
     sandbox.write("b.csv", "k,n\na,0\n");
     assert_ne!(sandbox.run(&["b.csv"]).code, 0);
 }
+
+#[test]
+fn a_formula_without_a_value_may_hide_a_repeated_key() {
+    let sandbox = with_book("unique-across-files = [['left']]", STOCK);
+    sandbox.write("b.csv", "part,left\nrivet,4\n");
+    let run = sandbox.jsonl(&["b.csv"]);
+    assert!(run.code == 2 && run.stdout.contains("unsaved-formula"), "{run:?}");
+}
