@@ -165,7 +165,7 @@ fn read_severity(id: &Node, level: &Node) -> Result<(String, Option<Severity>), 
         "warning" => Some(Severity::Warning),
         _ => None,
     };
-    // For `encoding`, the setting reaches the warning about a guess.
+    // Rules files of version 1 may lower `encoding`, which has no effect.
     if severity != Some(Severity::Error)
         && id != "encoding"
         && rules::find(id).is_some_and(|about| about.is_fixed)

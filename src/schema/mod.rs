@@ -70,7 +70,7 @@ impl Schema {
     }
 }
 
-/// The standard expects a header, and leaves nothing but the delimiter and the encoding open.
+/// The standard expects a header, and leaves nothing but the delimiter open.
 fn standard_options(schema: &Node) -> ReadOptions {
     ReadOptions {
         header: Some(true),
