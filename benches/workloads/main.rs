@@ -197,7 +197,7 @@ fn growth(runs: usize) -> Result<()> {
             let folder = tempfile::tempdir()?;
             write(folder.path(), size)?;
             let mut command = Command::new(GRIDCHECK);
-            command.args(args).arg(folder.path());
+            command.args(args).arg(".").current_dir(folder.path());
             let output = command.output()?;
             if !matches!(output.status.code(), Some(0 | 1)) {
                 return Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr)).into());

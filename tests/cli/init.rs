@@ -214,7 +214,7 @@ fn a_file_that_is_no_part_of_a_dated_series_must_stay() {
     let dated = ["in/2024-01.csv", "in/31-12-24.csv", "in/week9.csv"];
     let sandbox = Sandbox::with(&[("annual.csv", pairs), ("monthly.csv", pairs)]);
     dated.iter().for_each(|name| sandbox.write(name, sites));
-    (0..30).for_each(|at| sandbox.write(&format!("sites/s{at}.csv"), "a,b\n1,2\n3,4\n"));
+    (0..30).for_each(|at| sandbox.write(format!("sites/s{at}.csv"), "a,b\n1,2\n3,4\n"));
     assert_eq!(sandbox.run(&["init"]).code, 0);
     assert_eq!(sandbox.shell("rm in/2024-01.csv in/week9.csv && gridcheck").code, 0);
     for name in ["annual.csv", "sites/s7.csv"] {
