@@ -13,6 +13,7 @@ use crate::engine::Plan;
 use crate::error::Error;
 use crate::read::ReadOptions;
 use crate::schema::{Package, Schema};
+use crate::words::counted;
 
 /// Where a run's rules come from.
 #[derive(Clone, Debug, Default)]
@@ -302,14 +303,18 @@ impl<'a> Resolver<'a> {
         let mut absent = Vec::new();
         for (file, entry, matched) in self.walked_checks(walked) {
             let Some(matched) = matched else { continue };
-            for (_, span, name) in
-                entry.choice.literals.iter().filter(|(at, ..)| !matched.contains(at))
-            {
-                absent.push(file.document.brief(&Mistake::new(
-                    span.clone(),
-                    format!("`files` names {name}, which was not found"),
-                )));
-            }
+            let mut names = entry.choice.literals.iter().filter(|(at, ..)| !matched.contains(at));
+            let Some((_, span, name)) = names.next() else { continue };
+            let more = match names.count() {
+                0 => String::new(),
+                count => format!(", nor {}", counted(count, "other")),
+            };
+            let mistake = Mistake::new(
+                span.clone(),
+                format!("`files` names {name}, which was not found{more}"),
+            )
+            .help("mend the name, or add `optional = true` to the check");
+            absent.push(file.document.brief(&mistake));
         }
         absent
     }

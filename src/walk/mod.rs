@@ -277,12 +277,7 @@ impl<'a> Walk<'a> {
     pub(crate) fn conclude(&self, summary: &mut Summary) {
         if !self.selection.is_narrowed() {
             summary.problems = self.idle_checks();
-            let absent = self.resolver.absent_files(&self.walked);
-            if self.settings.deny_warnings {
-                summary.problems.extend(absent);
-            } else {
-                summary.notes = absent;
-            }
+            summary.problems.extend(self.resolver.absent_files(&self.walked));
         }
         self.warn_of_code_page(summary);
         if self.found == 0 && !self.selection.allows_empty {

@@ -85,13 +85,13 @@ fn any_folder_takes_under_a_hundred_lines() {
         std::os::unix::fs::symlink("gone", sandbox.path(format!("{at}t/link.csv"))).unwrap();
     }
     for args in [&[][..], &["--max-findings", "0"]] {
-        let text = sandbox.run(args).stdout;
-        assert!(text.lines().count() < 100, "{text}");
+        let run = sandbox.run(args);
+        let text = run.stdout + &run.stderr;
+        assert!(text.lines().count() < 100 && text.contains("nor 39 others"), "{text}");
         for said in [
             "Structural faults: 121 files",
             "z.csv: this is not CSV",
             "Could not be checked: 120 files",
-            "more notes",
             "-v shows all",
         ] {
             assert!(text.contains(said), "{said} in {text}");

@@ -67,21 +67,19 @@ fn an_idle_check_counts_only_when_its_whole_folder_was_walked() {
 }
 
 #[test]
-fn a_name_in_files_that_is_absent_gets_a_note() {
+fn a_name_in_files_that_is_absent_ends_the_run_with_an_error() {
     let sandbox = Sandbox::with(&[
         ("gridcheck.toml", "[[check]]\nfiles = ['a.csv', 'b.csv', 'c*.csv']"),
         ("a.csv", "1,1\n"),
     ]);
     let run = sandbox.jsonl(&[]);
-    let note = "gridcheck.toml, line 2: `files` names b.csv, which was not found";
-    assert_eq!((run.code, &run.summary()["notes"]), (0, &serde_json::json!([note])));
+    let problem = "gridcheck.toml, line 2: `files` names b.csv, which was not found";
+    assert!(run.code == 2 && run.summary()["problems"][0].as_str().unwrap().starts_with(problem));
     for format in gridcheck::Format::all() {
-        assert!(sandbox.run(&["-f", format.name()]).stdout.contains("names b.csv"), "{format:?}");
+        let run = sandbox.run(&["-f", format.name()]);
+        assert!((run.stdout + &run.stderr).contains("names b.csv"), "{format:?}");
     }
-    assert_eq!(
-        [sandbox.run(&["--deny-warnings"]).code, sandbox.run(&["--deny-warnings", "a.csv"]).code],
-        [2, 0]
-    );
+    assert_eq!(sandbox.run(&["a.csv"]).code, 0);
 }
 
 #[test]
