@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::BaselineMode;
 use super::text::{self, Entries};
 use crate::atomic::AtomicFile;
-use crate::document::{DESCRIPTOR, RULES_FILE, is_closed_data, is_table_name};
+use crate::document::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
 use crate::error::Error;
 
 pub(super) struct BaselineFile {
@@ -49,7 +49,7 @@ impl BaselineFile {
         let target = AtomicFile::destination(&self.path);
         let is_input = |path: &Path| {
             is_table_name(path)
-                || is_closed_data(path)
+                || Container::of(path).is_some()
                 || path.ends_with(RULES_FILE)
                 || path.ends_with(DESCRIPTOR)
         };

@@ -64,7 +64,6 @@ impl Checker {
     /// ```
     pub fn audit(mut self, yes: bool) -> Checker {
         self.setup.origins.audits = yes;
-        self.setup.selection.opens_containers = yes;
         self
     }
 

@@ -7,10 +7,8 @@ use super::Checker;
 use crate::cancel::Cancel;
 use crate::document::{absolute, without_dots};
 use crate::engine::Frame;
-use crate::error::Error;
 use crate::progress::Progress;
 use crate::read::Limits;
-use crate::source::Repository;
 
 /// Options for running.
 impl Checker {
@@ -71,19 +69,5 @@ impl Checker {
     pub fn progress(mut self, progress: Arc<Progress>) -> Checker {
         self.setup.progress = progress;
         self
-    }
-
-    /// Passes over submodules and the files that git does not track, and makes an error of a tracked
-    /// table that is not on disk. It asks `git` at once, about the current folder's repository.
-    pub fn tracked(mut self) -> Result<Checker, Error> {
-        let checkout = Repository::find()
-            .and_then(|repository| repository.checkout())
-            .map_err(|why| Error::Usage(format!("--tracked needs git, which failed: {why}")))?;
-        let (selection, cwd) = (&mut self.setup.selection, std::env::current_dir()?);
-        let real_cwd = cwd.canonicalize()?;
-        selection.absent_tracked =
-            checkout.absent.iter().map(|path| absolute(&real_cwd, path)).collect();
-        selection.untracked = checkout.untracked.iter().map(|path| absolute(&cwd, path)).collect();
-        Ok(self.leave_out(checkout.untracked.into_iter().chain(checkout.submodules)))
     }
 }

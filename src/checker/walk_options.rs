@@ -6,11 +6,12 @@ use super::Checker;
 use crate::document::{Globs, absolute, without_dots};
 use crate::error::Error;
 use crate::report::is_earlier_report;
+use crate::source::Repository;
 use crate::walk::Shard;
 
 /// Options for the walk.
 impl Checker {
-    /// Takes the files that match these globs, in place of `*.csv` and `*.tsv`.
+    /// Takes the files that match these globs, in place of those with the usual extensions.
     pub fn include(mut self, globs: &[impl AsRef<str>]) -> Result<Checker, Error> {
         self.setup.selection.include = Globs::new(globs).map_err(|(_, why)| Error::Usage(why))?;
         Ok(self)
@@ -22,13 +23,14 @@ impl Checker {
         Ok(self)
     }
 
-    /// Takes entries whose names start with a dot.
+    /// Takes entries whose names start with a dot, but never `.git`.
     pub fn hidden(mut self, yes: bool) -> Checker {
         self.setup.selection.takes_hidden = yes;
         self
     }
 
-    /// Follows links to folders. Links to files are always followed.
+    /// Follows links to folders. Otherwise one that leads to tables outside the run is an error.
+    /// Links to files are always followed.
     pub fn follow_links(mut self, yes: bool) -> Checker {
         self.setup.selection.follows_links = yes;
         self
@@ -60,11 +62,25 @@ impl Checker {
         Ok(self)
     }
 
-    /// Passes over these files and folders, as `--tracked` does with what git does not track.
+    /// Passes over submodules and the files that git does not track, and makes an error of a tracked
+    /// table that is not on disk. It asks `git` at once, about the current folder's repository.
+    pub fn tracked(mut self) -> Result<Checker, Error> {
+        let checkout = Repository::find()
+            .and_then(|repository| repository.checkout())
+            .map_err(|why| Error::Usage(format!("--tracked needs git, which failed: {why}")))?;
+        let (selection, cwd) = (&mut self.setup.selection, std::env::current_dir()?);
+        let real_cwd = cwd.canonicalize()?;
+        selection.absent_tracked =
+            checkout.absent.iter().map(|path| absolute(&real_cwd, path)).collect();
+        selection.untracked = checkout.untracked.iter().map(|path| absolute(&cwd, path)).collect();
+        Ok(self.leave_out(checkout.untracked.into_iter().chain(checkout.submodules)))
+    }
+
+    /// Passes over these files and folders, besides any that were given before.
     pub fn leave_out(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Checker {
         let cwd = std::env::current_dir().unwrap_or_default();
-        self.setup.selection.left_out =
-            paths.into_iter().map(|path| absolute(&cwd, path.as_ref())).collect();
+        let paths = paths.into_iter().map(|path| absolute(&cwd, path.as_ref()));
+        self.setup.selection.left_out.extend(paths);
         self
     }
 

@@ -1,7 +1,6 @@
 //! Arguments in; reports, messages and an exit code out.
 
 mod args;
-mod git;
 mod list;
 mod man;
 mod outputs;

@@ -14,8 +14,8 @@ pub(crate) use glob::Globs;
 pub(crate) use glob_index::GlobIndex;
 pub(crate) use node::{Data, Mistake, Node};
 pub(crate) use parts::{
-    Container, as_part, file_on_disk, is_closed_data, is_lock_file, is_zip_name, part_path,
-    split_innermost, split_part,
+    Container, as_part, file_on_disk, is_lock_file, is_zip_name, part_path, split_innermost,
+    split_part,
 };
 pub(crate) use paths::{absolute, folder_and_name, relative, shown, shown_from, without_dots};
 pub(crate) use text::Document;

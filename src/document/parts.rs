@@ -55,11 +55,6 @@ impl Container {
     }
 }
 
-/// Whether the name is that of data which is not delimited text.
-pub(crate) fn is_closed_data(path: &Path) -> bool {
-    Container::of(path).is_some()
-}
-
 pub(crate) fn is_zip_name(path: &Path) -> bool {
     has_ending(path, &[".zip"])
 }

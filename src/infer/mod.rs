@@ -42,7 +42,6 @@ use crate::engine::Settings;
 use crate::error::Error;
 use crate::result::{FileResult, Status};
 use crate::rules::encoding::NOT_UTF8;
-use crate::walk::Selection;
 use crate::words::counted;
 
 /// More failing files of one group add little.
@@ -93,7 +92,6 @@ pub(crate) fn infer(
             max_findings: 200,
             ..setup.settings.clone()
         },
-        selection: Selection { opens_containers: true, ..setup.selection.clone() },
         ..setup.clone()
     };
     let mut left_out = LeftOut::default();

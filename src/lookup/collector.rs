@@ -1,7 +1,6 @@
 //! Takes the header and the keys out of one file.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::engine::{
@@ -52,7 +51,7 @@ fn naming(keys: &[&[Selector]]) -> (Arc<Check>, Vec<Vec<ColumnRef>>) {
 impl Extract {
     /// `inherited` are the names in an earlier part of the same table.
     pub(super) fn read(
-        path: &Path,
+        source: &Source,
         options: &ReadOptions,
         lookup: &Lookup,
         inherited: Option<&[String]>,
@@ -70,12 +69,7 @@ impl Extract {
             columns.into_iter().map(|columns| CollectedKeys { columns, seen: KeyTable::default() });
         let mut collector =
             Collector { layout: Layout::plain(0), keys: keys.collect(), fatal: None };
-        let source = if settings.frames.contains_key(path) {
-            Source::Stdin(path.into())
-        } else {
-            Source::find(path, &settings.container_limits()).map_err(|error| error.to_string())?
-        };
-        let result = read_into(&source, &plan, settings, &mut [&mut collector]);
+        let result = read_into(source, &plan, settings, &mut [&mut collector]);
         if let Some(why) = result.error() {
             return Err(why.into());
         }

@@ -4,13 +4,11 @@
 use std::path::{Path, PathBuf};
 
 use super::Lookups;
-use super::search::{
-    Extras, Search, extension, is_data_name, is_hidden, is_hidden_part, starts_of,
-};
+use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
 use crate::config::{FileChoice, Resolver, RulesFile};
 use crate::document::{Container, absolute, file_on_disk, part_path};
 use crate::engine::{Check, DatasetKey};
-use crate::source::Source;
+use crate::source::{Catalog, Source};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Dataset {
@@ -78,7 +76,7 @@ impl Lookups<'_> {
                 || (matches!(source, Source::Stdin(_)) || source.is_unnamed())
                     && path.extension().is_none();
         let extras = Extras {
-            hidden: is_hidden(below) || source.part().is_some_and(is_hidden_part),
+            hidden: is_hidden(below),
             outputs: self.outputs.has(file_on_disk(&path), top),
             extension: (!is_usual).then(|| extension(&path)),
         };
@@ -89,13 +87,13 @@ impl Lookups<'_> {
     pub(super) fn parts(&self, check: &Check) -> Members {
         let parts =
             check.dataset_keys.iter().find_map(|key| key.parts.as_deref()).unwrap_or_default();
-        let limits = self.settings.container_limits();
+        let mut catalog = Catalog::new(self.settings.container_limits());
         let find = |path: &PathBuf| {
             if self.settings.frames.contains_key(path) {
                 return Source::Stdin(path.clone());
             }
             // One that cannot be opened says so when it is read.
-            Source::find(path, &limits).unwrap_or_else(|_| Source::File(path.clone()))
+            catalog.find(path).unwrap_or_else(|_| Source::File(path.clone()))
         };
         let tables = parts.iter().map(find).collect();
         Members { keys: check.dataset_keys.clone(), tables, unread: Vec::new() }

@@ -25,13 +25,14 @@ use crate::engine::{FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
 use crate::error::{Error, RulesError};
 use crate::read::ReadOptions;
 use crate::rules::descriptor::refusal;
-use crate::source::{Digest, Source};
+use crate::source::{Catalog, Digest, Source};
 
 /// The files that a run has read for the sake of others.
 pub(crate) struct Lookups<'a> {
     flags: &'a ReadOptions,
     settings: &'a Settings,
     known: HashMap<PathBuf, Vec<Extract>>,
+    catalog: Catalog,
     surveys: HashMap<Dataset, Surveys>,
     /// By the folder of a rules file, the folders that it and its globs start from.
     homes: HashMap<PathBuf, HashSet<PathBuf>>,
@@ -48,6 +49,7 @@ impl<'a> Lookups<'a> {
             flags,
             settings,
             known: HashMap::new(),
+            catalog: Catalog::new(settings.container_limits()),
             surveys: HashMap::new(),
             homes: HashMap::new(),
             outputs: Outputs::default(),
@@ -174,7 +176,12 @@ impl<'a> Lookups<'a> {
         let extracts = self.known.entry(path.into()).or_default();
         let known = extracts.iter().position(|extract| extract.serves(options, lookup));
         if known.is_none() {
-            extracts.push(Extract::read(path, options, lookup, inherited, self.settings)?);
+            let source = if is_frame {
+                Source::Stdin(path.into())
+            } else {
+                self.catalog.find(path).map_err(|error| error.to_string())?
+            };
+            extracts.push(Extract::read(&source, options, lookup, inherited, self.settings)?);
         }
         Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
     }

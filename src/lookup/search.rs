@@ -160,7 +160,7 @@ impl Search<'_> {
     fn add_parts(&self, parts: Vec<Part>, query: &Query, found: &mut Found) {
         for part in parts {
             let path = self.rules.relative(&part.path);
-            if query.exclude.matches(&path) || (is_hidden_part(&part) && !query.extras.hidden) {
+            if query.exclude.matches(&path) {
                 continue;
             }
             if !part.is_sheet() && Container::of(&path).is_some() {
@@ -254,12 +254,6 @@ pub(super) fn is_hidden(path: &Path) -> bool {
     let is_dotted =
         |step| matches!(step, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
     path.components().any(is_dotted)
-}
-
-/// A sheet's own name does not hide it.
-pub(super) fn is_hidden_part(part: &Part) -> bool {
-    let member = part.sheet().and_then(|sheet| part.name.strip_suffix(sheet)).unwrap_or(&part.name);
-    member.split(['/', '#']).any(|step| step.starts_with('.'))
 }
 
 /// That of `a.txt.gz` is `txt`.

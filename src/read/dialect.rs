@@ -62,12 +62,9 @@ pub(super) fn describe(
         header_rows: Some(layout.header_rows).filter(|&rows| rows > 1),
         skipped_after_header: layout.skipped_after_header,
         skipped_footer: 0,
-        compression: compression
-            .filter(|&kind| kind != Compression::Gzip)
-            .map(|kind| kind.name().into()),
+        compression: compression.map(|kind| kind.name().into()),
         decimal: (layout.notation.point == b',').then_some(','),
         dropped_columns: layout.padding as u64,
-        gzip: compression == Some(Compression::Gzip),
         guessed: layout.guessed.iter().copied().map(Into::into).collect(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::is_default;
 
@@ -25,14 +25,28 @@ pub struct Dialect {
     pub(crate) decimal: Option<char>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) dropped_columns: u64,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) gzip: bool,
-    /// Any other than gzip.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "gzip", deserialize_with = "saved_compression")]
     pub(crate) compression: Option<Cow<'static, str>>,
     /// The keys above whose values are guesses, and differ from a plain file's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) guessed: Vec<Cow<'static, str>>,
+}
+
+/// A saved run may say `"gzip": true` in place of `"compression": "gzip"`.
+fn saved_compression<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<Cow<'static, str>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Saved {
+        IsGzip(bool),
+        Name(Option<String>),
+    }
+    Ok(match Saved::deserialize(input)? {
+        Saved::IsGzip(yes) => yes.then_some("gzip".into()),
+        Saved::Name(name) => name.map(Into::into),
+    })
 }
 
 impl Default for Dialect {
@@ -49,7 +63,6 @@ impl Default for Dialect {
             compression: None,
             decimal: None,
             dropped_columns: 0,
-            gzip: false,
             guessed: Vec::new(),
         }
     }
@@ -98,7 +111,7 @@ impl Dialect {
 
     /// `gzip`, `zstd`, `bzip2` or `xz`, if the file is compressed.
     pub fn compression(&self) -> Option<&str> {
-        self.compression.as_deref().or(self.gzip.then_some("gzip"))
+        self.compression.as_deref()
     }
 
     /// The decimal mark.
@@ -109,11 +122,6 @@ impl Dialect {
     /// The empty columns that were dropped from the end of each row.
     pub fn dropped_columns(&self) -> u64 {
         self.dropped_columns
-    }
-
-    /// Whether the file is compressed with gzip.
-    pub fn gzip(&self) -> bool {
-        self.gzip
     }
 
     /// The JSON keys whose values are guesses, and differ from a plain file's.

@@ -8,8 +8,8 @@ use super::refusal::SharedError;
 use super::{ContainerLimits, Part, Refusal, Source};
 use crate::document::as_part;
 
-/// The workbooks and archives that have been asked about. Keep it for one job, and not for a whole
-/// run: it holds on to their directories and temporary files.
+/// The workbooks and archives that have been asked about. It holds on to their directories
+/// and temporary files, so the walk does not put all of its own here.
 pub(crate) struct Catalog {
     limits: ContainerLimits,
     by_file: HashMap<PathBuf, Result<Option<Contents>, SharedError>>,

@@ -17,7 +17,6 @@ mod stored;
 mod workbook;
 mod zstd;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use catalog::Catalog;
@@ -40,11 +39,6 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    /// [`Catalog::find`], for a single path.
-    pub(crate) fn find(path: &Path, limits: &ContainerLimits) -> io::Result<Source> {
-        Catalog::new(limits.clone()).find(path)
-    }
-
     pub(crate) fn part(&self) -> Option<&Part> {
         if let Source::Part(part) = self { Some(part) } else { None }
     }

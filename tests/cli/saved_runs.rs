@@ -87,3 +87,14 @@ fn saved_runs_of_version_1_open_whole() {
         assert_eq!(sandbox.run(&["report", "-f", "jsonl", "saved.jsonl"]).stdout, today);
     }
 }
+
+#[test]
+fn a_saved_gzip_key_opens_as_the_compression() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("a.csv.gz", crate::sandbox::gzip(b"1,2\n"));
+    let live = sandbox.jsonl(&[]).stdout;
+    let saved = live.replace(r#""compression":"gzip""#, r#""gzip":true"#);
+    assert_ne!(saved, live);
+    sandbox.write("saved.jsonl", saved);
+    assert_eq!(sandbox.run(&["report", "-f", "jsonl", "saved.jsonl"]).stdout, live);
+}

@@ -1,1 +1,0 @@
-//! Empty: the library runs git, in `Checker::tracked`.
