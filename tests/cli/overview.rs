@@ -106,3 +106,16 @@ fn a_folder_of_nothing_but_broken_files_is_short_too() {
     let text = sandbox.run(&[]).stdout;
     assert!(text.lines().count() < 100 && text.contains("and 280 more files"), "{text}");
 }
+
+#[test]
+fn files_that_share_one_fault_do_not_bury_the_others() {
+    let rules = "[[check]]\nfiles = 'z.csv'\ncolumn.n.min = 0";
+    let sandbox = Sandbox::with(&[("gridcheck.toml", rules), ("z.csv", "k,n\na,-1\n")]);
+    for at in 0..60 {
+        sandbox.write(format!("{at}.csv"), "1,2\n");
+        sandbox.write(format!("{at}.7z"), "7z");
+    }
+    let text = sandbox.run(&[]).stdout;
+    assert!(text.lines().count() < 30 && text.contains("z.csv:2: column 2"), "{text}");
+    assert_eq!(text.matches("holds for 59 more files too").count(), 2, "{text}");
+}

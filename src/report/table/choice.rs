@@ -3,8 +3,8 @@
 
 use std::io;
 
-use super::not_utf8::NotUtf8Files;
 use super::overview::Overview;
+use super::shared_faults::SharedFaults;
 use super::{TableWriter, built_in};
 use crate::report::{Look, Writer};
 use crate::result::{FileResult, Summary};
@@ -18,11 +18,11 @@ pub(super) fn start(look: Look) -> Box<dyn Writer> {
         return Box::new(usual);
     }
     let overview = (!look.is_verbose).then(|| Overview::new(look));
-    let not_utf8 = NotUtf8Files::default();
+    let shared_faults = SharedFaults::default();
     Box::new(TableChoice {
         usual,
         overview,
-        not_utf8,
+        shared_faults,
         held: Vec::new(),
         shown_lines: 0,
         has_rules: false,
@@ -33,7 +33,7 @@ struct TableChoice {
     usual: TableWriter,
     /// `None` once the usual table is chosen.
     overview: Option<Overview>,
-    not_utf8: NotUtf8Files,
+    shared_faults: SharedFaults,
     held: Vec<u8>,
     shown_lines: usize,
     /// Whether any file was checked by something other than the built-in rule.
@@ -42,7 +42,7 @@ struct TableChoice {
 
 impl Writer for TableChoice {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
-        if !self.usual.look.is_verbose && self.not_utf8.takes(result) {
+        if !self.usual.look.is_verbose && self.shared_faults.takes(result) {
             self.overview.iter_mut().for_each(|overview| overview.add(result, true));
             return Ok(());
         }
@@ -68,7 +68,7 @@ impl Writer for TableChoice {
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
-        let summary = &self.not_utf8.noted_in(summary);
+        let summary = &self.shared_faults.noted_in(summary);
         self.usual.finish(summary, &mut self.held)?;
         // The overview also replaces a long report that lists nothing but broken files.
         let is_long = !self.has_rules && lines(&self.held) > Overview::MAX_LINES;

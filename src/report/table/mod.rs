@@ -6,9 +6,9 @@ mod align;
 mod built_in;
 mod choice;
 mod detail;
-mod not_utf8;
 mod overview;
 mod profile;
+mod shared_faults;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
