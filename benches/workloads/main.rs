@@ -2,7 +2,8 @@
 //!
 //! `cargo bench -- [WORKLOAD]...`, `-- cliffs` or `-- growth`.
 //! `SCALE` multiplies the sizes, `RUNS` is the number of runs, and
-//! `PEERS=none` or `PEERS=all` changes which peers run.
+//! `PEERS=none` or `PEERS=all` changes which peers run. `GRIDCHECK` names another build to time, and
+//! `BEFORE` one to compare each workload with.
 
 mod cliffs;
 mod everyday;
@@ -20,7 +21,9 @@ use rayon::prelude::*;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const GRIDCHECK: &str = env!("CARGO_BIN_EXE_gridcheck");
+fn binary() -> String {
+    setting("GRIDCHECK", env!("CARGO_BIN_EXE_gridcheck"))
+}
 
 /// Each workload, and what it is timed against: a peer, the floor, or another workload.
 const WORKLOADS: [(&str, &[&str]); 17] = [
@@ -73,6 +76,7 @@ fn main() -> Result<()> {
             .iter()
             .copied()
             .filter(|rival| peers != "none" && (peers == "all" || !SLOW_PEERS.contains(rival)))
+            .chain(std::env::var("BEFORE").map(|_| "before"))
             .collect();
         // Taking turns spreads the machine's drift over all of them alike.
         let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); rivals.len()]);
@@ -93,7 +97,7 @@ fn main() -> Result<()> {
         let ours = median(ours).ok_or("RUNS must be at least 1")?;
         let compare = |(rival, times): (&&str, Vec<f64>)| {
             median(times).map(|theirs| match *rival {
-                "floor" | "inflating" | "orders" | "respelled" => {
+                "floor" | "inflating" | "orders" | "respelled" | "before" => {
                     format!("{:.2}x the time of {rival} ({theirs:.3} s)", ours / theirs)
                 }
                 _ => format!("{:.1}x as fast as {rival} ({theirs:.2} s)", theirs / ours),
@@ -119,7 +123,7 @@ fn prepare(name: &str) -> Result<(PathBuf, u64)> {
 }
 
 fn gridcheck(folder: &Path) -> Command {
-    let mut command = Command::new(GRIDCHECK);
+    let mut command = Command::new(binary());
     if folder.ends_with("init") {
         command.args(["init", "--force"]).arg(folder).stderr(Stdio::null());
         return command;
@@ -139,7 +143,7 @@ fn gridcheck(folder: &Path) -> Command {
 fn verify(folder: &Path, violations: u64) -> Result<String> {
     let mut report = String::from_utf8(gridcheck(folder).output()?.stdout)?;
     if folder.ends_with("init") {
-        let check = Command::new(GRIDCHECK).args(["--format", "jsonl"]).arg(folder).output()?;
+        let check = Command::new(binary()).args(["--format", "jsonl"]).arg(folder).output()?;
         report = String::from_utf8(check.stdout)?;
     }
     let summary: serde_json::Value = serde_json::from_str(report.lines().last().unwrap_or(""))?;
@@ -154,6 +158,7 @@ fn peak_memory(command: &Command) -> String {
         .args(["-f", "%M"])
         .arg(command.get_program())
         .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap_or(Path::new(".")))
         .stdout(Stdio::null())
         .output()
         .ok();
@@ -196,7 +201,7 @@ fn growth(runs: usize) -> Result<()> {
         let measure = |size: usize| -> Result<(f64, String)> {
             let folder = tempfile::tempdir()?;
             write(folder.path(), size)?;
-            let mut command = Command::new(GRIDCHECK);
+            let mut command = Command::new(binary());
             command.args(args).arg(".").current_dir(folder.path());
             let output = command.output()?;
             if !matches!(output.status.code(), Some(0 | 1)) {
@@ -230,6 +235,7 @@ fn time_rival(rival: &str, workload: &str, folder: &Path, violations: u64) -> Re
             while stream.read(&mut buffer)? > 0 {}
             Ok(start.elapsed().as_secs_f64())
         }
+        "before" => time(Command::new(setting("BEFORE", "")).args(gridcheck(folder).get_args())),
         "one thread" => time(gridcheck(folder).args(["--jobs", "1"])),
         "orders" | "respelled" => time(&mut gridcheck(&prepare(rival)?.0)),
         _ => {
