@@ -105,3 +105,11 @@ fn a_formula_without_a_value_may_hide_a_repeated_key() {
     let run = sandbox.jsonl(&["b.csv"]);
     assert!(run.code == 2 && run.stdout.contains("unsaved-formula"), "{run:?}");
 }
+
+#[test]
+fn a_sheet_of_notes_is_told_how_to_stay_out() {
+    let sandbox = with_book("column.left.min = 0", "Exported on Monday\nby the shop\n");
+    assert!(sandbox.run(&[]).stdout.contains("--exclude '*#Notes'"));
+    sandbox.write("b.csv", "part,left\nrivet,4\n");
+    assert_eq!(sandbox.run(&["--exclude", "*#S"]).code, 0);
+}
