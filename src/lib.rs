@@ -41,6 +41,7 @@ mod grid;
 mod hash;
 mod infer;
 mod lookup;
+mod paths;
 mod presence;
 mod profile;
 mod progress;

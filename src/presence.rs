@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::document::{Container, as_part};
+use crate::paths::{Container, as_part};
 use crate::source::{ContainerLimits, Part};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::BaselineMode;
 use super::text::{self, Entries};
 use crate::atomic::AtomicFile;
-use crate::document::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
 use crate::error::Error;
+use crate::paths::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
 
 pub(super) struct BaselineFile {
     /// Absolute.

@@ -12,9 +12,9 @@ use std::sync::Arc;
 use file::BaselineFile;
 use text::Entries;
 
-use crate::document::{absolute, relative, shown, shown_from};
 use crate::engine::{FaultCounts, KnownFaults, Plan};
 use crate::error::Error;
+use crate::paths::{absolute, relative, shown, shown_from};
 use crate::presence::{Finder, Presence};
 use crate::result::Summary;
 use crate::source::ContainerLimits;

@@ -16,9 +16,9 @@ use rayon::prelude::*;
 
 use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
-use crate::document::{DESCRIPTOR, absolute, shown};
 use crate::engine::{KnownFaults, Plan, Settings, check_source};
 use crate::error::Error;
+use crate::paths::{DESCRIPTOR, absolute, shown};
 use crate::presence::enclosing;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};

@@ -5,10 +5,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::config::RulesFile;
-use crate::document::{Document, absolute, shown_from};
+use crate::document::Document;
 use crate::engine::Settings;
 use crate::error::RulesError;
 use crate::lookup::Lookups;
+use crate::paths::{absolute, shown_from};
 use crate::read::ReadOptions;
 
 /// The rules of a `gridcheck.toml`, compiled. They are cheap to clone, and threads can share them.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Checker;
 use crate::cancel::Cancel;
-use crate::document::{absolute, without_dots};
 use crate::engine::Frame;
+use crate::paths::{absolute, without_dots};
 use crate::progress::Progress;
 use crate::read::Limits;
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Checker;
-use crate::document::{Globs, absolute, without_dots};
 use crate::error::Error;
+use crate::paths::{Globs, absolute, without_dots};
 use crate::report::is_earlier_report;
 use crate::source::Repository;
 use crate::walk::Shard;

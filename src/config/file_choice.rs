@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::document::{Container, Globs, Mistake, Node, split_innermost};
+use crate::document::{Mistake, Node};
+use crate::paths::{Container, Globs, split_innermost};
 use crate::rules::expected_files::ExpectedFiles;
 
 pub(crate) struct FileChoice {
@@ -31,14 +32,14 @@ impl FileChoice {
         // With `expect-files`, an absent file is a fault of the data and not of the rules.
         let must_match = !is_optional && expected.is_none();
         Ok(FileChoice {
-            files: files.map(|_| Globs::read(patterns)).transpose()?,
+            files: files.map(|_| Node::globs(patterns)).transpose()?,
             first_glob: texts
                 .iter()
                 .find(|text| !text.starts_with('!'))
                 .copied()
                 .unwrap_or("*")
                 .into(),
-            exclude: Globs::read(check.items_at("exclude"))?.excluding(),
+            exclude: Node::globs(check.items_at("exclude"))?.excluding(),
             sheets: list("sheet")?
                 .iter()
                 .map(|sheet| sheet.text().map(Into::into))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::cursor::Dir;
 
 use super::RuleOrigins;
-use crate::document::{DESCRIPTOR, RULES_FILE, absolute, folder_and_name};
+use crate::paths::{DESCRIPTOR, RULES_FILE, absolute, folder_and_name};
 
 /// From this depth on, a folder is kept open, as looking up its long path again costs more.
 const DEEP: usize = 24;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
 use super::{FileChoice, RulesFile, join};
-use crate::document::{GlobIndex, Globs, absolute};
 use crate::engine::{Check, Lookup, Mention};
+use crate::paths::{GlobIndex, Globs, absolute};
 
 /// A lookup, with the first place in the rules file that asks for it.
 pub(crate) struct NamedLookup {

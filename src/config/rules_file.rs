@@ -8,12 +8,10 @@ use super::entry::{Entry, declared_types};
 use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use super::mentions::{self, NamedLookup};
-use crate::document::{
-    Container, Document, GlobIndex, Globs, Mistake, Node, absolute, file_on_disk, part_path,
-    relative,
-};
+use crate::document::{Document, Mistake, Node};
 use crate::engine::{Check, Mention, Scope};
 use crate::error::RulesError;
+use crate::paths::{Container, GlobIndex, Globs, absolute, file_on_disk, part_path, relative};
 use crate::result::Severity;
 use crate::rules;
 
@@ -132,7 +130,7 @@ impl RulesFile {
     fn read(&mut self, mentions: &mut Vec<Mention>) -> Result<(), Mistake> {
         let root = self.document.toml()?;
         check_keys(&root, Scope::Top)?;
-        self.exclude = Globs::read(root.items_at("exclude"))?.excluding();
+        self.exclude = Node::globs(root.items_at("exclude"))?.excluding();
         for (id, level) in root.entries_at("severity")? {
             self.severities.push(read_severity(id, level)?);
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::paths::Globs;
 use crate::value::{Decimal, Kind, OwnedCell, Value};
 use crate::words::{nearest, shorten};
 
@@ -152,6 +153,12 @@ impl Node {
             .ok()
             .and_then(Decimal::parse)
             .ok_or_else(|| self.expected("a number within 2000 places of the decimal point"))
+    }
+
+    /// These `patterns` as globs, with a mistake at the place of one that is not valid.
+    pub(crate) fn globs(patterns: &[Node]) -> Result<Globs, Mistake> {
+        let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
+        Globs::new(&texts).map_err(|(at, why)| patterns[at].mistake(why))
     }
 
     /// This value as a number, a date, a boolean or text, whichever it reads as.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::{Check, KeySet, Selector};
-use crate::document::Globs;
+use crate::paths::Globs;
 use crate::read::ReadOptions;
 use crate::source::{Algorithm, Digest};
 

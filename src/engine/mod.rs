@@ -80,7 +80,7 @@ pub(crate) use violation_log::Violation;
 use violation_log::ViolationLog;
 
 use crate::cancel::Cancel;
-use crate::document::{absolute, is_tsv_name};
+use crate::paths::{absolute, is_tsv_name};
 
 use crate::read::{BlockReader, Expectation, Input, Limits, ReadOptions, Stop};
 use crate::result::{Dialect, FailureKind, FileResult};

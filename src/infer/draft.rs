@@ -7,7 +7,7 @@ use super::evidence::Evidence;
 use super::keys::Tie;
 use super::render::string;
 use super::{FileSample, Group, JUDGED_FAILURES, columns, matrix, names, types};
-use crate::document::Globs;
+use crate::paths::Globs;
 use crate::read::{Class, OPTIONS, Takes, classify};
 use crate::result::{FileResult, Finding, Severity};
 use crate::rules::statistic::MISSING_SHARE;

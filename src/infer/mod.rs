@@ -37,9 +37,10 @@ use sample::FileSample;
 
 use crate::batch::Setup;
 use crate::config::{NamedRules, RuleOrigins, RulesFile};
-use crate::document::{Document, RULES_FILE, absolute, file_on_disk, shown, without_dots};
+use crate::document::Document;
 use crate::engine::Settings;
 use crate::error::Error;
+use crate::paths::{RULES_FILE, absolute, file_on_disk, shown, without_dots};
 use crate::result::{FileResult, Status};
 use crate::rules::encoding::NOT_UTF8;
 use crate::words::counted;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::draft::{Claim, Draft, Subject};
 use super::groups::LeftOut;
-use crate::document::shown;
+use crate::paths::shown;
 
 const PREAMBLE: &str = "\
 # Proposed by `gridcheck init`. Every rule holds for today's data, and leaves room for tomorrow's.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Lookups;
 use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
 use crate::config::{FileChoice, Resolver, RulesFile};
-use crate::document::{Container, absolute, file_on_disk, part_path};
 use crate::engine::{Check, DatasetKey};
+use crate::paths::{Container, absolute, file_on_disk, part_path};
 use crate::source::{Catalog, Source};
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -20,9 +20,9 @@ pub(crate) use search::Search;
 use survey::Surveys;
 
 use crate::config::{Resolver, RulesFile};
-use crate::document::shown;
 use crate::engine::{FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
 use crate::error::{Error, RulesError};
+use crate::paths::shown;
 use crate::read::ReadOptions;
 use crate::rules::descriptor::refusal;
 use crate::source::{Catalog, Digest, Source};

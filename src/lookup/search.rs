@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use super::outputs::Outputs;
 use crate::config::{FileChoice, RulesFile};
-use crate::document::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
 use crate::engine::Settings;
+use crate::paths::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
 use crate::source::{Part, Source};
 
 pub(crate) struct Search<'a> {

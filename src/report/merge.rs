@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::document::shown;
 use crate::error::Error;
+use crate::paths::shown;
 use crate::result::{FileResult, Summary};
 use crate::walk::Shard;
 use crate::words::counted;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::document::{shown, shown_from};
 use crate::error::Error;
+use crate::paths::{shown, shown_from};
 
 /// What a path is for.
 #[derive(Clone, PartialEq)]

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::Kind;
 use super::record::{JOURNAL, Occupant, Record, is_bookkeeping};
 use crate::config::RuleOrigins;
-use crate::document::{absolute, file_on_disk, shown};
 use crate::engine::Settings;
 use crate::error::Error;
+use crate::paths::{absolute, file_on_disk, shown};
 use crate::walk::{Selection, Walk};
 
 #[derive(Clone, Debug, Default)]

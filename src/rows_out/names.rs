@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use crate::document::{COMPRESSED, Container, absolute, is_tsv_name, split_part, unpacked};
+use crate::paths::{COMPRESSED, Container, absolute, is_tsv_name, split_part, unpacked};
 use crate::source::Source;
 
 pub(super) fn name_of(source: &Source, cwd: &Path) -> PathBuf {

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use crate::atomic::{AtomicFile, is_draft};
-use crate::document::shown;
 pub(super) use crate::lookup::{Content, JOURNAL, StoredPath};
+use crate::paths::shown;
 
 pub(super) const LOCK: &str = ".gridcheck-lock";
 

@@ -10,7 +10,7 @@ use super::Kind;
 use super::folders::Folder;
 use super::record::{Content, Entry, Occupant, StoredPath};
 use crate::atomic::draft_in;
-use crate::document::{relative, shown};
+use crate::paths::{relative, shown};
 use crate::result::WrittenFile;
 
 #[derive(Clone, Debug)]

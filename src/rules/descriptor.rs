@@ -1,7 +1,7 @@
 //! What is wrong with a Table Schema or a Data Package itself.
 
-use crate::document::RULES_FILE;
 use crate::engine::{About, Example, Family};
+use crate::paths::RULES_FILE;
 use crate::result::Severity;
 
 pub(super) const FAMILY: Family =

@@ -3,10 +3,11 @@
 use std::io::ErrorKind;
 use std::path::{Component, Path, Prefix};
 
-use crate::document::{Mistake, file_on_disk};
+use crate::document::Mistake;
 use crate::engine::{
     About, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section,
 };
+use crate::paths::file_on_disk;
 use crate::result::Finding;
 
 pub(super) const FAMILY: Family = Family {

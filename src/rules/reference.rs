@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::document::{Globs, Mistake, Node};
+use crate::document::{Mistake, Node};
 use crate::engine::{
     About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeySlot, Mention, RowBatch, Rule,
     Scope, Section, Selector, Sequence, Tracker, Wanted,
@@ -80,7 +80,7 @@ fn refer(
             let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
             (
                 texts.join(", "),
-                Some(Globs::read(patterns)?),
+                Some(Node::globs(patterns)?),
                 texts.into_iter().map(Into::into).collect(),
             )
         }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::document::{Container, Data, Mistake, Node};
+use crate::document::{Data, Mistake, Node};
 use crate::engine::Settings;
+use crate::paths::Container;
 use crate::source::Part;
 
 /// A sheet or a member, as a descriptor chooses it.

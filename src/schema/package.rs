@@ -7,8 +7,9 @@ use super::letter_case::{DiskNames, folded};
 use super::links::{self, ResourceFile};
 use super::resource::ResourceReader;
 use super::{Notes, Schema, fields, is_version_2};
-use crate::document::{Document, Mistake, part_path, split_part};
+use crate::document::{Document, Mistake};
 use crate::engine::{About, Findings, Listing};
+use crate::paths::{part_path, split_part};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::rules::descriptor::refusal;
 

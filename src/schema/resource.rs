@@ -8,10 +8,9 @@ use super::inner_table::{self, InnerTable};
 use super::keys::ForeignKey;
 use super::letter_case::DiskNames;
 use super::{Notes, fields, is_version_2};
-use crate::document::{
-    Container, DESCRIPTOR, Data, Document, Mistake, Node, shown, unpacked, without_dots,
-};
+use crate::document::{Data, Document, Mistake, Node};
 use crate::engine::{About, Check};
+use crate::paths::{Container, DESCRIPTOR, shown, unpacked, without_dots};
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
 use crate::source::Algorithm;

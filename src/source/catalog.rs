@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::refusal::SharedError;
 use super::{ContainerLimits, Part, Refusal, Source};
-use crate::document::as_part;
+use crate::paths::as_part;
 
 /// The workbooks and archives that have been asked about. It holds on to their directories
 /// and temporary files, so the walk does not put all of its own here.

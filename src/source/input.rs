@@ -9,7 +9,7 @@ use walkdir::cursor::Dir;
 
 use super::stamp::Stamp;
 use super::{ContainerLimits, Source};
-use crate::document::folder_and_name;
+use crate::paths::folder_and_name;
 use crate::progress::Progress;
 
 /// From this size on, a file's bytes count towards the progress.

@@ -11,7 +11,7 @@ use super::refusal::unsupported;
 use super::stored::StoredFile;
 use super::workbook::{self, SheetEntry, Workbook};
 use super::{ContainerLimits, Part, Refusal};
-use crate::document::{Container, part_path};
+use crate::paths::{Container, part_path};
 
 /// How many workbooks and archives may lie around a table, the file on disk included.
 const MAX_DEPTH: usize = 4;

@@ -8,7 +8,7 @@ use super::archive::Content;
 use super::stored::StoredFile;
 use super::workbook::Workbook;
 use super::{ContainerLimits, Refusal};
-use crate::document::{Container, is_table_name};
+use crate::paths::{Container, is_table_name};
 use crate::words::quoted;
 
 /// How many of the parts that are there a message lists.
@@ -62,7 +62,7 @@ impl Part {
         let part = parts.iter().find(|part| part.is_in_code_page)?;
         Some(format!(
             "the names in {} are in a code page and not UTF-8, so {} may be misspelt; pack it again with UTF-8 names, or write * for such letters in a glob",
-            crate::document::shown(&part.file),
+            crate::paths::shown(&part.file),
             quoted(part.name.as_bytes())
         ))
     }

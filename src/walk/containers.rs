@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Found, Walk};
-use crate::document::{Container, part_path, split_innermost, split_part};
 use crate::error::Error;
+use crate::paths::{Container, part_path, split_innermost, split_part};
 use crate::result::Summary;
 use crate::source::{Catalog, Part};
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Walk};
 use crate::config::{FileChoice, RulesFile};
-use crate::document::{absolute, as_part, folder_and_name, part_path, split_part};
 use crate::engine::{Findings, Listing};
 use crate::error::Error;
 use crate::lookup::Search;
+use crate::paths::{absolute, as_part, folder_and_name, part_path, split_part};
 use crate::result::{FileResult, Finding, Severity};
 use crate::rules::expected_files::{EXPECT_FILES, ExpectedFiles, FileCount};
 use crate::source::Catalog;

@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Shard;
 use crate::config::Resolver;
-use crate::document::{
+use crate::error::Error;
+use crate::paths::{
     Container, DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file,
     is_table_name,
 };
-use crate::error::Error;
 use crate::read::ReadOptions;
 use crate::source::Part;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::{Walk, on_disk};
-use crate::document::without_dots;
 use crate::error::Error;
+use crate::paths::without_dots;
 
 pub(super) const NOT_FOLLOWED: &str = "is a link to a folder that holds tables; check them with --follow-links, or leave it out with --exclude";
 

@@ -23,10 +23,10 @@ use roots::Root;
 pub(crate) use shard::Shard;
 
 use crate::config::{Resolver, RuleOrigins};
-use crate::document::{Container, DESCRIPTOR, shown, split_part};
 use crate::engine::{Listing, Plan, Settings, unopened};
 use crate::error::Error;
 use crate::lookup::Lookups;
+use crate::paths::{Container, DESCRIPTOR, shown, split_part};
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::schema::Package;
 use crate::source::{Catalog, Part, Source};

@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 
 use super::tree::Tree;
 use super::{Found, Walk, on_disk};
-use crate::document::{DESCRIPTOR, folder_and_name, shown};
 use crate::error::Error;
+use crate::paths::{DESCRIPTOR, folder_and_name, shown};
 
 /// The next path of one stream.
 pub(super) struct Head {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Selection, Walk};
 use crate::config::RuleOrigins;
-use crate::document::{Container, absolute, file_on_disk, shown};
 use crate::engine::Settings;
 use crate::error::Error;
 use crate::lookup::Search;
+use crate::paths::{Container, absolute, file_on_disk, shown};
 use crate::source::Source;
 
 /// Fails if a report would replace a file that the run depends on. It is a walk of its own, so

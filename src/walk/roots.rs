@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::on_disk;
-use crate::document::without_dots;
+use crate::paths::without_dots;
 
 pub(super) struct Root {
     pub path: PathBuf,

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Found, Walk, on_disk};
-use crate::document::{DESCRIPTOR, RULES_FILE, relative};
 use crate::error::Error;
+use crate::paths::{DESCRIPTOR, RULES_FILE, relative};
 
 const ABSENT: &str = "is tracked by git, but is not on disk, as in a sparse checkout; check it out, or leave it out with --exclude";
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::pieces::{NamePiece, cut};
 use super::series_of;
 use super::today::TodaysFiles;
-use crate::document::Globs;
+use crate::paths::Globs;
 
 /// Past this many globs, the older files are too varied to be one series.
 const MOST_TAKEN_BACK: usize = 100;

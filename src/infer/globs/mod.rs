@@ -18,7 +18,7 @@ use pieces::{NamePiece, PieceKind};
 use spelling::{Leeway, Varying};
 use today::TodaysFiles;
 
-use crate::document::split_part;
+use crate::paths::split_part;
 
 /// A year, a month and a day.
 const MOST_KEPT: usize = 3;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::pieces::{NamePiece, PieceKind, cut};
-use crate::document::{Container, split_part, unpacked};
+use crate::paths::{Container, split_part, unpacked};
 
 /// Which of a path's numbers, months and hashes may change.
 #[derive(Clone, Copy, PartialEq)]

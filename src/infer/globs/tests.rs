@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 
 use super::for_groups;
-use crate::document::Globs;
+use crate::paths::Globs;
 
 /// Groups are parted by `|`, and paths by commas.
 fn groups(text: &str) -> Vec<Vec<PathBuf>> {

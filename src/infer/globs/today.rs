@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::spelling::literal;
-use crate::document::{Globs, shown, split_part};
+use crate::paths::{Globs, shown, split_part};
 
 /// A path or a name by which a glob may match a file, the file, and its group.
 type Listed<'a> = (String, &'a Path, usize);

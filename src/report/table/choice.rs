@@ -85,9 +85,7 @@ impl Writer for TableChoice {
 /// Whether the rules file lies in the current folder or above it, which shows that the user has
 /// set up rules for this data and needs no overview.
 fn has_rules_for_this_folder(result: &FileResult) -> bool {
-    result
-        .config()
-        .is_some_and(|path| path.trim_start_matches("../") == crate::document::RULES_FILE)
+    result.config().is_some_and(|path| path.trim_start_matches("../") == crate::paths::RULES_FILE)
 }
 
 fn lines(text: &[u8]) -> usize {

@@ -19,7 +19,7 @@ use super::refusal::{SharedError, unsupported};
 use super::stored::StoredFile;
 use super::{Compression, Refusal};
 use crate::cancel::Cancel;
-use crate::document::is_zip_name;
+use crate::paths::is_zip_name;
 use crate::words::quoted;
 
 /// How many links in a row are followed.

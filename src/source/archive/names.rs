@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::document::is_lock_file;
+use crate::paths::is_lock_file;
 
 /// With `/` between its steps. `..` is spelled out, so that no path leads out of the archive.
 pub(super) fn plain(name: &str) -> String {

@@ -12,7 +12,7 @@ use tar::{Entry, EntryType};
 
 use super::{Budget, Content, Member, Spool, damaged, from_decoder, names};
 use crate::cancel::Cancel;
-use crate::document::{Container, is_table_name};
+use crate::paths::{Container, is_table_name};
 use crate::source::Compression;
 use crate::source::refusal::unsupported;
 use crate::source::stored::{StoredFile, copy};

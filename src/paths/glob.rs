@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobBuilder, GlobSet};
 
 use super::parts::splits;
-use super::{Container, Mistake, Node, split_innermost, split_part, unpacked};
+use super::{Container, split_innermost, split_part, unpacked};
 
 /// More archives than this are never opened, but a member's name may spell any number.
 const MAX_NESTING: usize = 8;
@@ -79,12 +79,6 @@ impl Globs {
             containers: GlobSet::new(containers).map_err(|error| (0, error.to_string()))?,
             takes_others,
         })
-    }
-
-    /// The globs of a rules file, with a mistake at the place of the one that is not valid.
-    pub(crate) fn read(patterns: &[Node]) -> Result<Globs, Mistake> {
-        let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
-        Globs::new(&texts).map_err(|(at, why)| patterns[at].mistake(why))
     }
 
     /// The same globs, for leaving files out. A negated one only ever brings files back.

@@ -103,7 +103,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::document::Globs;
+    use crate::paths::Globs;
 
     proptest! {
         #![proptest_config(crate::testing::seeded(1000))]

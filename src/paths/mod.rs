@@ -1,0 +1,20 @@
+//! What a path says without a look at the disk: its ending, the part of a file that it names, and
+//! the globs that match it.
+
+mod endings;
+mod glob;
+mod glob_index;
+mod parts;
+mod spelling;
+
+pub(crate) use endings::{COMPRESSED, is_table_name, is_tsv_name, unpacked};
+pub(crate) use glob::Globs;
+pub(crate) use glob_index::GlobIndex;
+pub(crate) use parts::{
+    Container, as_part, file_on_disk, is_lock_file, is_zip_name, part_path, split_innermost,
+    split_part,
+};
+pub(crate) use spelling::{absolute, folder_and_name, relative, shown, shown_from, without_dots};
+
+pub(crate) const RULES_FILE: &str = "gridcheck.toml";
+pub(crate) const DESCRIPTOR: &str = "datapackage.json";
