@@ -40,6 +40,7 @@ mod expression;
 mod grid;
 mod hash;
 mod infer;
+mod keys;
 mod lookup;
 mod paths;
 mod presence;

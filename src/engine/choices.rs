@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::Cache;
 use crate::document::{Mistake, Node};
+use crate::keys::KeyMap;
 use crate::value::{
-    Cell, Decimal, KeyMap, Kind, Missing, Notation, OwnedCell, Parser, Value, parse_boolean,
+    Cell, Decimal, Kind, Missing, Notation, OwnedCell, Parser, Value, parse_boolean,
 };
 
 /// A value that cells are compared with.

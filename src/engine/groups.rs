@@ -1,7 +1,7 @@
 //! `group-by`: which rows of a batch follow one another.
 
 use super::{BoundCheck, KeyColumns, RowKeys};
-use crate::value::KeyTable;
+use crate::keys::KeyTable;
 
 pub(crate) struct Groups {
     pub(super) key: KeyColumns,

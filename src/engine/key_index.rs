@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::value::{KeyList, KeyTable, Kind};
+use crate::keys::{KeyList, KeyTable};
+use crate::value::Kind;
 
 /// Stands for one key of one check, in all files that the check applies to.
 #[derive(Clone, Debug)]

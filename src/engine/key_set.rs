@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::whole_set::WholeSet;
 use super::{Cache, RowBatch};
-use crate::value::{ByteList, Cell, KeyList, KeyTable, Kind, Missing, Notation, Parser, Value};
+use crate::keys::{ByteList, KeyList, KeyTable};
+use crate::value::{Cell, Kind, Missing, Notation, Parser, Value};
 
 /// Ends each cell of a key. UTF-8 never uses this byte.
 pub(crate) const CELL_END: u8 = 0xFF;

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 use super::RowBatch;
 use super::key_set::read;
-use crate::value::{Cell, KeyList, Kind, Parser};
+use crate::keys::KeyList;
+use crate::value::{Cell, Kind, Parser};
 
 /// Each thread keeps this many lists. Any further ones are made in the ordered step.
 const MOST_PREPARED: usize = 16;

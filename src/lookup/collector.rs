@@ -7,11 +7,12 @@ use crate::engine::{
     Binding, CELL_END, Check, ColumnRef, FileKeys, Lookup, Plan, RowPolicy, RowSink, Selector,
     Settings, Table, TableRows, Verdicts, Wanted, read_into,
 };
+use crate::keys::{KeyList, KeyTable};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
 use crate::rules::TABLE_RULES;
 use crate::source::Source;
-use crate::value::{KeyList, KeyTable, Kind, Missing};
+use crate::value::{Kind, Missing};
 
 /// The rules whose violations leave a file's keys incomplete.
 const FATAL: [&str; 5] = ["not-csv", "unsaved-formula", "missing-column", "bad-quote", "encoding"];

@@ -1,7 +1,7 @@
 //! The first different values of a column, and how often each one occurs.
 
 use super::Meaning;
-use crate::value::KeyTable;
+use crate::keys::KeyTable;
 
 /// A longer text is no category and no code.
 const MAX_VALUE_BYTES: usize = 128;

@@ -7,8 +7,8 @@ use crate::engine::{
     KeyColumns, RowBatch, RowKeys, Rule, Scope, Section, Selector, Sequence, Sighting, Standing,
     Tracker,
 };
+use crate::keys::KeyMap;
 use crate::result::Finding;
-use crate::value::KeyMap;
 use crate::words::quoted;
 
 pub(super) const FAMILY: Family = Family {

@@ -7,9 +7,10 @@ use crate::engine::{
     About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeySlot, Mention, RowBatch, Rule,
     Scope, Section, Selector, Sequence, Tracker, Wanted,
 };
+use crate::keys::KeyMap;
 use crate::read::Position;
 use crate::result::Finding;
-use crate::value::{KeyMap, Value};
+use crate::value::Value;
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&REFERENCE],

@@ -12,7 +12,6 @@ mod estimate;
 #[cfg(target_arch = "x86_64")]
 mod float_column;
 mod key;
-mod key_table;
 mod kind;
 mod long;
 mod missing;
@@ -38,7 +37,6 @@ pub(crate) use accumulator::Accumulator;
 pub(crate) use amount::{has_doubtful_sign, is_minus};
 pub(crate) use decimal::{Decimal, TOO_LONG};
 pub(crate) use estimate::Estimate;
-pub(crate) use key_table::{ByteList, KeyList, KeyMap, KeyTable};
 pub(crate) use kind::{Custom, Kind};
 use long::Long;
 pub(crate) use missing::Missing;

@@ -4,7 +4,8 @@ use std::collections::TryReserveError;
 
 use super::room;
 use crate::engine::RowBatch;
-use crate::value::{ByteList, KeyList, KeyTable, Value};
+use crate::keys::{ByteList, KeyList, KeyTable};
+use crate::value::Value;
 
 /// A number, a date or a short text, packed into two fields, and a letter that says which it is.
 type Brief = (u64, u32, u8);

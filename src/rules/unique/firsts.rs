@@ -5,11 +5,12 @@
 use std::ops::Range;
 
 use crate::engine::RowBatch;
+use crate::keys::ByteList;
 use crate::read::Position;
 use crate::result::Place;
-use crate::value::{ByteList, Cell, Value};
+use crate::value::{Cell, Value};
 
-/// By the numbers that a [`KeyTable`](crate::value::KeyTable) gives the keys.
+/// By the numbers that a [`KeyTable`](crate::keys::KeyTable) gives the keys.
 #[derive(Default)]
 pub(super) struct Firsts {
     /// The columns in which a key can start.

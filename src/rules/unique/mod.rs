@@ -10,8 +10,9 @@ use crate::engine::{
     About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeyColumns, RowBatch, Rule,
     Scope, Section, Tracker, hints,
 };
+use crate::keys::KeyMap;
 use crate::result::Finding;
-use crate::value::{KeyMap, Value};
+use crate::value::Value;
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&UNIQUE],

@@ -3,8 +3,8 @@
 use super::firsts::Firsts;
 use super::{UNIQUE, Unique};
 use crate::engine::{Findings, RowBatch, Rule, Sequence, Tracker};
+use crate::keys::{KeyList, KeyTable};
 use crate::result::{Finding, Place};
-use crate::value::{KeyList, KeyTable};
 
 pub(super) struct Seen<'a> {
     rule: &'a Unique,
