@@ -32,9 +32,7 @@ pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<Che
 pub(super) fn plan_without_rules(origins: &RuleOrigins) -> Plan {
     let check = if origins.audits { suspect::audit() } else { neighbour::built_in() };
     let options = ReadOptions { guess_text_header: origins.audits, ..origins.flags.clone() };
-    let is_plain = !origins.audits && options == ReadOptions::default();
-    let plan = Plan::new(TABLE_RULES, options, vec![Arc::new(check)]);
-    Plan { shortcut: is_plain.then_some(neighbour::pass_stripes), ..plan }
+    Plan::new(TABLE_RULES, options, vec![Arc::new(check)])
 }
 
 pub(super) fn plan(

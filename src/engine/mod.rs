@@ -69,7 +69,7 @@ pub(crate) use known::{FaultCounts, FaultId, KnownFaults};
 pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};
 pub(crate) use name_glob::NameGlob;
 use pipeline::{Pipeline, Workspace};
-pub(crate) use plan::{Check, Column, ColumnRef, Passed, Plan, Selector, Typing};
+pub(crate) use plan::{Check, Column, ColumnRef, Plan, Selector, Typing};
 pub(crate) use policy::RowPolicy;
 pub(crate) use row_keys::{KeyColumns, RowKeys};
 pub(crate) use rule::{Rule, TableRule, TableTracker, Tracker};
@@ -83,7 +83,7 @@ use crate::cancel::Cancel;
 use crate::paths::{absolute, is_tsv_name};
 
 use crate::read::{BlockReader, Expectation, Input, Limits, ReadOptions, Stop};
-use crate::result::{Dialect, FailureKind, FileResult};
+use crate::result::{FailureKind, FileResult};
 use crate::source::{ContainerLimits, Source};
 use crate::words::describe_size;
 
@@ -234,16 +234,8 @@ fn check_as(
         cancel: &settings.cancel,
         transcript: settings.dossier.as_ref().map(|dossier| &*dossier.transcript),
     };
-    // Sinks, baselines and rows that are written out need each row, and a sheet has its own options.
-    let needs_engine = !sinks.is_empty()
-        || settings.known.is_some()
-        || settings.dossier.is_some()
-        || !std::ptr::eq(options, &plan.options);
     let outcome = Workspace::with(|Workspace { ahead, worker }| {
         let mut reader = BlockReader::open(input, &expected, ahead)?;
-        if !needs_engine && let Some(passed) = take_shortcut(&reader, plan, &expected) {
-            return Ok(passed);
-        }
         let layout = reader.find_table(&expected, &mut worker.block)?;
         let binding = &Binding::new(plan, &layout, settings.compares_text).in_run(name, settings);
         let context = Context {
@@ -259,15 +251,6 @@ fn check_as(
     result.config.clone_from(&plan.config);
     result.unmatched = plan.is_unmatched;
     result
-}
-
-#[inline]
-fn take_shortcut(reader: &BlockReader, plan: &Plan, expected: &Expectation) -> Option<FileResult> {
-    let (shortcut, text) = plan.shortcut.zip(reader.whole_plain_text())?;
-    let delimiter = if expected.is_tsv { "\t" } else { "," };
-    let Passed { rows, columns } = shortcut(text, delimiter.as_bytes()[0], &expected.limits)?;
-    let dialect = Dialect { delimiter: delimiter.into(), ..Dialect::default() };
-    Some(FileResult { rows, columns, dialect, ..FileResult::default() })
 }
 
 /// The result for a file that could not be read past `line`. It lists nothing that came before,

@@ -9,7 +9,7 @@ use super::{
     About, Allowances, Choices, DatasetKey, HeaderSlot, IndexUse, Lookup, NameGlob, RowPolicy,
     Rule, TableRule,
 };
-use crate::read::{Limits, ReadOptions};
+use crate::read::ReadOptions;
 use crate::result::Severity;
 use crate::value::{Decimal, Kind, Missing};
 
@@ -50,17 +50,6 @@ pub(crate) struct Plan {
     pub baseline: Option<PathBuf>,
     /// Whether an empty cell is a null, and so is missing whatever the markers are.
     pub has_nulls: bool,
-    pub shortcut: Option<Shortcut>,
-}
-
-/// Takes the whole text of a small file and the delimiter that its name implies. It passes the
-/// file if it can see at once that the plan would find nothing there, and would guess nothing.
-pub(crate) type Shortcut = fn(&[u8], u8, &Limits) -> Option<Passed>;
-
-/// The size of a table that a [`Shortcut`] has passed.
-pub(crate) struct Passed {
-    pub rows: u64,
-    pub columns: u64,
 }
 
 impl Plan {

@@ -35,6 +35,6 @@ impl Lookups<'_> {
             return plan;
         }
         let options = self.frame_options(&plan.options);
-        Arc::new(Plan { options, has_nulls: true, shortcut: None, ..Plan::clone(&plan) })
+        Arc::new(Plan { options, has_nulls: true, ..Plan::clone(&plan) })
     }
 }

@@ -1,7 +1,5 @@
 //! Text to chunks of whole records: the part of reading that must run in order.
 
-use encoding_rs::UTF_8;
-
 use super::decode::{SAMPLE_BYTES, Text};
 use super::guess::{Sample, Skipped};
 use super::notes::NoteFinder;
@@ -51,13 +49,6 @@ impl<'a> BlockReader<'a> {
             note_finder: None,
             skipped_notes: None,
         })
-    }
-
-    /// All text of a small file that is UTF-8 and not compressed. The table must not have been found yet.
-    pub(crate) fn whole_plain_text(&self) -> Option<&[u8]> {
-        let Text { failure, compression, encoding, .. } = &self.text;
-        let is_plain = failure.is_none() && compression.is_none() && encoding.encoding == UTF_8;
-        (is_plain && self.text.has_ended()).then_some(&self.ahead[..])
     }
 
     /// Works out the file's layout from its start, and moves on to the table's first row. `scratch`

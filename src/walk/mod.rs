@@ -256,7 +256,6 @@ impl<'a> Walk<'a> {
                 {
                     let plan = Arc::make_mut(plan);
                     plan.options = options.or(&plan.options);
-                    plan.shortcut = None;
                 }
                 Some(plan.map_or_else(unreadable, Work::Check))
             }

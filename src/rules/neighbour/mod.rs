@@ -6,9 +6,6 @@ mod chain;
 mod describe;
 mod relation;
 mod right;
-mod stripes;
-
-pub(crate) use stripes::pass_stripes;
 
 use std::cmp::Ordering;
 
