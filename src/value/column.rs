@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::digits::FloatReader;
+use super::number::{FloatReader, store};
 use super::{Cell, DateFormat, Kind, Notation, Parser, Small, Value, trim};
 
 impl Parser<'_> {
@@ -18,7 +18,7 @@ impl Parser<'_> {
     ) {
         self.parse_by_kind(text, cells.clone(), values);
         if self.has_numeric_markers() {
-            let markers: Vec<Cell> = self.missing.numbers(self.notation).collect();
+            let markers: Vec<Cell> = self.numeric_markers().collect();
             for (slot, cell) in values.iter_mut().zip(cells) {
                 if markers.iter().any(|marker| self.is_number(*slot, &text[cell.clone()], marker)) {
                     *slot = Value::Missing;
@@ -139,8 +139,7 @@ impl Parser<'_> {
         #[cfg(target_arch = "x86_64")]
         if let Some(point) = reader.only_mark()
             && self.starts_with_long_cells(cells.clone())
-            && let Some(is_done) =
-                super::float_column::read_floats(text, cells.clone(), point, values)
+            && let Some(is_done) = super::number::read_floats(text, cells.clone(), point, values)
         {
             if !is_done {
                 self.parse_long_numbers(text, cells, reader, values);
@@ -226,10 +225,4 @@ impl Parser<'_> {
     fn parse_into(&self, raw: &[u8], slot: &mut Value) {
         *slot = self.parse_as_spelled(raw);
     }
-}
-
-/// Field by field, since a copy of the whole goes through the stack and stalls the processor.
-#[inline(always)]
-pub(super) fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
-    *slot = Value::Number(Small { mantissa, exponent });
 }

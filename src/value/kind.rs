@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Cell, DateFormat, Form, Missing, Notation, Parser, Unit, Value, Zone};
+use super::{Cell, DateFormat, Form, Notation, Unit, Value, Zone};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -128,11 +128,5 @@ impl Kind {
             Kind::Sortable => !matches!(self, Kind::Untyped),
             _ => true,
         }
-    }
-
-    /// Reads a value that a rule names, such as a bound.
-    pub(crate) fn parse_literal<'a>(&self, text: &'a str) -> Cell<'a> {
-        let parser = Parser { kind: self, missing: &Missing::NONE, notation: Notation::POINT };
-        Cell { value: parser.parse(text.as_bytes()), raw: text.as_bytes() }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::amount::WrittenAmount;
+use super::number::WrittenAmount;
 use super::{Cell, DateFormat, Kind, Missing, Notation, Value, trim};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,10 +16,7 @@ impl Parser<'_> {
     pub(crate) fn parse(&self, raw: &[u8]) -> Value {
         let value = self.parse_as_spelled(raw);
         let is_marker = self.has_numeric_markers()
-            && self
-                .missing
-                .numbers(self.notation)
-                .any(|marker| self.is_number(value, raw, &marker));
+            && self.numeric_markers().any(|marker| self.is_number(value, raw, &marker));
         if is_marker { Value::Missing } else { value }
     }
 
@@ -27,6 +24,16 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn has_numeric_markers(&self) -> bool {
         self.missing.has_digits && !matches!(self.kind, Kind::Text) && !self.kind.is_from_schema()
+    }
+
+    /// The markers that are numbers, in the file's notation or else with a decimal point.
+    pub(super) fn numeric_markers(&self) -> impl Iterator<Item = Cell<'_>> {
+        let texts = self.missing.texts().map(str::as_bytes);
+        // `000` and `-0` are codes. As numbers they would hide every true zero.
+        texts.filter(|raw| !matches!(*raw, [b'0', b'0'..=b'9', ..] | b"-0")).filter_map(|raw| {
+            let value = self.notation.parse(raw).or_else(|| Notation::POINT.parse(raw))?;
+            Some(Cell { value, raw })
+        })
     }
 
     /// Whether the cell `raw`, which was read as `value`, is equal to `number`.
@@ -72,6 +79,14 @@ impl Parser<'_> {
             Kind::Custom(custom) => str::from_utf8(raw).ok().and_then(&custom.parse),
         };
         value.unwrap_or(Value::Invalid)
+    }
+}
+
+impl Kind {
+    /// Reads a value that a rule names, such as a bound.
+    pub(crate) fn parse_literal<'a>(&self, text: &'a str) -> Cell<'a> {
+        let parser = Parser { kind: self, missing: &Missing::NONE, notation: Notation::POINT };
+        Cell { value: parser.parse(text.as_bytes()), raw: text.as_bytes() }
     }
 }
 

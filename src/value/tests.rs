@@ -1,4 +1,4 @@
-mod shortcuts;
+use std::cmp::Ordering;
 
 use bigdecimal::BigDecimal;
 use proptest::prelude::*;
@@ -9,7 +9,7 @@ use crate::testing::seeded;
 const NUMBER: &str =
     "[+-]?([019]{1,22}\\.?[019]{0,22}|\\.[019]{1,4}|[01]\\.?0{0,3})([eE][+-]?[0-3]{1,2})?";
 
-fn cell(text: &str) -> Cell<'_> {
+pub(super) fn cell(text: &str) -> Cell<'_> {
     Cell::untyped(text.as_bytes(), Notation::POINT)
 }
 
@@ -19,7 +19,7 @@ fn key(text: &str) -> Vec<u8> {
     key
 }
 
-fn big(text: &str) -> BigDecimal {
+pub(super) fn big(text: &str) -> BigDecimal {
     text.replacen('+', "", usize::from(text.starts_with('+'))).parse().unwrap()
 }
 

@@ -7,9 +7,9 @@ use std::arch::x86_64::*;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::column::store;
 use super::digits::{keep_last, split_exponent};
-use super::{Small, Value};
+use super::small::store;
+use crate::value::{Small, Value};
 
 /// So many cells go through each pass at a time.
 const BATCH: usize = 64;
@@ -31,7 +31,7 @@ struct FloatParts {
 /// Reads `cells`, which lie in `text`, into `values`. A cell that is not a plain float of at most
 /// 19 digits becomes invalid, for another reader to look at. Returns whether there was none, or
 /// `None` if the processor cannot do this.
-pub(super) fn read_floats(
+pub(crate) fn read_floats(
     text: &[u8],
     cells: impl Iterator<Item = Range<usize>>,
     point: u8,

@@ -3,8 +3,8 @@
 use jiff::Span;
 use jiff::civil::{Date, date};
 
-use super::zones;
-use crate::value::moment::{Clock, EPOCH};
+use super::zones::ZONES;
+use crate::value::time::moment::{Clock, EPOCH};
 use crate::value::{Form, Moment, Offset, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,7 @@ impl Fields {
 
     #[inline(always)]
     pub(super) fn value(&self, form: Option<Form>) -> Option<Value> {
-        let offset = zones::offset(self)?;
+        let offset = self.offset()?;
         if let Some(seconds) = self.get(Timestamp) {
             return self.timestamp(seconds, offset, form);
         }
@@ -136,6 +136,21 @@ impl Fields {
         } else {
             Value::Date(clock.on(day, offset), offset)
         })
+    }
+
+    /// `None` if the name and the digits disagree, or the name alone has several meanings.
+    #[inline(always)]
+    fn offset(&self) -> Option<Offset> {
+        let written = self.get(UtcOffset).map(|minutes| minutes as i16);
+        let meanings = self.get(Zone).map(|at| ZONES[at as usize].1);
+        match (written, meanings) {
+            (None, None) => Some(Offset::NONE),
+            (Some(minutes), None) | (None, Some(&[minutes])) => Some(Offset::east(minutes)),
+            (Some(minutes), Some(meanings)) if meanings.contains(&minutes) => {
+                Some(Offset::east(minutes))
+            }
+            _ => None,
+        }
     }
 
     fn timestamp(&self, seconds: i64, offset: Offset, form: Option<Form>) -> Option<Value> {

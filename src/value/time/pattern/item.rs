@@ -1,7 +1,7 @@
 //! The pieces of a compiled pattern, each of which reads a few bytes of a cell.
 
 use super::fields::{DateField, Fields};
-use super::zones;
+use super::zones::ZONES;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Item {
@@ -52,8 +52,8 @@ impl Item {
                 Some(digits) => read_fraction(*fewest, *most, digits, fields),
                 None => Some(text),
             },
-            Item::Offset => zones::read_offset(text, fields),
-            Item::ZoneName => zones::read_name(text, fields),
+            Item::Offset => read_offset(text, fields),
+            Item::ZoneName => read_zone_name(text, fields),
             Item::Timestamp => read_timestamp(text, fields),
         }
     }
@@ -95,7 +95,7 @@ impl Number {
 
 /// The value of up to `most` digits at the start of `text`, and how many there are.
 #[inline(always)]
-pub(super) fn digits(text: &[u8], most: usize) -> (i64, usize) {
+fn digits(text: &[u8], most: usize) -> (i64, usize) {
     let (mut value, mut count) = (0_i64, 0);
     while count < most
         && let Some(digit @ b'0'..=b'9') = text.get(count)
@@ -156,4 +156,45 @@ fn read_timestamp<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
     fields.set(DateField::TimestampSign, sign)?;
     fields.set(DateField::Timestamp, seconds)?;
     (count > 0).then_some(&text[count..])
+}
+
+/// Reads `Z`, `+01`, `+0100`, `+01:00` or `+01:00:00`, and returns the rest.
+fn read_offset<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
+    let (sign, text) = match text {
+        [b'Z' | b'z', rest @ ..] => return fields.set(DateField::UtcOffset, 0).map(|()| rest),
+        [b'+', rest @ ..] => (1, rest),
+        [b'-', rest @ ..] => (-1, rest),
+        _ => return None,
+    };
+    let (hours, text) = two_digits(text)?;
+    let colon: &[u8] = if text.starts_with(b":") { b":" } else { b"" };
+    let next_part = |text: &'a [u8]| text.strip_prefix(colon).and_then(two_digits);
+    let (minutes, text) = next_part(text).unwrap_or((0, text));
+    let (seconds, text) = next_part(text).unwrap_or((0, text));
+    if hours > 23 || minutes > 59 || seconds != 0 {
+        return None;
+    }
+    fields.set(DateField::UtcOffset, sign * (hours * 60 + minutes))?;
+    Some(text)
+}
+
+fn two_digits(text: &[u8]) -> Option<(i64, &[u8])> {
+    let (value, count) = digits(text, 2);
+    (count == 2).then(|| (value, &text[2..]))
+}
+
+/// Reads an abbreviation, and returns the rest.
+fn read_zone_name<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
+    let (name, rest) = text.split_at(text.iter().take_while(|c| c.is_ascii_alphabetic()).count());
+    // strftime writes a zone that has no abbreviation as `+03`.
+    if name.is_empty() {
+        return read_offset(text, fields);
+    }
+    let at = ZONES.iter().position(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes()))?;
+    // In `GMT+0100` the name only says what the offset counts from.
+    let is_origin = ZONES[at].1 == [0] && matches!(rest, [b'+' | b'-', b'0'..=b'9', ..]);
+    if !is_origin {
+        fields.set(DateField::Zone, at as i64)?;
+    }
+    Some(rest)
 }

@@ -15,14 +15,14 @@ use fields::{DateField, FieldSet, Fields};
 use item::Item;
 use steps::Step;
 
-use super::{Form, Value};
+use crate::value::{Form, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct DatePattern {
     pub(super) source: String,
     items: Vec<Item>,
     steps: Vec<Step>,
-    pub(super) is_from_schema: bool,
+    pub is_from_schema: bool,
 }
 
 impl PartialEq for DatePattern {
@@ -53,7 +53,7 @@ impl DatePattern {
 
     /// `None` if the cell is no date, or is not written the usual way.
     #[inline(always)]
-    pub(super) fn parse_usual(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
+    pub(crate) fn parse_usual(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
         let mut fields = Fields::default();
         steps::read(&self.steps, text, &mut fields)?;
         fields.value(form)

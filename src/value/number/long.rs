@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::Small;
+use crate::value::Small;
 
 /// ±0.`digits` × 10^`magnitude`, with no zero at either end of `digits`.
 #[derive(Debug, Default)]
-pub(super) struct Long {
+pub(crate) struct Long {
     pub negative: bool,
     pub digits: Vec<u8>,
     pub magnitude: Magnitude,
@@ -14,7 +14,7 @@ pub(super) struct Long {
 
 /// An integer of any length: even an exponent may have a million digits.
 #[derive(Debug, Default)]
-pub(super) struct Magnitude {
+pub(crate) struct Magnitude {
     pub negative: bool,
     pub digits: Vec<u8>,
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Notation, Value};
+use super::Notation;
+use crate::value::Value;
 
 /// A cell cut into its number and what stands around it.
-pub(super) struct WrittenAmount<'a> {
+pub(crate) struct WrittenAmount<'a> {
     before: &'a str,
     after: &'a str,
     /// Where the number lies, without its sign.
@@ -14,7 +15,7 @@ pub(super) struct WrittenAmount<'a> {
 
 impl<'a> WrittenAmount<'a> {
     /// `None` if `text` has no digit, or if a part of the number would be cut off with the text.
-    pub(super) fn find(text: &'a [u8], point: u8) -> Option<WrittenAmount<'a>> {
+    pub(crate) fn find(text: &'a [u8], point: u8) -> Option<WrittenAmount<'a>> {
         let text = str::from_utf8(text).ok()?;
         let mut from = text.find(|c: char| c.is_ascii_digit())?;
         let to = text.rfind(|c: char| c.is_ascii_digit())? + 1;
@@ -31,7 +32,7 @@ impl<'a> WrittenAmount<'a> {
     }
 
     /// The number with its sign. `text` is what this amount was found in.
-    pub(super) fn value(&self, text: &[u8], notation: Notation) -> Option<Value> {
+    pub(crate) fn value(&self, text: &[u8], notation: Notation) -> Option<Value> {
         signed_value(text, self.digits.clone(), self.is_negative()?, notation)
     }
 

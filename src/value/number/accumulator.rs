@@ -5,7 +5,8 @@ use std::ops::AddAssign;
 use bigdecimal::BigDecimal;
 use foldhash::HashMap;
 
-use super::{Decimal, Wide};
+use super::Decimal;
+use super::wide::Wide;
 
 #[derive(Clone, Default)]
 pub(crate) struct Accumulator {

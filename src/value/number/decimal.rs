@@ -7,7 +7,9 @@ use std::ops::AddAssign;
 use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
 
-use super::{Cell, Long, Notation, Small, Wide};
+use super::long::Long;
+use super::wide::Wide;
+use crate::value::Small;
 
 /// Adding `1e999999999` to `1` exactly would take a billion digits. This bound leaves room for
 /// any 64-bit float written out in full.
@@ -26,10 +28,6 @@ pub(crate) enum Decimal {
 
 impl Decimal {
     pub(crate) const ZERO: Decimal = Decimal::Small(Small::integer(0));
-
-    pub(crate) fn parse(text: &str) -> Option<Decimal> {
-        Cell::untyped(text.as_bytes(), Notation::POINT).decimal()
-    }
 
     #[inline]
     pub(super) fn from_small(number: Small) -> Option<Decimal> {

@@ -1,7 +1,4 @@
-//! Decimal digits read eight at a time, and the long floats that are made of them.
-
-use super::number::POWERS;
-use super::{Notation, Small};
+//! Decimal digits read eight at a time.
 
 /// A 1 in each byte of a word.
 pub(super) const EACH: u64 = u64::MAX / 255;
@@ -22,7 +19,7 @@ pub(super) const fn keep_last<const LEN: usize>() -> [u8; LEN] {
 }
 
 #[inline(always)]
-fn word_at(text: &[u8], at: usize) -> Option<u64> {
+pub(super) fn word_at(text: &[u8], at: usize) -> Option<u64> {
     Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?))
 }
 
@@ -43,7 +40,7 @@ pub(super) fn join_digits(digits: u64) -> u64 {
 
 /// The value of the digits, up to eight, that `word` starts with, and how many they are.
 #[inline(always)]
-fn first_digits(word: u64) -> (u64, usize) {
+pub(super) fn first_digits(word: u64) -> (u64, usize) {
     let digits = word ^ ZEROS;
     let count = strays(digits).trailing_zeros() / 8;
     (join_digits(digits.unbounded_shl(64 - 8 * count)), count as usize)
@@ -65,7 +62,7 @@ pub(super) fn eight_digits(text: &[u8]) -> Option<u64> {
 
 /// The value of the `count` bytes before `end`, if they are digits and it fits.
 #[inline(always)]
-fn digits_before(text: &[u8], end: usize, count: usize) -> Option<u64> {
+pub(super) fn digits_before(text: &[u8], end: usize, count: usize) -> Option<u64> {
     let window: &[u8; 24] = text.get(..end)?.last_chunk()?;
     let mask: &[u8; 24] = KEEP_LAST.get(count..)?.first_chunk()?;
     let word = |at: usize| Some((word_at(window, at)? ^ ZEROS) & word_at(mask, at)?);
@@ -79,76 +76,6 @@ fn digits_before(text: &[u8], end: usize, count: usize) -> Option<u64> {
     }
     let rest = join_digits(middle) * 100_000_000 + join_digits(low);
     join_digits(high).checked_mul(10_u64.pow(16))?.checked_add(rest)
-}
-
-/// Reads `-1.2345678901234567e-05`, `1,234,567.89` and their like, looking at whole words of the
-/// text around them.
-#[derive(Clone, Copy)]
-pub(super) struct FloatReader {
-    /// `None` if numbers have neither a fraction nor an exponent.
-    point: Option<u8>,
-    thousands: Option<u8>,
-}
-
-impl FloatReader {
-    /// A `notation` whose point is a digit stands for integers only.
-    pub(super) fn new(notation: Notation) -> FloatReader {
-        let usual = |mark: &u8| b".,' _".contains(mark);
-        let thousands = notation.thousands.and_then(|mark| u8::try_from(mark).ok()).filter(usual);
-        let point = Some(notation.point).filter(|point| usual(point) && thousands != Some(*point));
-        FloatReader { point, thousands }
-    }
-
-    /// The decimal point, if numbers have one and their digits are not grouped.
-    #[cfg(target_arch = "x86_64")]
-    pub(super) fn only_mark(self) -> Option<u8> {
-        self.point.filter(|_| self.thousands.is_none())
-    }
-
-    /// The number in `text[start..end]`. `None` leaves it to the plain parser.
-    #[inline(always)]
-    pub(super) fn read(self, text: &[u8], start: usize, end: usize) -> Option<Small> {
-        let is_negative = *text.get(start)? == b'-';
-        let from = start + usize::from(is_negative);
-        let (mut size, after_whole) = self.read_whole(text, from, end)?;
-        let mut exponent = 0;
-        if after_whole != end {
-            let (point, (to, power)) = (self.point?, split_exponent(text, after_whole, end)?);
-            exponent = power;
-            if after_whole < to {
-                let count = to - after_whole - 1;
-                let fraction =
-                    digits_before(text, to, count).filter(|_| text[after_whole] == point)?;
-                let scale = POWERS.get(count).map_or(u64::MAX, |&power| power as u64);
-                size = size.checked_mul(scale)?.checked_add(fraction)?;
-                exponent -= count as i32;
-            }
-        }
-        let size = i64::try_from(size).ok()?;
-        let mantissa = std::hint::select_unpredictable(is_negative, -size, size);
-        Some(Small { mantissa, exponent }.canonical())
-    }
-
-    /// The digits before the point, of which there must be one, and where they end.
-    #[inline(always)]
-    fn read_whole(self, text: &[u8], from: usize, end: usize) -> Option<(u64, usize)> {
-        let (mut size, mut count) = first_digits(word_at(text, from)?);
-        let mut at = from + count;
-        while count == 8 && at < end {
-            let more;
-            (more, count) = first_digits(word_at(text, at)?);
-            size = size.checked_mul(POWERS[count] as u64)?.checked_add(more)?;
-            at += count;
-        }
-        if let Some(mark) = self.thousands.filter(|_| (1..=3).contains(&(at - from))) {
-            while at < end && text[at] == mark {
-                let (group, 3) = first_digits(word_at(text, at + 1)?) else { return None };
-                size = size.checked_mul(1000)?.checked_add(group)?;
-                at += 4;
-            }
-        }
-        (from < at && at <= end).then_some((size, at))
-    }
 }
 
 /// Where an exponent starts in `text[from..end]`, and its value. Without one, `end` and 0.

@@ -1,14 +1,12 @@
 //! The markers that stand for "no value".
 
-use super::{Cell, Notation, Value};
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Missing {
     markers: Vec<String>,
     /// Bit `n` is set if some marker has `n` bytes; bit 63 stands for all longer ones too.
-    pub(super) lengths: u64,
+    pub(crate) lengths: u64,
     /// Whether some marker may be a number.
-    pub(super) has_digits: bool,
+    pub(crate) has_digits: bool,
 }
 
 impl Missing {
@@ -36,21 +34,9 @@ impl Missing {
 
     /// Whether `text` is spelled as one of the markers.
     #[inline]
-    pub(super) fn contains(&self, text: &[u8]) -> bool {
+    pub(crate) fn contains(&self, text: &[u8]) -> bool {
         self.lengths >> text.len().min(63) & 1 == 1
             && self.markers.iter().any(|marker| marker.as_bytes() == text)
-    }
-
-    /// The markers that are numbers, in the file's notation or else with a decimal point.
-    pub(super) fn numbers(&self, notation: Notation) -> impl Iterator<Item = Cell<'_>> {
-        let texts = self.markers.iter().map(String::as_bytes);
-        // `000` and `-0` are codes. As numbers they would hide every true zero.
-        texts.filter(|raw| !matches!(*raw, [b'0', b'0'..=b'9', ..] | b"-0")).filter_map(
-            move |raw| {
-                let value: Value = notation.parse(raw).or_else(|| Notation::POINT.parse(raw))?;
-                Some(Cell { value, raw })
-            },
-        )
     }
 }
 

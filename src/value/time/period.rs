@@ -1,11 +1,9 @@
 //! Durations such as `60s` and `1mo`, as rules compare them with the time between two cells.
 
-use std::cmp::Ordering;
-
 use jiff::civil::DateTime;
 use jiff::{Span, SpanRelativeTo};
 
-use super::Value;
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Period {
@@ -47,8 +45,7 @@ impl Period {
 
     /// Whether `from` and `to` are at most this far apart.
     pub(crate) fn covers(&self, from: Value, to: Value) -> bool {
-        let (early, late) =
-            if from.quick_order(&to) == Some(Ordering::Greater) { (to, from) } else { (from, to) };
+        let (early, late) = if from.nanos_since(to) > Some(0) { (to, from) } else { (from, to) };
         let within = match self.nanos {
             Some(limit) => late.nanos_since(early).map(|nanos| nanos <= limit),
             None => local(early)

@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use super::amount::{ends_in_abbreviation, signed_value};
-use super::{Notation, Value, is_minus};
+use super::{Notation, is_minus};
+use crate::value::Value;
 
 const SPACES: [char; 5] = [' ', '\t', '\u{a0}', '\u{202f}', '\u{2009}'];
 
@@ -52,7 +53,7 @@ impl Unit {
 
     /// A shortcut to [`Unit::digits`] for `-$5`, `$ 5`, `-5 €` and a bare `5`.
     #[inline]
-    pub(super) fn usual_digits(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
+    pub(crate) fn usual_digits(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
         let unit = self.0.as_bytes();
         if unit.last().is_some_and(u8::is_ascii_digit) {
             return None;

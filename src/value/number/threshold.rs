@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Value;
+use crate::value::Value;
 
 /// 19 would be enough: past that, the limit is zero or does not fit. More places save small floats
 /// a branch.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::digits::{EACH, ZEROS, join_digits, strays};
+use crate::value::{Small, Value};
 
 /// The first `$count` powers of ten, in the integer type that is asked for.
 macro_rules! powers_of_ten {
@@ -26,20 +27,12 @@ const UNSIGNED_POWERS: [u64; 20] = powers_of_ten!(20);
 /// subtract as plain integers.
 const USUAL_EXPONENT: i32 = -8;
 
-/// `mantissa` × 10^`exponent`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(Rust, packed(4))]
-pub(crate) struct Small {
-    pub mantissa: i64,
-    pub exponent: i32,
-}
-
 impl Small {
     /// Keeps the difference of two exponents within an `i32`.
     pub(super) const MAX_EXPONENT: i32 = 1_000_000_000;
 
     /// The canonical spelling of 1.
-    pub(super) const USUAL_ONE: Small =
+    pub(crate) const USUAL_ONE: Small =
         Small { mantissa: POWERS[-USUAL_EXPONENT as usize], exponent: USUAL_EXPONENT };
 
     pub(crate) const fn integer(mantissa: i64) -> Small {
@@ -118,7 +111,7 @@ impl Small {
 
     /// The one spelling that all equal numbers share.
     #[inline(always)]
-    pub(super) fn canonical(self) -> Small {
+    pub(crate) fn canonical(self) -> Small {
         if self.exponent < USUAL_EXPONENT && self.mantissa % 10 != 0 {
             return self;
         }
@@ -153,7 +146,7 @@ impl Small {
 
     /// As [`Small::parse_word`] for `-125` and its like, in half the steps.
     #[inline(always)]
-    pub(super) fn parse_integer_word(word: u64, len: usize) -> Option<Small> {
+    pub(crate) fn parse_integer_word(word: u64, len: usize) -> Option<Small> {
         let negative = word as u8 == b'-';
         // The sign becomes a zero, and the shift drops what follows the cell.
         let digits = ((word ^ ZEROS) & !(u64::from(negative) * 0xFF)) << (64 - 8 * len);
@@ -168,7 +161,7 @@ impl Small {
     /// Reads `-12.5` and its like from the low `len` (1 to 8) bytes of `word`. It has no branch
     /// that depends on the number's length, which is what a byte-wise loop pays for.
     #[inline(always)]
-    pub(super) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
+    pub(crate) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
         let negative = word as u8 == b'-';
         // Each byte becomes its digit. The sign, and what follows the cell, become zeros.
         let digits = (word ^ ZEROS) & (u64::MAX >> (64 - 8 * len)) & !(u64::from(negative) * 0xFF);
@@ -184,4 +177,10 @@ impl Small {
         let scale = std::hint::select_unpredictable(negative, -scale, scale);
         Some(Small { mantissa: join_digits(digits) as i64 * scale, exponent: USUAL_EXPONENT })
     }
+}
+
+/// Field by field, since a copy of the whole goes through the stack and stalls the processor.
+#[inline(always)]
+pub(crate) fn store(Small { mantissa, exponent }: Small, slot: &mut Value) {
+    *slot = Value::Number(Small { mantissa, exponent });
 }

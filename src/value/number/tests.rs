@@ -1,9 +1,15 @@
 //! Each shortcut for numbers, held to the plain way.
 
-use bigdecimal::Zero;
+use std::cmp::Ordering;
 
+use bigdecimal::{BigDecimal, Zero};
+use proptest::prelude::*;
+
+use super::long::Long;
 use super::*;
-use crate::value::digits::FloatReader;
+use crate::testing::seeded;
+use crate::value::tests::{big, cell};
+use crate::value::{Kind, Missing, Parser, Small, Value};
 
 const FLOAT: &str = "-?[0-9]{1,3}\\.[0-9]{6,15}(e[-+]?[0-9]{1,2})?";
 const GROUPED: &str = "-?[0-9]{1,3}(,[0-9]{3}){0,4}(\\.[0-9]{2})?|[0-9]{9,18}";
@@ -35,9 +41,10 @@ proptest! {
     fn floats_are_read_by_vectors(cells in prop::collection::vec(prop_oneof![FLOAT, "-?[0-9]{1,18}"], 1..140), before in "[-0-9.,e]{32}") {
         let (text, spans) = joined(&before, &cells);
         let mut values = vec![Value::Missing; cells.len()];
-        let read = crate::value::float_column::read_floats;
-        if let Some(is_done) = read(text.as_bytes(), spans.into_iter(), b'.', &mut values) {
-            prop_assert!(is_done);
+        let is_done = read_floats(text.as_bytes(), spans.into_iter(), b'.', &mut values);
+        let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("lzcnt");
+        prop_assert_eq!(is_done, has_vectors.then_some(true));
+        if has_vectors {
             prop_assert_eq!(values, cells.iter().map(|text| cell(text).value).collect::<Vec<_>>());
         }
     }

@@ -6,7 +6,9 @@
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
-use super::{Cell, Decimal, Value, Wide};
+use super::Decimal;
+use super::wide::Wide;
+use crate::value::{Cell, Value};
 
 /// Between these, no mantissa overflows or loses precision.
 const LOWEST_EXPONENT: i32 = -300;

@@ -4,7 +4,8 @@ use jiff::civil::{DateTime, Time};
 use jiff::{Span, Timestamp};
 
 use super::moment::EPOCH;
-use super::{DateFormat, Moment, Offset, Value, Zone};
+use super::{DateFormat, Zone};
+use crate::value::{Moment, Offset, Value};
 
 pub(crate) struct RelativeTime {
     is_from_today: bool,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use jiff::tz::{self, AmbiguousOffset, TimeZone, TimeZoneDatabase};
 
-use super::{DateFormat, Form, Moment, Offset, Value};
+use crate::value::{Moment, Offset, Value};
 
 /// Never the machine's own database, so that a verdict is the same everywhere.
 static ZONES: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
@@ -51,7 +51,7 @@ impl Zone {
 
     /// `None` if the clocks skip this time. If they show it twice, this is the first reading, marked
     /// as [`Offset::UNSETTLED`].
-    fn read(&self, local: Moment) -> Option<Value> {
+    pub(super) fn read(&self, local: Moment) -> Option<Value> {
         match self.offsets(local)? {
             AmbiguousOffset::Unambiguous { offset } => Some(at_offset(local, offset)),
             AmbiguousOffset::Gap { .. } => None,
@@ -83,21 +83,4 @@ fn at_offset(local: Moment, offset: tz::Offset) -> Value {
     // Some old offsets have seconds. Rounding up keeps a midnight within its day.
     let minutes = (offset.seconds() + 59).div_euclid(60);
     Value::Date(instant(local, offset), Offset::east(minutes as i16))
-}
-
-/// How the local times of one zone are written.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct LocalFormat {
-    pub spelling: DateFormat,
-    pub zone: Zone,
-}
-
-impl LocalFormat {
-    pub(super) fn parse(&self, text: &[u8], form: Option<Form>) -> Option<Value> {
-        match self.spelling.parse(text, form)? {
-            day if form == Some(Form::Date) => Some(self.zone.localize(day)),
-            Value::Date(local, Offset::NONE) => self.zone.read(local),
-            with_offset => Some(with_offset),
-        }
-    }
 }

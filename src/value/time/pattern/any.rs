@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use super::{Fields, Item, compile, read};
-use crate::value::{DateFormat, Form, Value};
+use crate::value::time::iso;
+use crate::value::{Form, Value};
 
 /// `~` stands for each mark between fields, and `%b` for `%B` too. The first that fits wins.
 const DAYS: &str = "%Y~%m~%d|%d~%m~%Y|%m~%d~%Y|%d~%m~%y|%m~%d~%y|%d~%b~%Y|%Y~%b~%d|%b~%d~%Y|\
@@ -58,11 +59,11 @@ fn spellings(list: &str) -> Vec<Vec<Item>> {
 pub(crate) fn parse_any_format(text: &[u8], form: Form) -> Option<Value> {
     let parts = &*PARTS;
     let read_as = |order: &[&Vec<Vec<Item>>]| read_parts(order, text, &Fields::default(), form);
+    let is_wanted = |found| (found == Form::Time) == (form == Form::Time);
+    let iso = iso::parse(text, false).and_then(|(value, found)| is_wanted(found).then_some(value));
     if form == Form::Time {
-        let iso = DateFormat::Iso.parse(text, Some(Form::Time));
         return iso.or_else(|| read_as(&[&parts.clocks, &parts.zones]));
     }
-    let iso = DateFormat::Iso.parse(text, None).filter(|value| matches!(value, Value::Date(..)));
     iso.or_else(|| read_as(&[&parts.weekdays, &parts.days]))
         .or_else(|| read_as(&[&parts.periods]))
         .or_else(|| {

@@ -1,7 +1,9 @@
 //! How a file writes its numbers, and the plain parser for them.
 
 use super::digits::eight_digits;
-use super::{Long, Small, Value, Wide};
+use super::long::Long;
+use super::wide::Wide;
+use crate::value::{Small, Value};
 
 /// How a file writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,25 +1,9 @@
-//! Letters and their case, and texts that are one word written in two ways.
+//! Texts that are one word written in two ways.
 
 use unicode_normalization::UnicodeNormalization;
 
 /// A shorter word with one slip in it is likely to be another word.
 const MIN_SLIPPED_LETTERS: usize = 5;
-
-pub(crate) fn count_characters(text: &[u8]) -> usize {
-    text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
-}
-
-/// Whether a text has a capital letter, and no small one.
-pub(crate) fn is_upper_case(text: &[u8]) -> bool {
-    if text.iter().any(u8::is_ascii_lowercase) {
-        return false;
-    }
-    if text.is_ascii() {
-        return text.iter().any(u8::is_ascii_uppercase);
-    }
-    let text = String::from_utf8_lossy(text);
-    text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
-}
 
 /// A text without its case, its accents, and the spaces and dashes between its words.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use bigdecimal::BigDecimal;
 
-use super::Small;
 use super::digits::digits_at;
-use super::number::powers_of_ten;
+use super::small::powers_of_ten;
+use crate::value::Small;
 
 const POWERS: [i128; 39] = powers_of_ten!(39);
 
