@@ -1,5 +1,7 @@
 //! Text to chunks of whole records: the part of reading that must run in order.
 
+use encoding_rs::UTF_8;
+
 use super::decode::{SAMPLE_BYTES, Text};
 use super::guess::{Sample, Skipped};
 use super::notes::NoteFinder;
