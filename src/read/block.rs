@@ -2,47 +2,11 @@
 
 use std::ops::Range;
 
-use super::mend::Mends;
-use super::{
-    Buffer, Flaw, Limits, SkippedNotes, Stop, Syntax, TextEncoding, WrongEncoding, first_line,
-    general, not_utf8, scan, sniff,
-};
+use super::lines::first_line;
+use super::split::{Cells, Mends, Span, general, not_utf8, scan};
+use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
 use crate::source::CODED_BREAKS;
 use crate::value::trim;
-
-/// A row as a spreadsheet counts it, and a physical line. Both count from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Position {
-    pub row: u64,
-    pub line: u64,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// What splitting yields. Cells are numbered through the whole block.
-#[derive(Debug, Default)]
-pub(super) struct Cells {
-    pub spans: Vec<Span>,
-    /// The first cell of each record, and then the number of cells.
-    pub starts: Vec<u32>,
-    /// The cell that holds each line break within quotes.
-    pub breaks: Vec<u32>,
-    pub flaws: Vec<(u32, Flaw)>,
-}
-
-impl Cells {
-    pub(super) fn clear(&mut self) {
-        self.spans.clear();
-        self.starts.clear();
-        self.starts.push(0);
-        self.breaks.clear();
-        self.flaws.clear();
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Block {
@@ -72,9 +36,6 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// An unclosed quote takes the rest of the file, of which a finding needs only the start.
-    pub(super) const SHOWN_OF_UNCLOSED: usize = 1024;
-
     pub(crate) fn load(&mut self, text: &[u8]) {
         self.text.set_len(0);
         self.text.extend(text);
@@ -311,4 +272,15 @@ impl Block {
     pub(crate) fn capacity(&self) -> usize {
         self.text.capacity() + self.cells.spans.capacity() * size_of::<Span>()
     }
+}
+
+/// The lines below the table that call for a warning.
+#[derive(Clone, Debug)]
+pub(crate) struct SkippedNotes {
+    /// How many were skipped on a guess, as `--skip-footer` counts them.
+    pub lines: u64,
+    /// The first cell of the notes, or of the `lost_row`.
+    pub text: String,
+    /// How many lines below the table there is what looks like a row, which `--skip-footer` skipped.
+    pub lost_row: Option<u64>,
 }

@@ -8,8 +8,8 @@ use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::dialect::ASCII;
-use super::{Buffer, Expectation, Input, Stop, TextEncoding, WrongEncoding, sniff};
+use super::encoding::ASCII;
+use super::{Buffer, Expectation, Stop, TextEncoding, WrongEncoding, sniff};
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::source::Compression;
@@ -19,6 +19,8 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 
 /// A byte that is never valid in UTF-8.
 const BAD: u8 = 0xFF;
+
+pub(crate) type Input<'a> = &'a mut (dyn Read + Send);
 
 enum State {
     Utf8,

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Block, NoteSigns, Position, Syntax};
+use super::{Block, NoteSigns, Position, Syntax, TextEncoding};
+use crate::result::Dialect;
+use crate::source::Compression;
 use crate::value::{Notation, trim};
 
 #[derive(Clone, Debug)]
@@ -134,6 +136,38 @@ impl Layout {
 
     pub(crate) fn name(&self, column: usize) -> Option<&str> {
         self.names().get(column).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// How the file was read, as its result says it.
+    pub(super) fn dialect(
+        &self,
+        encoding: TextEncoding,
+        compression: Option<Compression>,
+    ) -> Dialect {
+        let header_line = self
+            .header
+            .as_ref()
+            .map(|header| header.position.line)
+            .filter(|&line| line > 0)
+            .unwrap_or(u64::MAX);
+        Dialect {
+            delimiter: match self.syntax.delimiter.as_bytes() {
+                b"," => ",".into(),
+                b"\t" => "\t".into(),
+                other => String::from_utf8_lossy(other).into_owned().into(),
+            },
+            encoding: encoding.name(),
+            header: self.header.is_some(),
+            row_labels: self.has_labels,
+            skipped_lines: header_line.min(self.origin.line) - 1,
+            header_rows: Some(self.header_rows).filter(|&rows| rows > 1),
+            skipped_after_header: self.skipped_after_header,
+            skipped_footer: 0,
+            compression: compression.map(|kind| kind.name().into()),
+            decimal: (self.notation.point == b',').then_some(','),
+            dropped_columns: self.padding as u64,
+            guessed: self.guessed.iter().copied().map(Into::into).collect(),
+        }
     }
 
     pub(crate) fn is_guess(&self, key: &str) -> bool {

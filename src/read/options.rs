@@ -2,9 +2,10 @@
 
 use encoding_rs::Encoding;
 
-use super::dialect::ASCII;
-use super::frame::CommentMark;
-use super::{Delimiter, Syntax};
+use super::encoding::ASCII;
+use super::split::CommentMark;
+use super::{Delimiter, Limits, Syntax, Transcript};
+use crate::cancel::Cancel;
 
 /// What is left unset is guessed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -273,4 +274,19 @@ fn encoding(label: &str) -> Option<&'static Encoding> {
     [label, &label.replace('-', "")]
         .into_iter()
         .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+}
+
+/// What is known of a file before its first byte is read.
+pub(crate) struct Expectation<'a> {
+    pub options: &'a ReadOptions,
+    /// Whether the name says that tabs separate the cells.
+    pub is_tsv: bool,
+    /// Column names that rules use, in lower case and sorted.
+    pub names: &'a [String],
+    /// The names in an earlier part of the same table.
+    pub inherited_names: Option<&'a [String]>,
+    pub limits: Limits,
+    pub cancel: &'a Cancel,
+    /// Where to keep a copy of the bytes that are read.
+    pub transcript: Option<&'a Transcript>,
 }

@@ -2,7 +2,7 @@
 
 use super::{Block, Flaw, Layout, ReadOptions};
 
-use super::guess::{is_conflict_marker, is_intruder};
+use super::class::{is_conflict_marker, is_intruder};
 
 /// A well-formed data row of a block.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,10 @@
-use std::io::Read;
+use std::io::{self, Read};
 
 use proptest::prelude::*;
 
-use super::block::Cells;
+use super::split::{Cells, Mends, scan};
 use super::*;
+use crate::cancel::Cancel;
 use crate::testing::seeded;
 
 /// Hands out its bytes in pieces of the given sizes, over and over.
@@ -249,7 +250,7 @@ proptest! {
     fn the_portable_scan_agrees_with_the_vectorised_one(text in any_text(), syntax in any_syntax()) {
         let text = text.replace('b', "é") + "\n";
         let scan = scan::Scan { text: text.as_bytes(), syntax: &syntax, delimiter: b',', max_columns: 1000 };
-        let outcome = |run: &dyn Fn(&mut Cells, &mut mend::Mends) -> bool| {
+        let outcome = |run: &dyn Fn(&mut Cells, &mut Mends) -> bool| {
             let (mut cells, mut scratch) = Default::default();
             format!("{:?}", (run(&mut cells, &mut scratch), cells, scratch))
         };

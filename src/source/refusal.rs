@@ -45,7 +45,7 @@ pub(super) fn unsupported(why: impl fmt::Display) -> io::Error {
 
 /// An error that is kept, to be given to each who asks.
 #[derive(Clone)]
-pub(super) struct SharedError(Arc<io::Error>);
+pub(crate) struct SharedError(Arc<io::Error>);
 
 impl SharedError {
     pub(super) fn get(&self) -> io::Error {

@@ -13,7 +13,7 @@ use crate::cancel::Cancel;
 /// Enough to tell any format: a tar's signature is in its first block.
 const HEAD_BYTES: u64 = 512;
 
-pub(super) struct StoredFile {
+pub(crate) struct StoredFile {
     path: PathBuf,
     stamp: Option<Stamp>,
     /// Deletes the file, if it was unpacked from an archive.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::SampleRows;
+use super::table::SampleRows;
 use crate::read::{Block, Class, classify};
 use crate::value::{Notation, trim};
 

@@ -1,6 +1,7 @@
 //! Comment lines and blank lines above the table.
 
-use crate::read::{ReadOptions, Syntax, first_line};
+use crate::read::lines::first_line;
+use crate::read::{ReadOptions, Syntax};
 use crate::value::trim;
 
 /// The lines at the top of a sample that are not part of its table.

@@ -1,7 +1,8 @@
 //! Which character separates the cells.
 
-use super::{Class, classify, commonest};
-use crate::read::{Delimiter, Flaw, ReadOptions, Syntax, first_line};
+use super::table::commonest;
+use crate::read::lines::first_line;
+use crate::read::{Class, Delimiter, Flaw, ReadOptions, Syntax, classify};
 use crate::value::trim;
 
 /// In the order in which they win a tie that the file's name does not settle.

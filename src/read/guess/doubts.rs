@@ -1,7 +1,8 @@
 //! Signs that a guess is wrong, for findings to point out.
 
-use super::{Class, SampleRows, classify, delimiter, lossy};
-use crate::read::{Doubt, Layout};
+use super::delimiter;
+use super::table::{SampleRows, lossy};
+use crate::read::{Class, Doubt, Layout, classify};
 use crate::value::trim;
 
 /// Notes what the data rows suggest of a guess gone wrong.

@@ -1,9 +1,9 @@
 //! Settles which row, or which comment, names the columns.
 
-use super::table::Columns;
-use super::top::Top;
-use super::{Class, SampleRows, classify, comments, lossy, lost_rows};
-use crate::read::{Block, Doubt, Header, Layout, Position, SkippedLines};
+use super::table::{Columns, SampleRows, lossy};
+use super::top::{Top, joined_names};
+use super::{comments, lost_rows};
+use crate::read::{Class, Doubt, Header, Layout, Position, SkippedLines, classify};
 use crate::value::trim;
 
 /// Fills in the header and the columns, and returns the data rows.
@@ -162,31 +162,4 @@ fn name_columns(data: SampleRows, header: &[usize]) -> (Columns, Vec<String>) {
     let names = joined_names(block, header, columns.width);
     columns.has_labels = options.row_labels.unwrap_or(columns.has_labels && names[0].is_empty());
     (columns, names)
-}
-
-/// The parts of each name, joined by a space. An empty upper cell repeats the one to its left,
-/// unless a cell above it starts anew.
-pub(super) fn joined_names(block: &Block, header: &[usize], width: usize) -> Vec<String> {
-    let mut spans: Vec<&[u8]> = vec![b""; header.len()];
-    let name = |column: usize| {
-        let cell = |record: usize| block.cell_in(record, column).map(trim).unwrap_or_default();
-        // The row from which down this column has cells of its own.
-        let own = header.iter().position(|&record| !cell(record).is_empty());
-        let own = own.unwrap_or(header.len() - 1);
-        for (span, &record) in spans.iter_mut().zip(header).skip(own) {
-            *span = cell(record);
-        }
-        let name = spans
-            .iter()
-            .filter(|part| !part.is_empty())
-            .map(|part| lossy(part))
-            .collect::<Vec<_>>()
-            .join(" ");
-        // The corner names the rows, and spans nothing.
-        if column == 0 && header.iter().skip(1).all(|&record| cell(record).is_empty()) {
-            spans.fill(b"");
-        }
-        name
-    };
-    (0..width).map(name).collect()
 }

@@ -1,8 +1,16 @@
 //! A pinned layout takes rows from a file that comes without its usual title, names or units.
 
 use super::body::Body;
-use super::{SampleRows, Skipped};
+use super::table::SampleRows;
 use crate::read::{Block, Doubt, Layout, Position, SkippedLines};
+
+/// The lines above the sample, which `skip-lines` skipped.
+#[derive(Default)]
+pub(crate) struct Skipped {
+    pub count: u64,
+    /// The last that is not blank, and its number.
+    pub last: Option<(Vec<u8>, u64)>,
+}
 
 /// The last line that `skip-lines` skipped, if it is a row. What lies above a real header is none.
 pub(super) fn above_table(rows: SampleRows, skipped: &Skipped, layout: &Layout) -> Option<Doubt> {

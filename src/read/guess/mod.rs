@@ -1,7 +1,6 @@
 //! A sample in, a layout out. Nothing here reads a file, or reports on one.
 
 mod body;
-mod class;
 mod comments;
 mod decimal;
 mod delimiter;
@@ -12,31 +11,23 @@ mod ragged;
 mod table;
 mod top;
 
-use std::collections::BTreeMap;
-
-pub(crate) use class::{Class, classify, is_conflict_marker, is_intruder, looks_like_a_value};
 use comments::Comments;
-use table::SampleRows;
+pub(super) use lost_rows::Skipped;
+use table::{SampleRows, commonest};
 use top::Top;
 
+use super::class::is_intruder;
+use super::lines::first_line;
 use super::{
-    Block, Delimiter, Doubt, Expectation, Flaw, Layout, Position, ReadOptions, first_line,
+    Block, Delimiter, Doubt, Expectation, Flaw, Layout, NoteSigns, Position, ReadOptions,
+    SkippedLines,
 };
-use crate::read::{NoteSigns, SkippedLines};
 
 /// The start of a file's text, in whole lines.
 pub(super) struct Sample<'a> {
     pub text: &'a [u8],
     /// Whether the file has no more.
     pub is_whole: bool,
-}
-
-/// The lines above the sample, which `skip-lines` skipped.
-#[derive(Default)]
-pub(super) struct Skipped {
-    pub count: u64,
-    /// The last that is not blank, and its number.
-    pub last: Option<(Vec<u8>, u64)>,
 }
 
 /// The layout of a file of which the `skipped` lines lie above `sample`, and the byte of the sample
@@ -182,19 +173,6 @@ fn trusted_records(block: &Block, options: &ReadOptions) -> Vec<usize> {
     records
 }
 
-/// The commonest of `widths`, and the earliest on a tie.
-fn commonest(widths: impl Iterator<Item = usize> + Clone) -> Option<usize> {
-    let first = widths.clone().next()?;
-    if widths.clone().all(|width| width == first) {
-        return Some(first);
-    }
-    let mut counts = BTreeMap::new();
-    for (at, width) in widths.enumerate() {
-        counts.entry(width).or_insert((0, std::cmp::Reverse(at))).0 += 1;
-    }
-    counts.into_iter().max_by_key(|&(_, votes)| votes).map(|(width, _)| width)
-}
-
 /// Skips what lies above the header.
 fn find_top<'a>(rows: SampleRows<'a>, layout: &mut Layout) -> (SampleRows<'a>, Option<Top>) {
     let options = rows.expected.options;
@@ -243,8 +221,4 @@ fn note_signs(data: SampleRows, layout: &Layout) -> Option<NoteSigns> {
     let has_rows = data.records.iter().any(|&record| data.block.filled_cells(record) >= 2);
     (has_rows && (is_named_by_rules || !data.are_stripes()))
         .then(|| NoteSigns::new(data.block, data.records, layout.width, false))
-}
-
-fn lossy(text: &[u8]) -> String {
-    String::from_utf8_lossy(text).into_owned()
 }

@@ -1,6 +1,7 @@
 //! Why nearly every row is ragged.
 
-use super::{SampleRows, commonest, delimiter};
+use super::delimiter;
+use super::table::{SampleRows, commonest};
 use crate::read::{Delimiter, Doubt, Layout, Syntax};
 
 const ENOUGH_ROWS: usize = 4;

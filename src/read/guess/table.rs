@@ -1,9 +1,8 @@
 //! Titles, the header, row labels and the width, from the sample's rows.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Class, classify, commonest};
-use crate::read::{Block, Expectation};
+use crate::read::{Block, Class, Expectation, classify};
 use crate::value::{Cell, Notation, trim};
 
 /// How many rows are asked whether a column holds numbers.
@@ -166,7 +165,7 @@ impl<'a> SampleRows<'a> {
 
     pub(super) fn is_wanted(self, name: &[u8]) -> bool {
         let names = self.expected.names;
-        !names.is_empty() && names.binary_search(&super::lossy(trim(name)).to_lowercase()).is_ok()
+        !names.is_empty() && names.binary_search(&lossy(trim(name)).to_lowercase()).is_ok()
     }
 
     pub(super) fn has_wanted_name(self, record: usize) -> bool {
@@ -292,4 +291,21 @@ impl<'a> SampleRows<'a> {
             last_blank.unwrap_or(0)
         }
     }
+}
+
+/// The commonest of `widths`, and the earliest on a tie.
+pub(super) fn commonest(widths: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+    let first = widths.clone().next()?;
+    if widths.clone().all(|width| width == first) {
+        return Some(first);
+    }
+    let mut counts = BTreeMap::new();
+    for (at, width) in widths.enumerate() {
+        counts.entry(width).or_insert((0, std::cmp::Reverse(at))).0 += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, votes)| votes).map(|(width, _)| width)
+}
+
+pub(super) fn lossy(text: &[u8]) -> String {
+    String::from_utf8_lossy(text).into_owned()
 }

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::SampleRows;
 use super::body::{Body, Role};
-use super::header::joined_names;
-use crate::read::classify;
+use super::table::{SampleRows, lossy};
+use crate::read::{Block, classify};
 use crate::value::trim;
 
 /// The data must start within this many rows.
@@ -198,4 +197,31 @@ fn units_rows(rows: SampleRows, body: &Body) -> usize {
         count += 1;
     }
     if columns.len() >= 2 && count < rows.records.len() { count } else { 0 }
+}
+
+/// The parts of each name, joined by a space. An empty upper cell repeats the one to its left,
+/// unless a cell above it starts anew.
+pub(super) fn joined_names(block: &Block, header: &[usize], width: usize) -> Vec<String> {
+    let mut spans: Vec<&[u8]> = vec![b""; header.len()];
+    let name = |column: usize| {
+        let cell = |record: usize| block.cell_in(record, column).map(trim).unwrap_or_default();
+        // The row from which down this column has cells of its own.
+        let own = header.iter().position(|&record| !cell(record).is_empty());
+        let own = own.unwrap_or(header.len() - 1);
+        for (span, &record) in spans.iter_mut().zip(header).skip(own) {
+            *span = cell(record);
+        }
+        let name = spans
+            .iter()
+            .filter(|part| !part.is_empty())
+            .map(|part| lossy(part))
+            .collect::<Vec<_>>()
+            .join(" ");
+        // The corner names the rows, and spans nothing.
+        if column == 0 && header.iter().skip(1).all(|&record| cell(record).is_empty()) {
+            spans.fill(b"");
+        }
+        name
+    };
+    (0..width).map(name).collect()
 }

@@ -4,8 +4,9 @@
 mod signs;
 mod wording;
 
-use super::guess::is_intruder;
-use super::{Flaw, Syntax, first_line, line_breaks};
+use super::class::is_intruder;
+use super::lines::{first_line, line_breaks};
+use super::{Flaw, SkippedNotes, Syntax};
 use crate::value::trim;
 use signs::LastLine;
 pub(crate) use signs::NoteSigns;
@@ -15,17 +16,6 @@ const MAX_RECORDS: usize = 1000;
 const MAX_BYTES: usize = 256 << 10;
 /// A record with more cells that are not empty is no note.
 const MAX_CELLS: usize = 8;
-
-/// The lines below the table that call for a warning.
-#[derive(Clone, Debug)]
-pub(crate) struct SkippedNotes {
-    /// How many were skipped on a guess, as `--skip-footer` counts them.
-    pub lines: u64,
-    /// The first cell of the notes, or of the `lost_row`.
-    pub text: String,
-    /// How many lines below the table there is what looks like a row, which `--skip-footer` skipped.
-    pub lost_row: Option<u64>,
-}
 
 pub(super) struct NoteFinder {
     signs: NoteSigns,

@@ -1,7 +1,8 @@
 //! Keeps a small archive from unpacking into a huge one.
 
-use std::io;
+use std::io::{self, Read};
 
+use super::errors::damaged;
 use crate::source::Refusal;
 
 /// Any archive may unpack to this many bytes.
@@ -14,13 +15,13 @@ const MAX_EXPANSION: u64 = 1100;
 const BYTES_A_MEMBER: u64 = 4096;
 
 /// What a file on disk may still unpack to. The archives within it share one budget.
-pub(in crate::source) struct Budget {
+pub(crate) struct Budget {
     largest_member: u64,
     left: u64,
 }
 
 impl Budget {
-    pub(in crate::source) fn new(packed_len: u64) -> Budget {
+    pub(crate) fn new(packed_len: u64) -> Budget {
         let times = |expansion: u64| FREE_BYTES.max(packed_len.saturating_mul(expansion));
         Budget { largest_member: times(MAX_MEMBER_EXPANSION), left: times(MAX_EXPANSION) }
     }
@@ -36,7 +37,7 @@ impl Budget {
     }
 
     /// Counts one member.
-    pub(in crate::source) fn spend(&mut self, len: u64) -> io::Result<()> {
+    pub(crate) fn spend(&mut self, len: u64) -> io::Result<()> {
         self.left = self.left.checked_sub(len.saturating_add(BYTES_A_MEMBER)).ok_or_else(|| {
             too_large(format!(
                 "the archive unpacks to more than 1 GiB and {MAX_EXPANSION} times its size"
@@ -49,4 +50,21 @@ impl Budget {
 fn too_large(why: String) -> io::Error {
     Refusal::TooLarge(format!("{why}; unpack it to check it, or leave it out with --exclude"))
         .into()
+}
+
+/// Holds a member to the size that it declares, since the limits were checked against that.
+pub(super) struct Exact<R> {
+    pub input: R,
+    pub left: u64,
+}
+
+impl<R: Read> Read for Exact<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let len = self.input.read(out)?;
+        match self.left.checked_sub(len as u64) {
+            Some(left) if len > 0 || left == 0 || out.is_empty() => self.left = left,
+            _ => return Err(damaged("a member is not as long as it says")),
+        }
+        Ok(len)
+    }
 }

@@ -11,7 +11,7 @@ use crate::source::shared_file::SharedFile;
 use crate::source::stored::{StoredFile, copy, no_temporary_file};
 
 /// Some members of a compressed tar, one after another.
-pub(in crate::source) struct Spool {
+pub(crate) struct Spool {
     archive: Arc<StoredFile>,
     compression: Compression,
     /// Where the members are in the unpacked tar, in order.

@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use tar::{Entry, EntryType};
 
-use super::{Budget, Content, Member, Spool, damaged, from_decoder, names};
+use super::errors::{damaged, from_decoder};
+use super::spool::Spool;
+use super::{Budget, Content, Member, names};
 use crate::cancel::Cancel;
 use crate::paths::{Container, is_table_name};
 use crate::source::Compression;

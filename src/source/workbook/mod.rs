@@ -32,7 +32,7 @@ use super::limits::ContainerLimits;
 use load_once::LoadOnce;
 use package::ZipPackage;
 pub(crate) use rows::CODED_BREAKS;
-use rows::RowWriter;
+use rows::SheetReader;
 
 /// One sheet in a workbook's list.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,17 +95,6 @@ impl Workbook {
         };
         stream::open(Arc::clone(&book.reader), index, self.path.metadata()?.len(), limits)
     }
-}
-
-/// An open workbook of one format. Many threads may read its sheets at once.
-trait SheetReader: Send + Sync {
-    /// Each sheet's name, and whether it is hidden.
-    fn names(&self) -> Vec<(&str, bool)>;
-
-    fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool>;
-
-    /// Hands `rows` every value of the sheet, in reading order.
-    fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()>;
 }
 
 /// Tells the format from the file's bytes.

@@ -5,6 +5,7 @@ use std::mem;
 
 use super::bounds::{self, MAX_COLUMNS, MAX_ROWS, MIB};
 use super::errors::{self, damaged, too_large};
+use crate::source::ContainerLimits;
 
 /// What stands for a line feed within a cell. UTF-8 never has this byte.
 const LINE_FEED: u8 = 0xFE;
@@ -190,4 +191,15 @@ fn push_cell(line: &mut Vec<u8>, text: &[u8]) {
         }
     }
     line.push(b'"');
+}
+
+/// An open workbook of one format. Many threads may read its sheets at once.
+pub(super) trait SheetReader: Send + Sync {
+    /// Each sheet's name, and whether it is hidden.
+    fn names(&self) -> Vec<(&str, bool)>;
+
+    fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool>;
+
+    /// Hands `rows` every value of the sheet, in reading order.
+    fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()>;
 }

@@ -8,8 +8,8 @@ use std::io::{self, Cursor, Read};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use super::rows::{RowBlock, RowWriter, SheetShape, push_commas};
-use super::{SheetReader, bounds, errors};
+use super::rows::{RowBlock, RowWriter, SheetReader, SheetShape, push_commas};
+use super::{bounds, errors};
 use crate::cancel::Cancel;
 use crate::source::limits::ContainerLimits;
 

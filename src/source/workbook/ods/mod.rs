@@ -8,12 +8,11 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::SheetReader;
 use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged};
 use super::load_once::LoadOnce;
 use super::package::ZipPackage;
-use super::rows::RowWriter;
+use super::rows::{RowWriter, SheetReader};
 use super::xml::{XmlCursor, XmlNode, attribute, local_name, name_attribute};
 use crate::cancel::Cancel;
 use crate::source::limits::ContainerLimits;

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::XlsBook;
-use super::records::{BEGIN, END, Records, TextForm};
+use super::records::{BEGIN, END, Records, TextForm, too_old};
 use crate::source::limits::ContainerLimits;
 use crate::source::workbook::binary::{BinaryCell, CellValue, Fields};
 use crate::source::workbook::errors::{self, damaged};
+use crate::source::workbook::lookups::CellLookups;
 use crate::source::workbook::rows::CellPlace;
 
 /// Some writers use the kinds of Excel 3 and 4, with the fields of today's record.
@@ -22,10 +22,18 @@ const BOOLEAN_OR_ERROR: u16 = 0x0205;
 const NOT_CALCULATED: u16 = 0x005E;
 const ROW_INDEX: u16 = 0x020B;
 
+/// What the workbook's own records say, and its sheets need.
+pub(super) struct Globals {
+    pub lookups: CellLookups,
+    pub text_form: TextForm,
+    /// Whether a spreadsheet program says that it has calculated the formulas.
+    pub is_calculated: bool,
+}
+
 /// The cells that hold a value, in reading order. Their records may come in any.
 pub(super) fn read<'a>(
     stream: &[u8],
-    book: &'a XlsBook,
+    book: &'a Globals,
     limits: &ContainerLimits,
 ) -> io::Result<Vec<BinaryCell<'a>>> {
     let mut records = Records::new(stream);
@@ -55,7 +63,7 @@ pub(super) fn read<'a>(
 }
 
 struct SheetCells<'a> {
-    book: &'a XlsBook,
+    book: &'a Globals,
     cells: Vec<BinaryCell<'a>>,
     is_calculated: bool,
     /// The formula among `cells` whose result is in a later record.
@@ -90,7 +98,7 @@ impl<'a> SheetCells<'a> {
                 self.add_cell(kind, records)?;
             }
             _ if FORMULAS.contains(&kind) => self.add_cell(kind, records)?,
-            0x0002..=0x0005 => return Err(super::too_old()),
+            0x0002..=0x0005 => return Err(too_old()),
             _ => {}
         }
         Ok(())

@@ -9,14 +9,14 @@ use std::io::{self, BufReader, Read};
 
 use cfb::CompoundFile;
 
-use super::SheetReader;
 use super::binary::BinaryCell;
 use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged, from_decoder};
 use super::lookups::{CellLookups, StyleList};
-use super::rows::RowWriter;
+use super::rows::{RowWriter, SheetReader};
 use crate::source::limits::ContainerLimits;
-use records::{BEGIN, END, Records, TextForm};
+use cells::Globals;
+use records::{BEGIN, END, Records, TextForm, too_old};
 
 const CALCULATED_BY: u16 = 0x01C1;
 const CODE_PAGE: u16 = 0x0042;
@@ -32,10 +32,7 @@ pub(super) struct XlsBook {
     sheets: Vec<XlsSheet>,
     /// Where each of them starts in `stream`, sorted.
     starts: Vec<usize>,
-    lookups: CellLookups,
-    text_form: TextForm,
-    /// Whether a spreadsheet program says that it has calculated the formulas.
-    is_calculated: bool,
+    globals: Globals,
 }
 
 struct XlsSheet {
@@ -93,14 +90,19 @@ impl XlsBook {
         if starts.first() == Some(&0) || !starts.is_sorted_by(|a, b| a < b) {
             return Err(damaged("two sheets overlap"));
         }
-        Ok(XlsBook { stream, sheets, starts, lookups, text_form, is_calculated })
+        Ok(XlsBook {
+            stream,
+            sheets,
+            starts,
+            globals: Globals { lookups, text_form, is_calculated },
+        })
     }
 
     fn cells(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<Vec<BinaryCell<'_>>> {
         let start = self.sheets[sheet].start;
         let next = self.starts.get(self.starts.partition_point(|&other| other <= start));
         let end = next.map_or(self.stream.len(), |&next| next.min(self.stream.len()));
-        cells::read(self.stream.get(start..end).unwrap_or_default(), self, limits)
+        cells::read(self.stream.get(start..end).unwrap_or_default(), &self.globals, limits)
     }
 }
 
@@ -114,7 +116,9 @@ impl SheetReader for XlsBook {
     }
 
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
-        self.cells(sheet, limits)?.iter().try_for_each(|cell| cell.write(&self.lookups, rows))
+        self.cells(sheet, limits)?
+            .iter()
+            .try_for_each(|cell| cell.write(&self.globals.lookups, rows))
     }
 }
 
@@ -127,10 +131,6 @@ fn read_version(records: &mut Records) -> io::Result<TextForm> {
         0x0500 => Ok(TextForm::CodePage(1252)),
         _ => Ok(TextForm::Unicode),
     }
-}
-
-fn too_old() -> io::Error {
-    errors::wrong_kind("a workbook from before Excel 5, which must be saved as .xlsx to be read")
 }
 
 /// `None` for a sheet of charts or macros.

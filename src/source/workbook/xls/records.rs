@@ -135,3 +135,7 @@ fn decode(bytes: &[u8], page: u16) -> io::Result<String> {
         None => Err(damaged(format!("a text is not in its code page, {page}"))),
     }
 }
+
+pub(super) fn too_old() -> io::Error {
+    errors::wrong_kind("a workbook from before Excel 5, which must be saved as .xlsx to be read")
+}

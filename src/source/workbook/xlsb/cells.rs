@@ -3,10 +3,10 @@
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
 
-use super::XlsbBook;
 use super::records::{Records, string};
 use crate::source::workbook::binary::{BinaryCell, CellValue, Fields};
 use crate::source::workbook::errors::damaged;
+use crate::source::workbook::lookups::CellLookups;
 use crate::source::workbook::rows::CellPlace;
 
 const ROW: usize = 0x00;
@@ -29,14 +29,21 @@ const END_OF_CELLS: usize = 0x92;
 /// The rows of a sheet in this format.
 const ROWS: u32 = 1 << 20;
 
+/// What the workbook's other parts say, and its sheets need.
+pub(super) struct Globals {
+    pub lookups: CellLookups,
+    /// Whether the program that wrote it left the formulas to be calculated when it is opened.
+    pub awaits_calculation: bool,
+}
+
 pub(super) struct CellScanner<'a> {
     records: Records<'a>,
-    book: &'a XlsbBook,
+    book: &'a Globals,
     next_place: CellPlace,
 }
 
 impl<'a> CellScanner<'a> {
-    pub(super) fn new(part: &'a mut dyn Read, book: &'a XlsbBook) -> CellScanner<'a> {
+    pub(super) fn new(part: &'a mut dyn Read, book: &'a Globals) -> CellScanner<'a> {
         CellScanner { records: Records::new(part), book, next_place: CellPlace::default() }
     }
 
@@ -71,7 +78,7 @@ impl<'a> CellScanner<'a> {
     }
 }
 
-fn read_value<'a>(kind: usize, body: &mut Fields, book: &'a XlsbBook) -> io::Result<CellValue<'a>> {
+fn read_value<'a>(kind: usize, body: &mut Fields, book: &'a Globals) -> io::Result<CellValue<'a>> {
     let value = match kind {
         RK_NUMBER => CellValue::Number(body.rk()?),
         NUMBER | FORMULA_NUMBER => CellValue::Number(body.f64()?),

@@ -6,16 +6,15 @@ mod records;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 
-use super::SheetReader;
 use super::bounds::MAX_NAME_BYTES;
 use super::dates::ShownAs;
 use super::errors::{self, damaged};
 use super::links::{Relationship, find_part, relationships};
 use super::lookups::{CellLookups, SharedStrings, StyleList};
 use super::package::ZipPackage;
-use super::rows::RowWriter;
+use super::rows::{RowWriter, SheetReader};
 use crate::source::limits::ContainerLimits;
-use cells::CellScanner;
+use cells::{CellScanner, Globals};
 use records::{Records, string};
 
 pub(super) const MAIN_PART: &str = "xl/workbook.bin";
@@ -33,9 +32,7 @@ const STYLE: usize = 0x002F;
 pub(super) struct XlsbBook {
     package: ZipPackage,
     sheets: Vec<XlsbSheet>,
-    lookups: CellLookups,
-    /// Whether the program that wrote it left the formulas to be calculated when it is opened.
-    awaits_calculation: bool,
+    globals: Globals,
 }
 
 struct XlsbSheet {
@@ -62,7 +59,7 @@ impl XlsbBook {
         if let Some(name) = find("styles", "xl/styles.bin") {
             lookups.styles = package.read_part(&name, cancel, read_styles)?;
         }
-        Ok(XlsbBook { package, sheets, lookups, awaits_calculation })
+        Ok(XlsbBook { package, sheets, globals: Globals { lookups, awaits_calculation } })
     }
 }
 
@@ -73,15 +70,15 @@ impl SheetReader for XlsbBook {
 
     fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool> {
         self.package.read_part(&self.sheets[sheet].part, &limits.cancel, |part| {
-            Ok(CellScanner::new(part, self).next()?.is_none())
+            Ok(CellScanner::new(part, &self.globals).next()?.is_none())
         })
     }
 
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
         self.package.read_part(&self.sheets[sheet].part, &limits.cancel, |part| {
-            let mut cells = CellScanner::new(part, self);
+            let mut cells = CellScanner::new(part, &self.globals);
             while let Some(cell) = cells.next()? {
-                cell.write(&self.lookups, rows)?;
+                cell.write(&self.globals.lookups, rows)?;
             }
             Ok(())
         })

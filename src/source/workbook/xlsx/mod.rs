@@ -11,13 +11,12 @@ use std::sync::Arc;
 
 use quick_xml::events::BytesStart;
 
-use super::SheetReader;
 use super::errors::{self, damaged};
 use super::links::{Relationship, find_part, relationships};
 use super::load_once::LoadOnce;
 use super::lookups::CellLookups;
 use super::package::ZipPackage;
-use super::rows::RowWriter;
+use super::rows::{RowWriter, SheetReader};
 use super::xml::{XmlCursor, attribute, local_name, name_attribute};
 use crate::source::limits::ContainerLimits;
 use cells::CellScanner;

@@ -3,13 +3,11 @@
 //! The only flaw that it reports is a stray quote. At any other it gives up, and `general` takes
 //! the chunk.
 
-use super::block::{Cells, Span};
 use super::masks::{self, acting_escapes, bits, prefix_xor};
-use super::mend::Mends;
-use super::{Buffer, Flaw, Syntax};
+use super::{Buffer, Cells, Flaw, Mends, Span, Syntax};
 
 /// Splits `text[..len]`, which ends with a line end and holds no NUL. Returns whether it could.
-pub(super) fn split(
+pub(crate) fn split(
     text: &mut Buffer,
     len: usize,
     syntax: &Syntax,
@@ -26,7 +24,7 @@ pub(super) fn split(
     is_regular
 }
 
-pub(super) struct Scan<'a> {
+pub(crate) struct Scan<'a> {
     pub text: &'a [u8],
     pub syntax: &'a Syntax,
     pub delimiter: u8,
@@ -34,7 +32,7 @@ pub(super) struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    pub(super) fn on_this_processor(&self, cells: &mut Cells, mends: &mut Mends) -> bool {
+    pub(crate) fn on_this_processor(&self, cells: &mut Cells, mends: &mut Mends) -> bool {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
@@ -53,7 +51,7 @@ impl Scan<'_> {
         self.with(cells, mends, |bytes, wanted| masks::avx2(bytes, wanted))
     }
 
-    pub(super) fn portably(&self, cells: &mut Cells, mends: &mut Mends) -> bool {
+    pub(crate) fn portably(&self, cells: &mut Cells, mends: &mut Mends) -> bool {
         self.with(cells, mends, masks::portable)
     }
 

@@ -3,11 +3,13 @@
 use encoding_rs::UTF_8;
 
 use super::decode::{SAMPLE_BYTES, Text};
-use super::guess::{Sample, Skipped};
+use super::guess::{self, Sample, Skipped};
+use super::lines::first_line;
 use super::notes::NoteFinder;
+use super::split::{SHOWN_OF_UNCLOSED, not_utf8};
 use super::{
     Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, Position, SkippedNotes,
-    Stop, Syntax, TextEncoding, first_line, guess, not_utf8, sniff,
+    Stop, Syntax, TextEncoding, sniff,
 };
 use crate::result::Dialect;
 use crate::value::trim;
@@ -260,7 +262,7 @@ impl<'a> BlockReader<'a> {
         });
         let open = open.ok_or(Stop::RowTooLong)?;
         let shown = (open + 1 + first_line(&text[open + 1..usable]).0.len())
-            .min(open + 1 + Block::SHOWN_OF_UNCLOSED);
+            .min(open + 1 + SHOWN_OF_UNCLOSED);
         // Half a character would be taken for a bad byte.
         let shown = match str::from_utf8(&text[..shown]) {
             Err(error) if error.error_len().is_none() => error.valid_up_to(),
@@ -300,7 +302,7 @@ impl<'a> BlockReader<'a> {
     pub(crate) fn dialect(&self, layout: &Layout, encoding: TextEncoding) -> Dialect {
         Dialect {
             skipped_footer: self.footer_lines,
-            ..super::dialect::describe(layout, encoding, self.text.compression)
+            ..layout.dialect(encoding, self.text.compression)
         }
     }
 }

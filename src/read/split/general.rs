@@ -1,6 +1,6 @@
 //! The general way to split a chunk: any dialect, and any fault in it.
 //!
-//! `frame` finds each record's faults and lines, which the `csv` crate does not report. `csv` then
+//! `syntax` finds each record's faults and lines, which the `csv` crate does not report. `csv` then
 //! parses each record as it is written. What it cannot express is unquoted here: delimiters of
 //! several bytes, runs of spaces, spaces outside quotes, escapes outside quotes, empty lines and
 //! broken quotes.
@@ -9,9 +9,13 @@ use std::cell::RefCell;
 use std::io::{Cursor, SeekFrom};
 use std::ops::Range;
 
-use super::block::{Cells, Span};
-use super::frame::{Field, Frame};
-use super::{Block, Buffer, Flaw, Limits, Stop, Syntax, first_line, line_breaks};
+use super::syntax::{Field, Frame};
+use super::{Buffer, Cells, Flaw, Span, Syntax};
+use crate::read::lines::{first_line, line_breaks};
+use crate::read::{Limits, Stop};
+
+/// An unclosed quote takes the rest of the file, of which a finding needs only the start.
+pub(crate) const SHOWN_OF_UNCLOSED: usize = 1024;
 
 type CsvReader = csv::Reader<Cursor<Vec<u8>>>;
 
@@ -21,7 +25,7 @@ thread_local! {
 }
 
 /// Splits `text[..len]`. On an error, `cells` holds the records before the one at fault.
-pub(super) fn split(
+pub(crate) fn split(
     text: &mut Buffer,
     len: usize,
     syntax: &Syntax,
@@ -109,7 +113,7 @@ fn written(text: &[u8], field: &Field) -> Range<usize> {
     if field.flaw != Some(Flaw::UnclosedQuote) {
         return start..end;
     }
-    start..start + first_line(&text[start..end.min(start + Block::SHOWN_OF_UNCLOSED)]).0.len()
+    start..start + first_line(&text[start..end.min(start + SHOWN_OF_UNCLOSED)]).0.len()
 }
 
 /// `field` is to be the next of `cells`.

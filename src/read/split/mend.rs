@@ -1,11 +1,10 @@
 //! What is left after a scan: quotes, padding and escapes come off the cells that have them.
 
-use super::block::{Cells, Span};
-use super::{Buffer, Syntax};
+use super::{Buffer, Cells, Span, Syntax};
 
 /// The cells whose spans must be mended after the scan.
 #[derive(Debug, Default)]
-pub(super) struct Mends {
+pub(crate) struct Mends {
     pub quoted: Vec<u32>,
     /// Quoted cells with spaces outside their quotes.
     pub padded: Vec<u32>,
@@ -17,14 +16,14 @@ pub(super) struct Mends {
 }
 
 impl Mends {
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.quoted.clear();
         self.padded.clear();
         self.escaped.clear();
         self.after_comments.clear();
     }
 
-    pub(super) fn apply(&mut self, text: &mut Buffer, syntax: &Syntax, cells: &mut Cells) {
+    pub(crate) fn apply(&mut self, text: &mut Buffer, syntax: &Syntax, cells: &mut Cells) {
         for &(cell, start) in &self.after_comments {
             if let Some(span) = cells.spans.get_mut(cell as usize) {
                 span.start = start;

@@ -11,31 +11,31 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     /// The next `len` bytes past the end, for [`Buffer::set_len`] to take in once they are written.
-    pub(super) fn spare(&mut self, len: usize) -> &mut [u8] {
+    pub(crate) fn spare(&mut self, len: usize) -> &mut [u8] {
         if self.bytes.len() < self.len + len {
             self.bytes.resize(self.len + len, 0);
         }
         &mut self.bytes[self.len..self.len + len]
     }
 
-    pub(super) fn set_len(&mut self, len: usize) {
+    pub(crate) fn set_len(&mut self, len: usize) {
         self.len = len;
     }
 
-    pub(super) fn extend(&mut self, bytes: &[u8]) {
+    pub(crate) fn extend(&mut self, bytes: &[u8]) {
         self.spare(bytes.len()).copy_from_slice(bytes);
         self.len += bytes.len();
     }
 
     /// Returns the copy.
-    pub(super) fn extend_from_within(&mut self, range: Range<usize>) -> &mut [u8] {
+    pub(crate) fn extend_from_within(&mut self, range: Range<usize>) -> &mut [u8] {
         self.spare(range.len());
         self.bytes.copy_within(range.clone(), self.len);
         self.len += range.len();
         &mut self.bytes[self.len - range.len()..self.len]
     }
 
-    pub(super) fn remove(&mut self, range: Range<usize>) {
+    pub(crate) fn remove(&mut self, range: Range<usize>) {
         if !range.is_empty() {
             self.bytes.copy_within(range.end..self.len, range.start);
             self.len -= range.len();
@@ -43,7 +43,7 @@ impl Buffer {
     }
 
     /// Reads until the buffer holds `len` bytes. False means that the input ended first.
-    pub(super) fn fill(&mut self, input: &mut dyn Read, len: usize) -> io::Result<bool> {
+    pub(crate) fn fill(&mut self, input: &mut dyn Read, len: usize) -> io::Result<bool> {
         while self.len < len {
             match input.read(self.spare(len - self.len)) {
                 Ok(0) => return Ok(false),
@@ -56,7 +56,7 @@ impl Buffer {
     }
 
     /// The contents, followed by bytes of no meaning that let whole words be loaded near the end.
-    pub(super) fn padded(&self) -> &[u8] {
+    pub(crate) fn padded(&self) -> &[u8] {
         &self.bytes
     }
 

@@ -7,13 +7,13 @@ use super::Syntax;
 
 impl Syntax {
     /// The length of the whole records in `text`, which starts with a record and may go on.
-    pub(super) fn whole_records(&self, text: &[u8]) -> usize {
+    pub(crate) fn whole_records(&self, text: &[u8]) -> usize {
         // A last CR may be half of a CRLF.
         self.closed_records(text.strip_suffix(b"\r").unwrap_or(text))
     }
 
     /// Like [`Syntax::whole_records`], for text that does not end within a line end.
-    pub(super) fn closed_records(&self, text: &[u8]) -> usize {
+    pub(crate) fn closed_records(&self, text: &[u8]) -> usize {
         let text = &text[..line_start(text, text.len())];
         let Some(last_quote) = self.quote.and_then(|quote| memrchr(quote, text)) else {
             return text.len();
@@ -26,7 +26,7 @@ impl Syntax {
     }
 
     /// Where the last record from `at` on ends, if any does. `text` is whole lines.
-    pub(super) fn frame_from(&self, text: &[u8], mut at: usize) -> Option<usize> {
+    pub(crate) fn frame_from(&self, text: &[u8], mut at: usize) -> Option<usize> {
         let last_quote = self.quote.and_then(|quote| memrchr(quote, text));
         let mut whole = None;
         while Some(at) <= last_quote {

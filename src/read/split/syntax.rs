@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use super::{after_line_end, first_line};
+use crate::read::lines::{after_line_end, first_line};
 use crate::value::trim;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,7 +93,7 @@ impl Flaw {
     }
 }
 
-pub(super) struct Field {
+pub(crate) struct Field {
     /// With its quotes, without the spaces around them.
     pub range: Range<usize>,
     pub is_quoted: bool,
@@ -102,13 +102,13 @@ pub(super) struct Field {
 
 impl Field {
     /// Its bytes in `text`, without the quotes if they are sound. Escapes stay as they are.
-    pub(super) fn content<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+    pub(crate) fn content<'a>(&self, text: &'a [u8]) -> &'a [u8] {
         let quote = usize::from(self.is_quoted && self.flaw.is_none());
         &text[self.range.start + quote..self.range.end - quote]
     }
 }
 
-pub(super) struct Frame {
+pub(crate) struct Frame {
     /// Where the record's last field ends. At the end of the text, the record may go on.
     pub end: usize,
     pub next: usize,
@@ -127,7 +127,7 @@ impl Syntax {
     };
 
     /// The delimiter, if it is one byte, and no mark can be taken for another or for padding.
-    pub(super) fn simple_delimiter(&self) -> Option<u8> {
+    pub(crate) fn simple_delimiter(&self) -> Option<u8> {
         let delimiter = self.delimiter.byte()?;
         let is_distinct = |mark: u8| ![delimiter, b' ', b'\t', b'\n', b'\r'].contains(&mark);
         let is_simple = self.quote.is_none_or(is_distinct)
@@ -137,20 +137,20 @@ impl Syntax {
 
     /// Whether the record at `at` is a comment.
     #[inline]
-    pub(super) fn is_comment(&self, text: &[u8], at: usize) -> bool {
+    pub(crate) fn is_comment(&self, text: &[u8], at: usize) -> bool {
         self.comment.is_some_and(|mark| text[at..].starts_with(mark.as_bytes()))
     }
 
     /// For a [simple delimiter](Syntax::simple_delimiter): whether `byte` ends a cell.
     #[inline]
-    pub(super) fn is_boundary(&self, byte: u8) -> bool {
+    pub(crate) fn is_boundary(&self, byte: u8) -> bool {
         matches!(byte, b'\n' | b'\r') || byte == self.delimiter.bytes[0]
     }
 
     /// For a [simple delimiter](Syntax::simple_delimiter): whether a quote at `at`, which is not
     /// within quotes, opens a cell. After a delimiter that may be escaped, the answer is no.
     #[inline]
-    pub(super) fn starts_cell(&self, text: &[u8], at: usize) -> bool {
+    pub(crate) fn starts_cell(&self, text: &[u8], at: usize) -> bool {
         let may_pad = self.padded_quotes || self.skip_initial_space;
         match text[..if may_pad { self.before_padding(text, at) } else { at }] {
             [] => true,
@@ -161,7 +161,7 @@ impl Syntax {
 
     /// Passes each field of the record at `at` to `each`. A comment has no fields.
     #[inline]
-    pub(super) fn record(&self, text: &[u8], mut at: usize, mut each: impl FnMut(Field)) -> Frame {
+    pub(crate) fn record(&self, text: &[u8], mut at: usize, mut each: impl FnMut(Field)) -> Frame {
         if self.is_comment(text, at) {
             let (line, next) = first_line(&text[at..]);
             return Frame { end: at + line.len(), next: at + next };
@@ -216,12 +216,12 @@ impl Syntax {
     }
 
     #[inline]
-    pub(super) fn after_padding(&self, text: &[u8], at: usize) -> usize {
+    pub(crate) fn after_padding(&self, text: &[u8], at: usize) -> usize {
         at + text[at..].iter().take_while(|&&byte| self.is_padding(byte)).count()
     }
 
     #[inline]
-    pub(super) fn before_padding(&self, text: &[u8], at: usize) -> usize {
+    pub(crate) fn before_padding(&self, text: &[u8], at: usize) -> usize {
         at - text[..at].iter().rev().take_while(|&&byte| self.is_padding(byte)).count()
     }
 
@@ -244,7 +244,7 @@ impl Syntax {
 
     /// The quote that closes a field whose content goes on at `at`. The error is where to go on
     /// once there is more text.
-    pub(super) fn closing_quote(&self, text: &[u8], mut at: usize) -> Result<usize, usize> {
+    pub(crate) fn closing_quote(&self, text: &[u8], mut at: usize) -> Result<usize, usize> {
         let quote = self.quote.ok_or(text.len())?;
         loop {
             let rest = text.get(at..).ok_or_else(|| at - 2)?;

@@ -1,34 +1,17 @@
 //! Finds where a file that is read as UTF-8 is not. Nothing past that point is checked: the whole
 //! file is most likely in another encoding.
 
-use super::{Position, Stop, Syntax, TextEncoding, first_line, line_breaks, sniff};
+use super::Syntax;
+use crate::read::lines::{first_line, line_breaks};
+use crate::read::{BadByte, Position, Stop, TextEncoding, WrongEncoding, sniff};
 use crate::words::quoted;
 
 /// How many bytes before the bad one are shown.
 const SHOWN_BEFORE: usize = 24;
 
-/// Why a file is not in the encoding that it is read in.
-#[derive(Debug)]
-pub(crate) enum WrongEncoding {
-    Utf32,
-    NotUtf8(Box<BadByte>),
-}
-
-/// The first byte that is not UTF-8.
-#[derive(Debug)]
-pub(crate) struct BadByte {
-    pub position: Position,
-    /// Counted from 1. It is 0 in a comment.
-    pub column: usize,
-    /// Its line from a little before it, in quotes.
-    pub excerpt: String,
-    /// Whether a byte order mark says that the file is UTF-8.
-    pub is_marked: bool,
-}
-
 /// Where the record with the first bad byte of `text` starts, and the reason to stop there. `text`
 /// starts with a record, which is at `origin`.
-pub(super) fn find(
+pub(crate) fn find(
     text: &[u8],
     origin: Position,
     syntax: &Syntax,

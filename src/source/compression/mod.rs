@@ -1,5 +1,8 @@
 //! Compressed streams, which are known by their first bytes and not by their names.
 
+mod gzip;
+mod zstd;
+
 use std::io::{self, BufReader, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,8 +10,8 @@ use bzip2::bufread::MultiBzDecoder;
 use lzma_rust2::XzReader;
 
 use super::Refusal;
-use super::gzip::Gunzip;
-use super::zstd::Unzstd;
+use gzip::Gunzip;
+use zstd::Unzstd;
 
 /// Any stream may unpack to this many bytes.
 const FREE_BYTES: u64 = 1 << 30;
