@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::archive::{self, Budget, Content, Member};
+use super::archive::{self, Content, Member};
+use super::expansion::Budget;
 use super::part::{Book, PartPlace};
 use super::refusal::unsupported;
 use super::stored::StoredFile;

@@ -4,6 +4,7 @@ mod archive;
 mod catalog;
 mod compression;
 mod digest;
+mod expansion;
 mod git;
 mod input;
 mod limits;

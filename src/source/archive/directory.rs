@@ -7,10 +7,10 @@ use zip::read::ZipArchiveMetadata;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
-use super::budget::Exact;
 use super::errors::{damaged, from_decoder};
 use crate::cancel::Cancel;
 use crate::source::Refusal;
+use crate::source::expansion::Exact;
 use crate::source::refusal::unsupported;
 use crate::source::shared_file::SharedFile;
 use crate::source::stored::StoredFile;
@@ -83,7 +83,7 @@ impl Directory {
         }
         let (left, mut file) = (entry.size(), self.file.open()?);
         let member = entry.with_reader(&mut file, ZipReadOptions::new()).map_err(from_zip)?;
-        Ok(read(&mut Exact { input: Decoded(member), left }))
+        Ok(read(&mut Exact { input: member, left, blame: from_decoder }))
     }
 }
 
@@ -132,13 +132,5 @@ pub(super) fn from_zip(error: ZipError) -> io::Error {
             unsupported(format!("it is zipped in a way that gridcheck cannot read ({why})"))
         }
         other => damaged(other),
-    }
-}
-
-struct Decoded<R>(R);
-
-impl<R: Read> Read for Decoded<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.read(out).map_err(from_decoder)
     }
 }

@@ -4,10 +4,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::budget::Exact;
 use super::directory::Directory;
+use super::errors::from_decoder;
 use super::spool::Spool;
 use crate::cancel::Cancel;
+use crate::source::expansion::Exact;
 use crate::source::refusal::{SharedError, unsupported};
 use crate::source::stored::StoredFile;
 
@@ -50,5 +51,5 @@ impl Content {
 fn section<R: Read + Seek>(mut file: R, range: &Range<u64>) -> io::Result<impl Read + use<R>> {
     file.seek(SeekFrom::Start(range.start))?;
     let len = range.end - range.start;
-    Ok(Exact { input: file.take(len), left: len })
+    Ok(Exact { input: file.take(len), left: len, blame: from_decoder })
 }

@@ -1,6 +1,5 @@
 //! The members of zip and tar archives.
 
-mod budget;
 mod directory;
 mod errors;
 mod member;
@@ -14,9 +13,9 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(super) use budget::Budget;
 pub(super) use member::{Content, Member};
 
+use super::expansion::Budget;
 use super::stored::StoredFile;
 use super::{Compression, Refusal};
 use crate::cancel::Cancel;

@@ -12,10 +12,11 @@ use tar::{Entry, EntryType};
 
 use super::errors::{damaged, from_decoder};
 use super::spool::Spool;
-use super::{Budget, Content, Member, names};
+use super::{Content, Member, names};
 use crate::cancel::Cancel;
 use crate::paths::{Container, is_table_name};
 use crate::source::Compression;
+use crate::source::expansion::Budget;
 use crate::source::refusal::unsupported;
 use crate::source::stored::{StoredFile, copy};
 

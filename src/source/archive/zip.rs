@@ -4,8 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use super::directory::{Directory, from_zip};
-use super::{Budget, Content, Member, names};
+use super::{Content, Member, names};
 use crate::cancel::Cancel;
+use crate::source::expansion::Budget;
 use crate::source::stored::StoredFile;
 
 const MAX_LINK_BYTES: u64 = 4096;

@@ -10,13 +10,10 @@ use bzip2::bufread::MultiBzDecoder;
 use lzma_rust2::XzReader;
 
 use super::Refusal;
+use super::expansion::Expansion;
 use gzip::Gunzip;
 use zstd::Unzstd;
 
-/// Any stream may unpack to this many bytes.
-const FREE_BYTES: u64 = 1 << 30;
-/// A longer one may grow this many times, which is more than gzip can.
-const MAX_EXPANSION: u64 = 1100;
 /// The memory for a decoder's window, which is also the most that `ruzstd` takes.
 const MAX_WINDOW_MIB: u32 = 128;
 
@@ -123,20 +120,14 @@ impl Read for Unpacked<'_> {
             return Err(failure);
         }
         self.len += outcome.as_ref().map_or(0, |&len| len as u64);
-        let too_large =
-            |why: String| Refusal::TooLarge(format!("{why}; to check it, unpack it first"));
+        Expansion::WHOLE.check(intake.len, self.len)?;
         let article = if self.compression == Compression::Xz { "an" } else { "a" };
         let refusal = match outcome {
-            Ok(_) if self.len > FREE_BYTES.max(intake.len.saturating_mul(MAX_EXPANSION)) => {
-                too_large(format!(
-                    "it unpacks to more than 1 GiB and {MAX_EXPANSION} times its size"
-                ))
-            }
             Ok(len) => return Ok(len),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Err(error),
-            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
-                too_large(format!("its {name} window needs more than {MAX_WINDOW_MIB} MiB"))
-            }
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Refusal::TooLarge(format!(
+                "its {name} window needs more than {MAX_WINDOW_MIB} MiB; to check it, unpack it first"
+            )),
             Err(_) if intake.has_ended => {
                 Refusal::NotATable(format!("{article} {name} file that is cut off"))
             }
@@ -233,7 +224,7 @@ mod tests {
             compression: Compression::Bzip2,
             decoder: Box::new(MultiBzDecoder::new(&bomb[..])),
             intake: Arc::default(),
-            len: FREE_BYTES - 100,
+            len: (1 << 30) - 100,
         };
         let error = io::copy(&mut unpacked, &mut io::sink()).unwrap_err();
         assert!(matches!(Refusal::within(&error), Some(Refusal::TooLarge(_))));

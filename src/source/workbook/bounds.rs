@@ -26,16 +26,6 @@ pub(super) const MAX_DEPTH: usize = 256;
 /// The most values that the repeat counts of an `.ods` sheet may add.
 pub(super) const MAX_REPEATED_CELLS: u64 = 20_000_000;
 
-/// Any workbook may unpack to this many bytes.
-const FREE_UNPACKED_BYTES: u64 = 128 * MIB as u64;
-/// A larger one may unpack to this many times its size. Real ones reach about 30.
-const MAX_EXPANSION: u64 = 200;
-
-/// The most bytes that `packed` bytes may turn into, as XML or as CSV.
-pub(super) fn max_unpacked(packed: u64) -> u64 {
-    packed.saturating_mul(MAX_EXPANSION).max(FREE_UNPACKED_BYTES)
-}
-
 /// Any sheet may span this many cells, from A1 to its last row and column.
 const FREE_AREA: u64 = 100_000_000;
 /// A larger one must have a value in one of this many cells.

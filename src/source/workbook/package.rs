@@ -7,9 +7,9 @@ use std::io::{self, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::bounds::{self, MIB};
 use super::errors::{self, damaged};
 use crate::cancel::Cancel;
+use crate::source::expansion::{Exact, Expansion};
 use crate::source::shared_file::SharedFile;
 
 pub(super) struct ZipPackage {
@@ -39,8 +39,8 @@ impl ZipPackage {
                 return Err(errors::encrypted());
             }
             unpacked = unpacked.saturating_add(part.size());
-            check_expansion(part.compressed_size(), part.size())?;
-            check_expansion(len, unpacked)?;
+            Expansion::WORKBOOK.check(part.compressed_size(), part.size())?;
+            Expansion::WORKBOOK.check(len, unpacked)?;
             let name = plain_name(&String::from_utf8_lossy(part.name_raw()));
             if parts.insert(name, index).is_some() {
                 return Err(damaged("two parts have the same name"));
@@ -65,16 +65,9 @@ impl ZipPackage {
         };
         let mut archive = self.archive.clone();
         let part = archive.by_index(index).map_err(from_zip)?;
-        read(&mut PartReader { left: part.size(), part, cancel })
+        let part = Exact { left: part.size(), input: part, blame: errors::from_decoder };
+        read(&mut Cancellable(part, cancel))
     }
-}
-
-fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
-    if unpacked > bounds::max_unpacked(packed) {
-        let unpacked = unpacked / MIB as u64;
-        return Err(errors::too_large(format!("{packed} bytes of it unpack to {unpacked} MiB")));
-    }
-    Ok(())
 }
 
 fn from_zip(error: ZipError) -> io::Error {
@@ -84,21 +77,11 @@ fn from_zip(error: ZipError) -> io::Error {
     }
 }
 
-/// Holds a part to the size that it declares, since the limits were checked against that.
-struct PartReader<'a, R> {
-    part: R,
-    left: u64,
-    cancel: &'a Cancel,
-}
+struct Cancellable<'a, R>(R, &'a Cancel);
 
-impl<R: Read> Read for PartReader<'_, R> {
+impl<R: Read> Read for Cancellable<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.cancel.check_io()?;
-        let len = self.part.read(buffer).map_err(errors::from_decoder)?;
-        match self.left.checked_sub(len as u64) {
-            Some(left) => self.left = left,
-            None => return Err(damaged("a part is longer than it says")),
-        }
-        Ok(len)
+        self.1.check_io()?;
+        self.0.read(buffer)
     }
 }

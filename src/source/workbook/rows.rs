@@ -3,9 +3,10 @@
 use std::io;
 use std::mem;
 
-use super::bounds::{self, MAX_COLUMNS, MAX_ROWS, MIB};
+use super::bounds::{self, MAX_COLUMNS, MAX_ROWS};
 use super::errors::{self, damaged, too_large};
 use crate::source::ContainerLimits;
+use crate::source::expansion::Expansion;
 
 /// What stands for a line feed within a cell. UTF-8 never has this byte.
 const LINE_FEED: u8 = 0xFE;
@@ -63,7 +64,7 @@ pub(super) struct RowWriter<'a> {
     cells: u64,
     values: u64,
     text_bytes: u64,
-    max_text_bytes: u64,
+    file_len: u64,
 }
 
 impl<'a> RowWriter<'a> {
@@ -82,7 +83,7 @@ impl<'a> RowWriter<'a> {
             cells: 0,
             values: 0,
             text_bytes: 0,
-            max_text_bytes: bounds::max_unpacked(file_len),
+            file_len,
         }
     }
 
@@ -161,11 +162,7 @@ impl<'a> RowWriter<'a> {
                  of those cells"
             )));
         }
-        if self.text_bytes > self.max_text_bytes {
-            let most = self.max_text_bytes / MIB as u64;
-            return Err(too_large(format!("a sheet expands to more than {most} MiB of text")));
-        }
-        Ok(())
+        Expansion::WORKBOOK.check(self.file_len, self.text_bytes)
     }
 }
 

@@ -346,7 +346,7 @@ fn an_xlsx_that_expands_absurdly_is_refused() {
         (xlsx(&"<a>".repeat(300)), "levels of XML"),
         (xlsx(&" ".repeat(17 * MIB)), "longer than 16 MiB"),
         (xlsx_of(&worksheet(""), &string.repeat(17)), "--max-memory"),
-        (xlsx_of(&worksheet(&uses), &string), "MiB of text"),
+        (xlsx_of(&worksheet(&uses), &string), "more than 128 MiB"),
     ] {
         assert_fails(&book, Fault::TooLarge, words);
     }
@@ -360,7 +360,7 @@ fn a_part_is_held_to_the_size_that_it_declares() {
         book[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
         book
     };
-    assert_fails(&declaring(1 << 30), Fault::TooLarge, "unpack to 1024 MiB");
+    assert_fails(&declaring(1 << 30), Fault::TooLarge, "more than 128 MiB");
     assert_fails(&declaring(5), Fault::Damaged, "damaged");
 }
 
