@@ -4,11 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::BaselineMode;
 use super::text::{self, Entries};
 use crate::atomic::AtomicFile;
 use crate::error::Error;
 use crate::paths::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum BaselineMode {
+    #[default]
+    Read,
+    Prune,
+    Write,
+}
 
 pub(super) struct BaselineFile {
     /// Absolute.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use file::BaselineFile;
+pub(crate) use file::BaselineMode;
 use text::Entries;
 
 use crate::engine::{FaultCounts, KnownFaults, Plan};
@@ -25,14 +26,6 @@ pub(crate) struct BaselineOptions {
     /// For every file, in place of those that rules files name.
     pub path: Option<PathBuf>,
     pub mode: BaselineMode,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum BaselineMode {
-    #[default]
-    Read,
-    Prune,
-    Write,
 }
 
 /// The baselines of one run.

@@ -6,7 +6,6 @@ use std::fmt;
 use jiff::{Span, SpanRelativeTo};
 
 use super::fraction::Fraction;
-use super::term::Term;
 use crate::value::{Cell, Kind, Moment, Offset, Value, describe_nanos, parse_boolean};
 use crate::words::quoted;
 
@@ -51,17 +50,6 @@ pub(super) enum Why {
     DivisionByZero,
     /// The operands do not go together.
     Mismatch,
-}
-
-pub(super) struct Obstacle<'a> {
-    pub term: &'a Term,
-    pub why: Why,
-}
-
-impl Why {
-    pub(super) fn at(self, term: &Term) -> Obstacle<'_> {
-        Obstacle { term, why: self }
-    }
 }
 
 impl Interval {

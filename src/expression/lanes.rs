@@ -4,9 +4,8 @@
 use super::comparison::read_literal;
 use super::datum::{Interval, nanos_of};
 use super::kernels::{self, FALSE, Lane, NULL, TRUE, UNSURE};
-use super::sorts::Sort;
-use super::term::{Arithmetic, Comparator, Operation, Term};
-use super::{Evaluation, VariableCells};
+use super::term::{Arithmetic, Comparator, Operation, Sort, Term};
+use super::{Answer, Evaluation, VariableCells};
 use crate::value::{Cell, Kind, Small, Value};
 
 /// A number with more decimal places is left to the plain evaluator, so that it does not make the
@@ -17,8 +16,23 @@ const LOWEST_EXPONENT: i32 = -20;
 type SortedLane = (Sort, Lane);
 
 impl<'a> Evaluation<'a> {
+    /// Passes `each` the rows for which the expression is anything but true, in order.
+    pub(crate) fn for_each_untrue(&self, mut each: impl FnMut(usize, Answer)) {
+        for (row, truth) in self.truths(&self.expression.root).into_iter().enumerate() {
+            match truth {
+                TRUE => {}
+                FALSE => each(row, Answer::False),
+                NULL => each(row, Answer::Null),
+                _ => match self.answer(row) {
+                    Answer::True => {}
+                    answer => each(row, answer),
+                },
+            }
+        }
+    }
+
     /// For each row [`TRUE`], [`FALSE`], [`NULL`] or [`UNSURE`].
-    pub(super) fn truths(&self, term: &'a Term) -> Vec<i128> {
+    fn truths(&self, term: &'a Term) -> Vec<i128> {
         if let Some(mut truths) = self.estimated_truths(term) {
             if truths.contains(&UNSURE) {
                 let unsure = truths.iter_mut().zip(self.exact_truths(term));
@@ -66,10 +80,6 @@ impl<'a> Evaluation<'a> {
             }
             _ => None,
         }
-    }
-
-    pub(super) fn cells_of(&self, term: &Term) -> Option<&VariableCells<'a>> {
-        if let Operation::Variable(at) = term.operation { Some(&self.variables[at]) } else { None }
     }
 
     fn are_missing(&self, term: &Term) -> Option<Vec<i128>> {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Evaluation;
-use super::datum::{Datum, Obstacle, Why};
-use super::sorts::Sort;
-use super::term::{Comparator, Operation, Term};
+use super::datum::{Datum, Why};
+use super::row::Obstacle;
+use super::term::{Comparator, Operation, Sort, Term};
 use crate::result::Finding;
 use crate::value::{Cell, Kind, TOO_LONG, Value};
 use crate::words::shorten;

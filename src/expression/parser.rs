@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Variable;
 use super::literals::{number, places, typed_literal};
-use super::sorts::{self, Sort};
-use super::term::{Arithmetic, Comparator, Operation, Term};
+use super::sorts;
+use super::term::{Arithmetic, Comparator, Expression, Operation, Sort, Term, Variable};
 use super::tokens::{self, Token};
 use crate::document::{Data, Mistake, Node};
 
@@ -30,20 +29,24 @@ enum Precedence {
     Product,
 }
 
-pub(super) fn parse(text: &str, allows_above: bool) -> Result<(Term, Vec<Variable>), Mistake> {
-    if text.len() > MAX_BYTES {
-        let message = format!("this expression is longer than {MAX_BYTES} bytes");
-        return Err(Mistake::new(0..0, message).help("split it, or list values in `one-of`"));
+impl Expression {
+    /// The span of a mistake is one of `text`.
+    pub(crate) fn parse(text: &str, allows_above: bool) -> Result<Expression, Mistake> {
+        if text.len() > MAX_BYTES {
+            let message = format!("this expression is longer than {MAX_BYTES} bytes");
+            return Err(Mistake::new(0..0, message).help("split it, or list values in `one-of`"));
+        }
+        let tokens = tokens::split(text)?;
+        let mut parser =
+            TermParser { tokens, at: 0, nesting: 0, variables: Vec::new(), allows_above };
+        let root = parser.term(Precedence::Lowest)?;
+        if *parser.peek() != Token::End {
+            return Err(parser.expected("an operator"));
+        }
+        sorts::expect(&root, &[Sort::Truth])
+            .map_err(|mistake| mistake.help("compare it with something, as in `a + b > 0`"))?;
+        Ok(Expression { text: text.into(), root, variables: parser.variables })
     }
-    let tokens = tokens::split(text)?;
-    let mut parser = TermParser { tokens, at: 0, nesting: 0, variables: Vec::new(), allows_above };
-    let root = parser.term(Precedence::Lowest)?;
-    if *parser.peek() != Token::End {
-        return Err(parser.expected("an operator"));
-    }
-    sorts::expect(&root, &[Sort::Truth])
-        .map_err(|mistake| mistake.help("compare it with something, as in `a + b > 0`"))?;
-    Ok((root, parser.variables))
 }
 
 struct TermParser<'a> {

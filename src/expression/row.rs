@@ -1,15 +1,36 @@
 //! Evaluates a term in one row. This is what an expression means.
 
-use super::datum::{Datum, Obstacle, Why};
+use super::datum::{Datum, Why};
 use super::fraction::Fraction;
 use super::term::{Comparator, Operation, Term};
-use super::{Evaluation, arithmetic, comparison};
+use super::{Answer, Evaluation, arithmetic, comparison};
 use crate::value::{Cell, Value};
+
+pub(super) struct Obstacle<'a> {
+    pub term: &'a Term,
+    pub why: Why,
+}
+
+impl Why {
+    pub(super) fn at(self, term: &Term) -> Obstacle<'_> {
+        Obstacle { term, why: self }
+    }
+}
 
 /// True, false or null, unless something is in the way.
 type Logic<'a> = Result<Option<bool>, Obstacle<'a>>;
 
 impl<'a> Evaluation<'a> {
+    pub(super) fn answer(&self, row: usize) -> Answer {
+        match self.truth(&self.expression.root, row) {
+            Ok(Some(true)) => Answer::True,
+            Ok(Some(false)) => Answer::False,
+            Ok(None) => Answer::Null,
+            Err(obstacle) if obstacle.why == Why::Mistyped => Answer::Mistyped,
+            Err(_) => Answer::Incomputable,
+        }
+    }
+
     pub(super) fn datum(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
         let operand = |at: usize| self.quantity(&term.operands[at], row);
         let at_operand = |why: Why| why.at(&term.operands[0]);

@@ -1,21 +1,7 @@
 //! Finds the mistakes of type that show without any data, such as `'a' + 1`.
 
-use super::term::{Arithmetic, Operation, Term};
+use super::term::{Arithmetic, Operation, Sort, Term};
 use crate::document::Mistake;
-
-/// The type of a term.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
-    /// It depends on the cells.
-    Unknown,
-    /// Also unknown, but neither text nor a condition.
-    Calculated,
-    Truth,
-    Number,
-    Text,
-    Date,
-    Interval,
-}
 
 impl Sort {
     fn noun(self) -> &'static str {

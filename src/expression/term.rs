@@ -4,8 +4,15 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::datum::Interval;
-use super::sorts::Sort;
 use crate::value::{Decimal, Value};
+
+/// A compiled condition on a row.
+pub(crate) struct Expression {
+    pub(super) text: String,
+    pub(super) root: Term,
+    /// The columns that it reads, each once.
+    pub variables: Vec<Variable>,
+}
 
 pub(super) struct Term {
     pub operation: Operation,
@@ -15,6 +22,20 @@ pub(super) struct Term {
     pub sort: Sort,
     /// The parser limits it, so that every walk of the tree may recurse.
     pub height: usize,
+}
+
+/// The type of a term.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    /// It depends on the cells.
+    Unknown,
+    /// Also unknown, but neither text nor a condition.
+    Calculated,
+    Truth,
+    Number,
+    Text,
+    Date,
+    Interval,
 }
 
 pub(super) enum Operation {
@@ -104,4 +125,11 @@ impl Term {
             _ => self.operands.iter().flat_map(Term::variables).collect(),
         }
     }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Variable {
+    pub column: String,
+    /// Whether it is read in the row above.
+    pub is_above: bool,
 }

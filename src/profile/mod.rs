@@ -1,140 +1,17 @@
 //! What a column holds, in a size that does not grow with the rows: for `init`, for `--audit`, and
 //! for the HTML page. Profiles of several files can be merged.
 
+mod column;
 mod numbers;
 mod placeholders;
 mod summary;
 mod values;
 
+pub(crate) use column::ColumnProfile;
 pub(crate) use numbers::{NumberProfile, Quantiles};
 pub(crate) use placeholders::looks_like_placeholder;
 pub(crate) use summary::plain_number;
-pub(crate) use values::ValueCounts;
-
-use crate::read::{Class, classify};
-use crate::value::{Cell, Notation, count_characters, is_upper_case, trim};
-
-/// What one column may keep of its values, and of its numbers.
-const MAX_KEPT: usize = 1024;
-const MIN_KEPT: usize = 4;
-/// What all columns of a table may keep together.
-const KEPT_A_TABLE: usize = 1 << 17;
-
-pub(crate) struct ColumnProfile {
-    pub cells: u64,
-    pub empty: u64,
-    /// Cells such as `NA` and `#DIV/0!`.
-    pub markers: u64,
-    /// Cells that look like a date or a time, in any format.
-    pub dates: u64,
-    /// The numbers that are in the file's own notation.
-    pub numbers: NumberProfile,
-    /// Cells that are [in capitals](crate::value::is_upper_case).
-    pub upper_case: u64,
-    /// The characters of all cells.
-    pub characters: u64,
-    /// Of the cells that are not empty.
-    pub values: ValueCounts,
-}
-
-impl ColumnProfile {
-    /// The profiles for a table of `width` columns. The wider it is, the less each one keeps.
-    pub(crate) fn for_table(width: usize) -> Vec<ColumnProfile> {
-        let kept = (KEPT_A_TABLE / width.max(1)).clamp(MIN_KEPT, MAX_KEPT);
-        let empty = || ColumnProfile {
-            cells: 0,
-            empty: 0,
-            markers: 0,
-            dates: 0,
-            numbers: NumberProfile::new(kept),
-            upper_case: 0,
-            characters: 0,
-            values: ValueCounts::new(kept),
-        };
-        std::iter::repeat_with(empty).take(width).collect()
-    }
-
-    /// Takes the next cell. An amount, or a number in another notation, is classed as a name.
-    #[inline]
-    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Meaning {
-        let text = trim(raw);
-        self.cells += 1;
-        if text.is_empty() {
-            self.empty += 1;
-            return Meaning {
-                class: Class::Empty,
-                number: 0.0,
-                characters: 0,
-                is_upper_case: false,
-            };
-        }
-        let meaning = self.values.add(text, || Meaning::of(text, notation));
-        match meaning.class {
-            Class::Number => self.numbers.add(meaning.number, self.cells),
-            Class::Marker => self.markers += 1,
-            Class::Date => self.dates += 1,
-            Class::Empty | Class::Name => {}
-        }
-        self.upper_case += u64::from(meaning.is_upper_case);
-        self.characters += u64::from(meaning.characters);
-        meaning
-    }
-
-    pub(crate) fn merge(&mut self, other: &ColumnProfile) {
-        self.cells += other.cells;
-        self.empty += other.empty;
-        self.markers += other.markers;
-        self.dates += other.dates;
-        self.numbers.merge(&other.numbers);
-        self.upper_case += other.upper_case;
-        self.characters += other.characters;
-        self.values.merge(&other.values);
-    }
-
-    /// The cells that are not empty.
-    pub(crate) fn filled(&self) -> u64 {
-        self.cells - self.empty
-    }
-
-    /// The cells that are neither empty nor a marker.
-    pub(crate) fn present(&self) -> u64 {
-        self.filled() - self.markers
-    }
-
-    /// The cells that are no number, date or marker, and are not empty.
-    pub(crate) fn words(&self) -> u64 {
-        self.present() - self.dates - self.numbers.count
-    }
-
-    pub(crate) fn memory(&self) -> usize {
-        size_of::<ColumnProfile>() + self.numbers.memory() + self.values.memory()
-    }
-}
-
-/// What a text is. It is worked out once for each value that is kept.
-#[derive(Clone, Copy)]
-pub(crate) struct Meaning {
-    pub class: Class,
-    /// 0 for any other class.
-    pub number: f64,
-    characters: u32,
-    is_upper_case: bool,
-}
-
-impl Meaning {
-    fn of(text: &[u8], notation: Notation) -> Meaning {
-        let characters = count_characters(text) as u32;
-        let may_be_number = !text[0].is_ascii_alphabetic();
-        if may_be_number && let Some(number) = Cell::untyped(text, notation).approximate() {
-            return Meaning { class: Class::Number, number, characters, is_upper_case: false };
-        }
-        let class = match classify(text) {
-            Class::Number => Class::Name,
-            class => class,
-        };
-        Meaning { class, number: 0.0, characters, is_upper_case: is_upper_case(text) }
-    }
-}
+pub(crate) use values::{Meaning, ValueCounts};
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,5 @@
 use super::*;
+use crate::value::Notation;
 
 fn profile(cells: impl IntoIterator<Item = impl ToString>) -> ColumnProfile {
     let mut profile = ColumnProfile::for_table(1).remove(0);

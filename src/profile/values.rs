@@ -1,7 +1,8 @@
 //! The first different values of a column, and how often each one occurs.
 
-use super::Meaning;
 use crate::keys::KeyTable;
+use crate::read::{Class, classify};
+use crate::value::{Cell, Notation, count_characters, is_upper_case};
 
 /// A longer text is no category and no code.
 const MAX_VALUE_BYTES: usize = 128;
@@ -22,8 +23,8 @@ impl ValueCounts {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, text: &[u8], meaning: impl FnOnce() -> Meaning) -> Meaning {
-        self.add_times(text, 1, meaning)
+    pub(super) fn add(&mut self, text: &[u8], notation: Notation) -> Meaning {
+        self.add_times(text, 1, || Meaning::of(text, notation))
     }
 
     #[inline]
@@ -81,5 +82,33 @@ impl ValueCounts {
 
     pub(super) fn memory(&self) -> usize {
         self.texts.memory() + self.kept.capacity() * size_of::<(u64, Meaning)>()
+    }
+}
+
+/// What a text is. It is worked out once for each value that is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Meaning {
+    pub class: Class,
+    /// 0 for any other class.
+    pub number: f64,
+    pub characters: u32,
+    pub is_upper_case: bool,
+}
+
+impl Meaning {
+    pub(super) const EMPTY: Meaning =
+        Meaning { class: Class::Empty, number: 0.0, characters: 0, is_upper_case: false };
+
+    fn of(text: &[u8], notation: Notation) -> Meaning {
+        let characters = count_characters(text) as u32;
+        let may_be_number = !text[0].is_ascii_alphabetic();
+        if may_be_number && let Some(number) = Cell::untyped(text, notation).approximate() {
+            return Meaning { class: Class::Number, number, characters, is_upper_case: false };
+        }
+        let class = match classify(text) {
+            Class::Number => Class::Name,
+            class => class,
+        };
+        Meaning { class, number: 0.0, characters, is_upper_case: is_upper_case(text) }
     }
 }

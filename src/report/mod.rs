@@ -6,6 +6,7 @@ mod drawing;
 mod earlier;
 mod escape;
 mod fold;
+mod format;
 mod github;
 mod gitlab;
 mod html;
@@ -23,6 +24,8 @@ use std::str::FromStr;
 
 pub(crate) use earlier::is_earlier_report;
 pub use escape::escape_for_log;
+pub use format::Format;
+use format::{Look, Writer};
 pub use merge::merge;
 
 use crate::error::Error;
@@ -39,13 +42,6 @@ const FORMATS: [Format; 9] = [
     html::FORMAT,
     csv::FORMAT,
 ];
-
-/// A report format. Parse one from its name, such as `"sarif"`.
-#[derive(Clone, Copy)]
-pub struct Format {
-    name: &'static str,
-    start: fn(Look) -> Box<dyn Writer>,
-}
 
 impl Format {
     /// For a person at a terminal.
@@ -82,20 +78,6 @@ impl FromStr for Format {
         };
         Format::all().find(|format| format.name == name).ok_or_else(unknown)
     }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Look {
-    is_verbose: bool,
-    is_quiet: bool,
-    has_color: bool,
-    is_unfolded: bool,
-}
-
-/// What a format does. It writes whole lines, so that a progress bar can be drawn between calls.
-trait Writer: Send {
-    fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()>;
-    fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()>;
 }
 
 /// Writes results as they come. See the [crate's example](crate).

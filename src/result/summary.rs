@@ -82,7 +82,9 @@ impl Summary {
         self.fixed = self.fixed.saturating_add(result.fixed);
         self.unmatched += u64::from(result.unmatched);
         self.only_audited += u64::from(!result.profile.is_empty() && result.config.is_none());
-        self.written.add(result);
+        if let Some(written) = result.written() {
+            self.written.add(&result.path, written);
+        }
         self.complete &= !result.is_cut_short;
         for (rule, &count) in &result.by_rule {
             let total = self.by_rule.entry(rule.to_string()).or_default();

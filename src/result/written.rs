@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::FileResult;
 use crate::words::counted;
 
 /// How many files without good rows a summary names.
@@ -104,14 +103,13 @@ impl WrittenCount {
 }
 
 impl WrittenTotals {
-    pub(super) fn add(&mut self, result: &FileResult) {
-        let Some(written) = result.written() else { return };
+    pub(super) fn add(&mut self, path: &str, written: &Written) {
         self.good_rows.add(written.good_rows());
         self.bad_rows.add(written.bad_rows());
         self.marked.add(written.marked());
         match written.no_good_rows() {
             Some(why) if self.withheld.len() < NAMED_FILES => {
-                self.withheld.push(format!("{} gets no good rows: {why}", result.path));
+                self.withheld.push(format!("{path} gets no good rows: {why}"));
             }
             Some(_) => self.more_withheld += 1,
             None => {}

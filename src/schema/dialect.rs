@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::Notes;
 use super::inner_table::InnerTable;
-use super::{Notes, is_version_2};
 use crate::document::{Mistake, Node};
 use crate::read::{Delimiter, ReadOptions};
 
@@ -111,4 +111,10 @@ fn row_numbers(list: &Node) -> Result<Vec<u64>, Mistake> {
         };
     }
     Ok(Vec::from_iter(rows))
+}
+
+/// Whether a package, or a part of one, says that it follows version 2. Only that has `$schema`.
+pub(super) fn is_version_2(node: &Node) -> bool {
+    let profile = node.get("$schema").and_then(|url| url.text().ok());
+    profile.is_some_and(|url| !url.contains("datapackage.org/profiles/1."))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::keys::{self, ForeignKey};
+use super::keys::{self, Demands, ForeignKey};
 use super::pattern::from_xml_schema;
 use super::{Notes, foreign, types};
 use crate::document::{Data, Mistake, Node};
@@ -116,13 +116,6 @@ fn key_of(cell: &OwnedCell) -> Vec<u8> {
     let mut key = Vec::new();
     cell.cell().write_key(&mut key);
     key
-}
-
-/// The constraints that a key can imply too, and so are added only once all keys are known.
-#[derive(Default)]
-pub(super) struct Demands {
-    pub is_required: bool,
-    pub is_unique: bool,
 }
 
 struct SchemaField<'a> {

@@ -5,13 +5,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Notes;
-use super::fields::Demands;
 use crate::document::{Mistake, Node};
 use crate::engine::{Check, ColumnRef, DatasetKey, KeySlot, Selector};
 use crate::rules::across_files;
 use crate::rules::reference::{Reference, Referent};
 use crate::rules::required::Required;
 use crate::rules::unique::Unique;
+
+/// The constraints that a key can imply too, and so are added only once all keys are known.
+#[derive(Default)]
+pub(super) struct Demands {
+    pub is_required: bool,
+    pub is_unique: bool,
+}
 
 /// A foreign key to a named resource, whose rule is added once the package is known.
 pub(super) struct ForeignKey {

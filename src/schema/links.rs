@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::keys::{self, ForeignKey};
 use super::resource::{PendingResource, ResourceRules};
-use super::{Schema, standard_policy};
+use super::table::{Schema, standard_policy};
 use crate::engine::{Check, HeaderSlot, Lookup, RowPolicy, Selector, Wanted};
 use crate::rules::descriptor::UNSUPPORTED;
 

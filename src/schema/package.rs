@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::letter_case::{DiskNames, folded};
 use super::links::{self, ResourceFile};
 use super::resource::ResourceReader;
-use super::{Notes, Schema, fields, is_version_2};
+use super::{Notes, Schema, dialect, fields};
 use crate::document::{Document, Mistake};
 use crate::engine::{About, Findings, Listing};
 use crate::paths::{part_path, split_part};
@@ -59,7 +59,7 @@ impl Package {
         let reader = ResourceReader {
             folder: &self.folder,
             names: &self.names,
-            is_version_2: is_version_2(&root),
+            is_version_2: dialect::is_version_2(&root),
         };
         let mut resources = Vec::new();
         for (at, resource) in root.require("resources")?.list()?.iter().enumerate() {

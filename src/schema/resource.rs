@@ -3,11 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::dialect::{self, TableDialect};
+use super::dialect::{self, TableDialect, is_version_2};
 use super::inner_table::{self, InnerTable};
 use super::keys::ForeignKey;
 use super::letter_case::DiskNames;
-use super::{Notes, fields, is_version_2};
+use super::{Notes, fields, table};
 use crate::document::{Data, Document, Mistake, Node};
 use crate::engine::{About, Check};
 use crate::paths::{Container, DESCRIPTOR, shown, unpacked, without_dots};
@@ -193,7 +193,7 @@ impl ResourceReader<'_> {
         };
         let (mut check, foreign_keys) =
             self.part(schema, document, &mut notes, |node, notes| {
-                options = options.or(&super::standard_options(node));
+                options = options.or(&table::standard_options(node));
                 let is_case_sensitive =
                     is_case_sensitive.unwrap_or(!is_version_1 || is_version_2(node));
                 let parts = (tables.len() > 1).then_some(&tables);

@@ -1,6 +1,6 @@
 //! Whether the built-in rule suits a file, as far as its result tells.
 
-use super::{BOLD, DOUBTFUL};
+use super::style::{BOLD, DOUBTFUL};
 use crate::report::Look;
 use crate::result::FileResult;
 

@@ -2,8 +2,7 @@
 
 use anstyle::Style;
 
-use super::align::{self, Styled, plain};
-use super::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER};
+use super::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER, Styled, plain};
 use crate::report::drawing::{Drawing, Mark};
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::fold::{Fold, fold};
@@ -112,10 +111,5 @@ fn grid(drawing: &Drawing, look: Look) -> String {
         let mut cells = drawing.rows.iter().filter_map(|row| row.cells.get(at));
         cells.any(|(cell, _)| cell.parse::<f64>().is_ok())
     };
-    align::lines(
-        &rows,
-        " ",
-        |column| column.checked_sub(3).is_none_or(is_numbers),
-        |text, style| look.paint(text, style),
-    )
+    look.lines(&rows, " ", |column| column.checked_sub(3).is_none_or(is_numbers))
 }

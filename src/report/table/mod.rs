@@ -1,190 +1,106 @@
 //! The report for a person at a terminal. Findings stream out; the table of files and the totals
 //! come last, where the eye is when a run ends. Files that the built-in rule does not suit get a
-//! short [`overview`] in its place.
+//! short [`overview`] in its place. Only the end of a run shows whether it suits them, so until
+//! then the [`usual`] table's text is held back.
 
-mod align;
 mod built_in;
-mod choice;
 mod detail;
 mod overview;
 mod profile;
 mod shared_faults;
+mod style;
+mod usual;
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 
-use align::{Styled, plain};
-use anstyle::{AnsiColor, Style};
+use overview::Overview;
+use shared_faults::SharedFaults;
+use usual::TableWriter;
 
-use super::escape::{for_log, path_for_log};
-use super::{Format, Look, Writer, words};
-use crate::result::{FileResult, Status, Summary};
-use crate::words::counted;
+use super::{Format, Look, Writer};
+use crate::result::{FileResult, Summary};
 
-pub(super) const FORMAT: Format = Format { name: "table", start: choice::start };
+pub(super) const FORMAT: Format = Format { name: "table", start };
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const ALSO_BAD: Style = AnsiColor::Red.on_default();
-const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
-const GOOD: Style = AnsiColor::Green.on_default();
-const OTHER: Style = AnsiColor::Cyan.on_default();
+/// So many lines about files that have rules may be shown before the choice is made.
+const EARLY_LINES: usize = 25;
 
-/// Without `--verbose`, this many files of each status have their findings shown, and a row.
-const DETAILED_FILES: u64 = 20;
-const LISTED_FILES: u64 = 50;
-const LISTED_FOLDERS: usize = 10;
-
-impl Look {
-    fn paint(self, text: &str, style: Style) -> String {
-        if self.has_color && !text.is_empty() {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.into()
-        }
+fn start(look: Look) -> Box<dyn Writer> {
+    let usual = TableWriter::new(look);
+    if look.is_quiet {
+        return Box::new(usual);
     }
-
-    fn align(self, rows: &[Vec<Styled>], is_right: impl Fn(usize) -> bool) -> String {
-        align::lines(rows, "  ", is_right, |text, style| self.paint(text, style))
-    }
-
-    /// A table that starts with `numbers` columns of counts, and a blank line. Empty with no rows.
-    fn counts(self, names: &[&str], numbers: usize, mut rows: Vec<Vec<Styled>>) -> String {
-        if rows.is_empty() {
-            return String::new();
-        }
-        rows.insert(0, titles(names));
-        self.align(&rows, |column| column < numbers) + "\n"
-    }
+    let overview = (!look.is_verbose).then(|| Overview::new(look));
+    let shared_faults = SharedFaults::default();
+    Box::new(TableChoice {
+        usual,
+        overview,
+        shared_faults,
+        held: Vec::new(),
+        shown_lines: 0,
+        has_rules: false,
+    })
 }
 
-#[derive(Default)]
-struct TableWriter {
-    look: Look,
-    /// The files that need attention so far, by status.
-    counts: [u64; 3],
-    rows: Vec<Vec<Styled>>,
-    /// Those of them that have no row, by folder.
-    unlisted: BTreeMap<String, u64>,
-    /// For each guess on files that have no row: how many, and the first.
-    guesses: BTreeMap<String, (u64, String)>,
-    /// Whether the built-in rule failed a file so badly that it may not have been meant.
-    has_doubt_of_rule: bool,
+struct TableChoice {
+    usual: TableWriter,
+    /// `None` once the usual table is chosen.
+    overview: Option<Overview>,
+    shared_faults: SharedFaults,
+    held: Vec<u8>,
+    shown_lines: usize,
+    /// Whether any file was checked by something other than the built-in rule.
+    has_rules: bool,
 }
 
-impl TableWriter {
-    /// The folders with the most files that have no row.
-    fn folder_rows(&self) -> Vec<Vec<Styled>> {
-        let mut folders: Vec<_> = self.unlisted.iter().collect();
-        folders.sort_by_key(|&(_, count)| Reverse(count));
-        let (listed, others) = folders.split_at(folders.len().min(LISTED_FOLDERS));
-        let mut rows: Vec<_> = listed
-            .iter()
-            .map(|(folder, count)| vec![plain(count), plain(for_log(folder))])
-            .collect();
-        if !others.is_empty() {
-            let count: u64 = others.iter().map(|&(_, count)| count).sum();
-            rows.push(vec![plain(count), (counted(others.len(), "other folder"), DIM)]);
-        }
-        rows
-    }
-}
-
-fn row(result: &FileResult) -> Vec<Styled> {
-    let style = match result.status {
-        Status::Pass if result.warnings > 0 => DOUBTFUL,
-        Status::Pass => GOOD,
-        Status::Fail | Status::Error => BAD,
-    };
-    let status = (result.status.name().into(), style);
-    let counts = [result.rows, result.columns, result.violations, result.warnings]
-        .map(|count| if result.error.is_some() { plain("-") } else { plain(count) });
-    let guesses = (for_log(&words::guesses(&result.dialect).join(", ")), DIM);
-    [status, plain(path_for_log(&result.path))].into_iter().chain(counts).chain([guesses]).collect()
-}
-
-impl Writer for TableWriter {
+impl Writer for TableChoice {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
-        if self.look.is_quiet {
+        if !self.usual.look.is_verbose && self.shared_faults.takes(result) {
+            self.overview.iter_mut().for_each(|overview| overview.add(result, true));
             return Ok(());
         }
-        let count = &mut self.counts[result.status as usize];
-        *count += u64::from(result.needs_attention());
-        if result.needs_attention() && (self.look.is_verbose || *count <= DETAILED_FILES) {
-            out.extend(detail::text(result, self.look).bytes());
+        self.usual.has_doubt_of_rule |= built_in::is_in_doubt(result);
+        self.usual.add(result, &mut self.held)?;
+        let has_rules = !built_in::applies_to(result);
+        self.has_rules |= has_rules;
+        if has_rules_for_this_folder(result) && !self.usual.has_doubt_of_rule {
+            self.overview = None;
         }
-        out.extend(profile::text(result, self.look).bytes());
-        if self.look.is_verbose || (result.needs_attention() && *count <= LISTED_FILES) {
-            self.rows.push(row(result));
+        let Some(overview) = &mut self.overview else {
+            out.append(&mut self.held);
             return Ok(());
-        } else if result.needs_attention() {
-            *self.unlisted.entry(words::folder(&result.path).into()).or_default() += 1;
+        };
+        let is_next = overview.is_empty() && has_rules;
+        let is_shown = is_next && self.shown_lines + lines(&self.held) <= EARLY_LINES;
+        if is_shown {
+            self.shown_lines += lines(&self.held);
+            out.append(&mut self.held);
         }
-        for guess in words::guesses(&result.dialect) {
-            self.guesses.entry(guess).or_insert_with(|| (0, result.path.clone())).0 += 1;
-        }
+        overview.add(result, is_shown);
         Ok(())
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut Vec<u8>) -> io::Result<()> {
-        let look = self.look;
-        if !self.rows.is_empty() {
-            let has_guesses = self.rows.iter().any(|row| !row[6].0.is_empty());
-            let guesses = if has_guesses { "read with" } else { "" };
-            let names = ["status", "file", "rows", "columns", "violations", "warnings", guesses];
-            self.rows.insert(0, titles(&names));
-            writeln!(out, "{}", look.align(&self.rows, |column| (2..6).contains(&column)))?;
+        let summary = &self.shared_faults.noted_in(summary);
+        self.usual.finish(summary, &mut self.held)?;
+        // The overview also replaces a long report that lists nothing but broken files.
+        let is_long = !self.has_rules && lines(&self.held) > Overview::MAX_LINES;
+        match &self.overview {
+            Some(overview) if overview.has_other_tables() || (is_long && !overview.has_grids()) => {
+                out.extend(overview.text(summary, self.shown_lines).bytes());
+            }
+            _ => out.append(&mut self.held),
         }
-        let mut counts = look.counts(&["more files", "in"], 1, self.folder_rows());
-        let guesses = self.guesses.iter().map(|(guess, (count, path))| {
-            vec![plain(count), plain(for_log(guess)), plain(for_log(path))]
-        });
-        let files = if self.rows.is_empty() { "files" } else { "other files" };
-        counts += &look.counts(&[files, "read with", "such as"], 1, guesses.collect());
-        if !look.is_quiet {
-            let rules = words::by_rule(summary).into_iter();
-            let rules = rules.map(|(rule, count)| vec![plain(count), plain(for_log(rule))]);
-            counts += &look.counts(&["count", "rule"], 1, rules.collect());
-        }
-        out.extend(counts.bytes());
-        let undetailed: u64 =
-            self.counts.iter().map(|count| count.saturating_sub(DETAILED_FILES)).sum();
-        let cut = (undetailed > 0 && !look.is_verbose).then(|| {
-            format!(
-                "the findings of {} are not shown; -v shows all",
-                counted(undetailed, "more file")
-            )
-        });
-        for text in words::caveats(summary).into_iter().chain(cut) {
-            out.extend(note(&text, look).bytes());
-        }
-        if self.has_doubt_of_rule {
-            out.extend(built_in::advice(look).bytes());
-        }
-        out.write_all(verdict(summary, look).as_bytes())
+        Ok(())
     }
 }
 
-fn titles(titles: &[&str]) -> Vec<Styled> {
-    titles.iter().map(|&title| (title.to_owned(), DIM)).collect()
+/// Whether the rules file lies in the current folder or above it, which shows that the user has
+/// set up rules for this data and needs no overview.
+fn has_rules_for_this_folder(result: &FileResult) -> bool {
+    result.config().is_some_and(|path| path.trim_start_matches("../") == crate::paths::RULES_FILE)
 }
 
-fn note(text: &str, look: Look) -> String {
-    format!("{} {}\n", look.paint("note:", DOUBTFUL), for_log(text))
-}
-
-fn verdict(summary: &Summary, look: Look) -> String {
-    let (word, style) = match summary.status() {
-        Status::Pass => ("PASS", GOOD.bold()),
-        Status::Fail => ("FAIL", BAD),
-        Status::Error => ("ERROR", BAD),
-    };
-    format!(
-        "{} {} {}\n",
-        look.paint(word, style),
-        words::totals(summary),
-        look.paint(&format!("({:.2} s)", summary.seconds), DIM)
-    )
+fn lines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
 }

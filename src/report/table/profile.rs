@@ -1,7 +1,6 @@
 //! What each column of an audited file holds, a line a column.
 
-use super::align::{Styled, plain};
-use super::{BOLD, titles};
+use super::style::{BOLD, Styled, plain, titles};
 use crate::report::Look;
 use crate::report::escape::{for_log, path_for_log};
 use crate::result::{ColumnSummary, FileResult};
@@ -20,7 +19,7 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
     }
     let mut rows = vec![titles(&TITLES)];
     rows.extend(result.profile.iter().enumerate().map(|(at, column)| row(at, column)));
-    let table = look.align(&rows, |column| (2..7).contains(&column));
+    let table = look.lines(&rows, "  ", |column| (2..7).contains(&column));
     let lines: String = table.lines().map(|line| format!("  {line}\n")).collect();
     format!("{}\n{lines}\n", look.paint(&path_for_log(&result.path), BOLD))
 }

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use entry::{Concern, FileEntry, is_structural};
 use section::FileSection;
 
-use super::align::{Styled, plain};
-use super::{DIM, built_in, note, verdict};
+use super::built_in;
+use super::style::{DIM, Styled, note, plain, verdict};
 use crate::report::escape::for_log;
 use crate::report::{Look, words};
 use crate::result::{FileResult, Summary};

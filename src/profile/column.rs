@@ -1,0 +1,97 @@
+//! The counts of one column's cells, by what they hold.
+
+use super::{Meaning, NumberProfile, ValueCounts};
+use crate::read::Class;
+use crate::value::{Notation, trim};
+
+/// What one column may keep of its values, and of its numbers.
+const MAX_KEPT: usize = 1024;
+const MIN_KEPT: usize = 4;
+/// What all columns of a table may keep together.
+const KEPT_A_TABLE: usize = 1 << 17;
+
+pub(crate) struct ColumnProfile {
+    pub cells: u64,
+    pub empty: u64,
+    /// Cells such as `NA` and `#DIV/0!`.
+    pub markers: u64,
+    /// Cells that look like a date or a time, in any format.
+    pub dates: u64,
+    /// The numbers that are in the file's own notation.
+    pub numbers: NumberProfile,
+    /// Cells that are [in capitals](crate::value::is_upper_case).
+    pub upper_case: u64,
+    /// The characters of all cells.
+    pub characters: u64,
+    /// Of the cells that are not empty.
+    pub values: ValueCounts,
+}
+
+impl ColumnProfile {
+    /// The profiles for a table of `width` columns. The wider it is, the less each one keeps.
+    pub(crate) fn for_table(width: usize) -> Vec<ColumnProfile> {
+        let kept = (KEPT_A_TABLE / width.max(1)).clamp(MIN_KEPT, MAX_KEPT);
+        let empty = || ColumnProfile {
+            cells: 0,
+            empty: 0,
+            markers: 0,
+            dates: 0,
+            numbers: NumberProfile::new(kept),
+            upper_case: 0,
+            characters: 0,
+            values: ValueCounts::new(kept),
+        };
+        std::iter::repeat_with(empty).take(width).collect()
+    }
+
+    /// Takes the next cell. An amount, or a number in another notation, is classed as a name.
+    #[inline]
+    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Meaning {
+        let text = trim(raw);
+        self.cells += 1;
+        if text.is_empty() {
+            self.empty += 1;
+            return Meaning::EMPTY;
+        }
+        let meaning = self.values.add(text, notation);
+        match meaning.class {
+            Class::Number => self.numbers.add(meaning.number, self.cells),
+            Class::Marker => self.markers += 1,
+            Class::Date => self.dates += 1,
+            Class::Empty | Class::Name => {}
+        }
+        self.upper_case += u64::from(meaning.is_upper_case);
+        self.characters += u64::from(meaning.characters);
+        meaning
+    }
+
+    pub(crate) fn merge(&mut self, other: &ColumnProfile) {
+        self.cells += other.cells;
+        self.empty += other.empty;
+        self.markers += other.markers;
+        self.dates += other.dates;
+        self.numbers.merge(&other.numbers);
+        self.upper_case += other.upper_case;
+        self.characters += other.characters;
+        self.values.merge(&other.values);
+    }
+
+    /// The cells that are not empty.
+    pub(crate) fn filled(&self) -> u64 {
+        self.cells - self.empty
+    }
+
+    /// The cells that are neither empty nor a marker.
+    pub(crate) fn present(&self) -> u64 {
+        self.filled() - self.markers
+    }
+
+    /// The cells that are no number, date or marker, and are not empty.
+    pub(crate) fn words(&self) -> u64 {
+        self.present() - self.dates - self.numbers.count
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        size_of::<ColumnProfile>() + self.numbers.memory() + self.values.memory()
+    }
+}
