@@ -1,9 +1,5 @@
 //! What a column's name says of it.
 
-use std::collections::HashMap;
-
-use super::FileSample;
-use crate::engine::Selector;
 use crate::words::words_of;
 
 const KEY_WORDS: [&str; 6] = ["id", "key", "code", "uuid", "sku", "email"];
@@ -26,32 +22,6 @@ const TIME_WORDS: [&str; 14] = [
     "t",
     "time",
 ];
-
-/// Each column's name, or its position if the name would not find it.
-pub(super) fn selectors(sample: &FileSample) -> Vec<String> {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    sample
-        .names
-        .iter()
-        .flatten()
-        .for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
-    let is_usable = |name: &&String| {
-        !name.is_empty()
-            && uses[&name.to_lowercase()] == 1
-            && matches!(Selector::parse(name), Selector::Name(_))
-    };
-    (0..sample.width)
-        .map(|at| {
-            sample
-                .names
-                .as_ref()
-                .and_then(|names| names.get(at))
-                .filter(is_usable)
-                .cloned()
-                .unwrap_or_else(|| format!("#{}", at + 1))
-        })
-        .collect()
-}
 
 fn ends_with_one_of(name: &str, wanted: &[&str]) -> bool {
     words_of(name).last().is_some_and(|word| wanted.contains(&word.as_str()))

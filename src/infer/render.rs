@@ -1,10 +1,13 @@
-//! The text of the rules file.
+//! The text of the rules file. Nothing else in `infer` writes TOML.
 
-use std::collections::BTreeMap;
-
-use super::draft::{Claim, Draft, Subject};
-use super::groups::LeftOut;
+use super::draft::{Draft, ExpectedFiles, NearMiss, Proposal, Subject};
+use super::round::literal;
+use super::rule::{Bounds, Relation, Rule, Statistic};
+use super::study::LeftOut;
 use crate::paths::shown;
+use crate::read::{OPTIONS, Takes};
+use crate::value::Kind;
+use crate::words::counted;
 
 const PREAMBLE: &str = "\
 # Proposed by `gridcheck init`. Every rule holds for today's data, and leaves room for tomorrow's.
@@ -13,24 +16,35 @@ const PREAMBLE: &str = "\
 const MAX_NAMED_FILES: usize = 20;
 
 pub(super) fn rules_file(drafts: &[Draft], left_out: &LeftOut) -> String {
-    let files: Vec<String> = left_out.files.iter().map(|(path, _)| path.clone()).collect();
-    let folders: Vec<String> = left_out.folders.iter().map(shown).collect();
-    let mut text = PREAMBLE.to_owned();
-    text +=
-        &comment("These files are malformed or unreadable, and had no say in the rules", &files);
-    text += &comment(
-        "These folders have rules or a repository of their own, and were left out",
-        &folders,
+    let files = path_comment(
+        "These files are malformed or unreadable, and had no say in the rules",
+        left_out.files.iter().map(|file| file.path.clone()).collect(),
     );
-    text.extend(drafts.iter().map(checks));
-    text
+    let folders = path_comment(
+        "These folders have rules or a repository of their own, and were left out",
+        left_out.folders.iter().map(shown).collect(),
+    );
+    format!("{PREAMBLE}{files}{folders}{}", String::from_iter(drafts.iter().map(check)))
 }
 
-fn comment(heading: &str, paths: &[String]) -> String {
-    if paths.is_empty() {
-        return String::new();
-    }
-    let mut text = format!("#\n# {heading}:\n");
+/// A sentence for each near miss, with the files and the column that it is about.
+pub(super) fn near_misses(draft: &Draft) -> impl Iterator<Item = String> {
+    draft.sections.iter().flat_map(move |(subject, section)| {
+        section.near_misses.iter().map(near_miss).map(move |text| match subject {
+            Subject::Column(at) => format!("{}: {}: {text}", draft.files[0], draft.columns[*at]),
+            _ => format!("{}: {text}", draft.files[0]),
+        })
+    })
+}
+
+fn near_miss(NearMiss { rule, rows, example }: &NearMiss) -> String {
+    let rows = rows.map_or("a few rows".into(), |rows| counted(rows, "row"));
+    let example = example.as_ref().map(|cell| format!(", such as {}", string(cell)));
+    format!("{} holds for all but {rows}{}", keys(rule), example.unwrap_or_default())
+}
+
+fn path_comment(heading: &str, paths: Vec<String>) -> String {
+    let mut text = if paths.is_empty() { String::new() } else { format!("#\n# {heading}:\n") };
     for path in paths.iter().take(MAX_NAMED_FILES) {
         text += &format!("#   {}\n", path.escape_debug());
     }
@@ -40,127 +54,194 @@ fn comment(heading: &str, paths: &[String]) -> String {
     text
 }
 
-fn checks(draft: &Draft) -> String {
+fn check(draft: &Draft) -> String {
     let files = if let [one] = &draft.files[..] { string(one) } else { long_list(&draft.files) };
     let mut text = format!("\n# {}\n[[check]]\nfiles = {files}\n", draft.comment);
-    text.extend(draft.expected.iter().map(|files| format!("expect-files = {files}\n")));
-    text.extend(draft.options.iter().map(|(name, value)| format!("{name} = {value}\n")));
+    text.extend(draft.expected.as_ref().map(|expected| match expected {
+        ExpectedFiles::Named(names) => format!("expect-files = {}\n", long_list(names)),
+        ExpectedFiles::AtLeast(count) => format!("expect-files = {{ min = {count} }}\n"),
+    }));
+    for (name, value) in &draft.options {
+        let is_text = OPTIONS.iter().any(|option| option.0 == name && option.1 == Takes::Text);
+        text += &format!("{name} = {}\n", if is_text { string(value) } else { value.clone() });
+    }
     if !draft.markers.is_empty() {
         text += &format!("{}\n", missing(draft, &[]));
     }
-    text.extend(draft.tolerance.map(|tolerance| format!("tolerance = {tolerance}\n")));
+    text.extend(draft.tolerance.map(|tolerance| format!("tolerance = {}\n", literal(tolerance))));
 
-    let (grouped, plain): (Vec<&Claim>, Vec<&Claim>) =
-        draft.claims.iter().partition(|claim| claim.is_grouped);
-    let Some(column) = draft.group_by.filter(|_| !grouped.is_empty()) else {
-        return text + &main_lines(draft, &plain);
-    };
-    let group_by = format!("group-by = {}\n", list(&[&draft.columns[column]]));
+    let group_by = draft.group_by.filter(|_| draft.proposals().any(|it| it.is_grouped));
+    let group_by = group_by.map(|at| format!("group-by = [{}]\n", string(&draft.columns[at])));
     // `group-by` changes what every `below` of its check means.
-    if plain.iter().any(|claim| claim.rule().starts_with("below")) {
-        let second =
-            format!("\n# The same files, group by group.\n[[check]]\nfiles = {files}\n{group_by}");
-        text + &main_lines(draft, &plain) + &second + &write_lines(draft, lines_of(&grouped))
-    } else {
-        text + &group_by + &main_lines(draft, &[plain, grouped].concat())
+    let needs_two_checks = group_by.is_some()
+        && draft.proposals().any(|it| !it.is_grouped && matches!(it.rule, Rule::Below(_)));
+    let lists_all_columns =
+        draft.proposals().any(|it| matches!(it.rule, Rule::NoOtherColumns | Rule::ColumnOrder));
+    let (mut first, mut second) = (Vec::new(), Vec::new());
+    for (&subject, section) in &draft.sections {
+        let (mut grouped, mut proposals): (Vec<_>, Vec<_>) =
+            section.proposals.iter().partition(|it| it.is_grouped);
+        if !needs_two_checks {
+            proposals.append(&mut grouped);
+        }
+        let mut line = Line::new(subject, &proposals);
+        if let Some(&number) = section.placeholders.first() {
+            line.keys.insert(line.keys.len().min(1), missing(draft, &section.placeholders));
+            line.comments.push(format!("{} lies far from all other numbers", literal(number)));
+        }
+        line.comments.extend(section.near_misses.iter().map(near_miss));
+        let is_listed = lists_all_columns && matches!(subject, Subject::Column(_));
+        if is_listed || !line.keys.is_empty() || !line.comments.is_empty() {
+            first.push(line);
+        }
+        second.extend((!grouped.is_empty()).then(|| Line::new(subject, &grouped)));
     }
+    let (first, second) = (lines(draft, first), lines(draft, second));
+    let group_by = group_by.unwrap_or_default();
+    if !needs_two_checks {
+        return text + &group_by + &first;
+    }
+    let heading = "\n# The same files, group by group.\n[[check]]";
+    format!("{text}{first}{heading}\nfiles = {files}\n{group_by}{second}")
 }
 
-/// The keys of one subject, and the comments above them.
-#[derive(Default)]
-struct RuleLine {
+/// The keys of one subject, and the comments after them.
+struct Line {
+    subject: Subject,
     keys: Vec<String>,
-    notes: Vec<String>,
+    comments: Vec<String>,
 }
 
-fn lines_of(claims: &[&Claim]) -> BTreeMap<Subject, RuleLine> {
-    let mut lines: BTreeMap<Subject, RuleLine> = BTreeMap::new();
-    for claim in claims {
-        let line = lines.entry(claim.subject).or_default();
-        match (claim.subject, claim.reason) {
-            (Subject::Check, Some(why)) => line.keys.push(format!("{}  # {why}", claim.text())),
-            _ => {
-                line.keys.push(claim.text().into());
-                line.notes.extend(claim.reason.map(String::from));
+impl Line {
+    fn new(subject: Subject, proposals: &[&Proposal]) -> Line {
+        let mut line = Line { subject, keys: Vec::new(), comments: Vec::new() };
+        for Proposal { rule, reason, .. } in proposals {
+            // Each key of the check itself has a line of its own.
+            if let (Subject::Check, Some(reason)) = (subject, reason) {
+                line.keys.push(format!("{}  # {reason}", keys(rule)));
+            } else {
+                line.keys.push(keys(rule));
+                line.comments.extend(reason.clone());
             }
         }
+        line
     }
-    lines
 }
 
-fn main_lines(draft: &Draft, claims: &[&Claim]) -> String {
-    let mut lines = lines_of(claims);
-    if claims.iter().any(|claim| ["extra-column", "column-order"].contains(&claim.rule())) {
-        (0..draft.columns.len()).for_each(|at| _ = lines.entry(Subject::Column(at)).or_default());
-    }
-    for (&at, placeholders) in &draft.placeholders {
-        let line = lines.entry(Subject::Column(at)).or_default();
-        line.keys.insert(line.keys.len().min(1), missing(draft, placeholders));
-        line.notes.push(format!("{} lies far from all other numbers", placeholders[0]));
-    }
-    for (subject, note) in &draft.notes {
-        lines.entry(*subject).or_default().notes.push(note.clone());
-    }
-    write_lines(draft, lines)
-}
-
-fn write_lines(draft: &Draft, lines: BTreeMap<Subject, RuleLine>) -> String {
-    let (mut text, mut is_in_columns) = (String::new(), false);
-    for (subject, RuleLine { keys, notes }) in lines {
+fn lines(draft: &Draft, lines: Vec<Line>) -> String {
+    let (mut text, mut heading) = (String::new(), Some("\n[check.column]\n"));
+    for Line { subject, keys, comments } in lines {
         let name = match subject {
             Subject::Check => {
                 text.extend(keys.iter().map(|key| format!("{key}\n")));
-                text.extend(notes.iter().map(|note| format!("# {note}\n")));
+                text.extend(comments.iter().map(|comment| format!("# {comment}\n")));
                 continue;
             }
-            Subject::Key(key) => key.into(),
-            Subject::Column(column) => {
-                if !std::mem::replace(&mut is_in_columns, true) {
-                    text += "\n[check.column]\n";
-                }
-                key(&draft.columns[column])
+            Subject::Cells => "cells".into(),
+            Subject::EachColumn => "each-column".into(),
+            Subject::EachRow => "each-row".into(),
+            Subject::Grid => "grid".into(),
+            Subject::Column(at) => {
+                text.extend(heading.take());
+                column_key(&draft.columns[at])
             }
         };
-        let table =
-            if keys.is_empty() { "{}".into() } else { format!("{{ {} }}", keys.join(", ")) };
-        let comment =
-            if notes.is_empty() { String::new() } else { format!("  # {}", notes.join("; ")) };
-        text += &format!("{name} = {table}{comment}\n");
+        let keys = if keys.is_empty() { String::new() } else { format!(" {} ", keys.join(", ")) };
+        let mark = if comments.is_empty() { "" } else { "  # " };
+        text += &format!("{name} = {{{keys}}}{mark}{}\n", comments.join("; "));
     }
     text
 }
 
-fn missing(draft: &Draft, placeholders: &[String]) -> String {
-    let markers = draft.markers.iter().chain(placeholders).map(String::as_str);
-    format!("missing = {}", list(&[""].into_iter().chain(markers).collect::<Vec<_>>()))
+fn keys(rule: &Rule) -> String {
+    let table = |key, limits, spell| format!("{key} = {{ {} }}", bounds(limits, spell));
+    let percent = |share: f64| format!("\"{}%\"", (share * 1000.0).round() / 10.0);
+    match rule {
+        Rule::NoOtherColumns => "other-columns = \"forbid\"".into(),
+        Rule::ColumnOrder => "column-order = \"listed\"".into(),
+        Rule::UniqueAcrossFiles(key) => format!("unique-across-files = [[{}]]", string(key)),
+        Rule::Rows(limits) => table("rows", limits, literal),
+        Rule::Columns(count) => format!("columns = {count}"),
+        Rule::Square => "square = true".into(),
+        Rule::Symmetric => "symmetric = true".into(),
+        Rule::Diagonal("") => "diagonal = \"\"".into(),
+        Rule::Diagonal(number) => format!("diagonal = {number}"),
+        Rule::LabelsMatch => "labels-match = true".into(),
+        Rule::Sum(sum) => format!("sum = {sum}"),
+        Rule::Type(kind, None) => type_keys(kind),
+        Rule::Type(kind, Some(unit)) => {
+            format!("{}, unit = {}", type_keys(kind), string(unit.text()))
+        }
+        Rule::Required => "required = true".into(),
+        Rule::MissingShare(limits) => table("missing-share", limits, percent),
+        Rule::Unique => "unique = true".into(),
+        Rule::Range(limits) => bounds(limits, literal),
+        Rule::FromYear(year) => format!("min = \"{year}-01-01\""),
+        Rule::Statistic(statistic, limits) => match statistic {
+            Statistic::Distinct => table("distinct", limits, literal),
+            Statistic::Median => table("median", limits, literal),
+            Statistic::InterquartileRange => table("interquartile-range", limits, literal),
+            Statistic::IntegerShare => table("integer-share", limits, percent),
+            Statistic::UpperCaseShare => table("upper-case-share", limits, percent),
+            Statistic::MeanLength => table("mean-length", limits, literal),
+        },
+        Rule::OneOf(texts) => format!("one-of = {}", list(texts)),
+        Rule::SpelledAs(texts) => format!("spelled-as = {}", list(texts)),
+        Rule::Pattern(pattern) => format!("pattern = {}", string(&pattern.regex)),
+        Rule::References(files, column) => {
+            let files = if let [one] = &files[..] { string(one) } else { list(files) };
+            format!("references = {{ files = {files}, column = {} }}", string(column))
+        }
+        Rule::Below(Relation::Equal) => "below = \"equal\"".into(),
+        Rule::Below(Relation::Increasing) => "below = \"increasing\"".into(),
+        Rule::Below(Relation::Decreasing) => "below = \"decreasing\"".into(),
+        Rule::Below(Relation::NonDecreasing) => "below = \"non-decreasing\"".into(),
+        Rule::Below(Relation::Step(step)) => format!("below = {{ step = {step} }}"),
+        Rule::Below(Relation::Period(step)) => format!("below = {{ step = {} }}", string(step)),
+        Rule::RightDifferent => "right = \"different\"".into(),
+    }
 }
 
-pub(super) fn list(texts: &[impl AsRef<str>]) -> String {
-    format!("[{}]", texts.iter().map(|text| string(text.as_ref())).collect::<Vec<_>>().join(", "))
+fn type_keys(kind: &Kind) -> String {
+    let (name, format) = match kind {
+        Kind::Integer => ("integer", None),
+        Kind::Number => ("number", None),
+        Kind::Boolean => ("boolean", None),
+        Kind::Moment(Some(form), spelling) => (form.name(), spelling.format()),
+        _ => ("text", None),
+    };
+    let format = format.map(|format| format!(", format = {}", string(format)));
+    format!("type = \"{name}\"{}", format.unwrap_or_default())
+}
+
+fn bounds(Bounds { min, max }: &Bounds, spell: fn(f64) -> String) -> String {
+    let keys = [("min", min), ("max", max)]
+        .map(|(key, bound)| bound.map(|bound| format!("{key} = {}", spell(bound))));
+    Vec::from_iter(keys.into_iter().flatten()).join(", ")
+}
+
+fn missing(draft: &Draft, placeholders: &[f64]) -> String {
+    let mut texts = vec![String::new()];
+    texts.extend(draft.markers.iter().cloned().chain(placeholders.iter().copied().map(literal)));
+    format!("missing = {}", list(&texts))
+}
+
+fn list(texts: &[String]) -> String {
+    format!("[{}]", Vec::from_iter(texts.iter().map(|text| string(text))).join(", "))
 }
 
 /// With one item on each line, if there are many.
-pub(super) fn long_list(texts: &[String]) -> String {
-    if texts.len() <= 3 {
-        return list(texts);
-    }
-    let lines: String = texts.iter().map(|text| format!("    {},\n", string(text))).collect();
-    format!("[\n{lines}]")
+fn long_list(texts: &[String]) -> String {
+    let lines = texts.iter().map(|text| format!("    {},\n", string(text)));
+    if texts.len() <= 3 { list(texts) } else { format!("[\n{}]", String::from_iter(lines)) }
 }
 
-pub(super) fn one_or_list(texts: &[String]) -> String {
-    if let [one] = texts { string(one) } else { list(texts) }
-}
-
-/// A TOML string. JSON's escapes are all TOML's too.
-pub(super) fn string(text: &str) -> String {
+/// JSON's escapes are all TOML's too.
+fn string(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007F")
 }
 
-fn key(name: &str) -> String {
-    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
-        name.into()
-    } else {
-        string(name)
-    }
+fn column_key(name: &str) -> String {
+    let is_bare = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    if is_bare { name.into() } else { string(name) }
 }

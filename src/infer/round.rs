@@ -22,25 +22,6 @@ pub(super) fn roundest(near: f64, far: f64) -> f64 {
     near
 }
 
-/// `min = .., max = ..` in TOML, with those of the two that are finite.
-pub(super) fn min_and_max(min: f64, max: f64) -> Option<String> {
-    both_bounds(min, max, literal)
-}
-
-/// The same for shares, which cannot lie outside 0 to 1.
-pub(super) fn min_and_max_share(min: f64, max: f64) -> Option<String> {
-    let (min, max) =
-        (if min > 0.0 { min } else { f64::NAN }, if max < 1.0 { max } else { f64::NAN });
-    both_bounds(min, max, |share| format!("\"{}%\"", (share * 1000.0).round() / 10.0))
-}
-
-fn both_bounds(min: f64, max: f64, write: fn(f64) -> String) -> Option<String> {
-    let finite = [("min", min), ("max", max)].into_iter().filter(|(_, bound)| bound.is_finite());
-    let keys: Vec<String> =
-        finite.map(|(key, bound)| format!("{key} = {}", write(bound))).collect();
-    (!keys.is_empty()).then(|| keys.join(", "))
-}
-
 pub(super) fn literal(number: f64) -> String {
     if number == 0.0 {
         "0".into()

@@ -1,14 +1,12 @@
 //! Columns of amounts, such as `£1,303.77` and `12.5%`, which a first reading takes for text.
 //!
-//! Their files are read again in the right notation and without the units. All other claims are
-//! then made as for plain numbers.
+//! Their files are read again in the right notation and without the units. Their rules are then
+//! proposed as for plain numbers.
 
 use std::collections::HashSet;
 
-use super::FileSample;
-use super::columns::ENOUGH_ROWS;
-use super::draft::is_near_miss;
-use super::texts::MAX_CHOICES;
+use super::evidence::{ENOUGH_ROWS, MAX_CHOICES, is_near_miss};
+use super::sample::FileSample;
 use crate::read::{Class, ReadOptions, classify};
 use crate::value::{Notation, Unit};
 
@@ -62,15 +60,13 @@ impl Amounts {
         ReadOptions { decimal, thousands, ..ReadOptions::default() }.or(told)
     }
 
-    /// Keys of a rules file, and their values in TOML.
+    /// The reading options, with their values as the command line takes them.
     pub(super) fn options(&self) -> impl Iterator<Item = (&'static str, String)> {
         let (point, thousands) = self.marks;
-        let decimal = point.map(|point| if point == b',' { "\"comma\"" } else { "\"point\"" });
-        let thousands = thousands.map(|mark| match mark {
-            ' ' => "\"space\"".into(),
-            mark => format!("\"{mark}\""),
-        });
-        let options = [("decimal", decimal.map(String::from)), ("thousands", thousands)];
+        let decimal = point.map(|point| if point == b',' { "comma" } else { "point" }.into());
+        let thousands =
+            thousands.map(|mark| if mark == ' ' { "space".into() } else { mark.into() });
+        let options = [("decimal", decimal), ("thousands", thousands)];
         options.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 }

@@ -1,18 +1,19 @@
-//! Claims that any column can make: that its cells are there, and are not all the same.
+//! The rules that suit any column: that its cells are there, and are not all the same.
 
-use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
-use super::draft::Claim;
-use super::evidence::count_of;
-use super::round::{min_and_max, min_and_max_share, roundest};
+use super::column::Column;
+use crate::infer::draft::Proposal;
+use crate::infer::round::roundest;
+use crate::infer::rule::{Bounds, Rule, Statistic};
+use crate::infer::study::{ENOUGH_ROWS, SURE_CELLS, count_of};
 use crate::value::Kind;
 
 /// The room that a share gets, in standard errors.
 pub(super) const ERRORS: f64 = 5.0;
 
 /// The cells that are empty or hold a marker. A placeholder was written on purpose.
-pub(super) fn lost_cells(column: &KnownColumn) -> u64 {
+pub(super) fn lost_cells(column: &Column) -> u64 {
     let profile = &column.evidence.profile;
-    let marked = match column.sample.kind {
+    let marked = match column.kind {
         Kind::Text => {
             column.markers.texts().map(|marker| profile.values.count(marker.as_bytes())).sum()
         }
@@ -22,22 +23,16 @@ pub(super) fn lost_cells(column: &KnownColumn) -> u64 {
 }
 
 /// Where other columns lose cells, a full one may be full by luck, unless it has very many cells.
-pub(super) fn gaps(column: &KnownColumn, should_be_full: bool) -> Option<Claim> {
+pub(super) fn gaps(column: &Column, should_be_full: bool) -> Option<Proposal> {
     let evidence = column.evidence;
     let rows = evidence.present.least / (1.0 - evidence.missing_share.most);
     let has_enough_rows = rows >= ENOUGH_ROWS as f64;
     let is_sure = should_be_full || evidence.profile.cells >= SURE_CELLS;
     let max = share_above(evidence.missing_share.most, rows);
-    let bounds = min_and_max_share(0.0, max).filter(|_| has_enough_rows);
-    let share = bounds.map(|bounds| format!("missing-share = {{ {bounds} }}"));
-    if lost_cells(column) == 0 && column.placeholders.is_empty() && (is_sure || !has_enough_rows) {
-        let required = column.claim("required", "required = true");
-        return Some(match share {
-            Some(share) => required.or("missing-share", share),
-            None => required,
-        });
-    }
-    Some(column.claim("missing-share", share?))
+    let share = Bounds::of_share(0.0, max).filter(|_| has_enough_rows).map(Rule::MissingShare);
+    let is_full = lost_cells(column) == 0 && column.placeholders.is_empty();
+    let required = (is_full && (is_sure || !has_enough_rows)).then_some(Rule::Required);
+    Proposal::first_of(required.into_iter().chain(share))
 }
 
 /// A round share that `count` cells will hardly exceed, if `share` is the most so far.
@@ -49,7 +44,7 @@ pub(super) fn share_above(share: f64, count: f64) -> f64 {
 }
 
 /// Catches a column that is stuck at one value. Only values that are sure to come again count.
-pub(super) fn variety(column: &KnownColumn) -> Option<Claim> {
+pub(super) fn variety(column: &Column) -> Option<Rule> {
     let evidence = column.evidence;
     let values = &evidence.profile.values;
     let filled = evidence.profile.filled() as f64;
@@ -60,7 +55,7 @@ pub(super) fn variety(column: &KnownColumn) -> Option<Claim> {
         return None;
     }
     let min = (evidence.distinct.least / 5.0).clamp(2.0, 10.0);
-    let is_date = matches!(column.sample.kind, Kind::Moment(..));
+    let is_date = matches!(column.kind, Kind::Moment(..));
     let min = if is_date { 2.0 } else { roundest(min, (min / 2.0).max(2.0)).floor() };
-    column.statistic("distinct", min_and_max(min, f64::NAN))
+    Some(Rule::Statistic(Statistic::Distinct, Bounds::at_least(min)?))
 }

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::columns::ENOUGH_ROWS;
-use super::evidence::{ColumnEvidence, Evidence};
-use super::{Group, names};
+use super::evidence::{ColumnEvidence, ENOUGH_ROWS, Evidence};
+use super::group::Group;
 use crate::batch::Setup;
 use crate::error::Error;
+use crate::infer::names;
 
 /// More checks than this would be read by nobody.
 const MAX_FOLDERS: usize = 12;
 const COMPARED_FILES: usize = 3;
 
 /// A file's folder, without those that only say when it came, such as `2025` or `dt=2025-01`.
-pub(super) fn undated(file: &Path) -> PathBuf {
+pub(crate) fn undated(file: &Path) -> PathBuf {
     let is_date = |name: &str| {
         let mut numbers = name.split(|c: char| !c.is_ascii_digit());
         let value = name.rsplit('=').next().unwrap_or(name);
@@ -30,14 +30,15 @@ pub(super) fn split(group: Group, setup: &Setup) -> Result<Vec<Group>, Error> {
     for path in &group.paths {
         folders.entry(undated(path)).or_default().push(path.clone());
     }
-    if group.traits.is_some() || !(2..=MAX_FOLDERS).contains(&folders.len()) {
+    if group.matrix.is_some() || !(2..=MAX_FOLDERS).contains(&folders.len()) {
         return Ok(vec![group]);
     }
+    let part = |paths| Group::new(paths, group.options.clone(), None);
     let mut kinds: Vec<(Evidence, Vec<PathBuf>)> = Vec::new();
     for paths in folders.into_values() {
         let first_files = paths.iter().take(COMPARED_FILES).cloned().collect();
-        let (samples, evidence) = group.with_only(first_files).study(setup)?;
-        let names = names::selectors(&samples[0]);
+        let (samples, evidence) = part(first_files).study(setup)?;
+        let names = samples[0].selectors();
         let is_alike = |other: &Evidence| {
             let mut columns = evidence.columns.iter().zip(&other.columns).zip(&names);
             columns.all(|((a, b), name)| {
@@ -52,7 +53,7 @@ pub(super) fn split(group: Group, setup: &Setup) -> Result<Vec<Group>, Error> {
     if kinds.len() == 1 {
         return Ok(vec![group]);
     }
-    Ok(kinds.into_iter().map(|(_, paths)| group.with_only(paths)).collect())
+    Ok(kinds.into_iter().map(|(_, paths)| part(paths)).collect())
 }
 
 /// Whether one set of rules for both would be much weaker than one for each.

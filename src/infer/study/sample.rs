@@ -1,13 +1,12 @@
 //! The first rows of a file, and the profile of all. Its whole structure has been checked.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::evidence::Evidence;
-use super::render::string;
-use crate::engine::{Plan, RowSink, Settings, Table, TableRows, Verdicts, read_into};
+use crate::engine::{Plan, RowSink, Selector, Settings, Table, TableRows, Verdicts, read_into};
 use crate::profile::ColumnProfile;
 use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
@@ -17,12 +16,13 @@ use crate::value::{Cell, Kind, Missing, Notation, Parser, Unit, trim};
 
 const MAX_ROWS: usize = 400;
 const MAX_BYTES: usize = 4 << 20;
+pub(crate) const MAX_MARKERS: usize = 6;
 
 /// The options that say where in its file a table lies.
 pub(super) const PLACING_OPTIONS: [&str; 4] =
     ["skip-lines", "header-rows", "skip-after-header", "skip-footer"];
 
-pub(super) struct FileSample {
+pub(crate) struct FileSample {
     pub names: Option<Vec<String>>,
     pub has_labels: bool,
     /// With the labels.
@@ -32,8 +32,7 @@ pub(super) struct FileSample {
     pub bytes: usize,
     /// In the whole file.
     pub row_count: u64,
-
-    /// How it was read: keys of a rules file, and their values in TOML.
+    /// How it was read: the reading options, with their values as the command line takes them.
     pub options: Vec<(&'static str, String)>,
     pub notation: Notation,
 }
@@ -129,12 +128,12 @@ impl FileSample {
             " " => "space",
             other => other,
         };
-        let mut options =
-            vec![("delimiter", string(delimiter)), ("encoding", string(&dialect.encoding))];
-        options.extend([
+        let mut options = vec![
+            ("delimiter", delimiter.to_string()),
+            ("encoding", dialect.encoding.to_string()),
             ("header", names.is_some().to_string()),
             ("row-labels", dialect.row_labels.to_string()),
-        ]);
+        ];
         let counts = [
             title_lines,
             dialect.header_rows,
@@ -144,41 +143,66 @@ impl FileSample {
         for (name, count) in PLACING_OPTIONS.into_iter().zip(counts) {
             options.extend(count.map(|count| (name, count.to_string())));
         }
-        options.extend(dialect.decimal.map(|_| ("decimal", "\"comma\"".into())));
+        options.extend(dialect.decimal.map(|_| ("decimal", "comma".into())));
         let width = rows.first().map_or(0, Vec::len);
         profiles.truncate(width);
-        let sample = FileSample {
-            names,
-            has_labels: dialect.row_labels,
-            width,
-            rows,
-            bytes,
-            row_count,
-            options,
-            notation,
-        };
+        let has_labels = dialect.row_labels;
+        let sample =
+            FileSample { names, has_labels, width, rows, bytes, row_count, options, notation };
         Ok((sample, Evidence::of_file(profiles, row_count)))
     }
 
-    pub(super) fn cell<'a>(
-        &'a self,
-        row: usize,
-        column: usize,
-        kind: &Kind,
-        missing: &Missing,
-    ) -> Cell<'a> {
-        let raw = self.rows[row][column].as_bytes();
+    pub(super) fn parse<'a>(&self, cell: &'a str, kind: &Kind, missing: &Missing) -> Cell<'a> {
+        let raw = cell.as_bytes();
         Cell { value: Parser { kind, missing, notation: self.notation }.parse(raw), raw }
     }
 
-    pub(super) fn column<'a>(
+    pub(crate) fn column<'a>(
         &'a self,
-        column: usize,
+        at: usize,
         kind: &Kind,
         missing: &Missing,
-    ) -> Vec<Cell<'a>> {
-        (0..self.rows.len()).map(|row| self.cell(row, column, kind, missing)).collect()
+    ) -> impl Iterator<Item = Cell<'a>> {
+        self.rows.iter().map(move |row| self.parse(&row[at], kind, missing))
     }
+
+    /// Each column's name, or its position if the name would not find it.
+    pub(crate) fn selectors(&self) -> Vec<String> {
+        let names = self.names.as_deref().unwrap_or_default();
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        names.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+        let is_usable = |name: &&String| {
+            !name.is_empty()
+                && uses[&name.to_lowercase()] == 1
+                && matches!(Selector::parse(name), Selector::Name(_))
+        };
+        let name = |at: usize| names.get(at).filter(is_usable).cloned();
+        (0..self.width).map(|at| name(at).unwrap_or_else(|| format!("#{}", at + 1))).collect()
+    }
+}
+
+/// Markers such as `NA` that stand among numbers or dates. Among words, they may be words.
+pub(crate) fn markers(samples: &[FileSample]) -> BTreeSet<String> {
+    let mut markers = BTreeSet::new();
+    for sample in samples {
+        for at in 0..sample.width {
+            let cells = || sample.rows.iter().map(|row| &row[at]);
+            if !cells().any(|cell| classify(cell.as_bytes()) == Class::Name) {
+                markers
+                    .extend(cells().filter(|it| classify(it.as_bytes()) == Class::Marker).cloned());
+            }
+        }
+    }
+    markers
+}
+
+pub(crate) fn missing(markers: &BTreeSet<String>) -> Missing {
+    Missing::new(markers.iter().cloned().chain([String::new()]).collect())
+}
+
+/// Whether a number is a code such as `007`, which is no amount.
+pub(crate) fn is_code(cell: Cell) -> bool {
+    matches!(cell.raw, [b'0', b'0'..=b'9', ..]) && cell.raw.iter().all(u8::is_ascii_digit)
 }
 
 /// A check never takes a row of words above other words for a header, since that could hide a

@@ -1,27 +1,25 @@
-//! Claims about a column of text: its categories, or the look of its values.
+//! The rules of a column of text: its categories, or the look of its values.
 
 use super::codes;
-use super::columns::{ENOUGH_ROWS, KnownColumn};
-use super::draft::Claim;
+use super::column::Column;
 use super::presence::share_above;
-use super::render::list;
-use super::round::{min_and_max, min_and_max_share, roundest};
+use crate::infer::round::roundest;
+use crate::infer::rule::{Bounds, Rule, Statistic};
+use crate::infer::study::{ENOUGH_ROWS, MAX_CHOICES};
 
-pub(super) const MAX_CHOICES: usize = 12;
 const MAX_SPELLINGS: usize = 25;
 const MAX_CHOICE_BYTES: usize = 60;
 
-pub(super) fn propose(column: &KnownColumn, is_key: bool) -> Vec<Claim> {
+pub(super) fn propose(column: &Column, is_key: bool) -> Vec<Rule> {
     let categories = Categories::of(column).filter(|_| !is_key);
     if let Some(closed) = categories.as_ref().filter(|categories| categories.are_closed()) {
-        return vec![column.claim("one-of", format!("one-of = {}", closed.listed()))];
+        return vec![Rule::OneOf(closed.listed())];
     }
     if let Some(pattern) = codes::pattern(column) {
-        return vec![pattern];
+        return vec![Rule::Pattern(pattern)];
     }
-    let spellings = categories
-        .filter(Categories::have_letters)
-        .map(|open| column.claim("spelling", format!("spelled-as = {}", open.listed())));
+    let spellings =
+        categories.filter(Categories::have_letters).map(|open| Rule::SpelledAs(open.listed()));
     let case = letter_case(column).filter(|_| spellings.is_none());
     [spellings, case, length(column)].into_iter().flatten().collect()
 }
@@ -34,7 +32,7 @@ struct Categories<'a> {
 }
 
 impl<'a> Categories<'a> {
-    fn of(column: &KnownColumn<'a>) -> Option<Categories<'a>> {
+    fn of(column: &Column<'a>) -> Option<Categories<'a>> {
         let values = &column.evidence.profile.values;
         let mut counts = values.commonest();
         let are_in_each_file = column.evidence.distinct.least as usize == counts.len();
@@ -57,35 +55,34 @@ impl<'a> Categories<'a> {
     }
 
     fn have_letters(&self) -> bool {
-        self.counts
-            .iter()
-            .any(|(text, _)| String::from_utf8_lossy(text).contains(char::is_alphabetic))
+        self.listed().iter().any(|text| text.contains(char::is_alphabetic))
     }
 
-    fn listed(&self) -> String {
-        let mut texts: Vec<_> =
-            self.counts.iter().map(|(text, _)| String::from_utf8_lossy(text)).collect();
+    fn listed(&self) -> Vec<String> {
+        let texts = self.counts.iter().map(|(text, _)| String::from_utf8_lossy(text).into_owned());
+        let mut texts = Vec::from_iter(texts);
         texts.sort_unstable();
-        list(&texts)
+        texts
     }
 }
 
 /// Catches a column that has been put into capitals, or taken out of them.
-fn letter_case(column: &KnownColumn) -> Option<Claim> {
+fn letter_case(column: &Column) -> Option<Rule> {
     let (share, count) = (column.evidence.upper_case_share, column.evidence.present.least);
     let max = share_above(share.most, count).max(0.5);
     let min = 1.0 - share_above(1.0 - share.least, count).max(0.5);
     let has_letters = column.evidence.profile.words() * 2 > column.evidence.profile.numbers.count;
-    let bounds = min_and_max_share(min, max).filter(|_| has_letters && column.has_enough_values());
-    column.statistic("upper-case-share", bounds)
+    let bounds =
+        Bounds::of_share(min, max).filter(|_| has_letters && column.has_enough_values())?;
+    Some(Rule::Statistic(Statistic::UpperCaseShare, bounds))
 }
 
 /// Catches a column that has been cut short.
-fn length(column: &KnownColumn) -> Option<Claim> {
+fn length(column: &Column) -> Option<Rule> {
     let mean = column.evidence.mean_length.least;
     if !column.has_enough_values() || mean < 3.5 {
         return None;
     }
     let min = roundest(0.65 * mean, (0.45 * mean).max(2.1));
-    column.statistic("mean-length", min_and_max(min, f64::NAN))
+    Some(Rule::Statistic(Statistic::MeanLength, Bounds::at_least(min)?))
 }

@@ -1,13 +1,25 @@
-//! What all rows of a group's files say of its columns, and how far the files differ.
+//! What all rows of a group's files say of its columns, and how much evidence is enough.
 
 use crate::profile::ColumnProfile;
 
 /// Enough to tell whether a column climbs from file to file.
 const MAX_LEVELS: usize = 20;
+/// From fewer rows than this, whatever holds is as likely to be chance.
+pub(crate) const ENOUGH_ROWS: usize = 20;
+/// From fewer cells, an exception as rare as one in a thousand may well be still to come.
+pub(crate) const SURE_CELLS: u64 = 5000;
+/// A longer list of categories is unlikely to be complete.
+pub(crate) const MAX_CHOICES: usize = 12;
+pub(crate) const MAX_NEAR_MISSES: u64 = 50;
+
+/// Whether so few rows break a rule that they, and not the rule, may be wrong.
+pub(crate) fn is_near_miss(faults: u64, rows: u64) -> bool {
+    (1..=MAX_NEAR_MISSES).contains(&faults) && faults * 50 <= rows
+}
 
 /// The least and the most that a figure was in any one file.
 #[derive(Clone, Copy)]
-pub(super) struct Spread {
+pub(crate) struct Spread {
     pub least: f64,
     pub most: f64,
 }
@@ -24,12 +36,12 @@ impl Spread {
         self.most = self.most.max(other.most);
     }
 
-    pub(super) fn width(self) -> f64 {
+    pub(crate) fn width(self) -> f64 {
         self.most - self.least
     }
 }
 
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     pub files: usize,
     pub all_rows: u64,
     pub rows: Spread,
@@ -58,14 +70,11 @@ impl Evidence {
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.columns
-            .iter()
-            .map(|column| size_of::<ColumnEvidence>() + column.profile.memory())
-            .sum()
+        self.columns.iter().map(|it| size_of::<ColumnEvidence>() + it.profile.memory()).sum()
     }
 }
 
-pub(super) struct ColumnEvidence {
+pub(crate) struct ColumnEvidence {
     /// Of all files together.
     pub profile: ColumnProfile,
     /// The count of cells that are sure to be values.
@@ -129,14 +138,14 @@ impl ColumnEvidence {
     }
 
     /// The standard error of a share of one half, between today's files and the next one.
-    pub(super) fn noise(&self) -> f64 {
+    pub(crate) fn noise(&self) -> f64 {
         let all = self.profile.filled() as f64;
         0.5 * (1.0 / self.present.least + 1.0 / all).sqrt()
     }
 }
 
 /// How many cells hold one of `extremes`, which are among the column's lowest or highest numbers.
-pub(super) fn count_of(profile: &ColumnProfile, extremes: &[f64]) -> u64 {
+pub(crate) fn count_of(profile: &ColumnProfile, extremes: &[f64]) -> u64 {
     let ends = || profile.numbers.lowest().chain(profile.numbers.highest());
     let found = extremes.iter().filter_map(|&wanted| ends().find(|&(number, _)| number == wanted));
     found.map(|(_, count)| count).sum()

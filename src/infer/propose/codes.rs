@@ -2,69 +2,63 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::columns::{ENOUGH_ROWS, KnownColumn, SURE_CELLS};
-use super::draft::{Claim, Shows, is_near_miss};
-use super::names;
-use super::render::string;
-use super::types::is_code;
+use super::column::Column;
+use crate::infer::names;
+use crate::infer::rule::Pattern;
+use crate::infer::study::{ENOUGH_ROWS, SURE_CELLS, is_code, is_near_miss};
 
 const MAX_RUNS: usize = 8;
 const MIN_CODES: usize = 10;
 
 /// What a run of like characters is made of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Makeup {
+enum Class {
     Digits,
     Capitals,
     SmallLetters,
     Sign(u8),
 }
 
-impl Makeup {
-    fn of(byte: u8) -> Makeup {
+impl Class {
+    fn of(byte: u8) -> Class {
         match byte {
-            b'0'..=b'9' => Makeup::Digits,
-            b'A'..=b'Z' => Makeup::Capitals,
-            b'a'..=b'z' => Makeup::SmallLetters,
-            sign => Makeup::Sign(sign),
+            b'0'..=b'9' => Class::Digits,
+            b'A'..=b'Z' => Class::Capitals,
+            b'a'..=b'z' => Class::SmallLetters,
+            sign => Class::Sign(sign),
         }
     }
 }
 
 fn runs(code: &[u8]) -> impl Iterator<Item = &[u8]> {
-    code.chunk_by(|&a, &b| Makeup::of(a) == Makeup::of(b))
+    code.chunk_by(|&a, &b| Class::of(a) == Class::of(b))
 }
 
 /// A shape that nearly all codes have is proposed too, so that it ends as a near miss.
-pub(super) fn pattern(column: &KnownColumn) -> Option<Claim> {
-    let counts = column.sample.counts();
+pub(super) fn pattern(column: &Column) -> Option<Pattern> {
+    let counts = column.counts();
     let cells: usize = counts.values().sum();
     let are_amounts = column.evidence.profile.numbers.count > column.evidence.profile.words()
-        && !column.sample.present().any(is_code);
+        && !column.present().any(is_code);
     if cells < ENOUGH_ROWS || counts.len() < MIN_CODES || are_amounts {
         return None;
     }
     let codes: Vec<&[u8]> = counts.keys().copied().collect();
-    let regex = hexadecimal(&codes).or_else(|| {
-        let mut by_shape: HashMap<Vec<Makeup>, Vec<&[u8]>> = HashMap::new();
-        for &code in &codes {
-            by_shape
-                .entry(runs(code).map(|run| Makeup::of(run[0])).collect())
-                .or_default()
-                .push(code);
-        }
-        let (shape, alike) =
-            by_shape.into_iter().max_by_key(|(shape, alike)| (alike.len(), shape.clone()))?;
-        // Capitals alone may be words, of which the next one is longer.
-        let is_sure = column.evidence.profile.cells >= SURE_CELLS || names::is_key(&column.name);
-        if !shape.contains(&Makeup::Digits) && !is_sure {
-            return None;
-        }
-        let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
-        (others == 0 || is_near_miss(others as u64, cells as u64)).then(|| regex(&shape, &alike))?
-    })?;
-    let shows = if regex.starts_with('[') { None } else { Some(Shows::Prefix) };
-    Some(Claim { shows, ..column.claim("pattern", format!("pattern = {}", string(&regex))) })
+    if let Some(regex) = hexadecimal(&codes) {
+        return Some(Pattern { regex, has_prefix: false });
+    }
+    let mut by_shape: HashMap<Vec<Class>, Vec<&[u8]>> = HashMap::new();
+    for &code in &codes {
+        by_shape.entry(runs(code).map(|run| Class::of(run[0])).collect()).or_default().push(code);
+    }
+    let (shape, alike) = by_shape.iter().max_by_key(|&(shape, alike)| (alike.len(), shape))?;
+    // Capitals alone may be words, of which the next one is longer.
+    let is_sure = column.evidence.profile.cells >= SURE_CELLS || names::is_key(&column.name);
+    if !shape.contains(&Class::Digits) && !is_sure {
+        return None;
+    }
+    let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
+    (others == 0 || is_near_miss(others as u64, cells as u64)).then(|| of_shape(shape, alike))?
 }
 
 /// Hashes and UUIDs, in which digits and letters take turns at random.
@@ -83,28 +77,29 @@ fn hexadecimal(codes: &[&[u8]]) -> Option<String> {
 }
 
 /// `None` for words, which have no digits and no one length.
-fn regex(shape: &[Makeup], codes: &[&[u8]]) -> Option<String> {
-    let last_digits = shape.iter().rposition(|&run| run == Makeup::Digits);
+fn of_shape(shape: &[Class], codes: &[&[u8]]) -> Option<Pattern> {
+    let last_digits = shape.iter().rposition(|&run| run == Class::Digits);
     let is_abbreviation =
-        shape == [Makeup::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
+        shape == [Class::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
     if shape.len() > MAX_RUNS || !codes[0].is_ascii() || (last_digits.is_none() && !is_abbreviation)
     {
         return None;
     }
-    let mut regex = String::new();
+    let (mut regex, mut has_prefix) = (String::new(), false);
     for (at, &run) in shape.iter().enumerate() {
         let texts: BTreeSet<&[u8]> = codes.iter().filter_map(|code| runs(code).nth(at)).collect();
         let first = *texts.first()?;
         let class = match run {
-            Makeup::Digits => "[0-9]",
+            Class::Digits => "[0-9]",
             // A prefix that never changes belongs to the code. Digits that never change may be a year.
             _ if texts.len() == 1 => {
+                has_prefix |= at == 0;
                 regex += &regex_syntax::escape(&String::from_utf8_lossy(first)).replace("\\-", "-");
                 continue;
             }
-            Makeup::Capitals => "[A-Z]",
-            Makeup::SmallLetters => "[a-z]",
-            Makeup::Sign(_) => return None,
+            Class::Capitals => "[A-Z]",
+            Class::SmallLetters => "[a-z]",
+            Class::Sign(_) => return None,
         };
         let length = first.len();
         regex += class;
@@ -117,5 +112,5 @@ fn regex(shape: &[Makeup], codes: &[&[u8]]) -> Option<String> {
             regex += &format!("{{{length}}}");
         }
     }
-    Some(regex)
+    Some(Pattern { regex, has_prefix })
 }

@@ -1,13 +1,15 @@
-//! Claims about a column of numbers: its range, its centre and its spread.
+//! The rules of a column of numbers: its range, its centre and its spread.
 //!
 //! A bound must hold for a delivery that has not been seen, so each has room for chance and for
 //! drift. The faults that they are for, such as another unit or a placeholder, lie far beyond both.
 
-use super::columns::{ENOUGH_ROWS, KnownColumn};
-use super::draft::{Claim, Shows};
-use super::names;
+use super::column::Column;
 use super::presence::{ERRORS, share_above};
-use super::round::{min_and_max, min_and_max_share, roundest};
+use crate::infer::draft::Proposal;
+use crate::infer::names;
+use crate::infer::round::roundest;
+use crate::infer::rule::{Bounds, Pattern, Rule, Statistic};
+use crate::infer::study::ENOUGH_ROWS;
 use crate::profile::Quantiles;
 use crate::value::Kind;
 
@@ -15,7 +17,7 @@ use crate::value::Kind;
 const PILE: u64 = 30;
 
 struct Distribution<'a> {
-    column: &'a KnownColumn<'a>,
+    column: &'a Column<'a>,
     quantiles: Quantiles,
     /// The lowest and the highest number, each with its count.
     lowest: (f64, u64),
@@ -24,30 +26,29 @@ struct Distribution<'a> {
     drift: f64,
 }
 
-pub(super) fn propose(column: &KnownColumn, files: usize) -> Vec<Claim> {
+pub(super) fn propose(column: &Column, files: usize) -> Vec<Proposal> {
     let Some(numbers) = Distribution::of(column, files) else { return Vec::new() };
-    let range = |min, max| min_and_max(min, max).map(|range| column.claim("range", range));
-    if numbers.are_years() {
-        let years = column.claim("pattern", "pattern = \"[0-9]{4}\"");
-        return [Some(years), range(numbers.floor(), f64::NAN)].into_iter().flatten().collect();
-    }
-    if numbers.grows(files) {
-        let min = if numbers.lowest.0 >= 0.0 { 0.0 } else { f64::NAN };
-        let floor =
-            range(min, f64::NAN).map(|floor| floor.because("it may grow, so it has no `max`"));
-        return floor.into_iter().chain(numbers.decimals()).collect();
-    }
-    if let Some(scale) = numbers.scale() {
-        return Vec::from_iter(range(scale, numbers.highest.0));
-    }
-    let range = range(numbers.floor(), numbers.ceiling());
-    let is_varied = column.has_enough_values() && column.evidence.distinct.least >= 6.0;
-    let statistics = [numbers.centre(), numbers.spread(), numbers.decimals()];
-    range.into_iter().chain(statistics.into_iter().flatten().filter(|_| is_varied)).collect()
+    let range = |min, max| Bounds::new(min, max).map(Rule::Range);
+    let rules = if numbers.are_years() {
+        let years = Rule::Pattern(Pattern { regex: "[0-9]{4}".into(), has_prefix: false });
+        vec![Some(years), range(numbers.floor(), f64::INFINITY)]
+    } else if numbers.grows(files) {
+        let floor = range(0.0, f64::INFINITY).filter(|_| numbers.lowest.0 >= 0.0);
+        let floor = floor.map(|floor| Proposal::because(floor, "it may grow, so it has no `max`"));
+        return floor.into_iter().chain(numbers.decimals().map(Proposal::from)).collect();
+    } else if let Some(scale) = numbers.scale() {
+        vec![range(scale, numbers.highest.0)]
+    } else if column.has_enough_values() && column.evidence.distinct.least >= 6.0 {
+        let range = range(numbers.floor(), numbers.ceiling());
+        vec![range, numbers.centre(), numbers.spread(), numbers.decimals()]
+    } else {
+        vec![range(numbers.floor(), numbers.ceiling())]
+    };
+    rules.into_iter().flatten().map(Proposal::from).collect()
 }
 
 impl<'a> Distribution<'a> {
-    fn of(column: &'a KnownColumn<'a>, files: usize) -> Option<Distribution<'a>> {
+    fn of(column: &'a Column<'a>, files: usize) -> Option<Distribution<'a>> {
         let numbers = &column.evidence.profile.numbers;
         let is_value = |(number, _): &(f64, u64)| !column.placeholders.contains(number);
         let (lowest, highest) =
@@ -64,11 +65,10 @@ impl<'a> Distribution<'a> {
     }
 
     fn are_years(&self) -> bool {
-        let is_named_so = ["year", "yr", "season"]
-            .iter()
-            .any(|word| self.column.name.to_lowercase().contains(word));
+        let name = self.column.name.to_lowercase();
+        let is_named_so = ["year", "yr", "season"].iter().any(|word| name.contains(word));
         let likely = if is_named_so { 1000.0..=2200.0 } else { 1850.0..=2100.0 };
-        self.column.sample.kind == Kind::Integer
+        self.column.kind == Kind::Integer
             && likely.contains(&self.lowest.0)
             && likely.contains(&self.highest.0)
     }
@@ -76,7 +76,7 @@ impl<'a> Distribution<'a> {
     /// Whether it counts, tells the time or adds up, so that no upper bound would last.
     fn grows(&self, files: usize) -> bool {
         let (name, evidence) = (&self.column.name, self.column.evidence);
-        let is_whole = self.column.sample.kind == Kind::Integer;
+        let is_whole = self.column.kind == Kind::Integer;
         let is_flag = (self.lowest.0, self.highest.0) == (0.0, 1.0) && files > 1;
         let is_epoch = [1e9..3e9, 1e12..3e12]
             .iter()
@@ -91,8 +91,8 @@ impl<'a> Distribution<'a> {
             && levels.windows(2).all(|pair| pair[0].least <= pair[1].least)
             && levels[0].most < levels[levels.len() - 1].least;
         // Several files that are each sorted, and cover the same ground, were only sorted by it.
-        let is_one_sorted_file = files == 1
-            && self.column.sample.present().filter_map(|cell| cell.approximate()).is_sorted();
+        let is_one_sorted_file =
+            files == 1 && self.column.present().filter_map(|cell| cell.approximate()).is_sorted();
         (is_whole && is_named_so && !is_flag) || is_epoch || climbs || is_one_sorted_file
     }
 
@@ -102,16 +102,13 @@ impl<'a> Distribution<'a> {
         let is_flag = (lowest, highest) == (0.0, 1.0);
         let is_common =
             times >= PILE && (is_flag || times * 10 >= self.column.evidence.profile.numbers.count);
-        let is_scale = self.column.sample.kind == Kind::Integer
+        let is_scale = self.column.kind == Kind::Integer
             && lowest >= 0.0
             && lowest < highest
             && highest <= 10.0
             && !names::is_time(&self.column.name);
-        (is_scale && is_common).then_some(if self.lowest.1 >= PILE && lowest == 1.0 {
-            1.0
-        } else {
-            0.0
-        })
+        let start = if self.lowest.1 >= PILE && lowest == 1.0 { 1.0 } else { 0.0 };
+        (is_scale && is_common).then_some(start)
     }
 
     /// How far past `end` the next delivery may go. A long tail and few rows each ask for more.
@@ -137,7 +134,7 @@ impl<'a> Distribution<'a> {
         let leans_on_zero = (lowest == 0.0 && self.lowest.1 >= PILE / 6)
             || highest - median > 2.0 * (median - lowest);
         let thins_out = self.quantiles.at(0.1) - lowest > (median - lowest) / 4.0;
-        let may_cross = self.column.sample.kind == Kind::Number
+        let may_cross = self.column.kind == Kind::Number
             && !leans_on_zero
             && (thins_out || self.drift > 1.0)
             && lowest < (median - lowest) * self.drift / 2.0;
@@ -151,10 +148,10 @@ impl<'a> Distribution<'a> {
     fn ceiling(&self) -> f64 {
         let (highest, times) = self.highest;
         let is_whole_of = |all: f64| highest == all && times >= PILE / 3 && self.lowest.0 >= 0.0;
-        if is_whole_of(100.0) || (is_whole_of(1.0) && self.column.sample.kind == Kind::Number) {
+        if is_whole_of(100.0) || (is_whole_of(1.0) && self.column.kind == Kind::Number) {
             return highest;
         }
-        if (self.lowest.0, highest) == (0.0, 1.0) && self.column.sample.kind == Kind::Integer {
+        if (self.lowest.0, highest) == (0.0, 1.0) && self.column.kind == Kind::Integer {
             // A rare flag, or a small count.
             return 5.0;
         }
@@ -163,7 +160,7 @@ impl<'a> Distribution<'a> {
     }
 
     /// The median stays within the middle half of today's numbers, give or take.
-    fn centre(&self) -> Option<Claim> {
+    fn centre(&self) -> Option<Rule> {
         let evidence = self.column.evidence;
         let reach = (ERRORS * evidence.noise()).max(0.25);
         let low = self.quantiles.at(0.5 - reach).min(evidence.median.least);
@@ -180,11 +177,11 @@ impl<'a> Distribution<'a> {
         // The range already says as much.
         let min = if min > self.floor() { min } else { f64::NAN };
         let max = if max < self.ceiling() { max } else { f64::NAN };
-        self.column.statistic("median", min_and_max(min, max))
+        Some(Rule::Statistic(Statistic::Median, Bounds::new(min, max)?))
     }
 
     /// Catches a column that is stuck, or that has been scaled down.
-    fn spread(&self) -> Option<Claim> {
+    fn spread(&self) -> Option<Rule> {
         let evidence = self.column.evidence;
         // The next quartiles are sure to lie outside of some stretch as wide as this.
         let width = 0.5 - ERRORS * evidence.noise();
@@ -196,23 +193,22 @@ impl<'a> Distribution<'a> {
             return None;
         }
         let min = roundest(narrowest / 2.0, narrowest / 5.0);
-        let claim = self.column.statistic("interquartile-range", min_and_max(min, f64::NAN))?;
-        Some(Claim { shows: Some(Shows::Spread), ..claim })
+        Some(Rule::Statistic(Statistic::InterquartileRange, Bounds::at_least(min)?))
     }
 
     /// Catches a column that has been rounded.
-    fn decimals(&self) -> Option<Claim> {
+    fn decimals(&self) -> Option<Rule> {
         let evidence = self.column.evidence;
         let max = share_above(evidence.integer_share.most, evidence.present.least).max(0.5);
-        let bounds = min_and_max_share(0.0, max).filter(|_| self.column.has_enough_values());
-        self.column.statistic("integer-share", bounds)
+        let bounds = Bounds::of_share(0.0, max).filter(|_| self.column.has_enough_values())?;
+        Some(Rule::Statistic(Statistic::IntegerShare, bounds))
     }
 }
 
 /// Whether each number is close to the one above it, as in a series over time.
-fn is_smooth(column: &KnownColumn) -> bool {
+fn is_smooth(column: &Column) -> bool {
     let (mut near, mut far) = (0.0, 0.0);
-    for cells in &column.sample.files {
+    for cells in &column.files {
         let numbers: Vec<f64> = cells.iter().filter_map(|cell| cell.approximate()).collect();
         let further_down = numbers.iter().cycle().skip(numbers.len() / 3);
         for (pair, distant) in numbers.windows(2).zip(further_down) {

@@ -1,0 +1,109 @@
+//! All that is known of one column: its type, its sampled cells, and what all its rows show.
+
+use std::collections::BTreeMap;
+
+use crate::infer::draft::Proposal;
+use crate::infer::round::literal;
+use crate::infer::rule::Rule;
+use crate::infer::study::{ColumnEvidence, ENOUGH_ROWS, FileSample, is_code};
+use crate::read::{Class, classify};
+use crate::value::{Cell, DateFormat, Form, Kind, Missing, Value};
+
+pub(super) struct Column<'a> {
+    pub at: usize,
+    pub name: String,
+    pub kind: Kind,
+    /// The sampled cells, file by file.
+    pub files: Vec<Vec<Cell<'a>>>,
+    pub evidence: &'a ColumnEvidence,
+    /// Numbers such as -9999, which count as missing.
+    pub placeholders: Vec<f64>,
+    /// Those of the whole check.
+    pub markers: &'a Missing,
+}
+
+impl<'a> Column<'a> {
+    /// The sample gives the type, unless the rest of the rows speak against it.
+    pub(super) fn new(
+        samples: &'a [FileSample],
+        at: usize,
+        name: String,
+        evidence: &'a ColumnEvidence,
+        markers: &'a Missing,
+    ) -> Column<'a> {
+        let mut kind = find_kind(samples, at, markers);
+        let is_numeric = kind.serves(&Kind::Number);
+        let placeholders =
+            if is_numeric { evidence.profile.numbers.placeholders() } else { vec![] };
+        let missing =
+            markers.with(&Missing::new(placeholders.iter().copied().map(literal).collect()));
+        if !placeholders.is_empty() {
+            kind = find_kind(samples, at, &missing);
+        }
+        if kind == Kind::Integer && evidence.integer_share.least < 1.0 {
+            kind = Kind::Number;
+        }
+        let files = samples.iter().map(|file| file.column(at, &kind, &missing).collect()).collect();
+        Column { at, name, kind, files, evidence, placeholders, markers }
+    }
+
+    pub(super) fn present(&self) -> impl Iterator<Item = Cell<'a>> {
+        self.files.iter().flatten().copied().filter(|cell| cell.value.is_present())
+    }
+
+    pub(super) fn counts(&self) -> BTreeMap<&'a [u8], usize> {
+        let mut counts = foldhash::HashMap::default();
+        self.present().for_each(|cell| *counts.entry(cell.raw).or_default() += 1);
+        counts.into_iter().collect()
+    }
+
+    /// Whether even the shortest file has values enough for a statistic.
+    pub(super) fn has_enough_values(&self) -> bool {
+        self.evidence.present.least >= ENOUGH_ROWS as f64
+    }
+}
+
+/// The type that all sampled cells of a column have.
+fn find_kind(samples: &[FileSample], at: usize, missing: &Missing) -> Kind {
+    let all = |kind: &Kind, test: fn(Cell) -> bool| {
+        let mut cells = samples.iter().flat_map(|file| file.column(at, kind, missing));
+        cells.all(|cell| cell.value == Value::Missing || test(cell))
+    };
+    let fits = |kind: &Kind| all(kind, |cell| cell.value != Value::Invalid);
+    let mut texts = samples.iter().flat_map(|file| file.column(at, &Kind::Text, missing));
+    let Some(first) = texts.find(|cell| cell.value.is_present()) else { return Kind::Untyped };
+    if fits(&Kind::Number) {
+        return if !all(&Kind::Number, |cell| !is_code(cell)) {
+            Kind::Text
+        } else if all(&Kind::Number, is_plain_integer) {
+            Kind::Integer
+        } else {
+            Kind::Number
+        };
+    }
+    let iso =
+        [Form::Date, Form::DateTime, Form::Time].map(|it| Kind::Moment(Some(it), DateFormat::Iso));
+    if let Some(kind) = iso.into_iter().chain([Kind::Boolean]).find(fits) {
+        return kind;
+    } else if classify(first.raw) != Class::Date {
+        return Kind::Text;
+    }
+    let form = Some(if first.raw.contains(&b':') { Form::DateTime } else { Form::Date });
+    let mut fitting =
+        DateFormat::common(form).into_iter().map(|it| Kind::Moment(form, it)).filter(fits);
+    match (fitting.next(), fitting.next()) {
+        (Some(kind), None) => kind,
+        // 01/02/2024 fits two formats, and a wrong choice would fail tomorrow's data.
+        _ => Kind::Text,
+    }
+}
+
+pub(super) fn is_plain_integer(cell: Cell) -> bool {
+    cell.is_integer() && !cell.raw.iter().any(|byte| b".eE".contains(byte))
+}
+
+pub(super) fn type_rule(kind: &Kind) -> Option<Proposal> {
+    let own = (*kind != Kind::Untyped).then(|| Rule::Type(kind.clone(), None));
+    let wider = (*kind == Kind::Integer).then_some(Rule::Type(Kind::Number, None));
+    Proposal::first_of(own.into_iter().chain(wider))
+}

@@ -1,0 +1,196 @@
+//! Tries the drafts with the ordinary check, and weakens what fails until all files pass.
+
+use std::collections::HashMap;
+use std::mem::take;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::draft::{Draft, NearMiss, Subject};
+use super::render;
+use super::rule::{Relation, Rule};
+use super::study::{Group, LeftOut, MAX_MARKERS, changed, is_near_miss};
+use crate::batch::Setup;
+use crate::config::{NamedRules, RulesFile};
+use crate::document::Document;
+use crate::error::Error;
+use crate::paths::{Globs, RULES_FILE, absolute, file_on_disk, shown};
+use crate::read::{Class, classify};
+use crate::result::{FileResult, Finding, Severity, Status};
+
+/// More failing files of one group add little.
+const JUDGED_FAILURES: usize = 20;
+
+/// There is one draft for each group. Their globs start from `folder`.
+pub(super) fn weaken_until_true(
+    mut setup: Setup,
+    folder: &Path,
+    groups: &[Group],
+    drafts: &mut [Draft],
+) -> Result<(), Error> {
+    let mut group_of = HashMap::new();
+    for (at, group) in groups.iter().enumerate() {
+        group_of.extend(group.paths.iter().map(|path| (shown(path), at)));
+    }
+    let mut doubtful: Vec<usize> = (0..groups.len()).collect();
+    while !doubtful.is_empty() {
+        let rules = RulesFile::parse(
+            Document::new(RULES_FILE.into(), &render::rules_file(drafts, &LeftOut::default())),
+            absolute(&std::env::current_dir().unwrap_or_default(), folder),
+        )?;
+        setup.origins.rules = Some(NamedRules::Compiled(Arc::new(rules)));
+        let mut failures: Vec<Vec<FileResult>> = vec![Vec::new(); groups.len()];
+        // A workbook or an archive is given whole, so that it is opened once for all its parts.
+        let paths = doubtful.iter().flat_map(|&at| &groups[at].paths);
+        let mut paths: Vec<PathBuf> = paths.map(|path| file_on_disk(path).into()).collect();
+        paths.dedup();
+        let outcome = crate::batch::run(&setup, &paths, &mut |result| {
+            if result.status != Status::Pass
+                && let Some(&at) = group_of.get(&result.path)
+                && failures[at].len() < JUDGED_FAILURES
+            {
+                failures[at].push(result);
+            }
+            Ok(())
+        });
+        // A malformed file among those that a column refers to stops the whole run.
+        let is_reference = |rule: &Rule| matches!(rule, Rule::References(..));
+        if matches!(outcome, Err(Error::Rules(_))) && drop_rules(drafts, is_reference) {
+            continue;
+        }
+        outcome?;
+        doubtful.retain(|&at| !failures[at].is_empty());
+        for &at in &doubtful {
+            // No glob tells apart two names that are not UTF-8, so another check may be at fault.
+            let path = Path::new(&failures[at][0].path);
+            let path = path.strip_prefix(folder).unwrap_or(path);
+            let applies = |draft: &Draft| Globs::new(&draft.files).is_ok_and(|it| it.matches(path));
+            if !weaken(&mut drafts[at], &failures[at])
+                && !drafts.iter_mut().any(|draft| applies(draft) && weaken(draft, &[]))
+            {
+                return Err(changed(&failures[at][0].path));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether there were any.
+fn drop_rules(drafts: &mut [Draft], is_dropped: impl Fn(&Rule) -> bool) -> bool {
+    let sections = drafts.iter_mut().flat_map(|draft| draft.sections.values_mut());
+    let dropped = sections.map(|it| it.proposals.extract_if(.., |it| is_dropped(&it.rule)).count());
+    dropped.sum::<usize>() > 0
+}
+
+/// Weakens the rules that these files break. Returns false if there is nothing left to give up.
+fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
+    let findings = failures.iter().flat_map(|result| &result.findings);
+    let violations = Vec::from_iter(findings.filter(|it| it.severity == Severity::Error));
+    let marker = (violations.iter().filter(|finding| finding.rule == TYPE))
+        .filter_map(|finding| finding.place.value())
+        .find(|cell| classify(cell.as_bytes()) == Class::Marker && !draft.markers.contains(*cell));
+    if let Some(marker) = marker.filter(|_| draft.markers.len() < MAX_MARKERS) {
+        return draft.markers.insert(marker.into());
+    }
+    let has_blank_rows = violations.iter().any(|finding| finding.rule == BLANK_ROW);
+    let is_past_limit = failures.iter().any(|result| result.error.is_some());
+    let mut has_changed = false;
+    for (&subject, section) in &mut draft.sections {
+        let has_statistics = section.rules().any(|rule| matches!(rule, Rule::Statistic(..)));
+        let is_broken = |rule: &Rule| match rule {
+            Rule::Required | Rule::MissingShare(_) if has_blank_rows => true,
+            // Its findings look like those of the other statistics, which are given up first.
+            Rule::MissingShare(_) if has_statistics => false,
+            // These remember rows.
+            Rule::Unique | Rule::UniqueAcrossFiles(_) if is_past_limit => true,
+            Rule::Symmetric | Rule::Statistic(..) if is_past_limit => true,
+            _ => violations.iter().any(|finding| breaks(finding, subject, rule)),
+        };
+        let mut has_lost_type = false;
+        for mut proposal in take(&mut section.proposals) {
+            if !is_broken(&proposal.rule) {
+                section.proposals.push(proposal);
+                continue;
+            }
+            has_changed = true;
+            let rule = if proposal.fallbacks.is_empty() {
+                has_lost_type |= matches!(proposal.rule, Rule::Type(..));
+                proposal.rule
+            } else {
+                let rule = std::mem::replace(&mut proposal.rule, proposal.fallbacks.remove(0));
+                section.proposals.push(proposal);
+                rule
+            };
+            let rows = count_faults(failures, subject, &rule);
+            if rows.is_some_and(|rows| is_near_miss(rows, draft.rows)) {
+                section.near_misses.push(NearMiss { rule, rows, example: None });
+            }
+        }
+        // The other rules of a column rest on its type.
+        if has_lost_type {
+            section
+                .proposals
+                .retain(|it| matches!(it.rule, Rule::Required | Rule::MissingShare(_)));
+        }
+    }
+    // If no rule explains the failure, all are dropped, and then the reading options too.
+    has_changed
+        || drop_rules(std::slice::from_mut(draft), |_| true)
+        || !take(&mut draft.options).is_empty()
+}
+
+/// How many rows break a rule, if it is about rows and `failures` list them all.
+fn count_faults(failures: &[FileResult], subject: Subject, rule: &Rule) -> Option<u64> {
+    let is_about_the_whole = matches!(
+        rule,
+        Rule::Statistic(..)
+            | Rule::MissingShare(_)
+            | Rule::Rows(_)
+            | Rule::Columns(_)
+            | Rule::Square
+    );
+    let are_all_listed = |result: &FileResult| {
+        let listed = result.findings.iter().filter(|finding| finding.rule == id(rule));
+        result.by_rule.get(id(rule)).is_none_or(|&all| all <= listed.count() as u64)
+    };
+    let findings = failures.iter().flat_map(|result| &result.findings);
+    (!is_about_the_whole && failures.len() < JUDGED_FAILURES && failures.iter().all(are_all_listed))
+        .then(|| findings.filter(|finding| breaks(finding, subject, rule)).count() as u64)
+}
+
+fn breaks(finding: &Finding, subject: Subject, rule: &Rule) -> bool {
+    let is_elsewhere =
+        matches!(subject, Subject::Column(at) if finding.place.column != Some(at as u64 + 1));
+    !is_elsewhere && finding.rule == id(rule)
+}
+
+const TYPE: &str = "type";
+const BLANK_ROW: &str = "blank-row";
+
+/// The id that the findings of a rule bear.
+fn id(rule: &Rule) -> &'static str {
+    match rule {
+        Rule::NoOtherColumns => "extra-column",
+        Rule::ColumnOrder => "column-order",
+        Rule::UniqueAcrossFiles(_) => "unique-across-files",
+        Rule::Rows(_) | Rule::Columns(_) | Rule::Square => "shape",
+        Rule::Symmetric => "symmetric",
+        Rule::Diagonal(_) => "diagonal",
+        Rule::LabelsMatch => "labels-match",
+        Rule::Sum(_) => "sum",
+        Rule::Type(..) => TYPE,
+        Rule::Required => "required",
+        Rule::Unique => "unique",
+        Rule::Range(_) | Rule::FromYear(_) => "range",
+        Rule::MissingShare(_) | Rule::Statistic(..) => "statistic",
+        Rule::OneOf(_) => "one-of",
+        Rule::SpelledAs(_) => "spelling",
+        Rule::Pattern(_) => "pattern",
+        Rule::References(..) => "reference",
+        Rule::Below(Relation::Equal) => "below-equal",
+        Rule::Below(Relation::Increasing) => "below-increasing",
+        Rule::Below(Relation::Decreasing) => "below-decreasing",
+        Rule::Below(Relation::NonDecreasing) => "below-non-decreasing",
+        Rule::Below(Relation::Step(_) | Relation::Period(_)) => "below-step",
+        Rule::RightDifferent => "right-different",
+    }
+}
