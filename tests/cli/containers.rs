@@ -14,7 +14,7 @@ const BAD: &str = "1,2\n1,3\n1,2\n";
 
 type Members<'a> = &'a [(&'a str, &'a [u8])];
 
-fn zip(members: Members) -> Vec<u8> {
+pub fn zip(members: Members) -> Vec<u8> {
     zip_with(CompressionMethod::Stored, members)
 }
 
@@ -49,7 +49,7 @@ fn walk(name: &str, bytes: impl AsRef<[u8]>) -> Run {
 }
 
 /// Each table starts at C4. A sheet whose name starts with `_` is hidden.
-fn book(sheets: &[(&str, &str)]) -> Vec<u8> {
+pub fn book(sheets: &[(&str, &str)]) -> Vec<u8> {
     let mut book = Workbook::new();
     for (name, text) in sheets {
         let sheet = book.add_worksheet().set_name(*name).unwrap().set_hidden(name.starts_with('_'));

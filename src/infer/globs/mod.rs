@@ -1,125 +1,215 @@
 //! Short globs that tell groups of files apart, and take in tomorrow's files of the same kind.
 //!
-//! Each group gets the widest globs that match no file of another: its whole folder, or else the
-//! words that its names share, or else each series of names with its dates and numbers left open.
+//! Each file gets the widest glob that matches no file of another group: its whole folder, or else
+//! the words that its group's names share, or else its name with dates and numbers left open.
 
-mod candidates;
-mod heirs;
-mod pieces;
 mod spelling;
-#[cfg(test)]
-mod tests;
-mod today;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use pieces::{NamePiece, PieceKind};
-use spelling::{Leeway, Varying};
-use today::TodaysFiles;
+pub(super) use spelling::is_dated;
+use spelling::{Detail, Open, date, extension, glob, is_lasting, literal, shared_words};
 
-use crate::paths::split_part;
+use crate::paths::{Globs, shown, split_part};
 
 /// A year, a month and a day.
 const MOST_KEPT: usize = 3;
+/// Past this many globs, the older files are too varied to be one series.
+const MOST_NEGATED: usize = 100;
 
-/// The paths are relative to the rules file. A list may end in globs that start with `!`.
+/// The paths are relative to the rules file.
 pub(super) fn for_groups(groups: &[Vec<PathBuf>]) -> Vec<Vec<String>> {
-    let mut search = GlobSearch { today: TodaysFiles::new(groups), split_series: HashSet::new() };
-    let mut globs: Vec<Vec<String>> =
-        groups.iter().enumerate().map(|(group, paths)| search.for_group(group, paths)).collect();
-    if !search.split_series.is_empty() {
-        heirs::hand_down(&search.split_series, groups, &search.today, &mut globs);
+    let mut search = Search { groups, ..Search::default() };
+    for (group, paths) in groups.iter().enumerate() {
+        for path in paths {
+            search.group_of.insert(path, group);
+            search.steps.extend(shown(path).split(['/', '#']).map(|step| (step.into(), &**path)));
+        }
     }
-    globs
+    search.steps.sort_unstable();
+    let split = Vec::from_iter(groups.iter().flat_map(|paths| search.choose(paths)));
+    for series in by_series(&split, Open::All) {
+        if !search.widen_newest(&series, Open::All) {
+            for series in by_series(&series, Open::Dates) {
+                search.widen_newest(&series, Open::Dates);
+            }
+        }
+    }
+    (0..groups.len()).map(|group| search.list(group)).collect()
 }
 
-/// Whether a path has a date or a hash in it, and so names one delivery of many.
-pub(super) fn is_dated(path: &Path) -> bool {
-    const PERIODS: [&str; 7] = ["day", "week", "wk", "kw", "month", "quarter", "q"];
-    let path = path.to_string_lossy();
-    let mut pieces = pieces::cut(&path);
-    pieces.retain(|piece| piece.kind != PieceKind::Gap);
-    let is_number = |piece: &NamePiece| piece.kind == PieceKind::Number;
-    let is_period = |piece: &NamePiece| PERIODS.contains(&&*piece.text.to_lowercase());
-    pieces.iter().any(|piece| {
-        piece.is_date()
-            || piece.kind == PieceKind::Hash
-            || (is_number(piece) && piece.text.len() >= 6)
-    }) || pieces.windows(2).any(|pair| is_period(&pair[0]) && is_number(&pair[1]))
-        || pieces.windows(3).any(|three| three.iter().all(is_number))
-}
-
-/// A glob that is the same for paths that differ only in their dates and numbers.
-fn series_of(path: &Path) -> String {
-    spelling::glob(path, Varying::All, Leeway::SameStart)
-}
-
-fn sort_into_series<'a>(paths: &[&'a Path], varying: Varying) -> BTreeMap<String, Vec<&'a Path>> {
-    let mut by_series: BTreeMap<String, Vec<&Path>> = BTreeMap::new();
+fn by_series<'a>(paths: &[&'a Path], open: Open) -> impl Iterator<Item = Vec<&'a Path>> + use<'a> {
+    let mut series: BTreeMap<String, Vec<&Path>> = BTreeMap::new();
     for &path in paths {
-        by_series.entry(spelling::glob(path, varying, Leeway::SameStart)).or_default().push(path);
+        series.entry(glob(path, open, Detail::FirstDigit)).or_default().push(path);
     }
-    by_series
+    series.into_values()
 }
 
-struct GlobSearch<'a> {
-    today: TodaysFiles<'a>,
-    /// The series that several groups share, so that a date or a number had to be spelled out.
-    split_series: HashSet<String>,
+#[derive(Default)]
+struct Search<'a> {
+    groups: &'a [Vec<PathBuf>],
+    group_of: HashMap<&'a Path, usize>,
+    /// Each name in each path, sorted, so that a glob is tried only on files that it may match.
+    steps: Vec<(String, &'a Path)>,
+    /// What each glob that has been tried matches.
+    tried: HashMap<String, HashSet<&'a Path>>,
+    /// The glob of a file, if it matches no file of another group.
+    exact: HashMap<&'a Path, String>,
+    /// The glob of any other file. What else it matches must be taken back with `!`.
+    wide: HashMap<&'a Path, String>,
 }
 
-impl GlobSearch<'_> {
-    fn for_group(&mut self, group: usize, paths: &[PathBuf]) -> Vec<String> {
+impl<'a> Search<'a> {
+    /// Gives a glob to each file of a group. Returns those whose series goes on in another group.
+    fn choose(&mut self, paths: &'a [PathBuf]) -> Vec<&'a Path> {
         // The glob of a sheet or a member names its file too, so that the walk opens it.
         let (mut rest, plain): (Vec<&Path>, Vec<&Path>) =
             paths.iter().map(PathBuf::as_path).partition(|path| split_part(path).is_some());
-        let mut globs = BTreeSet::new();
-        if !plain.is_empty() {
-            match self.today.first_fit(group, &plain, candidates::for_all(&plain)) {
-                Some(for_all) => globs.extend(for_all),
-                None => rest.extend(&plain),
+        if !plain.is_empty() && !self.try_folder(&plain) {
+            rest.extend(plain);
+        }
+        let mut split = Vec::new();
+        for series in by_series(&rest, Open::All) {
+            let is_open = self.try_series(&series, Open::All)
+                || (is_dated(series[0]) && self.try_series(&series, Open::Dates));
+            if !is_open {
+                self.narrow(&series, 1);
+                split.extend(series);
             }
         }
-        let is_alone = candidates::is_alone_at_the_top(&plain);
-        for (series, paths) in sort_into_series(&rest, Varying::All) {
-            globs.extend(self.for_series(group, series, &paths, is_alone));
-        }
-        globs.into_iter().collect()
+        split
     }
 
-    fn for_series(
-        &mut self,
-        group: usize,
-        series: String,
-        paths: &[&Path],
-        is_alone: bool,
-    ) -> Vec<String> {
-        let mut fit = |varying| {
-            self.today.first_fit(group, paths, candidates::for_series(paths, varying, is_alone))
+    fn try_folder(&mut self, paths: &[&'a Path]) -> bool {
+        let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+        let folder = paths[0].ancestors().skip(1).filter(holds_all).find(|it| is_lasting(it));
+        let start = match folder.filter(|folder| !folder.as_os_str().is_empty()) {
+            None => String::new(),
+            Some(folder) if paths.iter().all(|it| it.parent() == Some(folder)) => {
+                literal(folder) + "/"
+            }
+            Some(folder) => literal(folder) + "/**/",
         };
-        let is_dated = pieces::cut(&paths[0].to_string_lossy()).iter().any(NamePiece::is_date);
-        if let Some(globs) = fit(Varying::All).or_else(|| is_dated.then(|| fit(Varying::Dates))?) {
-            return globs;
-        }
-        self.split_series.insert(series);
-        self.for_stretch(group, paths, 1)
+        let mut names = std::iter::once("*".into()).chain(shared_words(paths));
+        names.any(|name| self.try_globs(paths, |path| format!("{start}{name}{}", extension(path))))
     }
 
-    /// Spells out the first `kept` numbers, and more where that is not enough. So a series is cut
-    /// into whole years, whole months and single days.
-    fn for_stretch(&mut self, group: usize, paths: &[&Path], kept: usize) -> Vec<String> {
-        let varying = if kept > MOST_KEPT { Varying::Nothing } else { Varying::After(kept) };
-        let mut globs = Vec::new();
-        for paths in sort_into_series(paths, varying).into_values() {
-            let is_alone = candidates::is_alone_at_the_top(&paths);
-            let candidates = candidates::for_series(&paths, varying, is_alone);
-            globs.extend(match self.today.first_fit(group, &paths, candidates) {
-                Some(fit) => fit,
-                None if kept <= MOST_KEPT => self.for_stretch(group, &paths, kept + 1),
-                None => paths.iter().map(|path| self.today.exact_glob(path)).collect(),
-            });
+    fn try_series(&mut self, paths: &[&'a Path], open: Open) -> bool {
+        let details = [Detail::Extension, Detail::Words, Detail::FirstDigit, Detail::AllDigits];
+        details.into_iter().any(|detail| self.try_globs(paths, |path| glob(path, open, detail)))
+    }
+
+    /// Spells out `kept` numbers, or more: a series is cut into whole years, whole months and days.
+    fn narrow(&mut self, paths: &[&'a Path], kept: usize) {
+        for paths in by_series(paths, Open::After(kept)) {
+            if self.try_series(&paths, Open::After(kept)) {
+                continue;
+            } else if kept < MOST_KEPT {
+                self.narrow(&paths, kept + 1);
+                continue;
+            }
+            for path in paths {
+                // Even `/a.csv` matches `a.csv.gz`.
+                if !self.try_globs(&[path], |path| literal(path)) {
+                    self.wide.insert(path, format!("/{}", literal(path)));
+                }
+            }
         }
+    }
+
+    /// Keeps these globs for files of one group if they are exact, perhaps with a leading `/`.
+    fn try_globs(&mut self, paths: &[&'a Path], spell: impl Fn(&Path) -> String) -> bool {
+        let (first, group) = (paths[0], self.group_of[paths[0]]);
+        let is_at_the_top = split_part(first).map_or(first, |(file, _)| file).iter().count() == 1;
+        // A lone file says nothing of its folder: it may have been named among others.
+        let is_alone =
+            is_at_the_top && self.groups[group].len() == 1 && split_part(first).is_none();
+        if is_alone && spell(first) == format!("*{}", extension(first)) {
+            return false;
+        }
+        for anchor in if is_at_the_top { &["", "/"][..] } else { &[""] } {
+            let globs = Vec::from_iter(paths.iter().map(|path| anchor.to_string() + &spell(path)));
+            if paths.iter().zip(&globs).all(|(path, glob)| self.matches(glob).contains(path))
+                && self.strays(group, &globs).next().is_none()
+            {
+                self.exact.extend(paths.iter().copied().zip(globs));
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Gives tomorrow's files of a series to the group of its newest file, if there is just one.
+    fn widen_newest(&mut self, series: &[&'a Path], open: Open) -> bool {
+        let Some(newest) = series.iter().filter_map(|path| date(path)).max() else { return false };
+        let latest = series.iter().filter(|path| date(path).as_ref() == Some(&newest));
+        let groups = BTreeSet::from_iter(latest.map(|path| self.group_of[path]));
+        let Some(&group) = groups.first().filter(|_| groups.len() == 1) else { return false };
+        let own = Vec::from_iter(series.iter().filter(|path| self.group_of[*path] == group));
+        let name = glob(series[0], open, Detail::FirstDigit);
+        for detail in [Detail::FirstDigit, Detail::AllDigits] {
+            let globs = Vec::from_iter(own.iter().map(|path| glob(path, open, detail)));
+            let strays = Vec::from_iter(self.strays(group, &globs));
+            let is_in_series = |path: &&Path| glob(path, open, Detail::FirstDigit) == name;
+            let negated: Option<HashSet<_>> =
+                strays.iter().map(|path| self.exact.get(path)).collect();
+            if strays.iter().all(is_in_series)
+                && negated.is_some_and(|all| all.len() <= MOST_NEGATED)
+            {
+                own.iter().for_each(|path| _ = self.exact.remove(*path));
+                self.wide.extend(own.into_iter().copied().zip(globs));
+                return true;
+            }
+        }
+        false
+    }
+
+    /// A file that a `!` takes back does not count as unmatched, so another check must take it. For
+    /// that, only exact globs are negated, and each list has its exact globs last, where they decide.
+    fn list(&mut self, group: usize) -> Vec<String> {
+        let paths = self.groups[group].iter().map(PathBuf::as_path);
+        let mut globs = distinct(paths.clone().filter_map(|path| self.wide.get(path)));
+        let strays = Vec::from_iter(self.strays(group, &globs));
+        let negated = distinct(strays.iter().filter_map(|path| self.exact.get(path)));
+        globs.extend(negated.iter().map(|glob| format!("!{glob}")));
+        globs.extend(distinct(paths.filter_map(|path| self.exact.get(path))));
         globs
     }
+
+    /// The files of other groups that `globs` match.
+    fn strays(&mut self, group: usize, globs: &[String]) -> impl Iterator<Item = &'a Path> {
+        let globs = distinct(globs);
+        globs.iter().for_each(|glob| _ = self.matches(glob));
+        let matches = globs.into_iter().flat_map(|glob| &self.tried[&glob]).copied();
+        let group_of = &self.group_of;
+        matches.filter(move |path| group_of[path] != group)
+    }
+
+    fn matches(&mut self, glob: &str) -> &HashSet<&'a Path> {
+        self.tried.entry(glob.into()).or_insert_with(|| {
+            let Ok(compiled) = Globs::new(&[glob]) else { return HashSet::new() };
+            let ranges = glob.split(['/', '#']).map(plain_start).map(|start| {
+                let rest = &self.steps[self.steps.partition_point(|(step, _)| **step < *start)..];
+                &rest[..rest.partition_point(|(step, _)| step.starts_with(start))]
+            });
+            let near = ranges.min_by_key(|steps| steps.len()).unwrap_or_default();
+            let before_dot = glob.split('.').next().unwrap_or_default();
+            let word = plain_start(before_dot.rsplit_terminator('*').next().unwrap_or_default());
+            let paths = near.iter().map(|&(_, path)| path);
+            paths
+                .filter(|path| path.to_string_lossy().contains(word) && compiled.matches(path))
+                .collect()
+        })
+    }
+}
+
+/// What a path must hold as it stands here. An extension may be in any letter case.
+fn plain_start(glob: &str) -> &str {
+    glob.split(['*', '?', '[', ']', '{', '\\', '.', '/']).next().unwrap_or_default()
+}
+
+fn distinct<'a>(globs: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    BTreeSet::from_iter(globs).into_iter().cloned().collect()
 }
