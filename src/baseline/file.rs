@@ -8,6 +8,7 @@ use super::text::{self, Entries};
 use crate::atomic::AtomicFile;
 use crate::error::Error;
 use crate::paths::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
+use crate::value::without_bom;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum BaselineMode {
@@ -48,7 +49,8 @@ impl BaselineFile {
             _ => fs::read_to_string(&self.path)
                 .map_err(|error| self.error(format!("cannot be read: {error}")))?,
         };
-        text::parse(&text, self.mode != BaselineMode::Read).map_err(|why| self.error(why))
+        text::parse(without_bom(&text[..]), self.mode != BaselineMode::Read)
+            .map_err(|why| self.error(why))
     }
 
     /// Finds out now, and not after a long run, whether it can be written.

@@ -44,7 +44,7 @@ fn field(text: &str, starts_line: bool) -> Cow<'_, str> {
 /// name.
 pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String> {
     let (mut entries, mut has_opened) = (Entries::new(), false);
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (number, line) in (1..).zip(text.lines()) {
         let line = line.trim_end();
         if let Some(version) = line.strip_prefix(OPENING) {
             if !["1", VERSION].contains(&version) {
@@ -71,7 +71,7 @@ pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String
             ));
         }
     }
-    if !has_opened && !text.trim_start_matches('\u{feff}').trim().is_empty() {
+    if !has_opened && !text.trim().is_empty() {
         return Err(format!("is no baseline: it does not start with \"{OPENING}{VERSION}\""));
     }
     Ok(entries)

@@ -43,9 +43,9 @@ fn is_descriptor(path: &Path) -> bool {
     let mut bytes = Vec::new();
     let read =
         File::open(path).and_then(|file| file.take(MAX_DESCRIPTOR_BYTES).read_to_end(&mut bytes));
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
     read.is_ok()
-        && text.starts_with(b"{")
-        && serde_json::from_slice::<DescriptorKeys>(text)
+        && text.trim_start().starts_with('{')
+        && serde_json::from_str::<DescriptorKeys>(&text)
             .is_ok_and(|keys| keys.fields.or(keys.resources).or(keys.delimiter).is_some())
 }

@@ -14,6 +14,7 @@ use toml::de::{DeTable, DeValue};
 use super::strings::written_offset;
 use super::{Data, Mistake, Node};
 use crate::error::{RulesError, TextPosition};
+use crate::value::without_bom;
 
 const MAX_BYTES: u64 = 16 << 20;
 const MAX_DEPTH: usize = 32;
@@ -41,7 +42,7 @@ impl Document {
     }
 
     pub(crate) fn new(name: String, text: &str) -> Document {
-        Document { name, text: text.strip_prefix('\u{feff}').unwrap_or(text).into() }
+        Document { name, text: without_bom(text).into() }
     }
 
     pub(crate) fn toml(&self) -> Result<Node, Mistake> {

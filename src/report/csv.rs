@@ -4,6 +4,7 @@ use std::io;
 
 use super::{Format, Writer, words};
 use crate::result::{FileResult, Finding, Place, Summary};
+use crate::value::as_formula;
 
 pub(super) const FORMAT: Format =
     Format { name: "csv", start: |_| Box::new(Csv { has_header: false }) };
@@ -57,14 +58,9 @@ fn note(path: &str, value: &str, message: &str, out: &mut Vec<u8>) -> io::Result
     writer.flush()
 }
 
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn text(cell: &str) -> String {
     let shown = super::escape::for_log(cell);
-    if shown.trim_start().starts_with(['=', '+', '-', '@', ':']) {
-        format!("'{shown}")
-    } else {
-        shown
-    }
+    if as_formula(shown.as_bytes()).is_some() { format!("'{shown}") } else { shown }
 }
 
 impl Writer for Csv {

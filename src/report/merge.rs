@@ -15,6 +15,7 @@ use serde::Deserialize;
 use crate::error::Error;
 use crate::paths::shown;
 use crate::result::{FileResult, Summary};
+use crate::value::without_bom;
 use crate::walk::Shard;
 use crate::words::counted;
 
@@ -140,7 +141,7 @@ impl Saved<'_> {
             if input.read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
                 break;
             }
-            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            let text = without_bom(&line[..]).trim_ascii();
             if text.is_empty() {
                 continue;
             }

@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 
 use crate::engine::Violation;
 use crate::read::{Block, Layout, Syntax};
+use crate::value::{as_formula, may_start_formula};
 
 /// They come first, where they stay in line however many cells a malformed row has.
 const ADDED_COLUMNS: [&str; 2] = ["gridcheck_line", "gridcheck_reasons"];
@@ -180,19 +181,11 @@ fn describe(violation: &Violation, layout: &Layout, out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
-fn may_start_formula(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || matches!(byte, b'"' | b'=' | b'@' | b'+' | b'-')
-}
-
-/// Whether a spreadsheet may run the cell. A plain number with a sign is harmless.
+/// A plain number with a sign is harmless, and must stay a number for the row to be mended.
 fn is_formula(cell: &[u8]) -> bool {
-    // A spreadsheet may take off quotes that are text in this dialect.
-    let start = cell.iter().position(|byte| !byte.is_ascii_whitespace() && *byte != b'"');
-    match &cell[start.unwrap_or(0)..] {
-        [b'=' | b'@', ..] => true,
-        [b'+' | b'-', rest @ ..] => !rest.iter().all(|byte| b"0123456789.,".contains(byte)),
-        _ => false,
+    match as_formula(cell) {
+        Some([b'+' | b'-', rest @ ..]) => !rest.iter().all(|byte| b"0123456789.,".contains(byte)),
+        formula => formula.is_some(),
     }
 }
 

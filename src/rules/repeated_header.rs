@@ -3,7 +3,7 @@
 use crate::engine::{About, Example, Family, Findings, TableRows, TableRule};
 use crate::read::Header;
 use crate::result::{Finding, Severity};
-use crate::value::trim;
+use crate::value::{trim, without_bom};
 
 pub(super) const FAMILY: Family = Family { rules: &[&REPEATED_HEADER], ..Family::WITHOUT_KEYS };
 
@@ -48,7 +48,5 @@ impl TableRule for HeaderOnce {
 
 /// The appended file may have brought its byte order mark.
 fn repeats<'a>(header: &Header, cells: impl Iterator<Item = &'a [u8]>) -> bool {
-    cells.zip(&header.names).all(|(cell, name)| {
-        trim(cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell)) == name.as_bytes()
-    })
+    cells.zip(&header.names).all(|(cell, name)| trim(without_bom(cell)) == name.as_bytes())
 }

@@ -20,7 +20,10 @@ pub(crate) use number::{
     is_minus,
 };
 pub(crate) use parser::{Parser, parse_boolean};
-pub(crate) use text::{Missing, Spelling, composed, count_characters, is_upper_case, trim};
+pub(crate) use text::{
+    Missing, Spelling, as_formula, composed, count_characters, is_upper_case, may_start_formula,
+    trim, without_bom,
+};
 pub(crate) use time::{
     DateFormat, Form, LocalFormat, Period, RelativeTime, Zone, describe_nanos, parse_any_format,
     parse_instant,

@@ -153,11 +153,12 @@ fn the_mark_of_a_file_outlives_its_first_row() {
 
 #[test]
 fn bad_rows_hold_no_formula() {
-    let sandbox = with_rules(&[("a.csv", "id,n\na,1\nb,2\n=1+1,-2\n\" @x\",+A1\nc,1,=2,3\nd,1\n")]);
+    let text = "id,n\na,1\nb,2\n=1+1,-2\n\" @x\",+A1\nc,1,=2,3\n\u{a0}=1,::x\nd,1\n";
+    let sandbox = with_rules(&[("a.csv", text)]);
     sandbox.run(&BOTH);
     let rows = records(sandbox.read("bad/a.csv").as_bytes());
     let cells = Vec::from_iter(rows.iter().map(|row| format!("{} {}", row[0], row[2..].join("|"))));
-    assert_eq!(cells, ["4 '=1+1|-2", "5 ' @x|'+A1", "6 c|1|'=2|3"]);
+    assert_eq!(cells, ["4 '=1+1|-2", "5 ' @x|'+A1", "6 c|1|'=2|3", "7 '\u{a0}=1|'::x"]);
     assert!(
         rows[0][1].starts_with("range: -2 in") && rows[2][1].starts_with("ragged-row"),
         "{rows:?}"

@@ -1,12 +1,15 @@
 //! Text as it is compared: its outer spaces, its Unicode form and its letter case.
 
+mod formula;
 mod missing;
 mod spelling;
 
 use std::borrow::Cow;
+use std::ops::{Index, RangeFrom};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+pub(crate) use formula::{as_formula, may_start_formula};
 pub(crate) use missing::Missing;
 pub(crate) use spelling::Spelling;
 
@@ -47,4 +50,13 @@ pub(crate) fn is_upper_case(text: &[u8]) -> bool {
     }
     let text = String::from_utf8_lossy(text);
     text.chars().any(char::is_uppercase) && !text.chars().any(char::is_lowercase)
+}
+
+/// Text or bytes, without a UTF-8 byte order mark at the start.
+pub(crate) fn without_bom<T>(text: &T) -> &T
+where
+    T: AsRef<[u8]> + Index<RangeFrom<usize>, Output = T> + ?Sized,
+{
+    const BOM: &[u8] = "\u{feff}".as_bytes();
+    if text.as_ref().starts_with(BOM) { &text[BOM.len()..] } else { text }
 }
