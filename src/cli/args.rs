@@ -419,13 +419,8 @@ fn size(text: &str) -> Result<usize, &'static str> {
     let (digits, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let unit = unit.trim().to_lowercase();
-    let power = ["", "k", "m", "g", "t"]
-        .iter()
-        .position(|&prefix| prefix == unit.trim_end_matches("ib").trim_end_matches('b'));
-    let bytes = digits
-        .parse::<usize>()
-        .ok()
-        .zip(power)
-        .and_then(|(count, power)| count.checked_mul(1024usize.checked_pow(power as u32)?));
-    bytes.ok_or("write a size such as 4096, 512KiB, 64MiB or 2GiB")
+    let prefix = unit.trim_end_matches("ib").trim_end_matches('b');
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
+    let bytes = || digits.parse::<usize>().ok()?.checked_mul(1024usize.checked_pow(power? as u32)?);
+    bytes().ok_or("write a size such as 4096, 512KiB, 64MiB or 2GiB")
 }

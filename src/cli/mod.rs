@@ -64,16 +64,15 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
         paths.push("-".into());
     }
     let reads_stdin = paths.iter().any(is_stdin);
+    let refuse = |why: &str| Err(Error::Usage(why.into()));
     if reads_stdin && run.files_from.iter().any(is_stdin) {
-        return Err(Error::Usage(
-            "standard input cannot be both a grid and the list of files".into(),
-        ));
+        return refuse("standard input cannot be both a grid and the list of files");
     } else if !reads_stdin && run.stdin_name.is_some() {
-        return Err(Error::Usage("--stdin-name needs - among the PATHs".into()));
+        return refuse("--stdin-name needs - among the PATHs");
     } else if !reads_stdin && !run.stdin_option.is_empty() {
-        return Err(Error::Usage("--stdin-option needs - among the PATHs".into()));
+        return refuse("--stdin-option needs - among the PATHs");
     } else if paths.iter().any(|path| path.as_os_str().is_empty()) {
-        return Err(Error::Usage("a PATH is empty".into()));
+        return refuse("a PATH is empty");
     } else if paths.is_empty() && run.files_from.is_none() {
         paths.push(".".into());
     }

@@ -57,6 +57,10 @@ fn create(path: &Path) -> io::Result<AtomicFile> {
     Ok(if is_summary { file.appending() } else { file })
 }
 
+fn report<W: io::Write>(format: Format, out: W, output: &OutputArgs) -> Report<W> {
+    Report::new(format, out).verbose(output.verbose).unfolded(output.is_unfolded)
+}
+
 impl Outputs {
     /// No report may replace one of `inputs`, or the new `baseline`. With `progress`, a terminal shows a bar.
     pub fn open(
@@ -74,33 +78,21 @@ impl Outputs {
             }
             choice => choice == ColorChoice::Always,
         };
-        let mut outputs = Outputs {
-            terminal: Terminal::new(progress, wants_color(true)),
-            on_stdout: Vec::new(),
-            in_files: Vec::new(),
-        };
+        let terminal = Terminal::new(progress, wants_color(true));
+        let (mut on_stdout, mut in_files) = (Vec::new(), Vec::new());
         for (at, (format, path)) in all(output).enumerate() {
             // Quiet and colour are meant for the main report.
             let (is_quiet, has_color) =
                 (output.quiet && at == 0, wants_color(path.is_none()) && at == 0);
             match path {
-                Some(path) => outputs.in_files.push(
-                    Report::new(format, create(path)?)
-                        .verbose(output.verbose)
-                        .unfolded(output.is_unfolded)
-                        .quiet(is_quiet)
-                        .color(has_color),
-                ),
-                None => outputs.on_stdout.push(
-                    Report::new(format, outputs.terminal.stdout())
-                        .verbose(output.verbose)
-                        .unfolded(output.is_unfolded)
-                        .quiet(is_quiet)
-                        .color(has_color),
+                Some(path) => in_files
+                    .push(report(format, create(path)?, output).quiet(is_quiet).color(has_color)),
+                None => on_stdout.push(
+                    report(format, terminal.stdout(), output).quiet(is_quiet).color(has_color),
                 ),
             }
         }
-        Ok(outputs)
+        Ok(Outputs { terminal, on_stdout, in_files })
     }
 
     pub fn add(&mut self, result: &FileResult) -> io::Result<()> {
@@ -112,11 +104,8 @@ impl Outputs {
         drop(self.terminal);
         summary.problems().iter().for_each(|problem| say(&format!("error: {problem}")));
         // No file is replaced unless all could be written.
-        let files = self
-            .in_files
-            .into_iter()
-            .map(|report| report.finish(summary))
-            .collect::<io::Result<Vec<_>>>()?;
+        let files = self.in_files.into_iter().map(|report| report.finish(summary));
+        let files = files.collect::<io::Result<Vec<_>>>()?;
         files.into_iter().try_for_each(AtomicFile::commit)?;
         self.on_stdout.into_iter().try_for_each(|report| report.finish(summary).map(drop))?;
         Ok(summary.status())

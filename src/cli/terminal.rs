@@ -43,10 +43,8 @@ impl Terminal {
         } else {
             Box::new(io::stdout())
         };
-        let stdout = Stdout(Arc::new(Mutex::new(BufWriter::with_capacity(
-            64 << 10,
-            BesideBar { out, bar: None },
-        ))));
+        let buffered = BufWriter::with_capacity(64 << 10, BesideBar { out, bar: None });
+        let stdout = Stdout(Arc::new(Mutex::new(buffered)));
         let (stop, stopped) = mpsc::channel();
         let shared = stdout.clone();
         let tick = move || {
@@ -61,10 +59,8 @@ impl Terminal {
             shared.lock().get_mut().bar = None;
             bar.finish_and_clear();
         };
-        Terminal {
-            stdout,
-            ticker: thread::Builder::new().spawn(tick).ok().map(|thread| (stop, thread)),
-        }
+        let ticker = thread::Builder::new().spawn(tick).ok().map(|thread| (stop, thread));
+        Terminal { stdout, ticker }
     }
 
     pub fn stdout(&self) -> Stdout {

@@ -67,11 +67,8 @@ impl Node {
 
     /// A null counts as absent.
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
-        let (_, value) = self
-            .entries()
-            .ok()?
-            .iter()
-            .rfind(|(name, _)| matches!(&name.data, Data::Text(name) if name == key))?;
+        let is_key = |name: &Node| matches!(&name.data, Data::Text(name) if name == key);
+        let (_, value) = self.entries().ok()?.iter().rfind(|(name, _)| is_key(name))?;
         Some(value).filter(|value| !matches!(value.data, Data::Null))
     }
 

@@ -47,30 +47,18 @@ impl Document {
 
     pub(crate) fn toml(&self) -> Result<Node, Mistake> {
         let table = DeTable::parse(&self.text).map_err(|error| {
-            Mistake::new(
-                error.span().unwrap_or(0..0),
-                format!("this is not valid TOML: {}", error.message()),
-            )
+            let message = format!("this is not valid TOML: {}", error.message());
+            Mistake::new(error.span().unwrap_or(0..0), message)
         })?;
         Ok(from_toml(0..0, &DeValue::Table(table.into_inner())))
     }
 
     pub(crate) fn json(&self) -> Result<Node, Mistake> {
         let value = serde_json::from_str(&self.text).map_err(|error| {
-            let line_start: usize = self
-                .text
-                .split_inclusive('\n')
-                .take(error.line().saturating_sub(1))
-                .map(str::len)
-                .sum();
-            let at = line_start + error.column().saturating_sub(1);
-            Mistake::new(
-                at..at,
-                format!(
-                    "this is not valid JSON: {}",
-                    error.to_string().split(" at line").next().unwrap_or("")
-                ),
-            )
+            let above = self.text.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let at = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            let message = format!("this is not valid JSON: {error}");
+            Mistake::new(at..at, message.split(" at line").next().unwrap_or(""))
         })?;
         self.json_node(value, 0)
     }
@@ -81,10 +69,8 @@ impl Document {
         let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
         let span = start..start + raw.len();
         if depth > MAX_DEPTH {
-            return Err(Mistake::new(
-                start..start,
-                format!("this is nested more than {MAX_DEPTH} levels deep"),
-            ));
+            let message = format!("this is nested more than {MAX_DEPTH} levels deep");
+            return Err(Mistake::new(start..start, message));
         }
         let invalid = |error: serde_json::Error| {
             Mistake::new(span.clone(), format!("this is not valid JSON: {error}"))
@@ -94,21 +80,14 @@ impl Document {
             b'n' => Data::Null,
             b't' | b'f' => Data::Switch(raw == "true"),
             b'"' => Data::Text(serde_json::from_str(raw).map_err(invalid)?),
-            b'[' => Data::List(
-                serde_json::from_str::<Vec<&RawValue>>(raw)
-                    .map_err(invalid)?
-                    .into_iter()
-                    .map(inner)
-                    .collect::<Result<_, _>>()?,
-            ),
+            b'[' => {
+                let items: Vec<&RawValue> = serde_json::from_str(raw).map_err(invalid)?;
+                Data::List(items.into_iter().map(inner).collect::<Result<_, _>>()?)
+            }
             b'{' => {
                 let Members(members) = serde_json::from_str(raw).map_err(invalid)?;
-                Data::Table(
-                    members
-                        .into_iter()
-                        .map(|(key, value)| Ok((inner(key)?, inner(value)?)))
-                        .collect::<Result<_, _>>()?,
-                )
+                let entry = |(key, value)| Ok((inner(key)?, inner(value)?));
+                Data::Table(members.into_iter().map(entry).collect::<Result<_, _>>()?)
             }
             _ => Data::Number(raw.into()),
         };
@@ -188,17 +167,12 @@ fn from_toml(span: Range<usize>, value: &DeValue) -> Node {
         DeValue::Array(items) => {
             Data::List(items.iter().map(|item| from_toml(item.span(), item.get_ref())).collect())
         }
-        DeValue::Table(entries) => Data::Table(
-            entries
-                .iter()
-                .map(|(key, value)| {
-                    (
-                        Node { span: key.span(), data: Data::Text(key.get_ref().to_string()) },
-                        from_toml(value.span(), value.get_ref()),
-                    )
-                })
-                .collect(),
-        ),
+        DeValue::Table(entries) => {
+            Data::Table(Vec::from_iter(entries.iter().map(|(key, value)| {
+                let key = Node { span: key.span(), data: Data::Text(key.get_ref().to_string()) };
+                (key, from_toml(value.span(), value.get_ref()))
+            })))
+        }
     };
     Node { span, data }
 }

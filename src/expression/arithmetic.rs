@@ -4,7 +4,7 @@ use jiff::Span;
 
 use super::datum::{Datum, Interval, Why, wall_clock};
 use super::fraction::Fraction;
-use super::term::Arithmetic;
+use super::term::{Arithmetic, Operation};
 use crate::value::Offset;
 
 /// Some 30 billion years. Sums of the longest chain of such intervals still fit in an `i128`.
@@ -36,32 +36,19 @@ pub(super) fn calculate<'a>(
     }
 }
 
-pub(super) fn negate(datum: Datum) -> Result<Datum, Why> {
-    match datum {
-        Datum::Null => Ok(Datum::Null),
-        Datum::Number(number) => Ok(Datum::Number(number.negated())),
-        Datum::Interval(interval) => Ok(Datum::Interval(reversed(interval))),
-        _ => Err(Why::NotNumber),
-    }
-}
-
-pub(super) fn abs(datum: Datum) -> Result<Datum, Why> {
-    match datum {
-        Datum::Null => Ok(Datum::Null),
-        Datum::Number(number) => Ok(Datum::Number(number.abs())),
-        Datum::Interval(Interval { months: 0, nanos }) => {
-            Ok(Datum::Interval(Interval::fixed(nanos.abs())))
+/// A minus sign, `abs` or `round`.
+pub(super) fn apply<'a>(operation: &Operation, datum: Datum<'a>) -> Result<Datum<'a>, Why> {
+    Ok(match (operation, datum) {
+        (_, Datum::Null) => Datum::Null,
+        (Operation::Negate, Datum::Number(number)) => Datum::Number(number.negated()),
+        (Operation::Negate, Datum::Interval(interval)) => Datum::Interval(reversed(interval)),
+        (Operation::Abs, Datum::Number(number)) => Datum::Number(number.abs()),
+        (Operation::Abs, Datum::Interval(Interval { months: 0, nanos })) => {
+            Datum::Interval(Interval::fixed(nanos.abs()))
         }
-        _ => Err(Why::NotNumber),
-    }
-}
-
-pub(super) fn round(datum: Datum, places: i32) -> Result<Datum, Why> {
-    match datum {
-        Datum::Null => Ok(Datum::Null),
-        Datum::Number(number) => Ok(Datum::Number(number.rounded(places))),
-        _ => Err(Why::NotNumber),
-    }
+        (Operation::Round(places), Datum::Number(number)) => Datum::Number(number.rounded(*places)),
+        _ => return Err(Why::NotNumber),
+    })
 }
 
 fn on_numbers(operator: Arithmetic, a: &Fraction, b: &Fraction) -> Result<Fraction, Why> {
@@ -108,8 +95,6 @@ fn scale<'a>(interval: Interval, factor: &Fraction) -> Result<Datum<'a>, Why> {
         Some(part) if part.unsigned_abs() <= MAX_NANOS => Ok(part),
         _ => Err(Why::OutOfRange),
     };
-    Ok(Datum::Interval(Interval {
-        months: scaled(interval.months)?,
-        nanos: scaled(interval.nanos)?,
-    }))
+    let (months, nanos) = (scaled(interval.months)?, scaled(interval.nanos)?);
+    Ok(Datum::Interval(Interval { months, nanos }))
 }

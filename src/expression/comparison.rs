@@ -2,43 +2,47 @@
 
 use std::cmp::Ordering;
 
+use super::Evaluation;
 use super::datum::{Datum, Why};
 use super::fraction::Fraction;
 use super::term::Comparator;
 use crate::read::looks_like_a_value;
 use crate::value::{Cell, Decimal, Kind, Value};
 
-/// `None` stands for null. Quoted dates are in the zone of `local`.
-pub(super) fn compare<'a>(
-    comparator: Comparator,
-    left: &Datum<'a>,
-    right: &Datum<'a>,
-    tolerance: Option<&Decimal>,
-    local: &Kind,
-) -> Result<Option<bool>, Why> {
-    if left.is_null() || right.is_null() {
-        return Ok(None);
-    }
-    let (a, b) = (
-        read_beside(left, right, comparator, local)?,
-        read_beside(right, left, comparator, local)?,
-    );
-    let order = match (a, b) {
-        (Datum::Number(a), Datum::Number(b)) => match tolerance {
-            Some(limit) if comparator.is_tolerant() && is_near(&a, &b, limit) => Ordering::Equal,
-            _ => a.compare(&b),
-        },
-        (Datum::Date(a, _), Datum::Date(b, _)) | (Datum::Time(a), Datum::Time(b)) => a.cmp(&b),
-        (Datum::Interval(a), Datum::Interval(b)) if a.months == b.months => a.nanos.cmp(&b.nanos),
-        (Datum::Truth(a), Datum::Truth(b)) => a.cmp(&b),
-        (Datum::Text(a), Datum::Text(b)) => a.cmp(&b),
-        // A column without a type may mix codes such as `A1` and `17`.
-        _ if !comparator.needs_order() && are_spelled(left, right) => {
-            left.spelling().cmp(&right.spelling())
+impl<'a> Evaluation<'a> {
+    /// `None` stands for null.
+    pub(super) fn compare(
+        &self,
+        comparator: Comparator,
+        left: &Datum<'a>,
+        right: &Datum<'a>,
+    ) -> Result<Option<bool>, Why> {
+        if left.is_null() || right.is_null() {
+            return Ok(None);
         }
-        _ => return Err(Why::Mismatch),
-    };
-    Ok(Some(comparator.accepts(order)))
+        let a = read_beside(left, right, comparator, self.local_kind())?;
+        let b = read_beside(right, left, comparator, self.local_kind())?;
+        let order = match (a, b) {
+            (Datum::Number(a), Datum::Number(b)) => match self.tolerance {
+                Some(limit) if comparator.is_tolerant() && is_near(&a, &b, limit) => {
+                    Ordering::Equal
+                }
+                _ => a.compare(&b),
+            },
+            (Datum::Date(a, _), Datum::Date(b, _)) | (Datum::Time(a), Datum::Time(b)) => a.cmp(&b),
+            (Datum::Interval(a), Datum::Interval(b)) if a.months == b.months => {
+                a.nanos.cmp(&b.nanos)
+            }
+            (Datum::Truth(a), Datum::Truth(b)) => a.cmp(&b),
+            (Datum::Text(a), Datum::Text(b)) => a.cmp(&b),
+            // A column without a type may mix codes such as `A1` and `17`.
+            _ if !comparator.needs_order() && are_spelled(left, right) => {
+                left.spelling().cmp(&right.spelling())
+            }
+            _ => return Err(Why::Mismatch),
+        };
+        Ok(Some(comparator.accepts(order)))
+    }
 }
 
 fn is_near(a: &Fraction, b: &Fraction, limit: &Decimal) -> bool {
@@ -49,7 +53,7 @@ fn are_spelled(left: &Datum, right: &Datum) -> bool {
     [left, right].iter().all(|side| side.is_text() || side.is_untyped())
 }
 
-/// What `datum` is taken for in a comparison with `other`.
+/// What `datum` is taken for in a comparison with `other`. Quoted dates are in the zone of `local`.
 fn read_beside<'a>(
     datum: &Datum<'a>,
     other: &Datum<'a>,

@@ -33,16 +33,15 @@ impl<'a> Evaluation<'a> {
 
     /// For each row [`TRUE`], [`FALSE`], [`NULL`] or [`UNSURE`].
     fn truths(&self, term: &'a Term) -> Vec<i128> {
-        if let Some(mut truths) = self.estimated_truths(term) {
-            if truths.contains(&UNSURE) {
-                let unsure = truths.iter_mut().zip(self.exact_truths(term));
-                unsure
-                    .filter(|(truth, _)| **truth == UNSURE)
-                    .for_each(|(truth, exact)| *truth = exact);
+        let Some(mut truths) = self.estimated_truths(term) else { return self.exact_truths(term) };
+        if truths.contains(&UNSURE) {
+            for (truth, exact) in truths.iter_mut().zip(self.exact_truths(term)) {
+                if *truth == UNSURE {
+                    *truth = exact;
+                }
             }
-            return truths;
         }
-        self.exact_truths(term)
+        truths
     }
 
     fn exact_truths(&self, term: &'a Term) -> Vec<i128> {
@@ -57,14 +56,11 @@ impl<'a> Evaluation<'a> {
 
     fn quick_truths(&self, term: &'a Term) -> Option<Vec<i128>> {
         let (first, others) = term.operands.split_first()?;
+        let join = |decisive| kernels::join(decisive, self.truths(first), &self.truths(&others[0]));
         match term.operation {
             Operation::Not => Some(negated(self.truths(first))),
-            Operation::And => {
-                Some(kernels::join(FALSE, self.truths(first), &self.truths(&others[0])))
-            }
-            Operation::Or => {
-                Some(kernels::join(TRUE, self.truths(first), &self.truths(&others[0])))
-            }
+            Operation::And => Some(join(FALSE)),
+            Operation::Or => Some(join(TRUE)),
             Operation::IsNull => self.are_missing(first),
             Operation::In | Operation::Compare(Comparator::Equal) => self.are_among(first, others),
             Operation::Compare(Comparator::Different) => self.are_among(first, others).map(negated),
@@ -95,22 +91,11 @@ impl<'a> Evaluation<'a> {
         if let Some(truths) = self.are_among_words(subject, items) {
             return Some(truths);
         }
-        let (last, others) = items.split_last()?;
-        let lane = self.lane(subject)?;
-        let mut any = None;
-        let mut add = |lane, item| {
-            let truths = self.compare_lanes(subject, lane, Comparator::Equal, item)?;
-            any = Some(match any.take() {
-                Some(earlier) => kernels::join(TRUE, earlier, &truths),
-                None => truths,
-            });
-            Some(())
-        };
-        for item in others {
-            add(lane.clone(), item)?;
-        }
-        add(lane, last)?;
-        any
+        let lanes = std::iter::repeat_n(self.lane(subject)?, items.len());
+        let equal = |(lane, item)| self.compare_lanes(subject, lane, Comparator::Equal, item);
+        let mut each = lanes.zip(items).map(equal);
+        let first = each.next()??;
+        each.try_fold(first, |earlier, truths| Some(kernels::join(TRUE, earlier, &truths?)))
     }
 
     /// For a column of text and a list of quoted texts.

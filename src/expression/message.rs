@@ -53,10 +53,8 @@ impl<'a> Evaluation<'a> {
                 let (left, words) = (self.statement(left, row), comparator.words());
                 if right.variables().is_empty() {
                     let words = if comparator == Comparator::Equal { "" } else { words };
-                    format!(
-                        "{left}, but should be {}",
-                        [words, &self.source(right)].join(" ").trim()
-                    )
+                    let wanted = format!("{words} {}", self.source(right));
+                    format!("{left}, but should be {}", wanted.trim())
                 } else if comparator == Comparator::Equal {
                     format!("{left}, but {}", self.statement(right, row))
                 } else {
@@ -71,11 +69,8 @@ impl<'a> Evaluation<'a> {
     fn why_incomputable(&self, &Obstacle { term, why }: &Obstacle<'a>, row: usize) -> String {
         let is_not = |noun: &str| format!("{}, which is not {noun}", self.statement(term, row));
         let subject = |fault: &str| {
-            let subject = if term.span == self.expression.root.span {
-                "it".into()
-            } else {
-                self.source(term)
-            };
+            let is_whole = term.span == self.expression.root.span;
+            let subject = if is_whole { "it".into() } else { self.source(term) };
             format!("{subject} {fault}{}", self.values(term, row))
         };
         match why {
@@ -129,10 +124,6 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn cell(&self, term: &Term, row: usize) -> Option<Cell<'a>> {
-        self.cells_of(term).map(|cells| cells.cell(row))
-    }
-
     /// Such as `qty * price is 2 * 5 = 10`.
     fn statement(&self, term: &'a Term, row: usize) -> String {
         format!("{} is {}", self.source(term), self.working(term, row))
@@ -140,7 +131,7 @@ impl<'a> Evaluation<'a> {
 
     /// Such as `2 * 5 = 10`, or just `2` for a column.
     fn working(&self, term: &'a Term, row: usize) -> String {
-        match self.cell(term, row) {
+        match self.cells_of(term).map(|cells| cells.cell(row)) {
             Some(Cell { value: Value::Missing, .. }) => return "null".into(),
             Some(cell) => return cell.shown(),
             None => {}

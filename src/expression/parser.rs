@@ -145,6 +145,8 @@ impl<'a> TermParser<'a> {
 
     fn binary_operator(&self) -> Option<(Precedence, Operation)> {
         let compare = |comparator| (Precedence::Comparison, Operation::Compare(comparator));
+        let sum = |operator| (Precedence::Sum, Operation::Calculate(operator));
+        let product = |operator| (Precedence::Product, Operation::Calculate(operator));
         Some(match self.peek() {
             _ if self.sees("or") => (Precedence::Or, Operation::Or),
             _ if self.sees("and") => (Precedence::And, Operation::And),
@@ -154,13 +156,11 @@ impl<'a> TermParser<'a> {
             Token::Symbol("<>" | "!=") => compare(Comparator::Different),
             Token::Symbol(">=") => compare(Comparator::AtLeast),
             Token::Symbol(">") => compare(Comparator::Greater),
-            Token::Symbol("+") => (Precedence::Sum, Operation::Calculate(Arithmetic::Add)),
-            Token::Symbol("-") => (Precedence::Sum, Operation::Calculate(Arithmetic::Subtract)),
-            Token::Symbol("*") => (Precedence::Product, Operation::Calculate(Arithmetic::Multiply)),
-            Token::Symbol("/") => (Precedence::Product, Operation::Calculate(Arithmetic::Divide)),
-            Token::Symbol("%") => {
-                (Precedence::Product, Operation::Calculate(Arithmetic::Remainder))
-            }
+            Token::Symbol("+") => sum(Arithmetic::Add),
+            Token::Symbol("-") => sum(Arithmetic::Subtract),
+            Token::Symbol("*") => product(Arithmetic::Multiply),
+            Token::Symbol("/") => product(Arithmetic::Divide),
+            Token::Symbol("%") => product(Arithmetic::Remainder),
             _ => return None,
         })
     }

@@ -3,7 +3,7 @@
 use super::datum::{Datum, Why};
 use super::fraction::Fraction;
 use super::term::{Comparator, Operation, Term};
-use super::{Answer, Evaluation, arithmetic, comparison};
+use super::{Answer, Evaluation, arithmetic};
 use crate::value::{Cell, Value};
 
 pub(super) struct Obstacle<'a> {
@@ -33,7 +33,6 @@ impl<'a> Evaluation<'a> {
 
     pub(super) fn datum(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
         let operand = |at: usize| self.quantity(&term.operands[at], row);
-        let at_operand = |why: Why| why.at(&term.operands[0]);
         match &term.operation {
             Operation::Variable(at) => match self.variables[*at].cell(row) {
                 Cell { value: Value::Missing, .. } => Ok(Datum::Null),
@@ -48,9 +47,9 @@ impl<'a> Evaluation<'a> {
                     .map_err(|why| why.at(term))
             }
             Operation::Interval(interval) => Ok(Datum::Interval(*interval)),
-            Operation::Negate => arithmetic::negate(operand(0)?).map_err(at_operand),
-            Operation::Abs => arithmetic::abs(operand(0)?).map_err(at_operand),
-            Operation::Round(places) => arithmetic::round(operand(0)?, *places).map_err(at_operand),
+            unary @ (Operation::Negate | Operation::Abs | Operation::Round(_)) => {
+                arithmetic::apply(unary, operand(0)?).map_err(|why| why.at(&term.operands[0]))
+            }
             Operation::Calculate(operator) => {
                 arithmetic::calculate(*operator, operand(0)?, operand(1)?)
                     .map_err(|why| why.at(term))
@@ -119,14 +118,7 @@ impl<'a> Evaluation<'a> {
     fn compare_with(&self, term: &'a Term, comparators: &[Comparator], row: usize) -> Logic<'a> {
         let subject = self.datum(&term.operands[0], row)?;
         let results = comparators.iter().zip(&term.operands[1..]).map(|(&comparator, other)| {
-            comparison::compare(
-                comparator,
-                &subject,
-                &self.datum(other, row)?,
-                self.tolerance,
-                self.local_kind(),
-            )
-            .map_err(|why| why.at(term))
+            self.compare(comparator, &subject, &self.datum(other, row)?).map_err(|why| why.at(term))
         });
         join(false, results)
     }
@@ -136,14 +128,7 @@ impl<'a> Evaluation<'a> {
         let subject = self.datum(&term.operands[0], row)?;
         let (mut has_null, mut has_alike, mut has_unlike) = (false, false, false);
         for item in &term.operands[1..] {
-            let item = self.datum(item, row)?;
-            match comparison::compare(
-                Comparator::Equal,
-                &subject,
-                &item,
-                self.tolerance,
-                self.local_kind(),
-            ) {
+            match self.compare(Comparator::Equal, &subject, &self.datum(item, row)?) {
                 Ok(Some(true)) => return Ok(Some(true)),
                 Ok(Some(false)) => has_alike = true,
                 Ok(None) => has_null = true,

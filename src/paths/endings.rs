@@ -23,10 +23,6 @@ pub(crate) fn is_tsv_name(path: &Path) -> bool {
 /// Whether `path` ends in one of `endings`, in any letter case.
 pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
-    endings.iter().any(|end| {
-        bytes
-            .len()
-            .checked_sub(end.len())
-            .is_some_and(|at| bytes[at..].eq_ignore_ascii_case(end.as_bytes()))
-    })
+    let last = |count: usize| &bytes[bytes.len().saturating_sub(count)..];
+    endings.iter().any(|end| last(end.len()).eq_ignore_ascii_case(end.as_bytes()))
 }

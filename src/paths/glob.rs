@@ -136,12 +136,8 @@ impl Globs {
         }
         if self.traits.iter().any(|traits| traits.reaches_inside) {
             for folder in path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
-                found.extend(
-                    self.set
-                        .matches(folder)
-                        .into_iter()
-                        .filter(|&at| self.traits[at].reaches_inside),
-                );
+                let matches = self.set.matches(folder).into_iter();
+                found.extend(matches.filter(|&at| self.traits[at].reaches_inside));
             }
         }
         found

@@ -55,16 +55,10 @@ impl Index {
         };
         let (mut by_piece, mut open) = (BTreeMap::<&str, Vec<usize>>::new(), Vec::new());
         for (at, globs) in lists.iter().enumerate() {
-            let pieces: Option<Vec<&str>> = globs
-                .iter()
-                .filter(|glob| !glob.starts_with('!'))
-                .map(|glob| rarest(glob))
-                .collect();
-            match pieces {
+            let taking = globs.iter().filter(|glob| !glob.starts_with('!'));
+            match taking.map(|glob| rarest(glob)).collect::<Option<Vec<&str>>>() {
                 Some(pieces) if globs.first().is_some_and(|first| !first.starts_with('!')) => {
-                    pieces
-                        .into_iter()
-                        .for_each(|piece| by_piece.entry(piece).or_default().push(at));
+                    pieces.iter().for_each(|piece| by_piece.entry(piece).or_default().push(at));
                 }
                 _ => open.push(at),
             }

@@ -63,15 +63,10 @@ pub(crate) fn is_zip_name(path: &Path) -> bool {
 fn is_unsupported(path: &Path) -> bool {
     let wraps_data = || {
         let inner = path.with_extension("");
-        let endings = [
-            &WORKBOOKS[..],
-            &COMPRESSED_TARS,
-            &UNSUPPORTED_ARCHIVES,
-            &UNSUPPORTED_TABLES,
-            &[".zip", ".tar"],
-        ];
-        is_table_name(&inner)
-            || endings.iter().any(|endings| has_ending(&unpacked(&inner), endings))
+        let packed = [&WORKBOOKS[..], &COMPRESSED_TARS, &[".zip", ".tar"]];
+        let mut endings =
+            packed.into_iter().chain([&UNSUPPORTED_ARCHIVES[..], &UNSUPPORTED_TABLES]);
+        is_table_name(&inner) || endings.any(|endings| has_ending(&unpacked(&inner), endings))
     };
     has_ending(path, &UNSUPPORTED_ARCHIVES)
         || has_ending(path, &UNSUPPORTED_TABLES)

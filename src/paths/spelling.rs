@@ -17,15 +17,11 @@ pub(crate) fn folder_and_name(path: &Path) -> (&Path, &OsStr) {
     {
         use std::os::unix::ffi::OsStrExt;
         let bytes = path.as_os_str().as_bytes();
-        if let Some(at) = bytes
-            .iter()
-            .rposition(|&byte| byte == b'/')
-            .filter(|&at| at > 0 && !bytes.ends_with(b".."))
+        if let Some(at @ 1..) = bytes.iter().rposition(|&byte| byte == b'/')
+            && !bytes.ends_with(b"..")
         {
-            return (
-                Path::new(OsStr::from_bytes(&bytes[..at])),
-                OsStr::from_bytes(&bytes[at + 1..]),
-            );
+            let folder = Path::new(OsStr::from_bytes(&bytes[..at]));
+            return (folder, OsStr::from_bytes(&bytes[at + 1..]));
         }
     }
     (path.parent().unwrap_or(path), path.file_name().unwrap_or_default())
@@ -46,20 +42,14 @@ pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
 /// The way from the folder `base` to `path`. Both are absolute.
 pub(crate) fn relative(base: &Path, path: &Path) -> PathBuf {
     let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-    base.components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(path.components().skip(shared))
-        .collect()
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
 }
 
 /// As results spell a path: with `/`, and bytes that are not UTF-8 in hex.
 pub(crate) fn shown(path: impl Into<PathBuf>) -> String {
-    let text = path
-        .into()
-        .into_os_string()
-        .into_string()
-        .unwrap_or_else(|raw| shorten(raw.as_encoded_bytes(), usize::MAX));
+    let text = path.into().into_os_string().into_string();
+    let text = text.unwrap_or_else(|raw| shorten(raw.as_encoded_bytes(), usize::MAX));
     match text {
         _ if text.is_empty() => ".".into(),
         _ if cfg!(windows) => text.replace('\\', "/"),

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Format, Writer, words};
-use crate::result::{FileResult, Finding, Place, Summary};
+use crate::result::{FileResult, Finding, Summary};
 use crate::value::as_formula;
 
 pub(super) const FORMAT: Format =
@@ -23,28 +23,21 @@ impl Csv {
         if findings.is_empty() {
             return Ok(());
         }
-        let mut writer = csv::Writer::from_writer(out);
+        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
         for finding in findings {
-            let (Place { line, row, column, value, .. }, other) =
-                (&finding.place, finding.other.clone().unwrap_or_default());
             let optional = |cell: &Option<String>| cell.as_deref().map(text);
-            let (name, hint) = (optional(&finding.column_name), optional(&finding.hint));
-            let (rule, severity, message) =
-                (text(&finding.rule), finding.severity.name(), text(&finding.message));
+            let Finding { rule, severity, place, column_name, message, hint, .. } = finding;
+            let other = finding.other.clone().unwrap_or_default();
             writer.serialize((
-                text(path),
-                line,
-                row,
-                column,
-                name,
-                rule,
-                severity,
-                optional(value),
-                message,
-                hint,
-                other.line,
-                other.column,
-                optional(&other.value),
+                (text(path), place.line, place.row, place.column, optional(column_name)),
+                (
+                    text(rule),
+                    severity.name(),
+                    optional(&place.value),
+                    text(message),
+                    optional(hint),
+                ),
+                (other.line, other.column, optional(&other.value)),
             ))?;
         }
         writer.flush()

@@ -26,17 +26,14 @@ fn message(text: &str) -> String {
 
 /// A path must stay exact to be found, so its line ends are encoded and not spelled out.
 fn property(text: &str) -> String {
-    let encoded = text
-        .replace('%', "%25")
-        .replace('\r', "%0D")
-        .replace('\n', "%0A")
-        .replace(':', "%3A")
-        .replace(',', "%2C");
-    for_log(&encoded)
+    let encode =
+        |c: char| if "%\r\n:,".contains(c) { format!("%{:02X}", c as u8) } else { c.into() };
+    for_log(&text.chars().map(encode).collect::<String>())
 }
 
 impl Writer for Github {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
+        let file = || property(result.file());
         for finding in words::findings(result).iter() {
             self.errors += u64::from(finding.severity == Severity::Error);
             self.warnings += u64::from(finding.severity == Severity::Warning);
@@ -44,31 +41,15 @@ impl Writer for Github {
                 Severity::Accepted => "notice",
                 severity => severity.name(),
             };
-            let line = words::line_in_file(result, finding)
-                .map(|line| format!(",line={line}"))
-                .unwrap_or_default();
+            let line = words::line_in_file(result, finding).map(|line| format!(",line={line}"));
+            let (line, title) = (line.unwrap_or_default(), property(&finding.rule));
             // The log shows the message alone, so it has the place too.
-            let text = format!(
-                "{}: {}",
-                words::location(&result.path, finding),
-                words::with_hint(finding)
-            );
-            writeln!(
-                out,
-                "::{command} file={}{line},title={}::{}",
-                property(result.file()),
-                property(&finding.rule),
-                message(&text)
-            )?;
+            let text = message(&words::in_full(&result.path, finding));
+            writeln!(out, "::{command} file={}{line},title={title}::{text}", file())?;
         }
         if let Some(note) = words::unlisted(result) {
             let text = message(&format!("{}: {note}", result.path));
-            writeln!(
-                out,
-                "::notice file={},title={}::{text}",
-                property(result.file()),
-                words::UNLISTED
-            )?;
+            writeln!(out, "::notice file={},title={}::{text}", file(), words::UNLISTED)?;
         }
         Ok(())
     }

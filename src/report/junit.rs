@@ -30,8 +30,8 @@ fn lines(path: &str, findings: &[Finding]) -> String {
     let mut text = String::new();
     // Each line starts with a dash, so that a CI log cannot take it for a command.
     for finding in findings.iter().take(MAX_FINDINGS_A_CASE) {
-        let (place, message) = (words::location(path, finding), words::with_hint(finding));
-        text += &format!("- {}\n", markup(&format!("{place}: {message} [{}]", finding.rule)));
+        let line = format!("{} [{}]", words::in_full(path, finding), finding.rule);
+        text += &format!("- {}\n", markup(&line));
     }
     if findings.len() > MAX_FINDINGS_A_CASE {
         text += &format!("- {} more, cut for size\n", findings.len() - MAX_FINDINGS_A_CASE);
@@ -48,11 +48,8 @@ fn class_name(path: &str) -> &str {
 }
 
 fn case(name: &str, status: Status, findings: &[Finding], unlisted: Option<String>) -> String {
-    let start = format!(
-        "<testcase name=\"{0}\" classname=\"{1}\" time=\"0\"",
-        markup(name),
-        markup(class_name(name))
-    );
+    let (test, class) = (markup(name), markup(class_name(name)));
+    let start = format!("<testcase name=\"{test}\" classname=\"{class}\" time=\"0\"");
     let first = findings.iter().find(|finding| finding.severity == Severity::Error);
     let (tag, first) = match (status, first) {
         (Status::Fail, Some(first)) => ("failure", first),
@@ -60,31 +57,21 @@ fn case(name: &str, status: Status, findings: &[Finding], unlisted: Option<Strin
         _ => return format!("{start}/>\n"),
     };
     let body = lines(name, findings) + &unlisted.unwrap_or_default();
-    format!(
-        "{start}><{tag} type=\"{}\" message=\"{}\">\n{body}</{tag}></testcase>\n",
-        markup(&first.rule),
-        markup(&words::located_message(first))
-    )
+    let (rule, message) = (markup(&first.rule), markup(&words::located_message(first)));
+    format!("{start}><{tag} type=\"{rule}\" message=\"{message}\">\n{body}</{tag}></testcase>\n")
 }
 
 impl Writer for Junit {
     fn add(&mut self, result: &FileResult, _: &mut Vec<u8>) -> io::Result<()> {
-        let bytes = if result.status == Status::Pass {
-            &mut self.passing_bytes
-        } else {
-            &mut self.other_bytes
-        };
+        let is_pass = result.status == Status::Pass;
+        let bytes = if is_pass { &mut self.passing_bytes } else { &mut self.other_bytes };
         if *bytes < MAX_BYTES {
-            let case = case(
-                &result.path,
-                result.status,
-                &words::findings(result),
-                words::unlisted(result),
-            );
+            let findings = words::findings(result);
+            let case = case(&result.path, result.status, &findings, words::unlisted(result));
             *bytes += case.len();
             self.cases.push((result.status, case));
         }
-        if result.status == Status::Pass {
+        if is_pass {
             let room =
                 if self.warnings.len() < MAX_WARNING_BYTES { MAX_WARNINGS_A_FILE } else { 0 };
             let shown = &result.findings[..result.findings.len().min(room)];

@@ -77,18 +77,19 @@ pub fn merge(
         total.complete &= summary.complete;
         // Shards run side by side.
         total.seconds = total.seconds.max(summary.seconds);
-        for (all, own) in
-            [(&mut total.problems, summary.problems), (&mut total.notes, summary.notes)]
-        {
-            for text in own {
-                if !all.contains(&text) {
-                    all.push(text);
-                }
-            }
-        }
+        add_new(&mut total.problems, summary.problems);
+        add_new(&mut total.notes, summary.notes);
     }
     total.notes.extend(saved.skipped.note());
     Ok(total)
+}
+
+fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+    for text in more {
+        if !all.contains(&text) {
+            all.push(text);
+        }
+    }
 }
 
 struct Saved<'a> {
@@ -235,11 +236,8 @@ fn in_path_order(
     mut each: impl FnMut(&Path, &[u8]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let open = |range: &Range<u64>| {
-        BufReader::with_capacity(
-            (range.end - range.start).min(8192) as usize,
-            Stretch(spool, range.clone()),
-        )
-        .split(b'\n')
+        let capacity = (range.end - range.start).min(8192) as usize;
+        BufReader::with_capacity(capacity, Stretch(spool, range.clone())).split(b'\n')
     };
     let mut readers: Vec<_> = stretches.iter().map(open).collect();
     let mut next = |at: usize| -> io::Result<_> {

@@ -70,12 +70,8 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Format, Error> {
-        let unknown = || {
-            Error::Usage(format!(
-                "unknown format {name:?}; use one of {}",
-                FORMATS.map(Format::name).join(", ")
-            ))
-        };
+        let names = FORMATS.map(Format::name).join(", ");
+        let unknown = || Error::Usage(format!("unknown format {name:?}; use one of {names}"));
         Format::all().find(|format| format.name == name).ok_or_else(unknown)
     }
 }
@@ -84,7 +80,8 @@ impl FromStr for Format {
 pub struct Report<W> {
     format: Format,
     look: Look,
-    writer: Box<dyn Writer>,
+    /// It starts with the first result, once the options are known.
+    writer: Option<Box<dyn Writer>>,
     text: Vec<u8>,
     out: W,
 }
@@ -92,58 +89,46 @@ pub struct Report<W> {
 impl<W: Write> Report<W> {
     /// A report with no colour. `out` gets one write a file, so a file should be buffered.
     pub fn new(format: Format, out: W) -> Report<W> {
-        Report {
-            format,
-            look: Look::default(),
-            writer: (format.start)(Look::default()),
-            text: Vec::new(),
-            out,
-        }
-    }
-
-    fn with_look(self, look: Look) -> Report<W> {
-        Report { look, writer: (self.format.start)(look), ..self }
+        Report { format, look: Look::default(), writer: None, text: Vec::new(), out }
     }
 
     /// Makes a table show every file. Like the next three options, it is set before any result is added.
     #[must_use]
     pub fn verbose(self, is_verbose: bool) -> Report<W> {
-        let look = Look { is_verbose, ..self.look };
-        self.with_look(look)
+        Report { look: Look { is_verbose, ..self.look }, ..self }
     }
 
     /// Makes a table show only its totals.
     #[must_use]
     pub fn quiet(self, is_quiet: bool) -> Report<W> {
-        let look = Look { is_quiet, ..self.look };
-        self.with_look(look)
+        Report { look: Look { is_quiet, ..self.look }, ..self }
     }
 
     /// Makes a table use ANSI colours.
     #[must_use]
     pub fn color(self, has_color: bool) -> Report<W> {
-        let look = Look { has_color, ..self.look };
-        self.with_look(look)
+        Report { look: Look { has_color, ..self.look }, ..self }
     }
 
     /// Makes a table give each finding its own line, as a verbose one does.
     #[must_use]
     pub fn unfolded(self, is_unfolded: bool) -> Report<W> {
-        let look = Look { is_unfolded, ..self.look };
-        self.with_look(look)
+        Report { look: Look { is_unfolded, ..self.look }, ..self }
     }
 
     /// Takes the next result.
     pub fn add(&mut self, result: &FileResult) -> io::Result<()> {
         self.text.clear();
-        self.writer.add(result, &mut self.text)?;
+        let writer = self.writer.get_or_insert_with(|| (self.format.start)(self.look));
+        writer.add(result, &mut self.text)?;
         self.out.write_all(&self.text)
     }
 
     /// Ends the report, flushes it and returns where it went.
     pub fn finish(mut self, summary: &Summary) -> io::Result<W> {
         self.text.clear();
-        self.writer.finish(summary, &mut self.text)?;
+        let writer = self.writer.get_or_insert_with(|| (self.format.start)(self.look));
+        writer.finish(summary, &mut self.text)?;
         self.out.write_all(&self.text)?;
         self.out.flush()?;
         Ok(self.out)

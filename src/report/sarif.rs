@@ -74,11 +74,8 @@ impl Writer for Sarif {
         // GitHub opens an alert for every result, even for one that is marked as suppressed.
         for finding in findings.iter().filter(|finding| finding.severity != Severity::Accepted) {
             self.offered += 1;
-            let kept = if finding.severity == Severity::Error {
-                &mut self.errors
-            } else {
-                &mut self.warnings
-            };
+            let is_error = finding.severity == Severity::Error;
+            let kept = if is_error { &mut self.errors } else { &mut self.warnings };
             if kept.len() < MAX_RESULTS {
                 // A region's columns count characters, and ours count cells, so they stay in the message.
                 let place = json!({ "artifactLocation": { "uri": uri(result.file()) }, "region": { "startLine": words::line_in_file(result, finding).unwrap_or(1) } });

@@ -19,10 +19,8 @@ pub(super) fn findings(result: &FileResult) -> Cow<'_, [Finding]> {
 
 /// The message, after its column. The column's name is added unless the message has it.
 pub(super) fn located_message(finding: &Finding) -> String {
-    let name = finding
-        .column_name
-        .as_ref()
-        .filter(|name| !finding.message.contains(&format!("\"{name}\"")));
+    let is_told = |name: &str| finding.message.contains(&format!("\"{name}\""));
+    let name = finding.column_name().filter(|name| !is_told(name));
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
     if let Some(cell) = &finding.cell
         && let Some(rest) = finding.message.strip_prefix(cell)
@@ -47,6 +45,11 @@ pub(super) fn location(path: &str, finding: &Finding) -> String {
     finding.place.line.map_or_else(|| path.into(), |line| format!("{path}:{line}"))
 }
 
+/// The place, the message and the hint.
+pub(super) fn in_full(path: &str, finding: &Finding) -> String {
+    format!("{}: {}", location(path, finding), with_hint(finding))
+}
+
 pub(super) fn unlisted(result: &FileResult) -> Option<String> {
     not_listed(result.unlisted())
 }
@@ -63,27 +66,28 @@ pub(super) const UNLISTED: &str = "unlisted";
 pub(super) const STOPPED_EARLY: &str = "stopped early by --fail-fast";
 
 pub(super) fn totals(summary: &Summary) -> String {
-    let statuses = [
-        (summary.passed, "passed"),
-        (summary.failed, "failed"),
-        (summary.errors, "could not be checked"),
-    ];
-    let statuses: Vec<String> = statuses
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, word)| format!("{count} {word}"))
-        .collect();
-    let findings = [(summary.violations, "violation"), (summary.warnings, "warning")];
-    let findings: Vec<String> = findings
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(*count, noun))
-        .chain((summary.accepted > 0).then(|| format!("{} accepted", summary.accepted)))
-        .collect();
-    let after = |mark: &str, parts: &[String]| {
-        if parts.is_empty() { String::new() } else { format!("{mark} {}", parts.join(", ")) }
+    let mut text = counted(summary.files, "file");
+    let mut list = |mut mark: &str, parts: [(u64, String); 3]| {
+        for (_, part) in parts.iter().filter(|(count, _)| *count > 0) {
+            text += &format!("{mark} {part}");
+            mark = ",";
+        }
     };
-    format!("{}{}{}", counted(summary.files, "file"), after(":", &statuses), after(";", &findings))
+    let (so_many, nouns) = (|n, what| (n, format!("{n} {what}")), |n, noun| (n, counted(n, noun)));
+    let Summary { passed, failed, errors, violations, warnings, accepted, .. } = *summary;
+    list(
+        ":",
+        [
+            so_many(passed, "passed"),
+            so_many(failed, "failed"),
+            so_many(errors, "could not be checked"),
+        ],
+    );
+    list(
+        ";",
+        [nouns(violations, "violation"), nouns(warnings, "warning"), so_many(accepted, "accepted")],
+    );
+    text
 }
 
 /// What the totals alone would hide.
@@ -127,10 +131,7 @@ pub(super) fn line_in_file(result: &FileResult, finding: &Finding) -> Option<u64
 
 /// [`with_hint`], for an annotation that is attached to the file on disk.
 pub(super) fn annotation(result: &FileResult, finding: &Finding) -> String {
-    match &result.part {
-        Some(part) => format!("{}: {}", location(part, finding), with_hint(finding)),
-        None => with_hint(finding),
-    }
+    result.part().map_or_else(|| with_hint(finding), |part| in_full(part, finding))
 }
 
 /// The commonest first.
@@ -188,10 +189,8 @@ pub(super) fn notes(summary: &Summary) -> Vec<Finding> {
 }
 
 fn of_the_run(texts: &[String], severity: Severity) -> Vec<Finding> {
-    texts
-        .iter()
-        .map(|text| Finding { rule: "run".into(), severity, ..Finding::new(text) })
-        .collect()
+    let finding = |text| Finding { rule: "run".into(), severity, ..Finding::new(text) };
+    texts.iter().map(finding).collect()
 }
 
 pub(super) fn verdict(summary: &Summary) -> &'static str {

@@ -82,11 +82,8 @@ pub struct FileResult {
 
 impl FileResult {
     pub(crate) fn failure(kind: FailureKind, message: String) -> FileResult {
-        FileResult {
-            status: Status::Error,
-            error: Some(Failure { kind, message }),
-            ..FileResult::default()
-        }
+        let error = Some(Failure { kind, message });
+        FileResult { status: Status::Error, error, ..FileResult::default() }
     }
 
     pub(crate) fn unreadable(error: &std::io::Error) -> FileResult {

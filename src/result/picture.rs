@@ -57,11 +57,8 @@ impl Excerpt {
 
     /// The name of the excerpt's column `at`, or else its number.
     pub(crate) fn title(&self, at: usize) -> String {
-        self.names
-            .get(at)
-            .filter(|name| !name.is_empty())
-            .cloned()
-            .unwrap_or_else(|| format!("#{}", self.column(at)))
+        let name = self.names.get(at).filter(|name| !name.is_empty());
+        name.cloned().unwrap_or_else(|| format!("#{}", self.column(at)))
     }
 }
 

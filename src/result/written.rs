@@ -90,14 +90,11 @@ impl WrittenCount {
     }
 
     fn sentence(&self, what: String) -> Option<String> {
+        let sentence = format!("wrote {what} to {}", self.first_path);
         match self.files {
             0 => None,
-            1 => Some(format!("wrote {what} to {}", self.first_path)),
-            files => Some(format!(
-                "wrote {what} to {} and {}",
-                self.first_path,
-                counted(files - 1, "more file")
-            )),
+            1 => Some(sentence),
+            files => Some(format!("{sentence} and {}", counted(files - 1, "more file"))),
         }
     }
 }

@@ -72,12 +72,12 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
                 .map_err(|why| value.mistake(why))?,
         }
     }
-    if let Some(end) =
-        get("lineTerminator").filter(|end| !matches!(end.text(), Ok("\n" | "\r\n" | "\r")))
+    if let Some(end) = get("lineTerminator")
+        && !matches!(end.text(), Ok("\n" | "\r\n" | "\r"))
     {
         notes.unsupported(
             &end.span,
-            "this `lineTerminator` is not used: rows end at LF, CRLF or CR".into(),
+            "this `lineTerminator` is not used: rows end at LF, CRLF or CR",
         );
     }
     let switch = |key: &str, default: bool| get(key).map_or(Ok(default), Node::switch);

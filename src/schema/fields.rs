@@ -92,7 +92,7 @@ pub(super) fn translate(
         if let Some(node) = field.get("nullable").filter(|node| matches!(node.switch(), Ok(false)))
         {
             let message = "`nullable` has no effect; did you mean the constraint `required`?";
-            notes.unsupported(&node.span, message.into());
+            notes.unsupported(&node.span, message);
         }
     }
     check.add(FieldsMatch {

@@ -32,16 +32,13 @@ impl ForeignKey {
     /// Adds the rule, and returns where the other resource's keys are to go.
     pub(super) fn add_to(&self, check: &mut Check) -> KeySlot {
         let keys = KeySlot::default();
-        let resource = self
-            .resource
-            .as_ref()
-            .map_or("this resource".into(), |name| format!("the resource \"{name}\""));
+        let resource = match &self.resource {
+            Some(name) => format!("the resource \"{name}\""),
+            None => "this resource".into(),
+        };
         let described = format!("\"{}\" of {resource}", self.to.join("\" with \""));
-        check.add(Reference {
-            from: self.from.clone(),
-            to: Referent::Keys(Arc::clone(&keys)),
-            described,
-        });
+        let (from, to) = (self.from.clone(), Referent::Keys(Arc::clone(&keys)));
+        check.add(Reference { from, to, described });
         keys
     }
 }
@@ -53,9 +50,9 @@ pub(super) fn position(check: &Check, field: &str) -> Option<usize> {
 /// Version 1 allows one name in place of a list.
 fn positions(check: &Check, names: &Node) -> Result<Vec<usize>, Mistake> {
     let find = |name: &Node| {
-        position(check, name.text()?).ok_or_else(|| {
-            name.mistake(format!("the schema has no field {:?}", name.text().unwrap_or("")))
-        })
+        let text = name.text()?;
+        position(check, text)
+            .ok_or_else(|| name.mistake(format!("the schema has no field {text:?}")))
     };
     names.items().iter().map(find).collect()
 }
@@ -101,35 +98,22 @@ pub(super) fn translate(
             (targets(positions(check, key.require("fields")?)?), key.require("reference")?);
         let resource = reference.get("resource").map_or(Ok(""), Node::text)?;
         let Some(to) = reference.get("fields").filter(|to| !to.items().is_empty()) else {
-            notes.unsupported(
-                &reference.span,
-                "this foreign key names no `fields` to refer to, so it is not checked".into(),
-            );
+            let message = "this foreign key names no `fields` to refer to, so it is not checked";
+            notes.unsupported(&reference.span, message);
             continue;
         };
-        let names = to
-            .items()
-            .iter()
-            .map(|name| name.text().map(str::to_owned))
-            .collect::<Result<Vec<_>, _>>()?;
+        let names = to.items().iter().map(|name| name.text().map(str::to_owned));
+        let names = names.collect::<Result<Vec<_>, _>>()?;
         if names.len() != from.len() {
             return Err(to.mistake("a foreign key must refer to as many fields as it has"));
-        } else if let Some(package) = reference
-            .get("package")
-            .or(reference.get("datapackage"))
-            .filter(|name| name.text().is_ok_and(|name| !name.is_empty()))
+        } else if let Some(package) = reference.get("package").or(reference.get("datapackage"))
+            && package.text().is_ok_and(|name| !name.is_empty())
         {
-            notes.unsupported(
-                &package.span,
-                "a foreign key into another package is not checked".into(),
-            );
+            notes.unsupported(&package.span, "a foreign key into another package is not checked");
         } else if resource.is_empty() && parts.is_none() {
             let described = format!("\"{}\" of this file", names.join("\" with \""));
-            check.add(Reference {
-                from,
-                to: Referent::SameFile(targets(positions(check, to)?)),
-                described,
-            });
+            let to = Referent::SameFile(targets(positions(check, to)?));
+            check.add(Reference { from, to, described });
         } else {
             foreign_keys.push(ForeignKey {
                 span: reference.span.clone(),

@@ -69,12 +69,8 @@ struct Links {
 fn add_foreign_keys(resources: &mut [PendingResource], descriptor: &str) -> Vec<Links> {
     let mut links: Vec<Links> = resources.iter().map(|_| Links::default()).collect();
     // In reverse, so that the first of a repeated name stays.
-    let by_name: HashMap<String, usize> = resources
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(at, resource)| (resource.name.clone(), at))
-        .collect();
+    let names = resources.iter().map(|resource| resource.name.clone());
+    let by_name: HashMap<String, usize> = names.zip(0..resources.len()).rev().collect();
     for from in 0..resources.len() {
         let Ok(rules) = &mut resources[from].outcome else { continue };
         for key in std::mem::take(&mut rules.foreign_keys) {
@@ -131,21 +127,13 @@ fn to_schema(rules: ResourceRules, name: &str, paths: &[PathBuf]) -> Schema {
     } else {
         standard_policy(check.is_some())
     };
-    let mut schema = Schema {
-        name: name.into(),
-        checks: Vec::from_iter(check.map(Arc::new)),
-        options,
-        policy,
-        notes,
-        lookups: Vec::new(),
-        inherited_names: None,
-    };
+    let checks = Vec::from_iter(check.map(Arc::new));
+    let mut schema =
+        Schema { name: name.into(), checks, options, policy, notes, ..Schema::default() };
     if let Some((algorithm, rule)) = checksum {
         let wanted = vec![Wanted::Digest(algorithm, Arc::clone(&rule.found))];
-        schema.lookups.push((
-            Arc::new(Lookup { paths: paths.into(), wanted, ..Lookup::default() }),
-            "its size and hash".into(),
-        ));
+        let lookup = Lookup { paths: paths.into(), wanted, ..Lookup::default() };
+        schema.lookups.push((Arc::new(lookup), "its size and hash".into()));
         let mut check = Check::default();
         check.add(rule);
         schema.checks.push(Arc::new(check));

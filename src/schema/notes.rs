@@ -33,8 +33,8 @@ impl<'a> Notes<'a> {
         self.list.push((rule, note));
     }
 
-    pub(super) fn unsupported(&mut self, span: &Range<usize>, message: String) {
-        self.add(&UNSUPPORTED, span, message);
+    pub(super) fn unsupported(&mut self, span: &Range<usize>, message: impl Into<String>) {
+        self.add(&UNSUPPORTED, span, message.into());
     }
 
     pub(super) fn suspect(&mut self, span: &Range<usize>, message: String) {

@@ -51,11 +51,8 @@ impl Package {
     fn read(&mut self, document: &Document) -> Result<(), Mistake> {
         let root = document.json()?;
         let mut notes = Notes::new(document);
-        notes.near_misses(
-            &root,
-            &["resources"],
-            (&fields::SCHEMA_KEYS[3..], "a resource's `schema`"),
-        );
+        let misplaced = (&fields::SCHEMA_KEYS[3..], "a resource's `schema`");
+        notes.near_misses(&root, &["resources"], misplaced);
         let reader = ResourceReader {
             folder: &self.folder,
             names: &self.names,
@@ -75,11 +72,8 @@ impl Package {
             } else {
                 add(&mut self.inner_tables, table, schema);
                 // The file's other tables are listed with no schema.
-                add(
-                    &mut self.resources,
-                    path,
-                    Ok(Schema { name: document.name.clone(), ..Schema::default() }),
-                );
+                let empty = Schema { name: document.name.clone(), ..Schema::default() };
+                add(&mut self.resources, path, Ok(empty));
             }
         }
         Ok(())

@@ -57,10 +57,8 @@ impl ResourceReader<'_> {
             resource.require("data").map_err(|_| {
                 resource.mistake(format!("the resource {name:?} has neither `path` nor `data`"))
             })?;
-            package_notes.unsupported(
-                &resource.span,
-                format!("the resource {name:?} has inline data, which is not checked"),
-            );
+            let message = format!("the resource {name:?} has inline data, which is not checked");
+            package_notes.unsupported(&resource.span, message);
             return Ok(None);
         };
         let written =
@@ -162,8 +160,8 @@ impl ResourceReader<'_> {
             &["path", "schema", "dialect", "encoding", "innerpath"],
             (fields::SCHEMA_KEYS, "the resource's `schema`"),
         );
-        let checksum =
-            checksum(resource, &mut own_notes).map_err(|mistake| document.brief(&mistake))?;
+        let brief = |mistake| document.brief(&mistake);
+        let checksum = checksum(resource, &mut own_notes).map_err(brief)?;
 
         let mut notes = own_notes.into_list();
         let dialect = resource
@@ -174,41 +172,28 @@ impl ResourceReader<'_> {
         let is_version_1 = dialect.is_some() && !self.is_version_2 && !is_version_2(resource);
         let TableDialect { mut options, null_sequence, is_case_sensitive, sheet } =
             dialect.unwrap_or_default();
-        let tables =
-            self.tables(resource, paths, sheet).map_err(|mistake| document.brief(&mistake))?;
+        let tables = self.tables(resource, paths, sheet).map_err(brief)?;
         if let Some(node) = resource.get("encoding") {
-            node.text()
-                .and_then(|label| options.set("encoding", label).map_err(|why| node.mistake(why)))
-                .map_err(|mistake| document.brief(&mistake))?;
+            let label = node.text().map_err(brief)?;
+            options.set("encoding", label).map_err(|why| brief(node.mistake(why)))?;
         }
-        let Some(schema) = resource.get("schema") else {
-            return Ok(ResourceRules {
-                check: None,
-                options,
-                notes,
-                foreign_keys: Vec::new(),
-                checksum,
-                tables,
-            });
+        let translate = |node: &Node, notes: &mut Notes| {
+            options = options.or(&table::standard_options(node));
+            let is_case_sensitive =
+                is_case_sensitive.unwrap_or(!is_version_1 || is_version_2(node));
+            let parts = (tables.len() > 1).then_some(&tables);
+            let (mut check, keys) = fields::translate(node, !is_case_sensitive, parts, notes)?;
+            let of_columns = check.columns.iter_mut().flat_map(|column| &mut column.missing);
+            for missing in of_columns.chain(&mut check.missing) {
+                missing.extend(null_sequence.clone());
+            }
+            Ok((Some(check), keys))
         };
-        let (mut check, foreign_keys) =
-            self.part(schema, document, &mut notes, |node, notes| {
-                options = options.or(&table::standard_options(node));
-                let is_case_sensitive =
-                    is_case_sensitive.unwrap_or(!is_version_1 || is_version_2(node));
-                let parts = (tables.len() > 1).then_some(&tables);
-                fields::translate(node, !is_case_sensitive, parts, notes)
-            })?;
-        for missing in check
-            .columns
-            .iter_mut()
-            .filter_map(|column| column.missing.as_mut())
-            .chain(&mut check.missing)
-        {
-            missing.extend(null_sequence.clone());
-        }
-
-        Ok(ResourceRules { check: Some(check), options, notes, foreign_keys, checksum, tables })
+        let (check, foreign_keys) = match resource.get("schema") {
+            Some(schema) => self.part(schema, document, &mut notes, translate)?,
+            None => (None, Vec::new()),
+        };
+        Ok(ResourceRules { check, options, notes, foreign_keys, checksum, tables })
     }
 
     /// The table that the resource means in each of its files.

@@ -119,23 +119,18 @@ fn number(field: &Node, integer: bool) -> Result<Kind, Mistake> {
         };
         let is_usable =
             |mark: &char| !mark.is_alphanumeric() && (mark.is_ascii() || key == "groupChar");
-        node.text()?
-            .parse::<char>()
-            .ok()
-            .filter(is_usable)
-            .map(Some)
-            .ok_or_else(|| node.mistake(format!("`{key}` must be one punctuation mark")))
+        match node.text()?.parse() {
+            Ok(mark) if is_usable(&mark) => Ok(Some(mark)),
+            _ => Err(node.mistake(format!("`{key}` must be one punctuation mark"))),
+        }
     };
     let notation = Notation {
         point: mark("decimalChar")?.map_or(b'.', |mark| mark as u8),
         thousands: mark("groupChar")?,
         any_grouping: true,
     };
-    Ok(Kind::Standard {
-        integer,
-        notation,
-        bare: field.get("bareNumber").map_or(Ok(true), Node::switch)?,
-    })
+    let bare = field.get("bareNumber").map_or(Ok(true), Node::switch)?;
+    Ok(Kind::Standard { integer, notation, bare })
 }
 
 fn boolean(field: &Node) -> Result<Kind, Mistake> {
@@ -162,10 +157,8 @@ fn list(field: &Node) -> Result<Kind, Mistake> {
         field.get("itemType").map_or(Ok("string"), |node| node.one_of(&types, "item type"))?;
     let item = kind(name, "default", field)?.unwrap_or(Kind::Verbatim);
     let delimiter = list_delimiter(field)?.to_owned();
-    Ok(text_that_is(
-        format!("a list of {name} items, with {delimiter:?} between them"),
-        move |text| {
-            text.split(&delimiter).all(|part| item.parse_literal(part).value != Value::Invalid)
-        },
-    ))
+    let description = format!("a list of {name} items, with {delimiter:?} between them");
+    Ok(text_that_is(description, move |text| {
+        text.split(&delimiter).all(|part| item.parse_literal(part).value != Value::Invalid)
+    }))
 }

@@ -38,18 +38,17 @@ impl Parser<'_> {
         let is_word =
             |cell: &Range<usize>| text.get(cell.start).is_some_and(u8::is_ascii_alphabetic);
         let slots = values.iter_mut().zip(cells.clone());
+        // With a digit as the point, no fraction can be read.
+        let whole = |notation| Notation { point: b'0', ..notation };
         match self.kind {
             Kind::Untyped | Kind::Sortable
                 if cells.clone().next().as_ref().is_some_and(is_word) =>
             {
                 self.parse_words(text, cells, values)
             }
-            // With a digit as the point, no fraction can be read.
-            Kind::Integer => {
-                self.parse_numbers(text, cells, Notation { point: b'0', ..self.notation }, values)
-            }
+            Kind::Integer => self.parse_numbers(text, cells, whole(self.notation), values),
             Kind::Standard { integer: true, notation, .. } => {
-                self.parse_numbers(text, cells, Notation { point: b'0', ..*notation }, values)
+                self.parse_numbers(text, cells, whole(*notation), values)
             }
             Kind::Standard { notation, .. } => self.parse_numbers(text, cells, *notation, values),
             Kind::Untyped | Kind::Sortable | Kind::Number => {
@@ -205,13 +204,9 @@ impl Parser<'_> {
                 continue;
             }
             let raw = &text[cell.clone()];
-            if self.missing.contains(raw) {
-                self.parse_into(raw, slot);
-                continue;
-            }
             match reader.read(text, cell.start, cell.end) {
-                Some(number) => store(number, slot),
-                None => self.parse_into(raw, slot),
+                Some(number) if !self.missing.contains(raw) => store(number, slot),
+                _ => self.parse_into(raw, slot),
             }
         }
     }

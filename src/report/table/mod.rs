@@ -31,17 +31,10 @@ fn start(look: Look) -> Box<dyn Writer> {
         return Box::new(usual);
     }
     let overview = (!look.is_verbose).then(|| Overview::new(look));
-    let shared_faults = SharedFaults::default();
-    Box::new(TableChoice {
-        usual,
-        overview,
-        shared_faults,
-        held: Vec::new(),
-        shown_lines: 0,
-        has_rules: false,
-    })
+    Box::new(TableChoice { usual, overview, ..TableChoice::default() })
 }
 
+#[derive(Default)]
 struct TableChoice {
     usual: TableWriter,
     /// `None` once the usual table is chosen.

@@ -92,10 +92,8 @@ impl Magnitude {
 
     fn plus(mut self, shift: i128) -> Magnitude {
         if let Some(sum) = self.value().map(|value| value + shift) {
-            return Magnitude {
-                negative: sum < 0,
-                digits: significant(sum.to_string().as_bytes()).0,
-            };
+            let (digits, _) = significant(sum.to_string().as_bytes());
+            return Magnitude { negative: sum < 0, digits };
         }
         // The shift is far smaller than this number, so the sign stays.
         let mut carry = if self.negative { -shift } else { shift };

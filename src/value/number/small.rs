@@ -39,15 +39,6 @@ impl Small {
         Small { mantissa, exponent: 0 }
     }
 
-    /// Both mantissas at the lower of the two exponents.
-    fn aligned(self, other: Small) -> Option<(i128, i128)> {
-        let gap = self.exponent - other.exponent;
-        let scale = |mantissa: i64, by: i32| {
-            Some(i128::from(mantissa) * i128::from(*POWERS.get(by.max(0) as usize)?))
-        };
-        Some((scale(self.mantissa, gap)?, scale(other.mantissa, -gap)?))
-    }
-
     #[inline(always)]
     pub(crate) fn compare(self, other: Small) -> Ordering {
         if self.exponent == other.exponent {
@@ -57,8 +48,8 @@ impl Small {
         a.cmp(&b)
     }
 
-    /// Integers in the same order as the two numbers. It has no branch, since the exponents of long
-    /// floats follow no pattern.
+    /// Both mantissas at the lower exponent or, if that is too far, integers in the same order. It
+    /// has no branch, since the exponents of long floats follow no pattern.
     #[inline(always)]
     fn comparable(self, other: Small) -> (i128, i128) {
         let gap = self.exponent - other.exponent;
@@ -75,7 +66,9 @@ impl Small {
         let sum = if self.exponent == other.exponent {
             self.mantissa.checked_add(other.mantissa)?
         } else {
-            self.aligned(other).map(|(a, b)| a + b)?.try_into().ok()?
+            let (a, b) = self.comparable(other);
+            let is_exact = self.exponent.abs_diff(other.exponent) < POWERS.len() as u32;
+            i64::try_from(a + b).ok().filter(|_| is_exact)?
         };
         (sum != i64::MIN)
             .then_some(Small { mantissa: sum, exponent: self.exponent.min(other.exponent) })

@@ -51,19 +51,14 @@ impl DateFormat {
             Some(Form::Date) => DAYS.split('|').map(Into::into).collect(),
             _ => timed.chain(DAYS.split('|').map(Into::into)).collect(),
         };
-        [DateFormat::Iso]
-            .into_iter()
-            .chain(patterns.iter().filter_map(|pattern| DateFormat::pattern(pattern).ok()))
-            .collect()
+        let formats = patterns.iter().flat_map(|pattern| DateFormat::pattern(pattern));
+        [DateFormat::Iso].into_iter().chain(formats).collect()
     }
 
     /// The strptime pattern, unless this is ISO 8601.
     pub(crate) fn format(&self) -> Option<&str> {
-        if let DateFormat::Pattern(pattern) = self.spelling() {
-            Some(&pattern.source)
-        } else {
-            None
-        }
+        let DateFormat::Pattern(pattern) = self.spelling() else { return None };
+        Some(&pattern.source)
     }
 
     /// This format without its zone.

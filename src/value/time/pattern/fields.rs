@@ -43,23 +43,25 @@ pub(super) enum DateField {
 
 use DateField::*;
 
-/// The fields that follow from a date.
-const OF_A_DATE: [DateField; 14] = [
-    Year,
-    Century,
-    ShortYear,
-    WeekYear,
-    ShortWeekYear,
-    Quarter,
-    Month,
-    Day,
-    DayOfYear,
-    IsoWeek,
-    MondayWeek,
-    SundayWeek,
-    Weekday,
-    DaysSinceSunday,
+/// The fields that follow from a date, each with what strftime writes for it on a day.
+const OF_A_DATE: [(DateField, OfDay); 14] = [
+    (Year, |day| day.year()),
+    (Century, |day| day.year() / 100),
+    (ShortYear, |day| day.year() % 100),
+    (WeekYear, |day| day.iso_week_date().year()),
+    (ShortWeekYear, |day| day.iso_week_date().year() % 100),
+    (Quarter, |day| (i16::from(day.month()) + 2) / 3),
+    (Month, |day| day.month().into()),
+    (Day, |day| day.day().into()),
+    (DayOfYear, |day| day.day_of_year()),
+    (IsoWeek, |day| day.iso_week_date().week().into()),
+    (MondayWeek, |day| (day.day_of_year() + 6 - since_monday(day)) / 7),
+    (SundayWeek, |day| (day.day_of_year() + 6 - since_sunday(day)) / 7),
+    (Weekday, |day| since_monday(day) + 1),
+    (DaysSinceSunday, since_sunday),
 ];
+
+type OfDay = fn(Date) -> i16;
 
 /// The year of a date that names none. It is a leap year, so 29 February is a date.
 const DEFAULT_YEAR: i64 = 2000;
@@ -68,7 +70,8 @@ const DEFAULT_YEAR: i64 = 2000;
 pub(super) struct FieldSet(u32);
 
 impl FieldSet {
-    pub(super) const DATE: FieldSet = FieldSet::of(&OF_A_DATE);
+    /// The fields of a date come first in their enum.
+    pub(super) const DATE: FieldSet = FieldSet((1 << OF_A_DATE.len()) - 1);
     pub(super) const YEAR: FieldSet = FieldSet::of(&[Year, Century, ShortYear]);
     pub(super) const WEEK_YEAR: FieldSet = FieldSet::of(&[WeekYear, ShortWeekYear]);
     pub(super) const PART_OF_YEAR: FieldSet = FieldSet::of(&[Quarter, Month, Day, DayOfYear]);
@@ -214,8 +217,8 @@ impl Fields {
         let (mut day, length) = self.period()?;
         for _ in 0..length {
             let agrees =
-                |field: &DateField| self.get(*field).is_none_or(|given| given == field.of(day));
-            if OF_A_DATE.iter().all(agrees) {
+                |field, of: OfDay| self.get(field).is_none_or(|given| given == i64::from(of(day)));
+            if OF_A_DATE.iter().all(|&(field, of)| agrees(field, of)) {
                 return Some(day);
             }
             day = day.tomorrow().ok()?;
@@ -260,40 +263,24 @@ impl Fields {
         let (week, in_week_one, weekday) = if let Some(week) = self.get(IsoWeek) {
             let year = self.get(WeekYear).or(self.get(ShortWeekYear).map(full_year));
             let day = january(year.unwrap_or(2004), 4)?;
-            (week, day, Weekday.of(day) - 1)
+            (week, day, since_monday(day))
         } else if let Some(week) = self.get(MondayWeek) {
             let day = january(year.unwrap_or(2012), 7)?;
-            (week, day, Weekday.of(day) - 1)
+            (week, day, since_monday(day))
         } else {
             let day = january(year.unwrap_or(2000), 7)?;
-            (self.get(SundayWeek)?, day, DaysSinceSunday.of(day))
+            (self.get(SundayWeek)?, day, since_sunday(day))
         };
-        days_after(in_week_one, (week - 1) * 7 - weekday)
+        days_after(in_week_one, (week - 1) * 7 - i64::from(weekday))
     }
 }
 
-impl DateField {
-    /// What strftime writes for this field on `day`, at midnight.
-    fn of(self, day: Date) -> i64 {
-        let week = |days_into_week: i64| (i64::from(day.day_of_year()) + 6 - days_into_week) / 7;
-        match self {
-            Year => day.year().into(),
-            Century => Year.of(day) / 100,
-            ShortYear => Year.of(day) % 100,
-            WeekYear => day.iso_week_date().year().into(),
-            ShortWeekYear => WeekYear.of(day) % 100,
-            Quarter => (Month.of(day) + 2) / 3,
-            Month => day.month().into(),
-            Day => day.day().into(),
-            DayOfYear => day.day_of_year().into(),
-            IsoWeek => day.iso_week_date().week().into(),
-            MondayWeek => week(Weekday.of(day) - 1),
-            SundayWeek => week(DaysSinceSunday.of(day)),
-            Weekday => day.weekday().to_monday_one_offset().into(),
-            DaysSinceSunday => Weekday.of(day) % 7,
-            _ => 0,
-        }
-    }
+fn since_monday(day: Date) -> i16 {
+    day.weekday().to_monday_zero_offset().into()
+}
+
+fn since_sunday(day: Date) -> i16 {
+    day.weekday().to_sunday_zero_offset().into()
 }
 
 /// As in POSIX, two digits name a year from 1969 to 2068.
