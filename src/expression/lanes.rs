@@ -4,7 +4,7 @@
 use super::comparison::read_literal;
 use super::datum::{Interval, nanos_of};
 use super::kernels::{self, FALSE, Lane, NULL, TRUE, UNSURE};
-use super::term::{Arithmetic, Comparator, Operation, Sort, Term};
+use super::term::{Arithmetic, Comparator, Operation, Term, Type};
 use super::{Answer, Evaluation, VariableCells};
 use crate::value::{Cell, Kind, Small, Value};
 
@@ -13,7 +13,7 @@ use crate::value::{Cell, Kind, Small, Value};
 const LOWEST_EXPONENT: i32 = -20;
 
 /// Numbers, or else dates or intervals in nanoseconds.
-type SortedLane = (Sort, Lane);
+type TypedLane = (Type, Lane);
 
 impl<'a> Evaluation<'a> {
     /// Passes `each` the rows for which the expression is anything but true, in order.
@@ -122,21 +122,21 @@ impl<'a> Evaluation<'a> {
     fn compare_lanes(
         &self,
         subject: &Term,
-        (sort, left): SortedLane,
+        (ty, left): TypedLane,
         comparator: Comparator,
         other: &Term,
     ) -> Option<Vec<i128>> {
-        let (other_sort, right) = match &other.operation {
+        let (other_type, right) = match &other.operation {
             Operation::Quoted(text) => {
                 self.date(read_literal(text, self.kind_of(subject)?).value)?
             }
             _ => self.lane(other)?,
         };
-        if sort != other_sort {
+        if ty != other_type {
             return None;
         }
         let tolerance = match self.tolerance {
-            Some(tolerance) if sort == Sort::Number && comparator.is_tolerant() => tolerance,
+            Some(tolerance) if ty == Type::Number && comparator.is_tolerant() => tolerance,
             _ => return left.compare(comparator, right),
         };
         let tolerance = Lane::constant(tolerance.small()?, self.rows)?;
@@ -158,41 +158,41 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn lane(&self, term: &Term) -> Option<SortedLane> {
+    fn lane(&self, term: &Term) -> Option<TypedLane> {
         let operand = |at: usize| self.lane(&term.operands[at]);
         match &term.operation {
             Operation::Variable(at) => column_lane(&self.variables[*at]),
             Operation::Number(number) => {
-                Some((Sort::Number, Lane::constant(number.small()?, self.rows)?))
+                Some((Type::Number, Lane::constant(number.small()?, self.rows)?))
             }
             Operation::Moment(value) => self.date(*value),
             &Operation::Interval(Interval { months: 0, nanos }) => {
-                Some((Sort::Interval, Lane::new(vec![nanos; self.rows], 0)))
+                Some((Type::Interval, Lane::new(vec![nanos; self.rows], 0)))
             }
             Operation::Negate => with_sign(operand(0)?, i128::checked_neg),
             Operation::Abs => with_sign(operand(0)?, i128::checked_abs),
             Operation::Round(places) => match operand(0)? {
-                (Sort::Number, lane) => Some((Sort::Number, lane.rounded(*places)?)),
+                (Type::Number, lane) => Some((Type::Number, lane.rounded(*places)?)),
                 _ => None,
             },
             Operation::Calculate(operator) => calculate(*operator, operand(0)?, operand(1)?),
             Operation::Length => self.cells_of(&term.operands[0]).map(lengths),
             Operation::Coalesce => {
-                let (sort, mut lane) = operand(0)?;
+                let (ty, mut lane) = operand(0)?;
                 for at in 1..term.operands.len() {
-                    let (_, next) = operand(at).filter(|(next_sort, _)| *next_sort == sort)?;
+                    let (_, next) = operand(at).filter(|(next_type, _)| *next_type == ty)?;
                     lane = lane.or(next)?;
                 }
-                Some((sort, lane))
+                Some((ty, lane))
             }
             _ => None,
         }
     }
 
-    fn date(&self, value: Value) -> Option<SortedLane> {
+    fn date(&self, value: Value) -> Option<TypedLane> {
         let local = self.local_kind().localize(Cell { value, raw: &[] });
         let Value::Date(moment, _) = local.value else { return None };
-        Some((Sort::Date, Lane::new(vec![nanos_of(moment); self.rows], 0)))
+        Some((Type::Date, Lane::new(vec![nanos_of(moment); self.rows], 0)))
     }
 }
 
@@ -206,7 +206,7 @@ fn first_present(cells: &VariableCells) -> Option<Value> {
 }
 
 /// The first cell decides whether it is a lane of numbers or of dates.
-fn column_lane(cells: &VariableCells) -> Option<SortedLane> {
+fn column_lane(cells: &VariableCells) -> Option<TypedLane> {
     match first_present(cells) {
         None => Some(numbers(&cells.values, 0)),
         Some(Value::Number(Small { exponent, .. })) => {
@@ -218,7 +218,7 @@ fn column_lane(cells: &VariableCells) -> Option<SortedLane> {
                 Value::Missing => NULL,
                 _ => UNSURE,
             });
-            Some((Sort::Date, Lane::new(nanos.collect(), 0)))
+            Some((Type::Date, Lane::new(nanos.collect(), 0)))
         }
         Some(_) => None,
     }
@@ -226,7 +226,7 @@ fn column_lane(cells: &VariableCells) -> Option<SortedLane> {
 
 /// Most columns have one `exponent` throughout. A column that has several is read again, at its
 /// lowest.
-fn numbers(values: &[Value], exponent: i32) -> SortedLane {
+fn numbers(values: &[Value], exponent: i32) -> TypedLane {
     let mut lowest = exponent;
     let units = values.iter().map(|value| match *value {
         Value::Number(number) if number.exponent == exponent => number.mantissa.into(),
@@ -238,10 +238,10 @@ fn numbers(values: &[Value], exponent: i32) -> SortedLane {
         _ => UNSURE,
     });
     let lane = Lane::new(units.collect(), exponent);
-    if lowest < exponent { numbers(values, lowest) } else { (Sort::Number, lane) }
+    if lowest < exponent { numbers(values, lowest) } else { (Type::Number, lane) }
 }
 
-fn lengths(cells: &VariableCells) -> SortedLane {
+fn lengths(cells: &VariableCells) -> TypedLane {
     let length = |row| {
         let cell = cells.cell(row);
         match cell.value {
@@ -250,28 +250,28 @@ fn lengths(cells: &VariableCells) -> SortedLane {
             _ => UNSURE,
         }
     };
-    (Sort::Number, Lane::new((0..cells.values.len()).map(length).collect(), 0))
+    (Type::Number, Lane::new((0..cells.values.len()).map(length).collect(), 0))
 }
 
 fn with_sign(
-    (sort, mut lane): SortedLane,
+    (ty, mut lane): TypedLane,
     change: impl Fn(i128) -> Option<i128>,
-) -> Option<SortedLane> {
+) -> Option<TypedLane> {
     kernels::map(&mut lane.values, change);
-    (sort != Sort::Date).then_some((sort, lane))
+    (ty != Type::Date).then_some((ty, lane))
 }
 
 fn calculate(
     operator: Arithmetic,
-    (left_sort, left): SortedLane,
-    (right_sort, right): SortedLane,
-) -> Option<SortedLane> {
-    let sort = match (operator, left_sort, right_sort) {
-        (_, Sort::Number, Sort::Number) => Sort::Number,
-        (Arithmetic::Add | Arithmetic::Subtract, Sort::Date | Sort::Interval, Sort::Interval) => {
-            left_sort
+    (left_type, left): TypedLane,
+    (right_type, right): TypedLane,
+) -> Option<TypedLane> {
+    let ty = match (operator, left_type, right_type) {
+        (_, Type::Number, Type::Number) => Type::Number,
+        (Arithmetic::Add | Arithmetic::Subtract, Type::Date | Type::Interval, Type::Interval) => {
+            left_type
         }
-        (Arithmetic::Subtract, Sort::Date, Sort::Date) => Sort::Interval,
+        (Arithmetic::Subtract, Type::Date, Type::Date) => Type::Interval,
         _ => return None,
     };
     let lane = match operator {
@@ -281,5 +281,5 @@ fn calculate(
         Arithmetic::Divide => left.times(right.inverted()),
         Arithmetic::Remainder => left.combine(right, i128::checked_rem),
     };
-    Some((sort, lane?))
+    Some((ty, lane?))
 }

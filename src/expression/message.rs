@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Evaluation;
 use super::datum::{Datum, Why};
-use super::row::Obstacle;
-use super::term::{Comparator, Operation, Sort, Term};
+use super::row::Error;
+use super::term::{Comparator, Operation, Term, Type};
 use crate::result::Finding;
 use crate::value::{Cell, Kind, TOO_LONG, Value};
 use crate::words::shorten;
@@ -31,15 +31,15 @@ impl<'a> Evaluation<'a> {
 
     fn describe(&self, row: usize, advise: impl Fn(Cell, &Kind) -> Option<String>) -> Finding {
         let root = &self.expression.root;
-        let Err(obstacle) = self.truth(root, row) else {
+        let Err(error) = self.truth(root, row) else {
             return Finding::new(self.why_false(root, row));
         };
-        let columns = obstacle.term.variables().into_iter().filter_map(|term| self.cells_of(term));
+        let columns = error.term.variables().into_iter().filter_map(|term| self.cells_of(term));
         let mut words =
             columns.filter(|cells| matches!(cells.values[row], Value::Text | Value::Invalid));
-        let cause = self.why_incomputable(&obstacle, row);
+        let cause = self.why_incomputable(&error, row);
         Finding::new(format!("{} cannot be computed: {cause}", self.source(root)))
-            .with_hint(self.advice(&obstacle, row))
+            .with_hint(self.advice(&error, row))
             .with_hint(words.find_map(|cells| advise(cells.cell(row), cells.kind)))
     }
 
@@ -66,7 +66,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn why_incomputable(&self, &Obstacle { term, why }: &Obstacle<'a>, row: usize) -> String {
+    fn why_incomputable(&self, &Error { term, why }: &Error<'a>, row: usize) -> String {
         let is_not = |noun: &str| format!("{}, which is not {noun}", self.statement(term, row));
         let subject = |fault: &str| {
             let is_whole = term.span == self.expression.root.span;
@@ -77,7 +77,7 @@ impl<'a> Evaluation<'a> {
             Why::Mistyped => {
                 is_not(&self.cells_of(term).map(|cells| cells.kind.describe()).unwrap_or_default())
             }
-            Why::NotNumber if term.sort != Sort::Truth => is_not("a number"),
+            Why::NotNumber if term.ty != Type::Truth => is_not("a number"),
             Why::NotNumber => subject("needs a finite number"),
             Why::NotText => is_not("text"),
             Why::NotTruth => is_not("true or false"),
@@ -95,9 +95,9 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn advice(&self, obstacle: &Obstacle<'a>, row: usize) -> Option<&'static str> {
-        let has = |noun: &str| obstacle.term.operands.iter().any(|it| self.noun(it, row) == noun);
-        match obstacle.why {
+    fn advice(&self, error: &Error<'a>, row: usize) -> Option<&'static str> {
+        let has = |noun: &str| error.term.operands.iter().any(|it| self.noun(it, row) == noun);
+        match error.why {
             Why::Unordered => {
                 Some("give the column a `type`; \"text\" says that this order is meant")
             }

@@ -20,9 +20,9 @@ mod literals;
 mod message;
 mod parser;
 mod row;
-mod sorts;
 mod term;
 mod tokens;
+mod types;
 
 pub(crate) use evaluation::{Answer, Evaluation, VariableCells};
 pub(crate) use term::Expression;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::literals::{number, places, typed_literal};
-use super::sorts;
-use super::term::{Arithmetic, Comparator, Expression, Operation, Sort, Term, Variable};
+use super::term::{Arithmetic, Comparator, Expression, Operation, Term, Type, Variable};
 use super::tokens::{self, Token};
+use super::types;
 use crate::document::{Data, Mistake, Node};
 
 const MAX_BYTES: usize = 20_000;
@@ -37,19 +37,18 @@ impl Expression {
             return Err(Mistake::new(0..0, message).help("split it, or list values in `one-of`"));
         }
         let tokens = tokens::split(text)?;
-        let mut parser =
-            TermParser { tokens, at: 0, nesting: 0, variables: Vec::new(), allows_above };
+        let mut parser = Parser { tokens, at: 0, nesting: 0, variables: Vec::new(), allows_above };
         let root = parser.term(Precedence::Lowest)?;
         if *parser.peek() != Token::End {
             return Err(parser.expected("an operator"));
         }
-        sorts::expect(&root, &[Sort::Truth])
+        types::expect(&root, &[Type::Truth])
             .map_err(|mistake| mistake.help("compare it with something, as in `a + b > 0`"))?;
         Ok(Expression { text: text.into(), root, variables: parser.variables })
     }
 }
 
-struct TermParser<'a> {
+struct Parser<'a> {
     tokens: Vec<(Token<'a>, Range<usize>)>,
     at: usize,
     nesting: usize,
@@ -57,7 +56,7 @@ struct TermParser<'a> {
     allows_above: bool,
 }
 
-impl<'a> TermParser<'a> {
+impl<'a> Parser<'a> {
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.at].0
     }
@@ -110,8 +109,8 @@ impl<'a> TermParser<'a> {
             return Err(Mistake::new(self.tokens[self.at - 1].1.clone(), message)
                 .help("group them in brackets, or split the expression"));
         }
-        let sort = sorts::of_result(&operation, &operands)?;
-        Ok(Term { operation, operands, span: self.span_from(start), sort, height })
+        let ty = types::of_result(&operation, &operands)?;
+        Ok(Term { operation, operands, span: self.span_from(start), ty, height })
     }
 
     /// A term whose operators all bind more tightly than `floor`.

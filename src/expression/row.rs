@@ -6,19 +6,19 @@ use super::term::{Comparator, Operation, Term};
 use super::{Answer, Evaluation, arithmetic};
 use crate::value::{Cell, Value};
 
-pub(super) struct Obstacle<'a> {
+pub(super) struct Error<'a> {
     pub term: &'a Term,
     pub why: Why,
 }
 
 impl Why {
-    pub(super) fn at(self, term: &Term) -> Obstacle<'_> {
-        Obstacle { term, why: self }
+    pub(super) fn at(self, term: &Term) -> Error<'_> {
+        Error { term, why: self }
     }
 }
 
 /// True, false or null, unless something is in the way.
-type Logic<'a> = Result<Option<bool>, Obstacle<'a>>;
+type Logic<'a> = Result<Option<bool>, Error<'a>>;
 
 impl<'a> Evaluation<'a> {
     pub(super) fn answer(&self, row: usize) -> Answer {
@@ -26,12 +26,12 @@ impl<'a> Evaluation<'a> {
             Ok(Some(true)) => Answer::True,
             Ok(Some(false)) => Answer::False,
             Ok(None) => Answer::Null,
-            Err(obstacle) if obstacle.why == Why::Mistyped => Answer::Mistyped,
+            Err(error) if error.why == Why::Mistyped => Answer::Mistyped,
             Err(_) => Answer::Incomputable,
         }
     }
 
-    pub(super) fn datum(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
+    pub(super) fn datum(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
         let operand = |at: usize| self.quantity(&term.operands[at], row);
         match &term.operation {
             Operation::Variable(at) => match self.variables[*at].cell(row) {
@@ -83,14 +83,14 @@ impl<'a> Evaluation<'a> {
     }
 
     /// An operand of arithmetic. A word is refused here, before a null beside it could hide it.
-    fn quantity(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
+    fn quantity(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
         match self.datum(term, row)?.plain().map_err(|why| why.at(term))? {
             Datum::Text(_) | Datum::Truth(_) => Err(Why::NotNumber.at(term)),
             quantity => Ok(quantity),
         }
     }
 
-    fn of_text(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
+    fn of_text(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
         let operand = self.datum(&term.operands[0], row)?;
         if operand.is_null() {
             return Ok(Datum::Null);
@@ -104,7 +104,7 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    fn first_present(&self, terms: &'a [Term], row: usize) -> Result<Datum<'a>, Obstacle<'a>> {
+    fn first_present(&self, terms: &'a [Term], row: usize) -> Result<Datum<'a>, Error<'a>> {
         for term in terms {
             let datum = self.datum(term, row)?;
             if !datum.is_null() {

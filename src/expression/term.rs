@@ -19,14 +19,14 @@ pub(super) struct Term {
     pub operands: Vec<Term>,
     /// In the expression's text.
     pub span: Range<usize>,
-    pub sort: Sort,
+    pub ty: Type,
     /// The parser limits it, so that every walk of the tree may recurse.
     pub height: usize,
 }
 
 /// The type of a term.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
+pub(super) enum Type {
     /// It depends on the cells.
     Unknown,
     /// Also unknown, but neither text nor a condition.

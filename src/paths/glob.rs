@@ -15,7 +15,7 @@ const MAX_NESTING: usize = 8;
 pub(crate) struct Globs {
     set: GlobSet,
     /// One for each glob of the set.
-    traits: Vec<GlobTraits>,
+    traits: Vec<Traits>,
     /// What stands before the `#` in the globs that choose parts of files.
     containers: GlobSet,
     /// For each glob that is not negated, the folder that all its matches lie in.
@@ -25,7 +25,7 @@ pub(crate) struct Globs {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct GlobTraits {
+struct Traits {
     is_negated: bool,
     /// Whether matching a folder matches all that is in it.
     reaches_inside: bool,
@@ -64,7 +64,7 @@ impl Globs {
                 );
             }
             let name = body.rsplit('/').next().unwrap_or(body);
-            traits.push(GlobTraits {
+            traits.push(Traits {
                 is_negated: pattern.starts_with('!'),
                 // `logs/*` means what is directly in `logs`, and `*.csv` no folder that is named so.
                 reaches_inside: !stem.contains('*') || body.ends_with('/'),

@@ -38,7 +38,7 @@ pub fn merge(
     let mut saved = Saved {
         spool: BufWriter::new(&spool),
         len: 0,
-        stretches: Vec::new(),
+        segments: Vec::new(),
         summaries: Vec::new(),
         skipped: Skipped::default(),
     };
@@ -56,7 +56,7 @@ pub fn merge(
     saved.spool.flush()?;
     check_shards(&saved.summaries).map_err(Error::SavedRun)?;
     let mut last = None;
-    in_path_order(&spool, &saved.stretches, |path, _| match last.replace(path.to_owned()) {
+    in_path_order(&spool, &saved.segments, |path, _| match last.replace(path.to_owned()) {
         Some(last) if last == path => {
             Err(Error::SavedRun(format!("{} is in the saved runs more than once", shown(path))))
         }
@@ -64,7 +64,7 @@ pub fn merge(
     })?;
 
     let mut total = Summary::new();
-    in_path_order(&spool, &saved.stretches, |_, line| {
+    in_path_order(&spool, &saved.segments, |_, line| {
         let result = serde_json::from_slice(line).map_err(io::Error::from)?;
         total.add(&result);
         Ok(each(result)?)
@@ -96,7 +96,7 @@ struct Saved<'a> {
     spool: BufWriter<&'a File>,
     len: u64,
     /// Parts of the spool in each of which the paths ascend.
-    stretches: Vec<Range<u64>>,
+    segments: Vec<Range<u64>>,
     summaries: Vec<Summary>,
     skipped: Skipped,
 }
@@ -159,9 +159,9 @@ impl Saved<'_> {
                 let start = self.len;
                 self.len += text.len() as u64 + 1;
                 let ascends = last.is_some_and(|last| last < path);
-                match self.stretches.last_mut() {
-                    Some(stretch) if ascends => stretch.end = self.len,
-                    _ => self.stretches.push(start..self.len),
+                match self.segments.last_mut() {
+                    Some(segment) if ascends => segment.end = self.len,
+                    _ => self.segments.push(start..self.len),
                 }
                 last = Some(path);
             } else if r#type == "summary" {
@@ -219,9 +219,9 @@ fn check_shards(summaries: &[Summary]) -> Result<(), String> {
 }
 
 /// A part of a file that other readers share.
-struct Stretch<'a>(&'a File, Range<u64>);
+struct Segment<'a>(&'a File, Range<u64>);
 
-impl Read for Stretch<'_> {
+impl Read for Segment<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.0.seek(SeekFrom::Start(self.1.start))?;
         let len = self.0.take(self.1.end - self.1.start).read(out)?;
@@ -232,19 +232,19 @@ impl Read for Stretch<'_> {
 
 fn in_path_order(
     spool: &File,
-    stretches: &[Range<u64>],
+    segments: &[Range<u64>],
     mut each: impl FnMut(&Path, &[u8]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let open = |range: &Range<u64>| {
         let capacity = (range.end - range.start).min(8192) as usize;
-        BufReader::with_capacity(capacity, Stretch(spool, range.clone())).split(b'\n')
+        BufReader::with_capacity(capacity, Segment(spool, range.clone())).split(b'\n')
     };
-    let mut readers: Vec<_> = stretches.iter().map(open).collect();
+    let mut readers: Vec<_> = segments.iter().map(open).collect();
     let mut next = |at: usize| -> io::Result<_> {
         let Some(line) = readers[at].next().transpose()? else { return Ok(None) };
         Ok(Some(Reverse((serde_json::from_slice::<Line>(&line)?.path, at, line))))
     };
-    let mut heads = (0..stretches.len())
+    let mut heads = (0..segments.len())
         .filter_map(|at| next(at).transpose())
         .collect::<io::Result<BinaryHeap<_>>>()?;
     while let Some(Reverse((path, at, line))) = heads.pop() {

@@ -32,7 +32,7 @@ const FORMATS: [&str; 3] = ["csv", "excel", "ods"];
 const METADATA: [&str; 5] = ["$schema", "csvddfVersion", "name", "title", "description"];
 
 #[derive(Default)]
-pub(super) struct TableDialect {
+pub(super) struct Dialect {
     pub options: ReadOptions,
     pub null_sequence: Option<String>,
     /// Whether header names must match in letter case, if the dialect settles that.
@@ -40,7 +40,7 @@ pub(super) struct TableDialect {
     pub sheet: Option<InnerTable>,
 }
 
-pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, Mistake> {
+pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<Dialect, Mistake> {
     node.entries()?;
     let levels =
         Vec::from_iter([node].into_iter().chain(FORMATS.iter().filter_map(|key| node.get(key))));
@@ -93,7 +93,7 @@ pub(super) fn translate(node: &Node, notes: &mut Notes) -> Result<TableDialect, 
     let null_sequence = get("nullSequence").map(|node| node.text().map(Into::into)).transpose()?;
     let case = get("caseSensitiveHeader").or(get("headerCase")).map(Node::switch).transpose()?;
     let sheet = get("sheetName").or(get("sheetNumber")).or(get("sheet"));
-    Ok(TableDialect {
+    Ok(Dialect {
         options,
         null_sequence,
         is_case_sensitive: case.or(is_version_2(node).then_some(true)),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::keys::{self, Demands, ForeignKey};
+use super::keys::{self, Constraints, ForeignKey};
 use super::pattern::from_xml_schema;
 use super::{Notes, foreign, types};
 use crate::document::{Data, Mistake, Node};
@@ -67,13 +67,13 @@ pub(super) fn translate(
     let matching = Matching::read(schema)?;
     let mut check =
         Check { missing: Some(missing_values(schema)?.unwrap_or_default()), ..Check::default() };
-    let mut demands = Vec::new();
+    let mut constraints = Vec::new();
     for (at, field) in fields.iter().enumerate() {
         notes.near_misses(field, FIELD_KEYS, (CONSTRAINTS, "`constraints`"));
         let name: String = field.require("name")?.text()?.trim().into();
         let (type_name, kind) = types::read(field, notes)?;
-        demands.push(
-            SchemaField { node: field, target: ColumnRef::Column(at), type_name, kind: &kind }
+        constraints.push(
+            Field { node: field, target: ColumnRef::Column(at), type_name, kind: &kind }
                 .add_constraints(&mut check, notes)?,
         );
         check.places.entry(Selector::Name(name.clone())).or_insert(at);
@@ -87,8 +87,10 @@ pub(super) fn translate(
             missing: missing_values(field)?,
         });
     }
-    let foreign_keys = keys::translate(schema, &mut demands, &mut check, parts, notes)?;
-    for (field, _) in fields.iter().zip(&demands).filter(|(_, demand)| !demand.is_required) {
+    let foreign_keys = keys::translate(schema, &mut constraints, &mut check, parts, notes)?;
+    for (field, _) in
+        fields.iter().zip(&constraints).filter(|(_, constraints)| !constraints.is_required)
+    {
         if let Some(node) = field.get("nullable").filter(|node| matches!(node.switch(), Ok(false)))
         {
             let message = "`nullable` has no effect; did you mean the constraint `required`?";
@@ -97,7 +99,7 @@ pub(super) fn translate(
     }
     check.add(FieldsMatch {
         matching,
-        is_required: demands.iter().map(|demand| demand.is_required).collect(),
+        is_required: constraints.iter().map(|constraints| constraints.is_required).collect(),
     });
     Ok((check, foreign_keys))
 }
@@ -118,22 +120,26 @@ fn key_of(cell: &OwnedCell) -> Vec<u8> {
     key
 }
 
-struct SchemaField<'a> {
+struct Field<'a> {
     node: &'a Node,
     target: ColumnRef,
     type_name: &'a str,
     kind: &'a Kind,
 }
 
-impl SchemaField<'_> {
-    fn add_constraints(&self, check: &mut Check, notes: &mut Notes) -> Result<Demands, Mistake> {
+impl Field<'_> {
+    fn add_constraints(
+        &self,
+        check: &mut Check,
+        notes: &mut Notes,
+    ) -> Result<Constraints, Mistake> {
         self.note_unchecked(notes)?;
         self.add_bounds(check, notes)?;
         self.add_choices(check, notes)?;
         self.add_length(check, notes)?;
         self.add_pattern(check, notes)?;
         let is_on = |key: &str| self.constraint(key).map_or(Ok(false), Node::switch);
-        Ok(Demands { is_required: is_on("required")?, is_unique: is_on("unique")? })
+        Ok(Constraints { is_required: is_on("required")?, is_unique: is_on("unique")? })
     }
 
     fn constraint(&self, key: &str) -> Option<&Node> {

@@ -14,7 +14,7 @@ use crate::rules::unique::Unique;
 
 /// The constraints that a key can imply too, and so are added only once all keys are known.
 #[derive(Default)]
-pub(super) struct Demands {
+pub(super) struct Constraints {
     pub is_required: bool,
     pub is_unique: bool,
 }
@@ -63,18 +63,18 @@ fn targets(positions: Vec<usize>) -> Vec<ColumnRef> {
 
 pub(super) fn translate(
     schema: &Node,
-    demands: &mut [Demands],
+    constraints: &mut [Constraints],
     check: &mut Check,
     parts: Option<&Arc<[PathBuf]>>,
     notes: &mut Notes,
 ) -> Result<Vec<ForeignKey>, Mistake> {
     let list = |key: &str| schema.get(key).map_or(Ok(&[][..]), Node::list);
     let mut unique: Vec<Vec<usize>> =
-        (0..demands.len()).filter(|&at| demands[at].is_unique).map(|at| vec![at]).collect();
+        (0..constraints.len()).filter(|&at| constraints[at].is_unique).map(|at| vec![at]).collect();
     if let Some(primary) =
         schema.get("primaryKey").map(|names| positions(check, names)).transpose()?
     {
-        primary.iter().for_each(|&at| demands[at].is_required = true);
+        primary.iter().for_each(|&at| constraints[at].is_required = true);
         unique.push(primary);
     }
     for names in list("uniqueKeys")? {
@@ -88,8 +88,8 @@ pub(super) fn translate(
         }
         check.add(Unique::Key(key));
     }
-    (0..demands.len())
-        .filter(|&at| demands[at].is_required)
+    (0..constraints.len())
+        .filter(|&at| constraints[at].is_required)
         .for_each(|at| check.add(Required(ColumnRef::Column(at))));
 
     let mut foreign_keys = Vec::new();

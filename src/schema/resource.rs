@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::dialect::{self, TableDialect, is_version_2};
+use super::dialect::{self, Dialect, is_version_2};
 use super::inner_table::{self, InnerTable};
 use super::keys::ForeignKey;
 use super::letter_case::DiskNames;
@@ -170,7 +170,7 @@ impl ResourceReader<'_> {
             .transpose()?;
         // Only a dialect of version 1 ignores letter case by default.
         let is_version_1 = dialect.is_some() && !self.is_version_2 && !is_version_2(resource);
-        let TableDialect { mut options, null_sequence, is_case_sensitive, sheet } =
+        let Dialect { mut options, null_sequence, is_case_sensitive, sheet } =
             dialect.unwrap_or_default();
         let tables = self.tables(resource, paths, sheet).map_err(brief)?;
         if let Some(node) = resource.get("encoding") {

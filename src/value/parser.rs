@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::number::WrittenAmount;
+use super::number::Amount;
 use super::{Cell, DateFormat, Kind, Missing, Notation, Value, trim};
 
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +113,7 @@ fn parse_standard(text: &[u8], integer: bool, notation: Notation, bare: bool) ->
     let (digits, value) = if bare {
         (text, reading.parse(text)?)
     } else {
-        let amount = WrittenAmount::find(text, notation.point)?;
+        let amount = Amount::find(text, notation.point)?;
         (&text[amount.digits.clone()], amount.value(text, reading)?)
     };
     if integer && digits.iter().any(has_fraction) { None } else { Some(value) }

@@ -31,11 +31,11 @@ fn start(look: Look) -> Box<dyn Writer> {
         return Box::new(usual);
     }
     let overview = (!look.is_verbose).then(|| Overview::new(look));
-    Box::new(TableChoice { usual, overview, ..TableChoice::default() })
+    Box::new(Table { usual, overview, ..Table::default() })
 }
 
 #[derive(Default)]
-struct TableChoice {
+struct Table {
     usual: TableWriter,
     /// `None` once the usual table is chosen.
     overview: Option<Overview>,
@@ -46,7 +46,7 @@ struct TableChoice {
     has_rules: bool,
 }
 
-impl Writer for TableChoice {
+impl Writer for Table {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
         if !self.usual.look.is_verbose && self.shared_faults.takes(result) {
             self.overview.iter_mut().for_each(|overview| overview.add(result, true));

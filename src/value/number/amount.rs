@@ -6,16 +6,16 @@ use super::Notation;
 use crate::value::Value;
 
 /// A cell cut into its number and what stands around it.
-pub(crate) struct WrittenAmount<'a> {
+pub(crate) struct Amount<'a> {
     before: &'a str,
     after: &'a str,
     /// Where the number lies, without its sign.
     pub digits: Range<usize>,
 }
 
-impl<'a> WrittenAmount<'a> {
+impl<'a> Amount<'a> {
     /// `None` if `text` has no digit, or if a part of the number would be cut off with the text.
-    pub(crate) fn find(text: &'a [u8], point: u8) -> Option<WrittenAmount<'a>> {
+    pub(crate) fn find(text: &'a [u8], point: u8) -> Option<Amount<'a>> {
         let text = str::from_utf8(text).ok()?;
         let mut from = text.find(|c: char| c.is_ascii_digit())?;
         let to = text.rfind(|c: char| c.is_ascii_digit())? + 1;
@@ -28,7 +28,7 @@ impl<'a> WrittenAmount<'a> {
         if before.contains(is_digit) || after.contains(is_digit) {
             return None;
         }
-        Some(WrittenAmount { before, after, digits: from..to })
+        Some(Amount { before, after, digits: from..to })
     }
 
     /// The number with its sign. `text` is what this amount was found in.
@@ -90,7 +90,7 @@ pub(super) fn signed_value(
 
 /// Whether `text` is an amount such as `5 CR` or `(-5)`.
 pub(crate) fn has_doubtful_sign(text: &str) -> bool {
-    WrittenAmount::find(text.as_bytes(), b'.').is_some_and(|amount| amount.is_negative().is_none())
+    Amount::find(text.as_bytes(), b'.').is_some_and(|amount| amount.is_negative().is_none())
 }
 
 /// The point of `Rs.95` or `S/.95` belongs to the currency, unlike that of `$.95`.

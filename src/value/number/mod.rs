@@ -20,7 +20,7 @@ mod unit;
 mod wide;
 
 pub(crate) use accumulator::Accumulator;
-pub(super) use amount::WrittenAmount;
+pub(super) use amount::Amount;
 pub(crate) use amount::{has_doubtful_sign, is_minus};
 pub(crate) use decimal::{Decimal, TOO_LONG};
 pub(crate) use estimate::Estimate;

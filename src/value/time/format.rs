@@ -1,6 +1,6 @@
 //! How the dates of a column are written.
 
-use super::pattern::DatePattern;
+use super::pattern::Pattern;
 use super::{Form, Zone, iso};
 use crate::value::{Offset, Value};
 
@@ -11,7 +11,7 @@ pub(crate) enum DateFormat {
     /// XML Schema's part of ISO 8601, with seconds.
     Standard,
     /// A strptime pattern.
-    Pattern(DatePattern),
+    Pattern(Pattern),
     /// One of the others, in which a time with no offset is local to a zone.
     Local(Box<LocalFormat>),
 }
@@ -19,7 +19,7 @@ pub(crate) enum DateFormat {
 impl DateFormat {
     /// The error says why `pattern` cannot be used.
     pub(crate) fn pattern(pattern: &str) -> Result<DateFormat, String> {
-        DatePattern::new(pattern).map(DateFormat::Pattern)
+        Pattern::new(pattern).map(DateFormat::Pattern)
     }
 
     /// Refuses a format under which every cell of `form` would have the same value.
@@ -36,7 +36,7 @@ impl DateFormat {
 
     /// A pattern that a Table Schema gives.
     pub(crate) fn schema_pattern(pattern: &str, form: Option<Form>) -> Result<DateFormat, String> {
-        let mut pattern = DatePattern::new(pattern)?;
+        let mut pattern = Pattern::new(pattern)?;
         pattern.is_from_schema = true;
         DateFormat::Pattern(pattern).for_form(form)
     }

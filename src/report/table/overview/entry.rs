@@ -10,7 +10,7 @@ use crate::words::counted;
 
 /// The overview's sections, in their order.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Concern {
+pub(super) enum Category {
     Structure,
     Unchecked,
     Cells,
@@ -18,38 +18,38 @@ pub(super) enum Concern {
     OtherTable,
 }
 
-impl Concern {
+impl Category {
     /// Also the rule that the file is listed for.
-    pub(super) fn of(result: &FileResult) -> (Concern, &str) {
+    pub(super) fn of(result: &FileResult) -> (Category, &str) {
         if let Some(kind) = result.error_kind() {
-            (Concern::Unchecked, kind)
+            (Category::Unchecked, kind)
         } else if let Some(rule) = structural_rule(result) {
-            (Concern::Structure, rule)
+            (Category::Structure, rule)
         } else if built_in::is_other_table(result) {
-            (Concern::OtherTable, "")
+            (Category::OtherTable, "")
         } else {
             let is_pass = result.status == Status::Pass;
             let first = result.findings.iter().find(|finding| is_pass || is_error(finding));
-            let concern = if is_pass { Concern::Warnings } else { Concern::Cells };
-            (concern, first.map_or("", Finding::rule))
+            let category = if is_pass { Category::Warnings } else { Category::Cells };
+            (category, first.map_or("", Finding::rule))
         }
     }
 }
 
-pub(super) struct FileEntry {
+pub(super) struct Entry {
     pub line: String,
     /// What is shown in its place if there is room.
     pub detail: Option<String>,
 }
 
-impl FileEntry {
-    pub(super) fn new(result: &FileResult, look: Look) -> FileEntry {
-        let (concern, rule) = Concern::of(result);
+impl Entry {
+    pub(super) fn new(result: &FileResult, look: Look) -> Entry {
+        let (category, rule) = Category::of(result);
         let path = look.paint(&path_for_log(&result.path), BOLD);
-        if concern == Concern::OtherTable {
+        if category == Category::OtherTable {
             let mut size = vec![counted(result.rows, "row"), counted(result.columns, "column")];
             size.extend((result.warnings > 0).then(|| counted(result.warnings, "warning")));
-            return FileEntry { line: format!("{path}: {}\n", size.join(", ")), detail: None };
+            return Entry { line: format!("{path}: {}\n", size.join(", ")), detail: None };
         }
         let shown =
             if built_in::is_other_table(result) { &without_built_in(result) } else { result };
@@ -59,11 +59,11 @@ impl FileEntry {
             let count = counted(result.by_rule.get(rule).copied().unwrap_or(0), "fault");
             let rule = look.paint(&format!("[{}]", for_log(rule)), BAD);
             let line = format!("{path}: {count}; --max-findings 0 shows where {rule}\n");
-            return FileEntry { line, detail: None };
+            return Entry { line, detail: None };
         };
         let more = shown.violations.saturating_add(shown.warnings).saturating_sub(1);
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        FileEntry {
+        Entry {
             line: format!("{}{}\n", detail::line(shown, first, look), look.paint(&more, DIM)),
             detail: Some(detail::text(shown, look)),
         }

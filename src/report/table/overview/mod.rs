@@ -7,8 +7,8 @@ mod section;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use entry::{Concern, FileEntry, is_structural};
-use section::FileSection;
+use entry::{Category, Entry, is_structural};
+use section::Section;
 
 use super::built_in;
 use super::style::{DIM, Styled, note, plain, verdict};
@@ -24,8 +24,8 @@ const MOST_FILES: usize = 20;
 
 pub(super) struct Overview {
     look: Look,
-    /// One for each [`Concern`].
-    sections: [FileSection; 5],
+    /// One for each [`Category`].
+    sections: [Section; 5],
     files_by_rule: BTreeMap<String, u64>,
     files_by_guess: BTreeMap<String, u64>,
     has_other_tables: bool,
@@ -38,11 +38,11 @@ impl Overview {
         Overview {
             look,
             sections: [
-                FileSection::new("Structural faults", MOST_FILES),
-                FileSection::new("Could not be checked", 10),
-                FileSection::new("Faults in cells", 10),
-                FileSection::new("Only warnings", 5),
-                FileSection::new("Well formed, but not grids of the built-in rule", 10),
+                Section::new("Structural faults", MOST_FILES),
+                Section::new("Could not be checked", 10),
+                Section::new("Faults in cells", 10),
+                Section::new("Only warnings", 5),
+                Section::new("Well formed, but not grids of the built-in rule", 10),
             ],
             files_by_rule: BTreeMap::new(),
             files_by_guess: BTreeMap::new(),
@@ -60,8 +60,8 @@ impl Overview {
         }
         if result.needs_attention() && !is_shown {
             self.has_other_tables |= built_in::is_other_table(result);
-            let (concern, rule) = Concern::of(result);
-            self.sections[concern as usize].add(rule, || FileEntry::new(result, self.look));
+            let (category, rule) = Category::of(result);
+            self.sections[category as usize].add(rule, || Entry::new(result, self.look));
         }
     }
 
@@ -75,7 +75,7 @@ impl Overview {
 
     /// Whether any file is a well-formed grid with a few faults.
     pub(super) fn has_grids(&self) -> bool {
-        self.sections[Concern::Cells as usize].files > 0
+        self.sections[Category::Cells as usize].files > 0
     }
 
     /// `shown_lines` stand above it, and count towards its length.

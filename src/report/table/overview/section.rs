@@ -1,8 +1,8 @@
-//! The files of one concern, in as many lines as there is room for.
+//! The files of one category, in as many lines as there is room for.
 
 use std::collections::BTreeMap;
 
-use super::entry::FileEntry;
+use super::entry::Entry;
 use crate::report::Look;
 use crate::report::table::style::{BOLD, DIM};
 use crate::words::counted;
@@ -13,21 +13,21 @@ const FRAME_LINES: usize = 3;
 const SAMPLES: usize = 3;
 const SAMPLE_LINES: usize = 13;
 
-pub(super) struct FileSection {
+pub(super) struct Section {
     title: &'static str,
     /// The most files that it names.
     limit: usize,
     pub files: usize,
     /// For each rule its first files, each with its place among all.
-    by_rule: BTreeMap<String, Vec<(usize, FileEntry)>>,
+    by_rule: BTreeMap<String, Vec<(usize, Entry)>>,
 }
 
-impl FileSection {
-    pub(super) fn new(title: &'static str, limit: usize) -> FileSection {
-        FileSection { title, limit, files: 0, by_rule: BTreeMap::new() }
+impl Section {
+    pub(super) fn new(title: &'static str, limit: usize) -> Section {
+        Section { title, limit, files: 0, by_rule: BTreeMap::new() }
     }
 
-    pub(super) fn add(&mut self, rule: &str, entry: impl FnOnce() -> FileEntry) {
+    pub(super) fn add(&mut self, rule: &str, entry: impl FnOnce() -> Entry) {
         let entries = self.by_rule.entry(rule.into()).or_default();
         if entries.len() < self.limit {
             entries.push((self.files, entry()));
@@ -73,10 +73,10 @@ impl FileSection {
     }
 
     /// The rules take turns, so that a common fault does not hide a rare one.
-    fn chosen(&self, limit: usize) -> Vec<&FileEntry> {
+    fn chosen(&self, limit: usize) -> Vec<&Entry> {
         let turns =
             (0..limit).flat_map(|turn| self.by_rule.values().filter_map(move |all| all.get(turn)));
-        let mut chosen: Vec<&(usize, FileEntry)> = turns.take(limit).collect();
+        let mut chosen: Vec<&(usize, Entry)> = turns.take(limit).collect();
         chosen.sort_by_key(|(place, _)| place);
         chosen.into_iter().map(|(_, entry)| entry).collect()
     }

@@ -1,6 +1,6 @@
 //! The text of a pattern to its items, and the patterns that are refused.
 
-use super::fields::{DateField, FieldSet};
+use super::fields::{Field, FieldSet};
 use super::item::{Item, Number};
 
 const MONTHS: &[&str] = &[
@@ -81,7 +81,7 @@ fn directive(letter: char, flags: &str) -> Option<Item> {
         "" => None,
         digits => Some(digits.parse::<u8>().ok().filter(|&width| width <= 9)?),
     };
-    let number = |field: DateField, fewest: u8, most: u8| {
+    let number = |field: Field, fewest: u8, most: u8| {
         Item::Number(Number {
             field,
             fewest,
@@ -98,29 +98,29 @@ fn directive(letter: char, flags: &str) -> Option<Item> {
         'z' => Item::Offset,
         _ if flags.contains(['.', ':']) => return None,
         'f' | 'N' => Item::Fraction(width.unwrap_or(1), width.unwrap_or(9)),
-        'Y' => number(DateField::Year, 4, 4),
-        'y' => number(DateField::ShortYear, 2, 2),
-        'C' => number(DateField::Century, 2, 2),
-        'G' => number(DateField::WeekYear, 4, 4),
-        'g' => number(DateField::ShortWeekYear, 2, 2),
-        'q' => number(DateField::Quarter, 1, 1),
-        'm' => number(DateField::Month, 1, 2),
-        'd' | 'e' => number(DateField::Day, 1, 2),
-        'j' => number(DateField::DayOfYear, 1, 3),
-        'U' => number(DateField::SundayWeek, 1, 2),
-        'W' => number(DateField::MondayWeek, 1, 2),
-        'V' => number(DateField::IsoWeek, 1, 2),
-        'u' => number(DateField::Weekday, 1, 1),
-        'w' => number(DateField::DaysSinceSunday, 1, 1),
-        'H' | 'k' => number(DateField::Hour, 1, 2),
-        'I' | 'l' => number(DateField::Hour12, 1, 2),
-        'M' => number(DateField::Minute, 1, 2),
-        'S' => number(DateField::Second, 1, 2),
-        'B' => Item::Name(DateField::Month, MONTHS),
-        'b' | 'h' => Item::Name(DateField::Month, SHORT_MONTHS),
-        'A' => Item::Name(DateField::Weekday, WEEKDAYS),
-        'a' => Item::Name(DateField::Weekday, SHORT_WEEKDAYS),
-        'p' | 'P' => Item::Name(DateField::HalfOfDay, &["AM", "PM"]),
+        'Y' => number(Field::Year, 4, 4),
+        'y' => number(Field::ShortYear, 2, 2),
+        'C' => number(Field::Century, 2, 2),
+        'G' => number(Field::WeekYear, 4, 4),
+        'g' => number(Field::ShortWeekYear, 2, 2),
+        'q' => number(Field::Quarter, 1, 1),
+        'm' => number(Field::Month, 1, 2),
+        'd' | 'e' => number(Field::Day, 1, 2),
+        'j' => number(Field::DayOfYear, 1, 3),
+        'U' => number(Field::SundayWeek, 1, 2),
+        'W' => number(Field::MondayWeek, 1, 2),
+        'V' => number(Field::IsoWeek, 1, 2),
+        'u' => number(Field::Weekday, 1, 1),
+        'w' => number(Field::DaysSinceSunday, 1, 1),
+        'H' | 'k' => number(Field::Hour, 1, 2),
+        'I' | 'l' => number(Field::Hour12, 1, 2),
+        'M' => number(Field::Minute, 1, 2),
+        'S' => number(Field::Second, 1, 2),
+        'B' => Item::Name(Field::Month, MONTHS),
+        'b' | 'h' => Item::Name(Field::Month, SHORT_MONTHS),
+        'A' => Item::Name(Field::Weekday, WEEKDAYS),
+        'a' => Item::Name(Field::Weekday, SHORT_WEEKDAYS),
+        'p' | 'P' => Item::Name(Field::HalfOfDay, &["AM", "PM"]),
         'Z' => Item::ZoneName,
         's' => Item::Timestamp,
         'n' | 't' => Item::Spaces,
@@ -157,24 +157,24 @@ fn share_digits(items: &mut [Item]) {
 /// Refuses a pattern with a field that could neither set the value nor be checked against it.
 pub(super) fn check(items: &[Item]) -> Result<(), &'static str> {
     let given: FieldSet = items.iter().filter_map(Item::field).collect();
-    let has = |field: DateField| given.has(field);
+    let has = |field: Field| given.has(field);
     let has_year = given.meets(FieldSet::YEAR);
     let has_week_year = given.meets(FieldSet::WEEK_YEAR);
     let has_week = given.meets(FieldSet::WEEK);
     let has_weekday = given.meets(FieldSet::WEEKDAY);
     let has_part_of_year = given.meets(FieldSet::PART_OF_YEAR);
-    let names_a_day = (has(DateField::Month) && has(DateField::Day)) || has(DateField::DayOfYear);
+    let names_a_day = (has(Field::Month) && has(Field::Day)) || has(Field::DayOfYear);
     let has_date_or_clock = given.meets(FieldSet::DATE) || given.meets(FieldSet::CLOCK);
 
-    if has(DateField::Timestamp) && has_date_or_clock {
+    if has(Field::Timestamp) && has_date_or_clock {
         Err("%s is a whole date and time, and goes only with %f, %z and %Z")
-    } else if !has_date_or_clock && !has(DateField::Timestamp) && !has(DateField::Nanos) {
+    } else if !has_date_or_clock && !has(Field::Timestamp) && !has(Field::Nanos) {
         Err("it has no field such as %Y or %H")
     } else if has_year && names_a_day {
         Ok(())
-    } else if has_week_year && !has(DateField::IsoWeek) {
+    } else if has_week_year && !has(Field::IsoWeek) {
         Err("%G and %g are the year of an ISO week, and need %V; the calendar's year is %Y")
-    } else if has(DateField::IsoWeek) && has_year && !has_week_year {
+    } else if has(Field::IsoWeek) && has_year && !has_week_year {
         Err("the ISO week %V goes with the year %G; the weeks of %Y are %W and %U")
     } else if has_week && (names_a_day || (has_part_of_year && !has_year && !has_week_year)) {
         Err("a week cannot be checked against a month or a day without the year, %Y")

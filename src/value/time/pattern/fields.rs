@@ -8,7 +8,7 @@ use crate::value::time::moment::{Clock, EPOCH};
 use crate::value::{Form, Moment, Offset, Value};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum DateField {
+pub(super) enum Field {
     Year,
     Century,
     ShortYear,
@@ -41,10 +41,10 @@ pub(super) enum DateField {
     TimestampSign,
 }
 
-use DateField::*;
+use Field::*;
 
 /// The fields that follow from a date, each with what strftime writes for it on a day.
-const OF_A_DATE: [(DateField, OfDay); 14] = [
+const OF_A_DATE: [(Field, OfDay); 14] = [
     (Year, |day| day.year()),
     (Century, |day| day.year() / 100),
     (ShortYear, |day| day.year() % 100),
@@ -79,7 +79,7 @@ impl FieldSet {
     pub(super) const WEEKDAY: FieldSet = FieldSet::of(&[Weekday, DaysSinceSunday]);
     pub(super) const CLOCK: FieldSet = FieldSet::of(&[Hour, Hour12, HalfOfDay, Minute, Second]);
 
-    const fn of(fields: &[DateField]) -> FieldSet {
+    const fn of(fields: &[Field]) -> FieldSet {
         match fields {
             [] => FieldSet(0),
             [first, rest @ ..] => FieldSet(1 << *first as u32 | FieldSet::of(rest).0),
@@ -87,7 +87,7 @@ impl FieldSet {
     }
 
     #[inline(always)]
-    pub(super) fn has(self, field: DateField) -> bool {
+    pub(super) fn has(self, field: Field) -> bool {
         self.0 >> field as u32 & 1 == 1
     }
 
@@ -97,8 +97,8 @@ impl FieldSet {
     }
 }
 
-impl FromIterator<DateField> for FieldSet {
-    fn from_iter<I: IntoIterator<Item = DateField>>(fields: I) -> FieldSet {
+impl FromIterator<Field> for FieldSet {
+    fn from_iter<I: IntoIterator<Item = Field>>(fields: I) -> FieldSet {
         FieldSet(fields.into_iter().fold(0, |set, field| set | 1 << field as u32))
     }
 }
@@ -112,7 +112,7 @@ pub(super) struct Fields {
 impl Fields {
     /// `None` if the cell has already given this field another value.
     #[inline(always)]
-    pub(super) fn set(&mut self, field: DateField, value: i64) -> Option<()> {
+    pub(super) fn set(&mut self, field: Field, value: i64) -> Option<()> {
         if self.get(field).is_some_and(|earlier| earlier != value) {
             return None;
         }
@@ -122,7 +122,7 @@ impl Fields {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, field: DateField) -> Option<i64> {
+    pub(super) fn get(&self, field: Field) -> Option<i64> {
         self.given.has(field).then_some(self.values[field as usize])
     }
 
@@ -172,7 +172,7 @@ impl Fields {
 
     #[inline(always)]
     fn clock(&self) -> Option<Clock> {
-        let part = |field: DateField| self.get(field).unwrap_or(0);
+        let part = |field: Field| self.get(field).unwrap_or(0);
         Clock::new(self.hour()?, part(Minute), part(Second), part(Nanos) as u32)
     }
 

@@ -1,6 +1,6 @@
 //! The pieces of a compiled pattern, each of which reads a few bytes of a cell.
 
-use super::fields::{DateField, Fields};
+use super::fields::{Field, Fields};
 use super::zones::ZONES;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,7 @@ pub(super) enum Item {
     Spaces,
     Number(Number),
     /// One of these names, which count from 1.
-    Name(DateField, &'static [&'static str]),
+    Name(Field, &'static [&'static str]),
     /// The digits of a fraction of a second: the fewest and the most.
     Fraction(u8, u8),
     /// A point and such digits, or nothing.
@@ -24,7 +24,7 @@ pub(super) enum Item {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Number {
-    pub field: DateField,
+    pub field: Field,
     pub fewest: u8,
     pub most: u8,
     /// How many digits must be left for the items that follow with nothing between.
@@ -59,14 +59,14 @@ impl Item {
     }
 
     /// The field that this item fills.
-    pub(super) fn field(&self) -> Option<DateField> {
+    pub(super) fn field(&self) -> Option<Field> {
         match self {
             Item::Literal(_) | Item::Spaces => None,
             Item::Number(Number { field, .. }) | Item::Name(field, _) => Some(*field),
-            Item::Fraction(..) | Item::OptionalFraction(..) => Some(DateField::Nanos),
-            Item::Offset => Some(DateField::UtcOffset),
-            Item::ZoneName => Some(DateField::Zone),
-            Item::Timestamp => Some(DateField::Timestamp),
+            Item::Fraction(..) | Item::OptionalFraction(..) => Some(Field::Nanos),
+            Item::Offset => Some(Field::UtcOffset),
+            Item::ZoneName => Some(Field::Zone),
+            Item::Timestamp => Some(Field::Timestamp),
         }
     }
 }
@@ -120,7 +120,7 @@ fn skip_spaces(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn read_name<'a>(
-    field: DateField,
+    field: Field,
     names: &[&str],
     text: &'a [u8],
     fields: &mut Fields,
@@ -142,7 +142,7 @@ fn read_fraction<'a>(
     if count < fewest.into() {
         return None;
     }
-    fields.set(DateField::Nanos, value * 10_i64.pow(9 - count as u32))?;
+    fields.set(Field::Nanos, value * 10_i64.pow(9 - count as u32))?;
     Some(&text[count..])
 }
 
@@ -153,15 +153,15 @@ fn read_timestamp<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
         _ => (1, text),
     };
     let (seconds, count) = digits(text, 18);
-    fields.set(DateField::TimestampSign, sign)?;
-    fields.set(DateField::Timestamp, seconds)?;
+    fields.set(Field::TimestampSign, sign)?;
+    fields.set(Field::Timestamp, seconds)?;
     (count > 0).then_some(&text[count..])
 }
 
 /// Reads `Z`, `+01`, `+0100`, `+01:00` or `+01:00:00`, and returns the rest.
 fn read_offset<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
     let (sign, text) = match text {
-        [b'Z' | b'z', rest @ ..] => return fields.set(DateField::UtcOffset, 0).map(|()| rest),
+        [b'Z' | b'z', rest @ ..] => return fields.set(Field::UtcOffset, 0).map(|()| rest),
         [b'+', rest @ ..] => (1, rest),
         [b'-', rest @ ..] => (-1, rest),
         _ => return None,
@@ -174,7 +174,7 @@ fn read_offset<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
     if hours > 23 || minutes > 59 || seconds != 0 {
         return None;
     }
-    fields.set(DateField::UtcOffset, sign * (hours * 60 + minutes))?;
+    fields.set(Field::UtcOffset, sign * (hours * 60 + minutes))?;
     Some(text)
 }
 
@@ -194,7 +194,7 @@ fn read_zone_name<'a>(text: &'a [u8], fields: &mut Fields) -> Option<&'a [u8]> {
     // In `GMT+0100` the name only says what the offset counts from.
     let is_origin = ZONES[at].1 == [0] && matches!(rest, [b'+' | b'-', b'0'..=b'9', ..]);
     if !is_origin {
-        fields.set(DateField::Zone, at as i64)?;
+        fields.set(Field::Zone, at as i64)?;
     }
     Some(rest)
 }

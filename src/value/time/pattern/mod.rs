@@ -11,40 +11,38 @@ mod steps;
 mod zones;
 
 pub(crate) use any::parse_any_format;
-use fields::{DateField, FieldSet, Fields};
+use fields::{Field, FieldSet, Fields};
 use item::Item;
 use steps::Step;
 
 use crate::value::{Form, Value};
 
 #[derive(Clone, Debug)]
-pub(crate) struct DatePattern {
+pub(crate) struct Pattern {
     pub(super) source: String,
     items: Vec<Item>,
     steps: Vec<Step>,
     pub is_from_schema: bool,
 }
 
-impl PartialEq for DatePattern {
-    fn eq(&self, other: &DatePattern) -> bool {
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Pattern) -> bool {
         self.source == other.source
     }
 }
 
-impl DatePattern {
+impl Pattern {
     /// The error says why `source` cannot be used.
-    pub(super) fn new(source: &str) -> Result<DatePattern, String> {
+    pub(super) fn new(source: &str) -> Result<Pattern, String> {
         let items = compile::items(source.trim())?;
         compile::check(&items)?;
         let steps = steps::compile(&items);
-        Ok(DatePattern { source: source.into(), items, steps, is_from_schema: false })
+        Ok(Pattern { source: source.into(), items, steps, is_from_schema: false })
     }
 
     pub(super) fn has_time_of_day(&self) -> bool {
         let given: FieldSet = self.items.iter().filter_map(Item::field).collect();
-        given.meets(FieldSet::CLOCK)
-            || given.has(DateField::Nanos)
-            || given.has(DateField::Timestamp)
+        given.meets(FieldSet::CLOCK) || given.has(Field::Nanos) || given.has(Field::Timestamp)
     }
 
     pub(super) fn parse(&self, text: &[u8], form: Option<Form>) -> Option<Value> {

@@ -3,7 +3,7 @@
 //! A step reads a field and the mark after it, with no branch on how many digits the field has.
 //! Where steps succeed, they have read what the items would. Where they fail, the items decide.
 
-use super::fields::{DateField, Fields};
+use super::fields::{Field, Fields};
 use super::item::{Item, Number};
 
 #[derive(Clone, Debug)]
@@ -18,10 +18,10 @@ pub(super) struct Step {
 #[derive(Clone, Debug)]
 #[repr(u8)]
 enum Action {
-    TwoDigits(DateField),
-    OneOrTwoDigits(DateField),
-    FourDigits(DateField),
-    Name(DateField, Box<NameTable>),
+    TwoDigits(Field),
+    OneOrTwoDigits(Field),
+    FourDigits(Field),
+    Name(Field, Box<NameTable>),
     Item(Item),
 }
 

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::DatePattern;
+use super::Pattern;
 use crate::testing::seeded;
 use crate::value::{DateFormat, Form, Offset, Value, parse_any_format};
 
@@ -188,7 +188,7 @@ proptest! {
             "%FT%T.%3f%z", "%b %d %Y %T %-j", "%m0%y",
         ];
         for source in patterns {
-            let pattern = DatePattern::new(source).unwrap();
+            let pattern = Pattern::new(source).unwrap();
             let mut text = jiff::fmt::strtime::format(source, time).unwrap();
             let plain = pattern.parse_by_items(text.as_bytes(), None);
             prop_assert!(plain.is_some(), "{} as {}", text, source);
