@@ -3,7 +3,8 @@
 
 usage: install_test.py FOLDER_OF_WHEELS | git+URL
 
-A wheel is installed with no index and with nothing else on the PATH, so with no Rust.
+A wheel is installed with no index and with nothing else on the PATH, so with no Rust. The tests then
+need pandas and Polars, which come from the index.
 """
 
 import os
@@ -31,4 +32,5 @@ with tempfile.TemporaryDirectory() as scratch:
     else:
         run(*install, "--no-index", "--find-links", Path(source).resolve(), "gridcheck")
     run("gridcheck", "--version")
+    run(*install, "pandas", "polars", env=usual)
     run("python", "-B", "-m", "unittest", "discover", "--start-directory", TESTS)

@@ -160,6 +160,7 @@ fn mixed_conditions() -> impl Strategy<Value = String> {
         words("X = Y|X <> Y|X < Y|X >= Y|X in (Y, Z)|X not between Y and Z|X is null or Y");
     (shapes, prop::array::uniform3(side))
         .prop_map(|(shape, [x, y, z])| shape.replace('X', &x).replace('Y', &y).replace('Z', &z))
+        .prop_filter("its types do not fit", |text| Expression::parse(text, true).is_ok())
 }
 
 proptest! {
@@ -183,9 +184,7 @@ proptest! {
 
     #[test]
     fn lanes_agree_with_rows_on_any_cells(text in mixed_conditions(), rows in rows(ANYTHING)) {
-        if let Ok(expression) = Expression::parse(&text, true) {
-            answers(&expression, &rows, None);
-        }
+        answers(&Expression::parse(&text, true).unwrap(), &rows, None);
     }
 
     #[test]
@@ -194,8 +193,9 @@ proptest! {
         separator in words("| "),
     ) {
         let text = tokens.join(separator);
-        if let Err(mistake) = Expression::parse(&text, true) {
-            prop_assert!(text.get(mistake.span).is_some());
+        match Expression::parse(&text, true) {
+            Ok(expression) => prop_assert!(text.get(expression.root.span).is_some()),
+            Err(mistake) => prop_assert!(text.get(mistake.span).is_some()),
         }
     }
 }

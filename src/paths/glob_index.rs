@@ -110,7 +110,7 @@ mod tests {
             let lists: Vec<Vec<&str>> = lists.iter().map(|globs| globs.iter().map(String::as_str).collect()).collect();
             let candidates = GlobIndex::new(&lists).candidates(Path::new(&path));
             for (at, globs) in lists.iter().enumerate() {
-                prop_assert!(candidates.contains(&at) || !Globs::new(globs).is_ok_and(|globs| globs.matches(Path::new(&path))));
+                prop_assert!(candidates.contains(&at) || !Globs::new(globs).unwrap().matches(Path::new(&path)));
             }
         }
     }

@@ -112,6 +112,9 @@ impl Case {
             );
         } else {
             expect(self.input.is_none() || exit == 2, "no result");
+            let has_wishes =
+                self.findings.is_some() || self.warnings.is_some() || self.shape.is_some();
+            expect(!has_wishes, "no result to hold `findings`, `warnings` or `shape` against");
         }
         faults
     }

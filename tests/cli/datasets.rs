@@ -366,5 +366,5 @@ fn files_of_many_blocks_get_the_same_results_on_any_number_of_threads() {
     let cramped = |jobs| sandbox.jsonl(&["--max-memory", "2000000", "--jobs", jobs]).results();
     let results = cramped("4");
     assert_eq!(results, cramped("1"));
-    assert!(results.iter().all(|result| result["status"] == "error"));
+    assert_eq!(Vec::from_iter(results.iter().map(|result| &result["status"])), ["error"; 4]);
 }

@@ -13,6 +13,18 @@ fn pages() -> Vec<PathBuf> {
         .collect()
 }
 
+/// What stands between `start` and `end` on the pages that people write, each with its page.
+fn pieces(start: &str, end: &str) -> Vec<(PathBuf, String)> {
+    let mut pieces = Vec::new();
+    for page in pages().into_iter().filter(|page| !page.ends_with("rule-reference.md")) {
+        for rest in fs::read_to_string(&page).unwrap().split(start).skip(1) {
+            pieces.push((page.clone(), rest.split_once(end).unwrap().0.into()));
+        }
+    }
+    assert!(pieces.len() > 10, "few pages have {start:?}");
+    pieces
+}
+
 fn assert_current(path: &Path, text: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, text).unwrap();
@@ -33,6 +45,7 @@ fn generated_pages_have_not_drifted() {
 /// starts with `# Save as FILE` or `# Add to FILE` is saved first, as a reader would save it.
 #[test]
 fn console_blocks_show_real_output() {
+    let mut replayed = 0;
     for page in pages() {
         let sandbox = Sandbox::with(&[]);
         sandbox.shell(&format!("cp -R '{}/fixtures' .", env!("CARGO_MANIFEST_DIR")));
@@ -47,10 +60,12 @@ fn console_blocks_show_real_output() {
                 sandbox.write(file, sandbox.read(file) + text);
             } else if language == "console" {
                 *block = format!("console\n{}", replay(&sandbox, text));
+                replayed += 1;
             }
         }
         assert_current(&page, &blocks.join("```"));
     }
+    assert!(replayed > 10, "{replayed}");
 }
 
 fn replay(sandbox: &Sandbox, session: &str) -> String {
@@ -68,51 +83,47 @@ fn links_lead_to_a_page_and_a_heading() {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
     };
-    for page in pages().into_iter().filter(|page| !page.ends_with("rule-reference.md")) {
-        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
-            let link = link.split(')').next().unwrap();
-            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_heading = || {
-                let text = fs::read_to_string(&target).unwrap();
-                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted)
-            };
-            assert!(target.exists() && (wanted.is_empty() || has_heading()), "{page:?}: {link}");
-        }
+    for (page, link) in pieces("](", ")") {
+        let (file, wanted) = link.split_once('#').unwrap_or((&link, ""));
+        let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+        let has_heading = || {
+            let text = fs::read_to_string(&target).unwrap();
+            text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted)
+        };
+        assert!(target.exists() && (wanted.is_empty() || has_heading()), "{page:?}: {link}");
     }
 }
 
 #[test]
 fn toml_blocks_are_valid_rules_files() {
-    for page in pages().into_iter().filter(|page| !page.ends_with("rule-reference.md")) {
-        for block in fs::read_to_string(&page).unwrap().split("```toml\n").skip(1) {
-            let rules = block.split("```").next().unwrap();
-            if rules.starts_with("# Save as ") {
-                continue;
-            }
-            let sandbox = Sandbox::with(&[
-                ("gridcheck.toml", rules),
-                ("sensors.csv", "id\nS1\n"),
-                ("template.csv", "id\n"),
-                ("orders/a.csv", "id\n1\n"),
-                ("stock.csv", "shop,article\n1,2\n"),
-                ("schema.json", "{\"fields\": []}"),
-            ]);
-            let outcome = gridcheck::Checker::new()
-                .config(sandbox.path("gridcheck.toml"))
-                .check_reader("a.csv", &b"1\n"[..]);
-            assert!(outcome.is_ok(), "{}: {outcome:?}", page.display());
-        }
+    for (page, rules) in pieces("```toml\n", "```") {
+        let sandbox = Sandbox::with(&[
+            ("gridcheck.toml", &rules),
+            ("sensors.csv", "id\nS1\n"),
+            ("template.csv", "id\n"),
+            ("orders/a.csv", "id\n1\n"),
+            ("stock.csv", "shop,article\n1,2\n"),
+            ("schema.json", "{\"fields\": []}"),
+        ]);
+        // A block that is saved may name the fixtures, and is run beside them with its page.
+        let outcome = if rules.starts_with("# Save as ") {
+            rules.parse::<toml::Table>().map(drop).map_err(|error| error.to_string())
+        } else {
+            let checker = gridcheck::Checker::new().config(sandbox.path("gridcheck.toml"));
+            checker.check_reader("a.csv", &b"1\n"[..]).map(drop).map_err(|error| error.to_string())
+        };
+        assert_eq!(outcome, Ok(()), "{}", page.display());
     }
 }
 
 fn flags() -> Vec<String> {
     let help = Sandbox::with(&[]).shell("gridcheck -h; gridcheck init -h").stdout;
-    help.lines()
-        .filter(|line| line.trim_start().starts_with('-'))
-        .filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")))
-        .map(Into::into)
-        .collect()
+    let lines = help.lines().filter(|line| line.trim_start().starts_with('-'));
+    let flags =
+        lines.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
+    let flags: Vec<String> = flags.map(Into::into).collect();
+    assert!(flags.len() > 50, "{help}");
+    flags
 }
 
 #[test]

@@ -88,6 +88,27 @@ fn stripes(
         .prop_map(|(row, height)| vec![row.iter().map(|&cell| cell.into()).collect(); height])
 }
 
+/// A title cannot be told from a table of one row, nor from a header if spaces part the cells.
+fn has_doubtful_title(grid: &[Vec<String>], dress: &Dress) -> bool {
+    dress.above.starts_with("Weekly") && (grid.len() == 1 || dress.delimiter == " ")
+}
+
+/// A valid grid, and the same with one cell changed so that it is not.
+fn broken_grids() -> impl Strategy<Value = (Vec<Vec<String>>, Vec<Vec<String>>)> {
+    let change = prop_oneof![prop::sample::select(CHANGES), prop::sample::select(CELLS)];
+    let parts = (stripes(CELLS, 1..5), 0..6usize, 0..5usize, change);
+    parts.prop_filter_map("the change is no fault", |(valid, row, column, change)| {
+        let mut broken = valid.clone();
+        broken[row % valid.len()][column % valid[0].len()] = change.into();
+        // With one column, an emptied cell is a blank line, and one that starts with `# ` a comment.
+        let is_ambiguous = valid[0].len() == 1 && ["", "# x"].contains(&change);
+        // These are the very bytes of a valid table of two columns, with spaces and a header.
+        let is_other_table = broken == [["red fox"], ["1 2"]];
+        let is_fault = !gridcheck::satisfies_conditions(&broken);
+        (is_fault && !is_ambiguous && !is_other_table).then_some((valid, broken))
+    })
+}
+
 const NUMBERS: &[&str] = &["0", "1", "2", "-7", "2.5", "10.25", "300"];
 const CELLS: &[&str] = &["0", "1", "2", "2.5", "oak", "élm", "red fox", "2024-01-31", "NA"];
 const CHANGES: &[&str] = &[
@@ -115,31 +136,20 @@ proptest! {
 
     #[test]
     fn a_valid_grid_passes_however_it_is_saved(grid in stripes(NUMBERS, 2..6), dress in dress()) {
-        // A title cannot be told from a table of one row, nor from a header if spaces part the cells.
-if dress.above.starts_with("Weekly") && (grid.len() == 1 || dress.delimiter == " ") { return Ok(()); }
         let result = check(dress.put_on(&grid));
-        prop_assert_eq!((result.status(), result.rows(), result.columns()), (Status::Pass, grid.len() as u64, grid[0].len() as u64), "{:?}", result);
+        let is_right = (result.status(), result.rows(), result.columns()) == (Status::Pass, grid.len() as u64, grid[0].len() as u64);
+        let is_flagged = has_doubtful_title(&grid, &dress) && !result.findings().is_empty();
+        prop_assert!(is_right || is_flagged, "{:?}", result);
     }
 
     #[test]
-    fn a_changed_cell_never_passes_without_a_finding(
-        mut grid in stripes(CELLS, 1..5),
-        dress in dress(),
-        (row, column) in (0..6usize, 0..5usize),
-        change in prop_oneof![prop::sample::select(CHANGES), prop::sample::select(CELLS)],
-    ) {
-        let (row, column) = (row % grid.len(), column % grid[0].len());
-        let unchanged = check(dress.put_on(&grid));
-        grid[row][column] = change.into();
-        // With one column, an emptied cell is a blank line, and one that starts with `# ` a comment.
-        let is_ambiguous = grid[0].len() == 1 && ["", "# x"].contains(&change);
-        if !gridcheck::satisfies_conditions(&grid) && !is_ambiguous {
-            let bytes = dress.put_on(&grid);
-            let result = check(&bytes);
-            // A warning counts only if the change brought it about, and not the title or the dress.
-            let is_new = |finding: &gridcheck::Finding| unchanged.findings().iter().all(|usual| usual.message() != finding.message());
-            prop_assert!(result.status() == Status::Fail || result.findings().iter().any(is_new), "{:?}", String::from_utf8_lossy(&bytes));
-        }
+    fn a_changed_cell_never_passes_without_a_finding((valid, broken) in broken_grids(), dress in dress()) {
+        let bytes = dress.put_on(&broken);
+        let (unchanged, result) = (check(dress.put_on(&valid)), check(&bytes));
+        // A warning counts only if the change brought it about, and not the title or the dress.
+        let is_new = |finding: &gridcheck::Finding| unchanged.findings().iter().all(|usual| usual.message() != finding.message());
+        let is_flagged = has_doubtful_title(&valid, &dress) && !result.findings().is_empty();
+        prop_assert!(result.status() == Status::Fail || is_flagged || result.findings().iter().any(is_new), "{:?}", String::from_utf8_lossy(&bytes));
     }
 }
 

@@ -42,6 +42,7 @@ fn no_format_holds_a_control_character_or_a_ci_command() {
     let sandbox = hostile();
     for format in Format::all().map(Format::name) {
         let text = sandbox.run(&["--format", format]).stdout;
+        assert!(text.contains("alert(1)"), "{format} does not show the cells");
         assert!(
             !text.contains(|c: char| c.is_control() && c != '\n') && !text.contains("##["),
             "{format}"

@@ -107,7 +107,6 @@ proptest! {
             run(checker.clone().max_findings(1).good_rows(sandbox.path("good")).bad_rows(sandbox.path("bad")));
         prop_assert_eq!(result.violations(), plain.violations());
         let written = result.written().unwrap();
-        prop_assume!(faulty.first().is_none_or(|&row| row > 1));
         let kept = (2..).zip(all).filter(|(row, _)| !faulty.contains(row)).map(|(_, text)| text);
         let good = written.good_rows().unwrap_or_else(|| panic!("{written:?}"));
         prop_assert!(fs::read(good.path()).unwrap() == encode(&Vec::from_iter(kept)));
@@ -447,7 +446,8 @@ fn shards_may_write_to_one_folder_at_once() {
                  (gridcheck -q --allow-empty --shard $k/4 --good-rows out >&2; echo $?) &
              done; wait",
         );
-        assert!(!run.stdout.contains('2'), "{run:?}");
+        let codes = Vec::from_iter(run.stdout.lines());
+        assert!(codes.len() == 4 && codes.iter().all(|code| ["0", "1"].contains(code)), "{run:?}");
         assert_eq!(tree(&sandbox, "out").len(), files);
     }
 }

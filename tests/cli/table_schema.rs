@@ -28,7 +28,9 @@ struct Field {
 fn each_type_and_constraint() {
     let cases: BTreeMap<String, Field> =
         toml::from_str(include_str!("../cases/fields.toml")).unwrap();
+    assert!(cases.len() > 20);
     for (name, Field { field, rule, good, bad }) in cases {
+        assert!(good.len() + bad.len() > 0, "{name} has no cell");
         let rows: String = good
             .iter()
             .chain(&bad)

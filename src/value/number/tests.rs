@@ -22,6 +22,16 @@ fn estimate(text: &str) -> Estimate {
     Estimate::of_cell(cell(text))
 }
 
+/// A unit, and a cell that its shortcut takes.
+fn usual_amounts() -> impl Strategy<Value = (Unit, String)> {
+    let units = prop::sample::select(&["", "$", "€", "km", "m2", "k m", "k."][..]);
+    let shape = "-?(U ?|[-($€ km2])?[0-9]([0-9.]?[0-9.])?( ?U|[-)$€ km2])?";
+    (units, shape).prop_filter_map("not usual", |(unit, shape)| {
+        let (unit, text) = (Unit::new(unit).unwrap(), shape.replace('U', unit));
+        unit.usual_digits(text.as_bytes()).map(|_| (unit, text))
+    })
+}
+
 /// The cells with nothing between them, after `before`, and where each lies.
 fn joined(before: &str, cells: &[String]) -> (String, Vec<std::ops::Range<usize>>) {
     let mut text = before.to_owned();
@@ -173,12 +183,8 @@ proptest! {
     }
 
     #[test]
-    fn the_usual_amounts_are_peeled_as_any(text in "[-($€ km2]{0,3}[0-9.]{0,3}[-)$€ km2]{0,3}") {
-        for unit in ["", "$", "€", "km", "m2", "k m", "k."].map(|unit| Unit::new(unit).unwrap()) {
-            if let Some(digits) = unit.usual_digits(text.as_bytes()) {
-                prop_assert_eq!(Some(digits), unit.digits(text.as_bytes()));
-            }
-        }
+    fn the_usual_amounts_are_peeled_as_any((unit, text) in usual_amounts()) {
+        prop_assert_eq!(unit.usual_digits(text.as_bytes()), unit.digits(text.as_bytes()));
     }
 }
 

@@ -201,10 +201,10 @@ proptest! {
     }
 
     #[test]
-    fn no_pattern_or_cell_panics(pattern in "(%[-_.19]?[a-zA-Z]|[ é0]){1,4}", text in "[0-9]{0,20}[-+ :.éZ]?[0-9]{0,9}") {
-        if let Ok(format) = DateFormat::pattern(&pattern) {
-            let value = format.parse(text.as_bytes(), None);
-            prop_assert!(value.is_none_or(|value| matches!(value, Value::Date(..))));
-        }
+    fn any_cell_is_read_by_any_pattern_as_by_its_items(
+        pattern in "(%[-_.19]?[a-zA-Z]|[ é0]){1,4}".prop_filter_map("refused", |text| Pattern::new(&text).ok()),
+        text in "[0-9]{1,4}|[0-9]{0,20}[-+ :.éZ]?[0-9]{0,9}",
+    ) {
+        prop_assert_eq!(pattern.parse(text.as_bytes(), None), pattern.parse_by_items(text.as_bytes(), None));
     }
 }
