@@ -62,6 +62,10 @@ impl Section {
         self.proposals.extend(proposals.into_iter().map(Into::into));
     }
 
+    pub(super) fn remove(&mut self, is_unwanted: impl Fn(&Rule) -> bool) -> usize {
+        self.proposals.extract_if(.., |proposal| is_unwanted(&proposal.rule)).count()
+    }
+
     pub(super) fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.proposals.iter().map(|proposal| &proposal.rule)
     }

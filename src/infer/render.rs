@@ -70,17 +70,18 @@ fn check(draft: &Draft) -> String {
     }
     text.extend(draft.tolerance.map(|tolerance| format!("tolerance = {}\n", literal(tolerance))));
 
-    let group_by = draft.group_by.filter(|_| draft.proposals().any(|it| it.is_grouped));
+    let is_grouped = |proposal: &&Proposal| proposal.is_grouped;
+    let group_by = draft.group_by.filter(|_| draft.proposals().any(|one| is_grouped(&one)));
     let group_by = group_by.map(|at| format!("group-by = [{}]\n", string(&draft.columns[at])));
+    let rules = || draft.proposals().filter(|one| !one.is_grouped).map(|one| &one.rule);
     // `group-by` changes what every `below` of its check means.
-    let needs_two_checks = group_by.is_some()
-        && draft.proposals().any(|it| !it.is_grouped && matches!(it.rule, Rule::Below(_)));
-    let lists_all_columns =
-        draft.proposals().any(|it| matches!(it.rule, Rule::NoOtherColumns | Rule::ColumnOrder));
+    let needs_two_checks = group_by.is_some() && rules().any(|rule| matches!(rule, Rule::Below(_)));
+    let lists_columns =
+        rules().any(|rule| matches!(rule, Rule::NoOtherColumns | Rule::ColumnOrder));
     let (mut first, mut second) = (Vec::new(), Vec::new());
     for (&subject, section) in &draft.sections {
-        let (mut grouped, mut proposals): (Vec<_>, Vec<_>) =
-            section.proposals.iter().partition(|it| it.is_grouped);
+        let (mut grouped, mut proposals) =
+            section.proposals.iter().partition::<Vec<_>, _>(is_grouped);
         if !needs_two_checks {
             proposals.append(&mut grouped);
         }
@@ -90,7 +91,7 @@ fn check(draft: &Draft) -> String {
             line.comments.push(format!("{} lies far from all other numbers", literal(number)));
         }
         line.comments.extend(section.near_misses.iter().map(near_miss));
-        let is_listed = lists_all_columns && matches!(subject, Subject::Column(_));
+        let is_listed = lists_columns && matches!(subject, Subject::Column(_));
         if is_listed || !line.keys.is_empty() || !line.comments.is_empty() {
             first.push(line);
         }

@@ -5,7 +5,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::draft::{Draft, NearMiss, Subject};
+use super::draft::{Draft, NearMiss, Proposal, Subject};
 use super::render;
 use super::rule::{Relation, Rule};
 use super::study::{Group, LeftOut, MAX_MARKERS, changed, is_near_miss};
@@ -63,9 +63,9 @@ pub(super) fn weaken_until_true(
             // No glob tells apart two names that are not UTF-8, so another check may be at fault.
             let path = Path::new(&failures[at][0].path);
             let path = path.strip_prefix(folder).unwrap_or(path);
-            let applies = |draft: &Draft| Globs::new(&draft.files).is_ok_and(|it| it.matches(path));
+            let applies = |files: &[String]| Globs::new(files).is_ok_and(|all| all.matches(path));
             if !weaken(&mut drafts[at], &failures[at])
-                && !drafts.iter_mut().any(|draft| applies(draft) && weaken(draft, &[]))
+                && !drafts.iter_mut().any(|draft| applies(&draft.files) && weaken(draft, &[]))
             {
                 return Err(changed(&failures[at][0].path));
             }
@@ -77,14 +77,13 @@ pub(super) fn weaken_until_true(
 /// Returns whether there were any.
 fn drop_rules(drafts: &mut [Draft], is_dropped: impl Fn(&Rule) -> bool) -> bool {
     let sections = drafts.iter_mut().flat_map(|draft| draft.sections.values_mut());
-    let dropped = sections.map(|it| it.proposals.extract_if(.., |it| is_dropped(&it.rule)).count());
-    dropped.sum::<usize>() > 0
+    sections.map(|section| section.remove(&is_dropped)).sum::<usize>() > 0
 }
 
 /// Weakens the rules that these files break. Returns false if there is nothing left to give up.
 fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
     let findings = failures.iter().flat_map(|result| &result.findings);
-    let violations = Vec::from_iter(findings.filter(|it| it.severity == Severity::Error));
+    let violations = Vec::from_iter(findings.filter(|finding| finding.severity == Severity::Error));
     let marker = (violations.iter().filter(|finding| finding.rule == TYPE))
         .filter_map(|finding| finding.place.value())
         .find(|cell| classify(cell.as_bytes()) == Class::Marker && !draft.markers.contains(*cell));
@@ -106,20 +105,19 @@ fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
             _ => violations.iter().any(|finding| breaks(finding, subject, rule)),
         };
         let mut has_lost_type = false;
-        for mut proposal in take(&mut section.proposals) {
+        for proposal in take(&mut section.proposals) {
             if !is_broken(&proposal.rule) {
                 section.proposals.push(proposal);
                 continue;
             }
             has_changed = true;
-            let rule = if proposal.fallbacks.is_empty() {
-                has_lost_type |= matches!(proposal.rule, Rule::Type(..));
-                proposal.rule
-            } else {
-                let rule = std::mem::replace(&mut proposal.rule, proposal.fallbacks.remove(0));
-                section.proposals.push(proposal);
-                rule
-            };
+            let Proposal { rule, fallbacks, is_grouped, reason } = proposal;
+            has_lost_type |= fallbacks.is_empty() && matches!(rule, Rule::Type(..));
+            section.add(Proposal::first_of(fallbacks).map(|next| Proposal {
+                is_grouped,
+                reason,
+                ..next
+            }));
             let rows = count_faults(failures, subject, &rule);
             if rows.is_some_and(|rows| is_near_miss(rows, draft.rows)) {
                 section.near_misses.push(NearMiss { rule, rows, example: None });
@@ -127,9 +125,7 @@ fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
         }
         // The other rules of a column rest on its type.
         if has_lost_type {
-            section
-                .proposals
-                .retain(|it| matches!(it.rule, Rule::Required | Rule::MissingShare(_)));
+            section.remove(|rule| !matches!(rule, Rule::Required | Rule::MissingShare(_)));
         }
     }
     // If no rule explains the failure, all are dropped, and then the reading options too.
@@ -140,20 +136,15 @@ fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
 
 /// How many rows break a rule, if it is about rows and `failures` list them all.
 fn count_faults(failures: &[FileResult], subject: Subject, rule: &Rule) -> Option<u64> {
-    let is_about_the_whole = matches!(
-        rule,
-        Rule::Statistic(..)
-            | Rule::MissingShare(_)
-            | Rule::Rows(_)
-            | Rule::Columns(_)
-            | Rule::Square
-    );
+    let is_statistic = matches!(rule, Rule::Statistic(..) | Rule::MissingShare(_));
+    let is_shape = matches!(rule, Rule::Rows(_) | Rule::Columns(_) | Rule::Square);
     let are_all_listed = |result: &FileResult| {
         let listed = result.findings.iter().filter(|finding| finding.rule == id(rule));
         result.by_rule.get(id(rule)).is_none_or(|&all| all <= listed.count() as u64)
     };
     let findings = failures.iter().flat_map(|result| &result.findings);
-    (!is_about_the_whole && failures.len() < JUDGED_FAILURES && failures.iter().all(are_all_listed))
+    let is_complete = failures.len() < JUDGED_FAILURES && failures.iter().all(are_all_listed);
+    (!is_statistic && !is_shape && is_complete)
         .then(|| findings.filter(|finding| breaks(finding, subject, rule)).count() as u64)
 }
 

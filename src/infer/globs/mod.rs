@@ -84,13 +84,12 @@ impl<'a> Search<'a> {
 
     fn try_folder(&mut self, paths: &[&'a Path]) -> bool {
         let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
-        let folder = paths[0].ancestors().skip(1).filter(holds_all).find(|it| is_lasting(it));
-        let start = match folder.filter(|folder| !folder.as_os_str().is_empty()) {
-            None => String::new(),
-            Some(folder) if paths.iter().all(|it| it.parent() == Some(folder)) => {
-                literal(folder) + "/"
-            }
-            Some(folder) => literal(folder) + "/**/",
+        let mut folders = paths[0].ancestors().skip(1).filter(holds_all);
+        let folder = folders.find(|folder| is_lasting(folder)).unwrap_or(Path::new(""));
+        let is_flat = paths.iter().all(|path| path.parent() == Some(folder));
+        let start = match literal(folder) {
+            top if top.is_empty() => top,
+            folder => folder + if is_flat { "/" } else { "/**/" },
         };
         let mut names = std::iter::once("*".into()).chain(shared_words(paths));
         names.any(|name| self.try_globs(paths, |path| format!("{start}{name}{}", extension(path))))

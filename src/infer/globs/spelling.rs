@@ -107,7 +107,8 @@ fn first_token(name: &str) -> Token<'_> {
 /// The names that take turns with `word`, in its letter case.
 fn calendar(word: &str) -> impl Iterator<Item = String> {
     let (lower, capitals) = (word.to_lowercase(), word.matches(char::is_uppercase).count());
-    let lists = CALENDARS.into_iter().filter(move |names| names.split(' ').any(|it| it == lower));
+    let lists =
+        CALENDARS.into_iter().filter(move |names| names.split(' ').any(|name| name == lower));
     lists.flat_map(|names| names.split(' ')).map(move |name| match capitals {
         0 => name.into(),
         1 => name[..1].to_uppercase() + &name[1..],
@@ -118,7 +119,8 @@ fn calendar(word: &str) -> impl Iterator<Item = String> {
 /// Whether a path has a date or a hash in it, and so names one delivery of many.
 pub(crate) fn is_dated(path: &Path) -> bool {
     let path = path.to_string_lossy();
-    let tokens = Vec::from_iter(tokens(&path, false).into_iter().filter(|it| it.1 != Kind::Gap));
+    let mut tokens = tokens(&path, false);
+    tokens.retain(|&(_, kind)| kind != Kind::Gap);
     tokens.iter().any(|(_, kind)| matches!(kind, Kind::Date | Kind::Calendar | Kind::Hash))
         || tokens.windows(3).any(|three| three.iter().all(changes))
 }
@@ -143,8 +145,8 @@ pub(super) fn shared_words(paths: &[&Path]) -> Option<String> {
         let is_lasting = has_word && !tokens.iter().any(changes);
         (is_lasting && stems.iter().all(|stem| is_in(stem, &text))).then(|| literal(text))
     };
-    let start = |at| Some(shared(&first[..=at], |stem, it| stem.starts_with(it))? + "*");
-    let end = |at| Some(format!("*{}*", shared(&first[at..], |stem, it| stem.ends_with(it))?));
+    let start = |at| Some(shared(&first[..=at], |stem, text| stem.starts_with(text))? + "*");
+    let end = |at| Some(format!("*{}*", shared(&first[at..], |stem, text| stem.ends_with(text))?));
     (0..first.len()).rev().find_map(start).or_else(|| (0..first.len()).find_map(end))
 }
 

@@ -72,25 +72,20 @@ fn find_kind(samples: &[FileSample], at: usize, missing: &Missing) -> Kind {
     let fits = |kind: &Kind| all(kind, |cell| cell.value != Value::Invalid);
     let mut texts = samples.iter().flat_map(|file| file.column(at, &Kind::Text, missing));
     let Some(first) = texts.find(|cell| cell.value.is_present()) else { return Kind::Untyped };
-    if fits(&Kind::Number) {
-        return if !all(&Kind::Number, |cell| !is_code(cell)) {
-            Kind::Text
-        } else if all(&Kind::Number, is_plain_integer) {
-            Kind::Integer
-        } else {
-            Kind::Number
-        };
-    }
-    let iso =
-        [Form::Date, Form::DateTime, Form::Time].map(|it| Kind::Moment(Some(it), DateFormat::Iso));
-    if let Some(kind) = iso.into_iter().chain([Kind::Boolean]).find(fits) {
-        return kind;
-    } else if classify(first.raw) != Class::Date {
+    if fits(&Kind::Number) && all(&Kind::Number, |cell| !is_code(cell)) {
+        return if all(&Kind::Number, is_plain_integer) { Kind::Integer } else { Kind::Number };
+    } else if fits(&Kind::Number) {
         return Kind::Text;
     }
+    let forms = [Form::Date, Form::DateTime, Form::Time];
+    let iso = forms.map(|form| Kind::Moment(Some(form), DateFormat::Iso));
+    if let Some(kind) = iso.into_iter().chain([Kind::Boolean]).find(fits) {
+        return kind;
+    }
     let form = Some(if first.raw.contains(&b':') { Form::DateTime } else { Form::Date });
-    let mut fitting =
-        DateFormat::common(form).into_iter().map(|it| Kind::Moment(form, it)).filter(fits);
+    let formats =
+        if classify(first.raw) == Class::Date { DateFormat::common(form) } else { vec![] };
+    let mut fitting = formats.into_iter().map(|format| Kind::Moment(form, format)).filter(fits);
     match (fitting.next(), fitting.next()) {
         (Some(kind), None) => kind,
         // 01/02/2024 fits two formats, and a wrong choice would fail tomorrow's data.

@@ -32,9 +32,9 @@ pub(super) fn unique_across_files(
     files: usize,
     awaits_more_files: bool,
 ) -> Option<Proposal> {
-    let is_clock =
-        |it: &&Column| matches!(it.kind, Kind::Moment(..)) && series::is_strict(&orders[it.at]);
-    let key = columns.iter().find(|it| is_key(it)).or_else(|| columns.iter().find(is_clock))?;
+    let mut times = columns.iter().filter(|column| matches!(column.kind, Kind::Moment(..)));
+    let key = columns.iter().find(|column| is_key(column));
+    let key = key.or_else(|| times.find(|time| series::is_strict(&orders[time.at])))?;
     let reason = if files > 1 && is_apart(key) {
         "so a delivery that is sent again fails"
     } else if files == 1 && awaits_more_files && is_serial(key) && columns.iter().any(is_one_period)

@@ -46,11 +46,8 @@ pub(super) fn propose(properties: &Properties, samples: &[FileSample], draft: &m
 
     let tolerances = grids.iter().flat_map(|grid| {
         let symmetry = if is_symmetric { grid.symmetry() } else { None };
-        [
-            symmetry,
-            diagonal.and_then(|it| grid.diagonal(it)),
-            row_sum.and_then(|it| grid.row_sum(it)),
-        ]
+        let diagonal = diagonal.and_then(|cell| grid.diagonal(cell));
+        [symmetry, diagonal, row_sum.and_then(|sum| grid.row_sum(sum))]
     });
     draft.tolerance = tolerances.flatten().filter(|&tolerance| tolerance > 0.0).reduce(f64::max);
 }
@@ -66,7 +63,5 @@ fn are_within<'a>(mut cells: impl Iterator<Item = Cell<'a>>, range: &Bounds) -> 
     let texts = [range.min, range.max].map(|bound| bound.map(|bound| bound.to_string()));
     let [min, max] = texts.each_ref().map(|text| Some(Kind::Number.parse_literal(text.as_ref()?)));
     let is_at_most = |low: Cell, high: Cell| low.order(high).is_some_and(|order| order.is_le());
-    cells.all(|it| {
-        min.is_none_or(|min| is_at_most(min, it)) && max.is_none_or(|max| is_at_most(it, max))
-    })
+    cells.all(|cell| is_at_most(min.unwrap_or(cell), cell) && is_at_most(cell, max.unwrap_or(cell)))
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, ExpectedFiles};
 use super::globs;
-use super::study::{Evidence, FileSample, Group, MAX_MARKERS, markers};
+use super::study::{Group, MAX_MARKERS, Study, markers};
 use crate::batch::Setup;
 use crate::error::Error;
 use crate::words::counted;
@@ -34,25 +34,25 @@ pub(super) fn drafts(
     told: &[(String, String)],
 ) -> Result<Vec<Draft>, Error> {
     let relative = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).to_owned();
-    let paths = Vec::from_iter(groups.iter().map(|it| it.paths.iter().map(relative).collect()));
+    let paths: Vec<_> = groups.iter().map(|one| one.paths.iter().map(relative).collect()).collect();
     let propose = |((group, files), paths): ((&mut Group, _), &Vec<PathBuf>)| {
-        let (samples, evidence) = group.study_with_amounts(setup)?;
+        let study = group.study_with_amounts(setup)?;
         let found = group.options.iter().map(|(name, value)| (name.to_string(), value.clone()));
         let told = told.iter().filter(|told| group.options.iter().all(|found| found.0 != told.0));
         let mut draft = Draft {
-            comment: describe(group, &samples[0], &evidence),
+            comment: describe(group, &study),
             files,
             expected: expected_files(paths),
             options: found.chain(told.cloned()).collect(),
-            markers: markers(&samples).into_iter().take(MAX_MARKERS).collect(),
-            columns: samples[0].selectors(),
-            rows: evidence.all_rows,
+            markers: markers(&study.samples).into_iter().take(MAX_MARKERS).collect(),
+            columns: study.samples[0].selectors(),
+            rows: study.evidence.all_rows,
             ..Draft::default()
         };
         let mut join_columns = Vec::new();
         match &group.matrix {
-            Some(properties) => matrix::propose(properties, &samples, &mut draft),
-            None => join_columns = table::propose(&samples, &evidence, group.units(), &mut draft),
+            Some(properties) => matrix::propose(properties, &study.samples, &mut draft),
+            None => join_columns = table::propose(&study, &mut draft),
         }
         Ok((draft, join_columns))
     };
@@ -63,12 +63,12 @@ pub(super) fn drafts(
     Ok(drafts)
 }
 
-fn describe(group: &Group, first: &FileSample, evidence: &Evidence) -> String {
+fn describe(group: &Group, Study { samples, evidence, .. }: &Study) -> String {
     let what = if group.matrix.is_some() { "grid" } else { "table" };
     let (least, most) = (evidence.rows.least, evidence.rows.most);
     let rows =
         if least == most { counted(most as u64, "row") } else { format!("{least} to {most} rows") };
-    let columns = first.width - usize::from(first.has_labels);
+    let columns = samples[0].width - usize::from(samples[0].has_labels);
     match group.paths.len() {
         1 => format!("A {what} of {rows} and {}.", counted(columns, "column")),
         count => format!("{count} {what}s of {rows}."),

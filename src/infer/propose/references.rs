@@ -44,11 +44,11 @@ impl JoinColumn {
 /// Whether the values agree is left to the trial. Each list has one entry for each table.
 pub(super) fn propose(groups: &[Group], columns: &[Vec<JoinColumn>], drafts: &mut [Draft]) {
     let path = |table: usize| &groups[table].paths[0];
-    let columns = || {
-        columns.iter().enumerate().flat_map(|(table, all)| all.iter().map(move |it| (table, it)))
-    };
+    let tables = columns.iter().enumerate();
+    let columns = tables.flat_map(|(table, all)| all.iter().map(move |column| (table, column)));
+    let (keys, others): (Vec<_>, Vec<_>) = columns.partition(|(_, column)| column.is_key);
     let (mut by_name, mut by_regex) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    for (table, key) in columns().filter(|(_, column)| column.is_key) {
+    for (table, key) in keys {
         for name in referring_names(&key.name, path(table)) {
             by_name.entry(name).or_default().push((table, key.at));
         }
@@ -56,7 +56,7 @@ pub(super) fn propose(groups: &[Group], columns: &[Vec<JoinColumn>], drafts: &mu
             by_regex.entry(regex).or_default().push((table, key.at));
         }
     }
-    for (table, column) in columns().filter(|(_, column)| !column.is_key) {
+    for (table, column) in others {
         let keys = by_name.get(&column.name).or_else(|| by_regex.get(column.regex.as_ref()?));
         let mut near = (keys.into_iter().flatten())
             .filter(|&&(other, _)| other != table && are_near(path(table), path(other)));
@@ -65,9 +65,7 @@ pub(super) fn propose(groups: &[Group], columns: &[Vec<JoinColumn>], drafts: &mu
             Rule::References(drafts[other].files.clone(), drafts[other].columns[key].clone());
         let section = drafts[table].section(Subject::Column(column.at));
         // The other table is the list of values, and may grow.
-        section
-            .proposals
-            .retain(|it| !matches!(it.rule, Rule::OneOf(_) | Rule::SpelledAs(_) | Rule::Range(_)));
+        section.remove(|rule| matches!(rule, Rule::OneOf(_) | Rule::SpelledAs(_) | Rule::Range(_)));
         section.add([rule]);
     }
 }

@@ -19,38 +19,35 @@ type Pair<'a> = (Cell<'a>, Cell<'a>);
 /// The order of each column, and the column to group by, if another has a step only within its groups.
 pub(super) fn propose(columns: &[Column]) -> (Vec<Option<Proposal>>, Option<usize>) {
     let mut orders = Vec::from_iter(columns.iter().map(|column| order(column, None)));
-    let Some(group) = group_column(columns, &orders) else { return (orders, None) };
+    let Some(at) = group_column(columns, &orders) else { return (orders, None) };
     for (column, whole) in columns.iter().zip(&mut orders) {
         let is_constant = relation(whole) == Some(&Relation::Equal);
         // The order of the groups themselves is an accident of how the file was sorted.
-        if column.at == group.at {
+        if column.at == at {
             *whole = None;
         } else if !is_step(whole) && !is_constant {
-            *whole = order(column, Some(group)).or(whole.take());
+            *whole = order(column, Some(&columns[at])).or(whole.take());
         }
     }
-    (orders, Some(group.at))
+    (orders, Some(at))
 }
 
 /// Only a column of times can suggest groups. Line numbers in an order have steps, but are no series.
-fn group_column<'a>(
-    columns: &'a [Column<'a>],
-    orders: &[Option<Proposal>],
-) -> Option<&'a Column<'a>> {
-    let is_time = |it: &&Column| matches!(it.kind, Kind::Moment(..)) || names::is_time(&it.name);
-    let times =
-        Vec::from_iter(columns.iter().filter(is_time).filter(|it| !is_step(&orders[it.at])));
+fn group_column(columns: &[Column], orders: &[Option<Proposal>]) -> Option<usize> {
+    let is_time =
+        |column: &&Column| matches!(column.kind, Kind::Moment(..)) || names::is_time(&column.name);
+    let times = columns.iter().filter(is_time).filter(|time| !is_step(&orders[time.at]));
+    let times = Some(Vec::from_iter(times)).filter(|times| !times.is_empty())?;
     let can_group = |column: &&Column| {
         matches!(column.kind, Kind::Text | Kind::Integer)
             && (2..=column.present().count() / 3).contains(&column.counts().len())
             && !counts_lines(column)
     };
-    times.first()?;
     let mut groups = Vec::from_iter(columns.iter().filter(can_group).take(MAX_GROUP_COLUMNS));
     groups.sort_by_key(|group| group.kind != Kind::Text);
-    groups
-        .into_iter()
-        .find(|group| times.iter().any(|it| it.at != group.at && is_step(&order(it, Some(group)))))
+    let steps =
+        |time: &Column, group: &Column| time.at != group.at && is_step(&order(time, Some(group)));
+    Some(groups.iter().find(|group| times.iter().any(|time| steps(time, group)))?.at)
 }
 
 fn relation(order: &Option<Proposal>) -> Option<&Relation> {
@@ -68,11 +65,6 @@ pub(super) fn is_strict(order: &Option<Proposal>) -> bool {
 }
 
 fn order(column: &Column, group: Option<&Column>) -> Option<Proposal> {
-    // Most columns are no series, and show it at once.
-    let first = pairs(column, group, FIRST_ROWS);
-    if first.len() >= ENOUGH_ROWS && !may_be_series(&first) {
-        return None;
-    }
     let relations = relations(column, &pairs(column, group, usize::MAX));
     let order = Proposal::first_of(relations.into_iter().map(Rule::Below))?;
     Some(Proposal { is_grouped: group.is_some(), ..order })
@@ -104,23 +96,15 @@ fn pairs<'a>(column: &Column<'a>, group: Option<&Column>, rows: usize) -> Vec<Pa
     pairs
 }
 
-/// False if the cells go both up and down.
-fn may_be_series(pairs: &[Pair]) -> bool {
-    let goes = |way: Ordering| {
-        pairs.iter().any(|(above, cell)| {
-            cell.value.is_present() && above.value.is_present() && cell.order(*above) == Some(way)
-        })
-    };
-    !(goes(Ordering::Less) && goes(Ordering::Greater))
-}
-
 /// All that the pairs keep, from the strongest to the weakest.
 fn relations(column: &Column, all: &[Pair]) -> Vec<Relation> {
     let mut pairs = all.to_vec();
     pairs.retain(|(above, cell)| above.value.is_present() && cell.value.is_present());
     let is_time = matches!(column.kind, Kind::Moment(..));
     let all_are = |wanted: &[Ordering]| {
-        pairs.iter().all(|(above, cell)| cell.order(*above).is_some_and(|it| wanted.contains(&it)))
+        pairs
+            .iter()
+            .all(|(above, cell)| cell.order(*above).is_some_and(|way| wanted.contains(&way)))
     };
     if all_are(&[Ordering::Equal]) {
         // A column with one value may only lack its rare ones so far, as a seldom set flag does.

@@ -6,9 +6,7 @@ use super::{keys, numbers, presence, series, texts};
 use crate::infer::draft::{Draft, NearMiss, Section, Subject};
 use crate::infer::round::roundest;
 use crate::infer::rule::{Bounds, Rule, Statistic};
-use crate::infer::study::{
-    ENOUGH_ROWS, Evidence, FileSample, MAX_NEAR_MISSES, is_near_miss, missing,
-};
+use crate::infer::study::{ENOUGH_ROWS, Evidence, MAX_NEAR_MISSES, Study, is_near_miss, missing};
 use crate::read::{Class, classify};
 use crate::value::{DateFormat, Form, Kind, Unit, Value};
 use crate::words::shorten;
@@ -16,13 +14,9 @@ use crate::words::shorten;
 /// A wider table of numbers says so once, under `cells`.
 const MAX_LISTED_COLUMNS: usize = 100;
 
-/// The `units` have been taken off the cells. Returns the columns that may join other tables.
-pub(super) fn propose(
-    samples: &[FileSample],
-    evidence: &Evidence,
-    units: &[Option<Unit>],
-    draft: &mut Draft,
-) -> Vec<JoinColumn> {
+/// Returns the columns that may join other tables.
+pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
+    let Study { samples, evidence, units } = study;
     let markers = missing(&draft.markers);
     let columns: Vec<Column> = (evidence.columns.iter().zip(&draft.columns).enumerate())
         .map(|(at, (evidence, name))| Column::new(samples, at, name.clone(), evidence, &markers))
@@ -36,10 +30,9 @@ pub(super) fn propose(
         |column: &Column| column.kind.serves(&Kind::Number) && unit(column).is_none();
     if data.len() > MAX_LISTED_COLUMNS && data.iter().all(is_plain_number) {
         draft.section(Subject::Grid).add([Rule::Columns(data.len())]);
-        let required = gaps.iter().all(|&gaps| gaps == 0).then_some(Rule::Required);
-        draft
-            .section(Subject::Cells)
-            .add([Rule::Type(Kind::Number, None)].into_iter().chain(required));
+        draft.section(Subject::Cells).add(type_rule(&Kind::Number));
+        let is_full = gaps.iter().all(|&gaps| gaps == 0);
+        draft.section(Subject::Cells).add(is_full.then_some(Rule::Required));
         let order = series::propose(&columns[..1]).0.remove(0);
         draft.section(Subject::Column(0)).add(type_rule(&columns[0].kind).into_iter().chain(order));
         return Vec::new();
@@ -55,6 +48,7 @@ pub(super) fn propose(
 
     // A column with many gaps is optional. One with few shows that cells get lost here.
     let loses_cells = gaps.iter().any(|&gaps| gaps > 0 && gaps * 5 < evidence.all_rows);
+    let mut join_columns = Vec::new();
     for ((column, order), gaps) in columns.iter().zip(orders).zip(gaps) {
         let section = draft.section(Subject::Column(column.at));
         section.placeholders.clone_from(&column.placeholders);
@@ -68,18 +62,11 @@ pub(super) fn propose(
         add_value_rules(column, series::is_strict(&order), evidence.files, section);
         section.add(order);
         section.near_misses.extend(near_number(column, unit(column)).or_else(|| near_date(column)));
-        if is_near_miss(gaps, evidence.all_rows) {
-            section.near_misses.push(NearMiss {
-                rule: Rule::Required,
-                rows: Some(gaps),
-                example: None,
-            });
-        }
+        let required = NearMiss { rule: Rule::Required, rows: Some(gaps), example: None };
+        section.near_misses.extend(is_near_miss(gaps, evidence.all_rows).then_some(required));
+        join_columns.extend(JoinColumn::of(column, section));
     }
-    columns
-        .iter()
-        .filter_map(|it| JoinColumn::of(it, draft.section(Subject::Column(it.at))))
-        .collect()
+    join_columns
 }
 
 /// In a strict order no value comes twice, so no further rule needs to say that they differ.
@@ -125,11 +112,8 @@ fn near_date(column: &Column) -> Option<NearMiss> {
     let fewest = misfits.min_by_key(Vec::len)?;
     let example = Some(shorten(fewest.first()?.as_bytes(), 40).to_string());
     let rule = Rule::Type(Kind::Moment(Some(Form::Date), DateFormat::Iso), None);
-    is_near_miss(fewest.len() as u64, cells.len() as u64).then_some(NearMiss {
-        rule,
-        rows: None,
-        example,
-    })
+    let is_near = is_near_miss(fewest.len() as u64, cells.len() as u64);
+    is_near.then_some(NearMiss { rule, rows: None, example })
 }
 
 /// A table that stands alone, or is longer each time, is likely to go on growing.

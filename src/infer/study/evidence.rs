@@ -70,7 +70,7 @@ impl Evidence {
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.columns.iter().map(|it| size_of::<ColumnEvidence>() + it.profile.memory()).sum()
+        self.columns.iter().map(|column| size_of_val(column) + column.profile.memory()).sum()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::evidence::{ColumnEvidence, ENOUGH_ROWS, Evidence};
-use super::group::Group;
+use super::group::{Group, Study};
 use crate::batch::Setup;
 use crate::error::Error;
 use crate::infer::names;
@@ -33,11 +33,11 @@ pub(super) fn split(group: Group, setup: &Setup) -> Result<Vec<Group>, Error> {
     if group.matrix.is_some() || !(2..=MAX_FOLDERS).contains(&folders.len()) {
         return Ok(vec![group]);
     }
-    let part = |paths| Group::new(paths, group.options.clone(), None);
+    let part = |paths| Group { paths, options: group.options.clone(), ..Group::default() };
     let mut kinds: Vec<(Evidence, Vec<PathBuf>)> = Vec::new();
     for paths in folders.into_values() {
         let first_files = paths.iter().take(COMPARED_FILES).cloned().collect();
-        let (samples, evidence) = part(first_files).study(setup)?;
+        let Study { samples, evidence, .. } = part(first_files).study(setup, None)?;
         let names = samples[0].selectors();
         let is_alike = |other: &Evidence| {
             let mut columns = evidence.columns.iter().zip(&other.columns).zip(&names);

@@ -14,50 +14,46 @@ use crate::value::Unit;
 
 /// The first rows of more files add little. All files are profiled, and checked.
 const SAMPLED_FILES: usize = 20;
-/// Past this, a group's samples are dropped, and read again when its turn comes.
-const KEPT_SAMPLE_BYTES: usize = 16 << 20;
 
+/// What all files of a group have shown.
+pub(crate) struct Study {
+    pub samples: Vec<FileSample>,
+    pub evidence: Evidence,
+    /// Of each column, if the files hold amounts. They have been taken off the cells.
+    pub units: Vec<Option<Unit>>,
+}
+
+#[derive(Default)]
 pub(crate) struct Group {
     pub paths: Vec<PathBuf>,
     /// Of the first files, as far as there was room.
-    samples: Vec<FileSample>,
-    /// Of the files that have been read so far. Once there are enough samples, further files add
-    /// only to this.
-    evidence: Option<Evidence>,
+    pub(super) samples: Vec<FileSample>,
+    /// Of the files that have been read so far, also those past the samples.
+    pub(super) evidence: Option<Evidence>,
     /// The reading options on which all files agree.
     pub options: Vec<(&'static str, String)>,
     pub matrix: Option<Properties>,
-    amounts: Option<Amounts>,
 }
 
 impl Group {
-    /// Nothing has been read of `paths` yet.
-    pub(super) fn new(
-        paths: Vec<PathBuf>,
-        options: Vec<(&'static str, String)>,
-        matrix: Option<Properties>,
-    ) -> Group {
-        Group { paths, samples: Vec::new(), evidence: None, options, matrix, amounts: None }
-    }
-
-    /// Keeps what the file has shown, if there is room. `kept_bytes` counts for all groups.
+    /// Keeps what the file has shown, if there is `room`. Returns the memory that this took.
     pub(super) fn add_file(
         &mut self,
         path: PathBuf,
-        sample: FileSample,
-        evidence: Evidence,
-        kept_bytes: &mut usize,
-    ) {
-        self.agree_with(&sample.options);
-        let is_next = self.files_studied() == self.paths.len();
-        if is_next && self.samples.len() == SAMPLED_FILES {
-            self.add(sample, evidence);
-        } else if is_next && *kept_bytes < KEPT_SAMPLE_BYTES {
-            *kept_bytes += sample.bytes + evidence.memory();
-            self.add(sample, evidence);
+        read: (FileSample, Evidence),
+        room: usize,
+    ) -> usize {
+        self.agree_with(&read.0.options);
+        let needs_room = self.samples.len() < SAMPLED_FILES;
+        let is_kept = self.files_studied() == self.paths.len() && (room > 0 || !needs_room);
+        let bytes = if is_kept && needs_room { read.0.bytes + read.1.memory() } else { 0 };
+        if is_kept {
+            self.add(read);
         }
         self.paths.push(path);
+        bytes
     }
+
     /// Keeps the options that one more file shares.
     fn agree_with(&mut self, options: &[(&'static str, String)]) {
         let is_placing = |(name, _): &&(&str, String)| PLACING_OPTIONS.contains(name);
@@ -70,16 +66,11 @@ impl Group {
         self.options.retain(|option| options.contains(option));
     }
 
-    /// The unit of each column, if the files hold amounts.
-    pub(crate) fn units(&self) -> &[Option<Unit>] {
-        self.amounts.as_ref().map_or(&[], |amounts| &amounts.units)
-    }
-
     fn files_studied(&self) -> usize {
         self.evidence.as_ref().map_or(0, |evidence| evidence.files)
     }
 
-    fn add(&mut self, sample: FileSample, evidence: Evidence) {
+    fn add(&mut self, (sample, evidence): (FileSample, Evidence)) {
         if self.samples.len() < SAMPLED_FILES {
             self.samples.push(sample);
         }
@@ -90,51 +81,45 @@ impl Group {
     }
 
     /// Reads the files for which there was no room at first, and hands over what all have shown.
-    pub(super) fn study(&mut self, setup: &Setup) -> Result<(Vec<FileSample>, Evidence), Error> {
-        let told = &setup.origins.flags;
-        let flags = self.amounts.as_ref().map_or_else(|| told.clone(), |it| it.flags(told));
-        let mut catalog = Catalog::new(setup.settings.container_limits());
+    pub(super) fn study(
+        &mut self,
+        setup: &Setup,
+        amounts: Option<&Amounts>,
+    ) -> Result<Study, Error> {
+        let Setup { origins, settings, .. } = setup;
+        let flags = amounts.map_or(origins.flags.clone(), |amounts| amounts.flags(&origins.flags));
+        let units = amounts.map_or(Vec::new(), |amounts| amounts.units.clone());
+        let mut catalog = Catalog::new(settings.container_limits());
         for at in self.files_studied()..self.paths.len() {
-            let path = &self.paths[at];
-            let source = catalog.find(path).ok();
-            let read = source.and_then(|source| {
-                FileSample::read(&source, &flags, self.units(), &setup.settings).ok()
-            });
-            setup.settings.cancel.check()?;
-            let read = read.filter(|(sample, _)| {
-                let first = self.samples.first();
-                first.is_none_or(|first| self.matrix.is_some() || first.width == sample.width)
-            });
-            let (sample, evidence) = read.ok_or_else(|| changed(&shown(path)))?;
-            self.add(sample, evidence);
+            let source = catalog.find(&self.paths[at]).ok();
+            let read =
+                source.and_then(|file| FileSample::read(&file, &flags, &units, settings).ok());
+            settings.cancel.check()?;
+            let first = self.samples.first().filter(|_| self.matrix.is_none());
+            let read =
+                read.filter(|(sample, _)| first.is_none_or(|first| first.width == sample.width));
+            self.add(read.ok_or_else(|| changed(&shown(&self.paths[at])))?);
         }
         let evidence = self.evidence.take().expect("a group has a file");
-        Ok((std::mem::take(&mut self.samples), evidence))
+        Ok(Study { samples: std::mem::take(&mut self.samples), evidence, units })
     }
 
     /// Studies the files a second time if they turn out to hold amounts.
-    pub(crate) fn study_with_amounts(
-        &mut self,
-        setup: &Setup,
-    ) -> Result<(Vec<FileSample>, Evidence), Error> {
-        let (samples, evidence) = self.study(setup)?;
-        if self.matrix.is_none() {
-            self.amounts = Amounts::find(&samples, &setup.origins.flags);
-        }
-        if self.amounts.is_none() {
-            return Ok((samples, evidence));
-        }
-        // In another notation, a file's table might be found elsewhere. Its amounts then stay text.
-        let again = self.study(setup).ok().filter(|(again, _)| again[0].width == samples[0].width);
+    pub(crate) fn study_with_amounts(&mut self, setup: &Setup) -> Result<Study, Error> {
+        let plain = self.study(setup, None)?;
+        let amounts =
+            self.matrix.is_none().then(|| Amounts::find(&plain.samples, &setup.origins.flags));
+        let Some(amounts) = amounts.flatten() else { return Ok(plain) };
+        let again = self.study(setup, Some(&amounts)).ok();
         setup.settings.cancel.check()?;
-        if again.is_none() {
-            self.amounts = None;
-        }
-        for (name, value) in self.amounts.iter().flat_map(Amounts::options) {
+        // In another notation, a file's table might be found elsewhere. Its amounts then stay text.
+        let again = again.filter(|again| again.samples[0].width == plain.samples[0].width);
+        let Some(again) = again else { return Ok(plain) };
+        for (name, value) in amounts.options() {
             self.options.retain(|(other, _)| *other != name);
             self.options.push((name, value));
         }
-        Ok(again.unwrap_or((samples, evidence)))
+        Ok(again)
     }
 }
 

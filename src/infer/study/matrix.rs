@@ -65,8 +65,9 @@ impl<'a> Grid<'a> {
 }
 
 fn least(tolerances: &[f64], holds: impl Fn(&Decimal) -> bool) -> Option<f64> {
-    let exactly = |tolerance: &f64| Decimal::parse(&tolerance.to_string());
-    tolerances.iter().copied().find(|tolerance| exactly(tolerance).is_some_and(|it| holds(&it)))
+    let is_enough =
+        |tolerance: &f64| Decimal::parse(&tolerance.to_string()).as_ref().is_some_and(&holds);
+    tolerances.iter().copied().find(is_enough)
 }
 
 impl Properties {

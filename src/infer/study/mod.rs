@@ -15,7 +15,7 @@ pub(super) use evidence::{
     is_near_miss,
 };
 pub(super) use folders::undated;
-pub(super) use group::{Group, changed};
+pub(super) use group::{Group, Study, changed};
 pub(super) use matrix::{Grid, Properties};
 use rayon::prelude::*;
 pub(super) use sample::{FileSample, MAX_MARKERS, is_code, markers, missing};
@@ -28,12 +28,14 @@ use crate::rules::encoding::NOT_UTF8;
 use crate::walk::{Job, Walk, Work};
 
 const FILES_A_THREAD: usize = 8;
+/// Past this, samples are dropped, and read again when their group's turn comes.
+const KEPT_SAMPLE_BYTES: usize = 16 << 20;
 
 /// What the files of a group have in common, beside their row labels.
 #[derive(PartialEq, Eq, Hash)]
 enum GroupKey {
     Table { names: Option<Vec<String>>, width: usize },
-    Matrix { properties: Properties, has_header: bool },
+    Matrix { properties: Properties, is_named: bool },
 }
 
 /// What has no say in the rules.
@@ -64,7 +66,7 @@ impl BadFile {
 pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut), Error> {
     let mut walk = Walk::new(&[path.into()], &setup.selection, &setup.settings, &setup.origins)?;
     let (mut groups, mut left_out) = (Vec::new(), LeftOut::default());
-    let (mut by_key, mut kept_bytes) = (HashMap::new(), 0);
+    let (mut by_key, mut room) = (HashMap::new(), KEPT_SAMPLE_BYTES);
     loop {
         let jobs = std::iter::from_fn(|| walk.next().transpose())
             .take(FILES_A_THREAD * rayon::current_num_threads());
@@ -80,21 +82,19 @@ pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut)
         let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, setup)).collect();
         setup.settings.cancel.check()?;
         for (path, outcome) in read {
-            let Ok((matrix, sample, evidence)) = outcome.map_err(|bad| left_out.files.push(bad))
-            else {
-                continue;
-            };
+            let read = outcome.map_err(|bad| left_out.files.push(bad));
+            let Ok((matrix, sample, evidence)) = read else { continue };
             let key = match matrix {
                 Some(properties) => {
-                    GroupKey::Matrix { properties, has_header: sample.names.is_some() }
+                    GroupKey::Matrix { properties, is_named: sample.names.is_some() }
                 }
                 None => GroupKey::Table { names: sample.names.clone(), width: sample.width },
             };
             let at = *by_key.entry((key, sample.has_labels)).or_insert_with(|| {
-                groups.push(Group::new(Vec::new(), sample.options.clone(), matrix));
+                groups.push(Group { options: sample.options.clone(), matrix, ..Group::default() });
                 groups.len() - 1
             });
-            groups[at].add_file(path, sample, evidence, &mut kept_bytes);
+            room = room.saturating_sub(groups[at].add_file(path, (sample, evidence), room));
         }
     }
     let split = groups.into_par_iter().map(|group| folders::split(group, setup));

@@ -186,10 +186,11 @@ pub(crate) fn markers(samples: &[FileSample]) -> BTreeSet<String> {
     let mut markers = BTreeSet::new();
     for sample in samples {
         for at in 0..sample.width {
-            let cells = || sample.rows.iter().map(|row| &row[at]);
-            if !cells().any(|cell| classify(cell.as_bytes()) == Class::Name) {
-                markers
-                    .extend(cells().filter(|it| classify(it.as_bytes()) == Class::Marker).cloned());
+            let cells = sample.rows.iter().map(|row| &row[at]);
+            let of_class =
+                |class| cells.clone().filter(move |cell| classify(cell.as_bytes()) == class);
+            if of_class(Class::Name).next().is_none() {
+                markers.extend(of_class(Class::Marker).cloned());
             }
         }
     }
