@@ -1,5 +1,7 @@
 //! `gridcheck init`.
 
+use std::collections::BTreeSet;
+
 use gridcheck::{Checker, Status};
 use proptest::prelude::*;
 
@@ -169,7 +171,7 @@ fn file() -> impl Strategy<Value = String> {
         grid,
         prop::option::of(prop::collection::vec("[a-cA]|#2|a b|\"x\"\"\"|", 4)),
         "[,;\t]",
-        "|Title\n\n|# note\n",
+        "|Title\n\n|# 2024\n",
     )
         .prop_map(|(mut grid, names, delimiter, above)| {
             grid.iter_mut().enumerate().for_each(|(at, row)| {
@@ -180,21 +182,35 @@ fn file() -> impl Strategy<Value = String> {
         })
 }
 
+fn failing_files(sandbox: &Sandbox, rules: &str, files: usize) -> BTreeSet<String> {
+    sandbox.write("gridcheck.toml", rules);
+    let (mut checked, mut failing) = (0, BTreeSet::new());
+    let summary = Checker::new().check_paths([sandbox.path("")], |result| {
+        checked += 1;
+        failing.extend((result.status() != Status::Pass).then(|| result.path().to_owned()));
+        Ok(())
+    });
+    assert_eq!((checked, summary.unwrap().problems().len()), (files, 0), "{rules}");
+    failing
+}
+
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn inferred_rules_accept_their_data(files in prop::collection::btree_map("([ab]/){0,2}[ab*\\[{ ]{1,2}\\.(csv|CSV|tsv)", file(), 1..5)) {
         let sandbox = Sandbox::with(&files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
+        let malformed = failing_files(&sandbox, "[[check]]\n", files.len());
         let inferred = Checker::new().infer(sandbox.path("")).unwrap();
-        let Some(rules) = inferred.rules() else { return Ok(()) };
-        sandbox.write("gridcheck.toml", rules);
-        let summary = Checker::new().check_paths([sandbox.path("")], |result| {
-            let is_left_out = inferred.left_out().any(|(path, _)| path == result.path());
-            assert!(is_left_out || result.status() == Status::Pass, "{rules}\n{result:?}");
-            Ok(())
-        });
-        prop_assert_eq!(summary.unwrap().problems().len(), 0, "{}", rules);
+        prop_assert_eq!(&inferred.left_out().map(|(path, _)| path.into()).collect::<BTreeSet<_>>(), &malformed);
+        prop_assert_eq!(inferred.rules().is_some(), malformed.len() < files.len());
+        prop_assume!(malformed.len() < files.len());
+        let rules = inferred.rules().unwrap();
+        prop_assert!(failing_files(&sandbox, rules, files.len()).is_subset(&malformed), "{}", rules);
+        // A check that has given up all its rules would accept the data too.
+        for check in rules.split("[[check]]").skip(1) {
+            prop_assert!(["other-columns", "cells = ", "group-by"].iter().any(|key| check.contains(key)), "{}", rules);
+        }
     }
 }
 

@@ -113,7 +113,8 @@ fn what_grows_has_no_upper_bound() {
     };
     let (_, rules) = rules_of(&[("1.csv", &file(10)), ("2.csv", &file(70))]);
     for column in ["customer_id", "year", "total", "seen"] {
-        assert!(!line(&rules, column).contains("max ="), "{rules}");
+        let line = line(&rules, column);
+        assert!(line.contains(", min =") && !line.contains("max ="), "{rules}");
     }
 }
 
@@ -127,7 +128,7 @@ fn a_placeholder_is_missing_in_its_own_column_and_may_not_take_over() {
     assert!(line(&rules, "depth").contains(r#"missing = ["", "-9999"]"#), "{rules}");
     assert!(!line(&rules, "gain").contains("9999"), "{rules}");
     sandbox.write("a.csv", file(2));
-    assert_eq!(sandbox.run(&[]).code, 1);
+    assert_eq!(sandbox.jsonl(&[]).summary()["by_rule"], serde_json::json!({ "statistic": 1 }));
 }
 
 #[test]
@@ -180,11 +181,13 @@ fn folders_get_checks_of_their_own_only_if_their_data_differs() {
 
 #[test]
 fn line_numbers_make_no_groups() {
-    let lines = table("invoice,line,day", 90, |row| {
-        format!("I{},{},2024-01-{:02}", row / 3, row % 3 + 1, row / 3 + 1)
-    });
-    let (_, rules) = rules_of(&[("a.csv", &lines)]);
-    assert!(!rules.contains("group-by"), "{rules}");
+    for (lines, are_groups) in [([1, 2, 3], false), ([10, 30, 20], true)] {
+        let text = table("invoice,line,day", 90, |row| {
+            format!("I{},{},2024-01-{:02}", row / 3, lines[row % 3], row / 3 + 1)
+        });
+        let (_, rules) = rules_of(&[("a.csv", &text)]);
+        assert_eq!(rules.contains("group-by"), are_groups, "{rules}");
+    }
 }
 
 #[test]
