@@ -1,10 +1,11 @@
 //! The rules' own explanations, as text for a terminal and as the reference in `docs/`.
 
 use crate::config::{json_schema, keys};
-use crate::engine::{About, Example, Scope};
 use crate::error::Error;
+use crate::findings::{About, Example};
 use crate::result::Severity;
 use crate::rules;
+use crate::rules::Scope;
 use crate::words::{nearest, shorten};
 
 /// What a rule means, with a passing and a failing example; with no `topic`, a line for each rule.

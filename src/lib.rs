@@ -27,8 +27,10 @@
 //! [`Error`] is what ends a whole run.
 
 mod atomic;
+mod audit;
 mod baseline;
 mod batch;
+mod cache;
 mod cancel;
 mod checker;
 mod config;
@@ -37,12 +39,14 @@ mod engine;
 mod error;
 mod explain;
 mod expression;
+mod findings;
 mod grid;
 mod hash;
 mod infer;
 mod keys;
 mod lookup;
 mod paths;
+mod plan;
 mod presence;
 mod profile;
 mod progress;

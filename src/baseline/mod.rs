@@ -13,9 +13,10 @@ use file::BaselineFile;
 pub(crate) use file::BaselineMode;
 use text::Entries;
 
-use crate::engine::{FaultCounts, KnownFaults, Plan};
 use crate::error::Error;
+use crate::findings::{FaultCounts, KnownFaults};
 use crate::paths::{absolute, relative, shown, shown_from};
+use crate::plan::Plan;
 use crate::presence::{Finder, Presence};
 use crate::result::Summary;
 use crate::source::ContainerLimits;

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::engine::{FaultCounts, FaultId};
+use crate::findings::{FaultCounts, FaultId};
 
 /// By path.
 pub(super) type Entries = BTreeMap<String, FaultCounts>;

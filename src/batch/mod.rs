@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
 use std::io;
-use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
@@ -16,8 +15,9 @@ use rayon::prelude::*;
 
 use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
-use crate::engine::{KnownFaults, Plan, Settings, check_source};
+use crate::engine::{Options, Task, Threads, check_source};
 use crate::error::Error;
+use crate::findings::KnownFaults;
 use crate::paths::{DESCRIPTOR, absolute, shown};
 use crate::presence::enclosing;
 use crate::progress::Progress;
@@ -40,7 +40,7 @@ const MAX_THREADS_A_FILE: usize = 8;
 pub(crate) struct Setup {
     pub origins: RuleOrigins,
     pub selection: Selection,
-    pub settings: Settings,
+    pub options: Options,
     pub baselines: BaselineOptions,
     pub rows_out: OutputFolders,
     /// 0 is one a core.
@@ -62,26 +62,28 @@ impl Setup {
         pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))
     }
 
-    pub(crate) fn run_settings(&self) -> Settings {
-        Settings {
-            helpers: self.threads().min(MAX_THREADS_A_FILE) - 1,
-            cancel: self.settings.cancel.child(),
-            now: Some(self.settings.now.unwrap_or_else(jiff::Timestamp::now)),
-            ..self.settings.clone()
-        }
+    /// The options, fixed for one run.
+    pub(crate) fn start(&self) -> Options {
+        let now = self.options.now.unwrap_or_else(jiff::Timestamp::now);
+        Options { cancel: self.options.cancel.child(), now: Some(now), ..self.options.clone() }
+    }
+
+    pub(crate) fn helpers<'a>(&self, pool: Option<&'a rayon::ThreadPool>) -> Threads<'a> {
+        Threads { helpers: self.threads().min(MAX_THREADS_A_FILE) - 1, pool }
     }
 }
 
 struct Run<'a> {
     /// Its `cancel` is also set once no more results are wanted.
-    settings: &'a Settings,
+    options: &'a Options,
+    threads: Threads<'a>,
     progress: &'a Progress,
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
-    let (mut settings, mut selection) = (setup.run_settings(), Cow::Borrowed(&setup.selection));
-    settings.reports.clone_from(&selection.reports);
-    protect_inputs(paths, &selection, &settings, &setup.origins)?;
+    let (mut options, mut selection) = (setup.start(), Cow::Borrowed(&setup.selection));
+    options.reports.clone_from(&selection.reports);
+    protect_inputs(paths, &selection, &options, &setup.origins)?;
     let mut baselines = Baselines::new(&setup.baselines)?;
     let mut router = None;
     if !setup.rows_out.is_empty() {
@@ -90,26 +92,26 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
             setup.baselines.path.as_deref(),
             paths,
             selection.to_mut(),
-            &settings,
+            &options,
             &setup.origins,
         )?);
     }
-    let pool = Arc::new(AssertUnwindSafe(setup.thread_pool()?));
-    settings.pool = Some(Arc::clone(&pool));
-    let (settings, threads) = (&settings, setup.threads());
-    let walk = Walk::new(paths, &selection, settings, &setup.origins)?;
-    let run = Run { settings, progress: &setup.progress };
+    let pool = setup.thread_pool()?;
+    let (options, threads) = (&options, setup.threads());
+    let mut walk = Walk::new(paths, &selection, options, &setup.origins)?;
+    walk.share(setup.helpers(Some(&pool)));
+    let run = Run { options, threads: setup.helpers(Some(&pool)), progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
         let batches = Batches { walk, baselines, router, taken: 0, end: None };
         let outcome = run.feed(scope, batches, threads * BATCHES_A_THREAD, each);
-        settings.cancel.cancel();
+        options.cancel.cancel();
         // A cancelled run ends in whatever error the step under way made of it.
-        setup.settings.cancel.check().and(outcome)
+        setup.options.cancel.check().and(outcome)
     })?;
     router.map(Router::close).transpose()?;
     if summary.complete {
-        let limits = setup.settings.container_limits();
+        let limits = setup.options.container_limits();
         baselines.conclude(scope_of(paths, &setup.selection), &limits, &mut summary)?;
     }
     Ok(summary)
@@ -127,7 +129,7 @@ fn scope_of(paths: &[PathBuf], selection: &Selection) -> impl Fn(&Path, &str) ->
 }
 
 /// A job, with what a baseline accepts in its file, and where its rows go.
-type Task = (Job, Option<Arc<KnownFaults>>, Option<Box<Destinations>>);
+type Item = (Job, Option<Arc<KnownFaults>>, Option<Box<Destinations>>);
 
 struct Batches<'a, 'b> {
     walk: Walk<'a>,
@@ -139,10 +141,10 @@ struct Batches<'a, 'b> {
 }
 
 impl Batches<'_, '_> {
-    fn next_task(&mut self) -> Result<Option<Task>, Error> {
+    fn next_item(&mut self) -> Result<Option<Item>, Error> {
         let Some(job) = self.walk.next()? else { return Ok(None) };
         let known = match &job.work {
-            Work::Check(plan) => self.baselines.take(job.source.name(), plan)?,
+            Work::Check(plan) => self.baselines.take(job.source.name(), &plan.plan)?,
             Work::Done(_) => None,
         };
         let destinations = match (&mut self.router, &job.work) {
@@ -153,12 +155,12 @@ impl Batches<'_, '_> {
         Ok(Some((job, known, destinations)))
     }
 
-    fn next(&mut self) -> Option<Vec<Task>> {
+    fn next(&mut self) -> Option<Vec<Item>> {
         // Batches start small, so that the first results come at once.
         let len = (self.taken / 8).clamp(1, MAX_BATCH) as usize;
         let mut jobs = Vec::with_capacity(len);
         while self.end.is_none() && jobs.len() < len {
-            match self.next_task() {
+            match self.next_item() {
                 Ok(Some(job)) => jobs.push(job),
                 end => self.end = Some(end.map(drop)),
             }
@@ -202,9 +204,9 @@ impl Run<'_> {
             };
             self.progress.done.fetch_add(results.len() as u64, Relaxed);
             for result in results {
-                self.settings.cancel.check()?;
+                self.options.cancel.check()?;
                 summary.add(&result);
-                let is_last = self.settings.fail_fast && result.status != Status::Pass;
+                let is_last = self.options.fail_fast && result.status != Status::Pass;
                 each(result)?;
                 if is_last {
                     summary.complete &= summary.files == batches.taken
@@ -216,50 +218,43 @@ impl Run<'_> {
         }
     }
 
-    fn check(&self, task: Task, opener: &mut Opener) -> FileResult {
-        let (Job { source, work }, known, destinations) = task;
+    fn check(&self, item: Item, opener: &mut Opener) -> FileResult {
+        let (Job { source, work }, known, destinations) = item;
         let mut result = match work {
-            _ if self.settings.cancel.is_cancelled() => FileResult::default(),
+            _ if self.options.cancel.is_cancelled() => FileResult::default(),
             Work::Done(result) => match destinations {
                 Some(destinations) if !source.name().ends_with(DESCRIPTOR) => {
                     destinations.leave_empty(*result)
                 }
                 _ => *result,
             },
-            Work::Check(plan) => self.check_source(&source, &plan, known, destinations, opener),
+            Work::Check(program) => {
+                // A helper that waits for more input would keep `--fail-fast` waiting too.
+                let is_alone = self.options.fail_fast && matches!(source, Source::Stdin(_));
+                let threads = if is_alone { Threads::default() } else { self.threads };
+                let task = Task { baseline: known.as_deref(), ..Task::of(&source) };
+                let mut check = |task: Task| {
+                    check_source(
+                        &source,
+                        (opener, self.progress),
+                        &program,
+                        task,
+                        self.options,
+                        threads,
+                    )
+                };
+                match destinations {
+                    Some(destinations) => {
+                        destinations.fill(task, &program.plan, self.options, check)
+                    }
+                    None => check(task),
+                }
+            }
         };
         if let Some(part) = source.part() {
             result.set_part(shown(&part.file), &part.name);
         }
         result.path = shown(source.into_name());
         result
-    }
-
-    fn check_source(
-        &self,
-        source: &Source,
-        plan: &Plan,
-        known: Option<Arc<KnownFaults>>,
-        destinations: Option<Box<Destinations>>,
-        opener: &mut Opener,
-    ) -> FileResult {
-        let mut settings = Cow::Borrowed(self.settings);
-        // A helper that waits for more input would keep `--fail-fast` waiting too.
-        if settings.fail_fast && matches!(source, Source::Stdin(_)) {
-            settings.to_mut().helpers = 0;
-        }
-        if source.is_unnamed() {
-            settings.to_mut().is_unnamed = true;
-        }
-        if known.is_some() {
-            settings.to_mut().known = known;
-        }
-        let mut check = |settings: &Settings| {
-            check_source(source, opener, self.progress, plan, settings, &mut [])
-        };
-        match destinations {
-            Some(destinations) => destinations.fill(source, plan, &settings, check),
-            None => check(&settings),
-        }
     }
 }

@@ -45,7 +45,7 @@ impl Checker {
 
     /// Lists accepted violations among the findings, as [`Severity::Accepted`](crate::Severity::Accepted).
     pub fn show_accepted(mut self, yes: bool) -> Checker {
-        self.setup.settings.shows_accepted = yes;
+        self.setup.options.shows_accepted = yes;
         self
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::config::RulesFile;
 use crate::document::Document;
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::error::RulesError;
 use crate::lookup::Lookups;
 use crate::paths::{absolute, shown_from};
@@ -45,7 +45,7 @@ impl Rules {
     }
 
     fn with_lookups(file: RulesFile) -> Result<Rules, RulesError> {
-        Lookups::new(&ReadOptions::default(), &Settings::default()).serve(&file)?;
+        Lookups::new(&ReadOptions::default(), &Options::default()).serve(&file)?;
         Ok(Rules { file: Arc::new(file) })
     }
 }

@@ -17,12 +17,12 @@ pub use compiled::Rules;
 use crate::baseline::{BaselineMode, BaselineOptions, Baselines};
 use crate::batch::{self, Setup};
 use crate::config::{Resolver, RuleOrigins};
-use crate::engine::check;
+use crate::engine::{Task, check};
 use crate::error::Error;
 use crate::infer::Inferred;
 use crate::lookup::Lookups;
 use crate::paths::shown;
-use crate::read::{Delimiter, ReadOptions};
+use crate::read::{Delimiter, Input, ReadOptions};
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::source::Source;
 
@@ -69,9 +69,8 @@ impl Checker {
         &self,
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
     ) -> Result<FileResult, Error> {
-        let mut checker = self.clone();
-        checker.setup.settings.is_unnamed = true;
-        Ok(FileResult { path: "-".into(), ..checker.check_grid_as("-.csv", rows)? })
+        let task = Task { is_unnamed: true, ..Task::new("-.csv".as_ref()) };
+        Ok(FileResult { path: "-".into(), ..self.check_rows(task, rows)? })
     }
 
     /// Like [`Checker::check_grid`], with a `name` for the result and for a check's `files`.
@@ -80,12 +79,20 @@ impl Checker {
         name: impl AsRef<Path>,
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
     ) -> Result<FileResult, Error> {
+        self.check_rows(Task::new(name.as_ref()), rows)
+    }
+
+    fn check_rows(
+        &self,
+        task: Task,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
+    ) -> Result<FileResult, Error> {
         let mut writer = csv::WriterBuilder::new()
             .flexible(true)
             .quote_style(csv::QuoteStyle::Always)
             .from_writer(Vec::new());
         for row in rows {
-            self.setup.settings.cancel.check()?;
+            self.setup.options.cancel.check()?;
             writer
                 .write_record(row.into_iter().map(|cell| cell.to_string()))
                 .map_err(io::Error::from)?;
@@ -100,7 +107,7 @@ impl Checker {
         };
         let mut checker = self.clone();
         checker.setup.origins.flags = as_written.or(&self.setup.origins.flags);
-        checker.check_reader(name, text.as_slice())
+        checker.check_bytes(task, &mut text.as_slice())
     }
 
     /// Checks the bytes of one file, in memory that does not grow with its length. `name` goes into
@@ -111,22 +118,33 @@ impl Checker {
         name: impl AsRef<Path>,
         mut reader: impl Read + Send,
     ) -> Result<FileResult, Error> {
-        let name = name.as_ref();
+        self.check_bytes(Task::new(name.as_ref()), &mut reader)
+    }
+
+    fn check_bytes(&self, task: Task, input: Input) -> Result<FileResult, Error> {
+        let name = task.name;
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
-        let mut settings = self.setup.run_settings();
-        let mut lookups = Lookups::new(&origins.flags, &settings);
+        let options = self.setup.start();
+        let mut lookups = Lookups::new(&origins.flags, &options);
         lookups.is_in_memory = true;
         let plan = lookups.plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
-        if let Ok(Ok(plan)) = &plan {
+        let mut known = None;
+        if let Ok(Ok(program)) = &plan {
             let options =
                 BaselineOptions { mode: BaselineMode::Read, ..self.setup.baselines.clone() };
-            settings.known = Baselines::new(&options)?.take(name, plan)?;
+            known = Baselines::new(&options)?.take(name, &program.plan)?;
         }
         let result = plan.map(|plan| match plan {
-            Ok(plan) => check(&mut reader, name, &plan, &settings, &mut []),
+            Ok(program) => check(
+                input,
+                &program,
+                Task { baseline: known.as_deref(), sink: None, ..task },
+                &options,
+                self.setup.helpers(None),
+            ),
             Err(why) => FileResult::failure(FailureKind::Io, why),
         });
-        let result = settings.cancel.check().and(result)?;
+        let result = options.cancel.check().and(result)?;
         Ok(FileResult { path: shown(name), ..result })
     }
 

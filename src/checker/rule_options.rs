@@ -69,7 +69,7 @@ impl Checker {
 
     /// Compares untyped numbers as text, so that `1.0` differs from `1`.
     pub fn compare_text(mut self, yes: bool) -> Checker {
-        self.setup.settings.compares_text = yes;
+        self.setup.options.compares_text = yes;
         self
     }
 
@@ -86,7 +86,7 @@ impl Checker {
     /// # Ok::<(), gridcheck::Error>(())
     /// ```
     pub fn now(mut self, time: &str) -> Result<Checker, Error> {
-        self.setup.settings.now = Some(parse_instant(time).ok_or_else(|| {
+        self.setup.options.now = Some(parse_instant(time).ok_or_else(|| {
             Error::Usage(format!("now is a time such as 2024-05-01T12:00:00Z, not {time:?}"))
         })?);
         Ok(self)
@@ -95,13 +95,13 @@ impl Checker {
     /// Whether it is a violation that no check matches a file, whatever the rules file says. By
     /// default it is one, unless `severity.unmatched` lowers it.
     pub fn deny_unmatched(mut self, yes: bool) -> Checker {
-        self.setup.settings.deny_unmatched = Some(yes);
+        self.setup.options.deny_unmatched = Some(yes);
         self
     }
 
     /// Makes every warning a violation.
     pub fn deny_warnings(mut self, yes: bool) -> Checker {
-        self.setup.settings.deny_warnings = yes;
+        self.setup.options.deny_warnings = yes;
         self
     }
 }

@@ -20,32 +20,32 @@ impl Checker {
 
     /// Stops at the first violation, of the first file that does not pass.
     pub fn fail_fast(mut self, yes: bool) -> Checker {
-        self.setup.settings.fail_fast = yes;
+        self.setup.options.fail_fast = yes;
         self
     }
 
     /// The findings listed for each file, or 0 for all. The default is 20. Counts stay exact.
     /// The first finding of each rule and column is listed before the second of any.
     pub fn max_findings(mut self, count: usize) -> Checker {
-        self.setup.settings.max_findings = if count == 0 { usize::MAX } else { count };
+        self.setup.options.max_findings = if count == 0 { usize::MAX } else { count };
         self
     }
 
     /// The longest row. The default is 64 MiB, and the most 1 GiB.
     pub fn max_row_bytes(mut self, bytes: usize) -> Checker {
-        self.setup.settings.limits.row_bytes = bytes.min(Limits::MAX_ROW_BYTES);
+        self.setup.options.limits.row_bytes = bytes.min(Limits::MAX_ROW_BYTES);
         self
     }
 
     /// The most cells in a row. The default is 1,000,000.
     pub fn max_columns(mut self, count: usize) -> Checker {
-        self.setup.settings.limits.columns = count;
+        self.setup.options.limits.columns = count;
         self
     }
 
     /// The memory that rules may use, in each file, to remember rows. The default is 2 GiB.
     pub fn max_memory(mut self, bytes: usize) -> Checker {
-        self.setup.settings.max_memory = bytes;
+        self.setup.options.max_memory = bytes;
         self
     }
 
@@ -55,13 +55,13 @@ impl Checker {
     pub fn frame(mut self, name: impl AsRef<Path>, file: impl AsRef<Path>) -> Checker {
         let frame = Frame { name: without_dots(name.as_ref()), file: file.as_ref().into() };
         let place = absolute(&std::env::current_dir().unwrap_or_default(), &frame.name);
-        Arc::make_mut(&mut self.setup.settings.frames).insert(place, frame);
+        Arc::make_mut(&mut self.setup.options.frames).insert(place, frame);
         self
     }
 
     /// Lets `cancel` stop whatever this checker does.
     pub fn cancel_with(mut self, cancel: Cancel) -> Checker {
-        self.setup.settings.cancel = cancel;
+        self.setup.options.cancel = cancel;
         self
     }
 

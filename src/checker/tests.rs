@@ -33,7 +33,7 @@ fn text() -> impl Strategy<Value = Vec<u8>> {
 
 fn check(checker: &Checker, text: &[u8], block_bytes: usize, jobs: usize) -> FileResult {
     let mut checker = checker.clone().jobs(jobs);
-    checker.setup.settings.limits.block_bytes = block_bytes;
+    checker.setup.options.limits.block_bytes = block_bytes;
     checker.check_reader("a.csv", text).unwrap()
 }
 
@@ -71,7 +71,7 @@ proptest! {
         let checker = Checker::new().rules(&rules).deny_warnings(deny_warnings);
         let outputs = |checker: Checker| {
             let mut checker = checker.good_rows(folder.path().join("good")).bad_rows(folder.path().join("bad"));
-            checker.setup.settings.limits.block_bytes = block_bytes;
+            checker.setup.options.limits.block_bytes = block_bytes;
             let mut written = None;
             checker.check_paths([&table], |result| { written = result.written; Ok(()) }).unwrap();
             let written = written.unwrap();

@@ -1,7 +1,7 @@
 //! Reads `allow`.
 
 use crate::document::{Mistake, Node};
-use crate::engine::{Allowance, RowLimit};
+use crate::findings::{Allowance, RowLimit};
 
 /// A percentage with this many decimals is a whole number of billionths.
 const DECIMALS: usize = 7;

@@ -7,13 +7,11 @@ use super::allow;
 use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use crate::document::{Mistake, Node};
-use crate::engine::{
-    Check, Choices, ColumnRef, DeclaredTypes, Mention, NameGlob, RowPolicy, Scope, Section,
-    Selector,
-};
+use crate::engine::CheckRules;
+use crate::plan::{Check, ColumnRef, Mention, NameGlob, RowPolicy, Selector};
 use crate::read::{OPTIONS, ReadOptions, Takes};
 use crate::result::Severity;
-use crate::rules::{self, FAMILIES};
+use crate::rules::{self, DeclaredTypes, FAMILIES, Scope, Section};
 use crate::schema::Schema;
 use crate::value::{Decimal, Missing};
 
@@ -22,7 +20,7 @@ pub(super) struct Entry {
     pub choice: FileChoice,
     pub options: ReadOptions,
     pub policy: RowPolicy,
-    pub check: Arc<Check>,
+    pub check: Arc<CheckRules>,
     pub schema: Option<Schema>,
 }
 
@@ -35,12 +33,11 @@ impl Entry {
         mentions: &mut Vec<Mention>,
     ) -> Result<Entry, Mistake> {
         check_keys(node, Scope::Check)?;
-        let check = read_settings(node)?;
+        let check = CheckRules { check: read_settings(node)?.into(), ..CheckRules::default() };
         let mut reader =
             CheckReader { check, implied: ReadOptions::default(), mentions, all_types };
         reader.read_sections(node)?;
-        // Last, so that the values are read as their columns' types.
-        reader.read_when(node)?;
+        rules::when::read(&mut reader.section(Scope::Check, node, ColumnRef::Cells))?;
         let CheckReader { check, implied, .. } = reader;
         Ok(Entry {
             choice: FileChoice::read(node)?,
@@ -54,7 +51,7 @@ impl Entry {
 
 /// What all sections of one `[[check]]` add to.
 struct CheckReader<'a> {
-    check: Check,
+    check: CheckRules,
     implied: ReadOptions,
     mentions: &'a mut Vec<Mention>,
     all_types: &'a DeclaredTypes,
@@ -116,28 +113,11 @@ impl CheckReader<'_> {
             }
         }
         let check = &mut self.check;
-        check.repeat_for_matches(target, first_rule);
+        rules::each_match::repeat_for_matches(check, target, first_rule);
         if scope == Scope::Cells {
-            check.allowances.rule_targets.resize(check.rules.len(), target);
+            let count = check.rules.len();
+            check.allowances.rule_targets.resize(count, target);
             check.allowances.of_targets.extend(allow::read(node)?.map(|own| (target, own)));
-        }
-        Ok(())
-    }
-
-    fn read_when(&mut self, node: &Node) -> Result<(), Mistake> {
-        let Some(when) = node.get("when") else { return Ok(()) };
-        if when.text().is_ok() {
-            return rules::assertion::read_when(when, &mut self.check);
-        }
-        for (name, values) in when.entries()? {
-            let (name, values) = (name.text()?, values.one_or_more()?);
-            let target = self.check.column(Selector::parse(name));
-            let mut section = self.section(Scope::Check, node, target);
-            let listed = values.iter().map(|value| section.literal(value));
-            let choices = Choices::new(listed.collect::<Result<_, _>>()?);
-            self.check.when.push((target, choices));
-            let texts: Vec<&str> = values.iter().flat_map(Node::scalar).collect();
-            self.check.condition += &format!("{name}\0{}\0\0", texts.join("\0"));
         }
         Ok(())
     }

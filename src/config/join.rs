@@ -1,12 +1,14 @@
-//! Joins the checks and the schemas that govern one file into its plan.
+//! Joins the checks and the schemas that govern one file into its program.
 
 use std::sync::Arc;
 
 use super::entry::Entry;
 use super::{RuleOrigins, RulesFile};
-use crate::engine::{Check, Plan, RowPolicy};
+use crate::audit;
+use crate::engine::{CheckRules, Program};
+use crate::plan::{Plan, RowPolicy};
 use crate::read::ReadOptions;
-use crate::rules::{TABLE_RULES, neighbour, suspect};
+use crate::rules::{self, neighbour};
 use crate::schema::Schema;
 
 fn schemas<'a>(
@@ -23,31 +25,41 @@ pub(super) fn options(entries: &[&Entry], schema: Option<&Schema>) -> ReadOption
     weakest_first.fold(ReadOptions::default(), |weaker, stronger| stronger.or(&weaker))
 }
 
-pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<Check>> {
+pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<CheckRules>> {
     let of_schemas = schemas(entries, schema).flat_map(|schema| &schema.checks);
     of_schemas.chain(entries.iter().map(|entry| &entry.check)).cloned().collect()
 }
 
-/// The plan for a file that nothing governs.
-pub(super) fn plan_without_rules(origins: &RuleOrigins) -> Plan {
-    let check = if origins.audits { suspect::audit() } else { neighbour::built_in() };
+/// For a file that nothing governs.
+pub(super) fn without_rules(origins: &RuleOrigins) -> Program {
     let options = ReadOptions { guess_text_header: origins.audits, ..origins.flags.clone() };
-    Plan::new(TABLE_RULES, options, vec![Arc::new(check)])
+    let checks = if origins.audits { Vec::new() } else { vec![Arc::new(neighbour::built_in())] };
+    with_audit(origins, options, checks)
 }
 
-pub(super) fn plan(
+fn with_audit(
+    origins: &RuleOrigins,
+    options: ReadOptions,
+    mut checks: Vec<Arc<CheckRules>>,
+) -> Program {
+    checks.extend(origins.audits.then(|| Arc::clone(&audit::CHECK)));
+    let mut program = rules::program(options, checks);
+    program.sinks.extend(origins.audits.then_some(audit::sink as fn() -> _));
+    program
+}
+
+pub(super) fn program(
     origins: &RuleOrigins,
     rules: Option<&RulesFile>,
     entries: &[&Entry],
     schema: Option<&Schema>,
-) -> Plan {
+) -> Program {
     let schemas = schemas(entries, schema);
-    let mut checks = checks(entries, schema);
-    checks.extend(origins.audits.then(|| Arc::new(suspect::audit())));
-
     let policies =
         entries.iter().map(|entry| entry.policy).chain(schemas.clone().map(|schema| schema.policy));
-    Plan {
+    let program =
+        with_audit(origins, origins.flags.or(&options(entries, schema)), checks(entries, schema));
+    let plan = Plan {
         checks_left_out: rules.map_or(0, |rules| rules.entries.len() - entries.len()),
         is_unmatched: rules.is_some() && entries.is_empty() && schema.is_none(),
         severities: rules.map(|rules| rules.severities.clone()).unwrap_or_default(),
@@ -60,6 +72,7 @@ pub(super) fn plan(
         notes: schemas.clone().flat_map(|schema| schema.notes.clone()).collect(),
         inherited_names: schema.and_then(|schema| schema.inherited_names.clone()),
         lookups: schemas.flat_map(|schema| schema.lookups.clone()).collect(),
-        ..Plan::new(TABLE_RULES, origins.flags.or(&options(entries, schema)), checks)
-    }
+        ..program.plan
+    };
+    Program { plan, ..program }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::keys;
-use crate::engine::Scope;
 use crate::rules;
+use crate::rules::Scope;
 
 pub(crate) fn json_schema() -> serde_json::Result<String> {
     let mut root = table(Scope::Top)?;

@@ -1,9 +1,8 @@
 //! The keys of `gridcheck.toml`: its own, the reading options, and those of the rules.
 
 use crate::document::{Mistake, Node};
-use crate::engine::{Key, Scope};
 use crate::read::{OPTIONS, Takes};
-use crate::rules::FAMILIES;
+use crate::rules::{FAMILIES, Key, Scope};
 
 const SEVERITIES: &str =
     r#"{"type": "object", "additionalProperties": {"enum": ["error", "warning", "off"]}}"#;

@@ -4,11 +4,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::entry::Entry;
 use super::{FileChoice, RulesFile, join};
-use crate::engine::{Check, Lookup, Mention};
 use crate::paths::{GlobIndex, Globs, absolute};
+use crate::plan::{Check, Lookup, Mention};
 
 /// A lookup, with the first place in the rules file that asks for it.
 pub(crate) struct NamedLookup {
@@ -63,7 +64,7 @@ impl RulesFile {
         relative: &Path,
     ) -> impl Iterator<Item = (&FileChoice, &Check)> + use<'_> {
         let entries = self.matching(relative).into_iter().map(|at| &self.entries[at]);
-        entries.map(|entry| (&entry.choice, &*entry.check))
+        entries.map(|entry| (&entry.choice, &*entry.check.check))
     }
 
     /// A file is read with the options and the types that the rules file gives it.
@@ -73,7 +74,7 @@ impl RulesFile {
         Lookup {
             paths: vec![path],
             options: join::options(&entries, None),
-            checks: join::checks(&entries, None),
+            checks: join::checks(&entries, None).iter().map(|all| Arc::clone(&all.check)).collect(),
             needs_whole_file: true,
             ..Lookup::default()
         }

@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::folders::{Folder, Folders};
 use super::{RulesFile, join};
 use crate::document::Mistake;
-use crate::engine::Plan;
+use crate::engine::Program;
 use crate::error::Error;
 use crate::paths::{absolute, folder_and_name, shown, shown_from, split_part};
 use crate::read::ReadOptions;
@@ -44,7 +44,7 @@ struct LoadedRules {
     /// For each check that has matched a file, those of its globs that have.
     matched: Vec<Option<HashSet<usize>>>,
     /// By the checks that they are made of, and whether the rules account for the file without any.
-    plans: HashMap<(Vec<usize>, bool), Arc<Plan>>,
+    plans: HashMap<(Vec<usize>, bool), Arc<Program>>,
 }
 
 pub(crate) struct Resolver<'a> {
@@ -58,7 +58,7 @@ pub(crate) struct Resolver<'a> {
     named_packages: Vec<Rc<Package>>,
     schema: Option<Schema>,
     /// For a file that no rules file and no package governs.
-    default_plan: Arc<Plan>,
+    default_plan: Arc<Program>,
 }
 
 impl<'a> Resolver<'a> {
@@ -69,8 +69,8 @@ impl<'a> Resolver<'a> {
             None => None,
         };
         let default_plan = match &schema {
-            Some(schema) => join::plan(origins, None, &[], Some(schema)),
-            None => join::plan_without_rules(origins),
+            Some(schema) => join::program(origins, None, &[], Some(schema)),
+            None => join::without_rules(origins),
         };
         let mut resolver = Resolver {
             origins,
@@ -218,7 +218,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The plan for `path`, or why its descriptor does not let it be checked.
-    pub(crate) fn plan(&mut self, path: &Path) -> Result<Result<Arc<Plan>, String>, Error> {
+    pub(crate) fn plan(&mut self, path: &Path) -> Result<Result<Arc<Program>, String>, Error> {
         let folder = folder_of(path);
         let rules = self.rules_of(folder)?;
         let packages = self.packages_over(folder);
@@ -236,7 +236,7 @@ impl<'a> Resolver<'a> {
         let Some(LoadedRules { file, matched, plans }) = rules.map(|at| &mut self.loaded[at])
         else {
             return Ok(resource.map(|resource| match resource {
-                Some(schema) => Arc::new(join::plan(origins, None, &[], Some(schema))),
+                Some(schema) => Arc::new(join::program(origins, None, &[], Some(schema))),
                 None => Arc::clone(&self.default_plan),
             }));
         };
@@ -254,8 +254,8 @@ impl<'a> Resolver<'a> {
         let is_excused = matching.is_empty() && file.accounts_for(&relative);
         let join = |matching: &[usize], schema: Option<&Schema>| {
             let entries: Vec<&Entry> = matching.iter().map(|&at| &file.entries[at]).collect();
-            let mut plan = join::plan(origins, Some(file), &entries, schema);
-            plan.is_unmatched &= !is_excused;
+            let mut plan = join::program(origins, Some(file), &entries, schema);
+            plan.plan.is_unmatched &= !is_excused;
             Arc::new(plan)
         };
         Ok(resource.map(|resource| match resource {

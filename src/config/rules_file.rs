@@ -9,11 +9,12 @@ use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use super::mentions::{self, NamedLookup};
 use crate::document::{Document, Mistake, Node};
-use crate::engine::{Check, Mention, Scope};
 use crate::error::RulesError;
 use crate::paths::{Container, GlobIndex, Globs, absolute, file_on_disk, part_path, relative};
+use crate::plan::{Check, Mention};
 use crate::result::Severity;
 use crate::rules;
+use crate::rules::Scope;
 
 pub(crate) struct RulesFile {
     pub document: Document,
@@ -119,7 +120,7 @@ impl RulesFile {
 
     /// Each check's choice of files, with the check.
     pub(crate) fn choices(&self) -> impl Iterator<Item = (&FileChoice, &Check)> {
-        self.entries.iter().map(|entry| (&entry.choice, &*entry.check))
+        self.entries.iter().map(|entry| (&entry.choice, &*entry.check.check))
     }
 
     /// An absolute path as this file's globs see it.

@@ -1,23 +1,25 @@
 //! One block of rows as a rule sees it: a column of parsed values at a time.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::fault::FaultSubject;
-use super::known::digest_of;
-use super::row_keys::PreparedKeys;
-use super::{About, BoundCheck, Findings, Groups, IndexUse, KeyColumns, RowKeys, hints};
-use crate::read::{Block, DataRow, Position, Records};
+use crate::findings::{About, Findings, digest_of};
+use crate::plan::BoundCheck;
+use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
 use crate::value::{Cell, Value};
 
+/// Gives the likely cause that a row or a cell shows by itself, whichever rule it breaks.
+pub(super) type Hint = fn(&RowBatch, &Finding, usize, Option<usize>) -> Option<String>;
+
 /// Rows are numbered from 0 within the batch, and columns from 0 as in the file.
+#[derive(Clone, Copy)]
 pub(crate) struct RowBatch<'a> {
     pub(super) bound: BoundCheck<'a>,
     pub(super) block: &'a Block,
     pub(super) rows: &'a [DataRow],
     /// All rows of the first slot, then all rows of the second, and so on.
     pub(super) values: &'a [Value],
+    pub(super) hint: Option<Hint>,
 }
 
 impl<'a> Deref for RowBatch<'a> {
@@ -29,6 +31,11 @@ impl<'a> Deref for RowBatch<'a> {
 }
 
 impl<'a> RowBatch<'a> {
+    /// The same rows, for one column that a glob of the check matches.
+    pub(crate) fn with(&self, bound: BoundCheck<'a>) -> RowBatch<'a> {
+        RowBatch { bound, ..*self }
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
@@ -166,8 +173,8 @@ impl<'a> RowBatch<'a> {
         build: impl FnOnce() -> Finding,
     ) {
         let cells = columns.iter().map(|&column| self.cell(row, column).text());
-        out.about(
-            || FaultSubject::Key(digest_of(cells)),
+        out.about_key(
+            || digest_of(cells),
             |out| {
                 self.flag(out, rule, row, columns[0], |_| {
                     let names = columns.iter().map(|&column| self.column_key(column));
@@ -197,70 +204,11 @@ impl<'a> RowBatch<'a> {
     #[cold]
     pub(crate) fn locate(&self, finding: Finding, row: usize, column: Option<usize>) -> Finding {
         let position = self.position(row, column.unwrap_or(0));
-        let first_row = self.layout.first_row.map(|first| first.row);
-        let is_about_first_row = first_row == Some(position.row)
-            || finding.other.as_ref().is_some_and(|other| other.row == first_row);
-        let cause = column
-            .and_then(|column| hints::of_cell(self.cell(row, column), self.parser(column).kind));
-        let is_name = column.is_some_and(|column| {
-            self.layout
-                .name(column)
-                .is_some_and(|name| name.as_bytes() == self.cell(row, column).text())
-        });
-        let finding = finding
-            .with_hint(
-                is_name
-                    .then_some("this is the name of its column, so the row may repeat the header"),
-            )
-            .with_hint(cause)
-            .with_hint(hints::totals_row(self.raw(row, 0)))
-            .with_hint(self.layout.first_row_hint.filter(|_| is_about_first_row));
+        let hint = self.hint.and_then(|hint| hint(self, &finding, row, column));
         self.layout.locate(
-            finding,
+            finding.with_hint(hint),
             position.line,
             column.map(|column| (column, self.cell(row, column).text())),
         )
-    }
-}
-
-/// Where a block stands in its file: what a rule knows only once the blocks before it are done.
-pub(crate) struct Sequence<'a> {
-    pub rows: &'a Records,
-    pub groups: Option<&'a Groups>,
-    pub indexes: &'a [IndexUse],
-    pub rows_before: u64,
-    /// The number of the last malformed row before this block, or 0.
-    pub last_broken_before: u64,
-    pub is_last: bool,
-    pub(super) prepared: &'a PreparedKeys,
-    /// The place of the batch's check in the plan.
-    pub(super) check: usize,
-}
-
-impl Sequence<'_> {
-    pub(crate) fn keys(&self, batch: &RowBatch, key: &KeyColumns) -> Cow<'_, RowKeys> {
-        self.prepared.get(self.check, batch, key)
-    }
-
-    /// The row's place among all data rows of the file, from 0.
-    pub(crate) fn index(&self, batch: &RowBatch, row: usize) -> u64 {
-        let record = batch.rows[row].record;
-        let good = self.rows.good.partition_point(|good| good.record < record);
-        self.rows_before
-            + (good + self.rows.broken.partition_point(|&broken| broken < record)) as u64
-    }
-
-    pub(crate) fn has_gaps(&self) -> bool {
-        self.last_broken_before > 0 || !self.rows.broken.is_empty()
-    }
-
-    /// Whether a malformed row was left out between row number `since` and `row`.
-    #[inline]
-    pub(crate) fn has_gap(&self, batch: &RowBatch, since: u64, row: usize) -> bool {
-        let before = self.rows.broken.partition_point(|&broken| broken < batch.rows[row].record);
-        self.rows.broken[..before]
-            .last()
-            .map_or(self.last_broken_before, |&broken| batch.block.row(broken as usize))
-            > since
     }
 }

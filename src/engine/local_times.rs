@@ -3,10 +3,13 @@
 //! Which of its two readings a cell takes depends on the row above, so this step takes the blocks
 //! in order. It comes before every rule, so that they all see the same instant.
 
+use super::keys::{Groups, KeyColumns, RowKeys};
+use super::program::Program;
+use super::rule::Filter;
 use super::storage::BatchStorage;
-use super::{
-    BoundCheck, ColumnRef, Findings, Groups, KeyColumns, Listing, RowKeys, Table, TableRows,
-};
+use super::table::{Table, TableRows};
+use crate::findings::{Findings, Route, Subject};
+use crate::plan::BoundCheck;
 use crate::value::{Form, Kind, Value, Zone};
 
 pub(super) struct LocalTimes<'a> {
@@ -17,8 +20,9 @@ pub(super) struct LocalTimes<'a> {
 struct Pass<'a> {
     slot: usize,
     zone: &'a Zone,
-    /// With its place in the plan.
-    check: (usize, BoundCheck<'a>),
+    /// Its place in the plan.
+    check: usize,
+    filter: Option<&'a dyn Filter>,
     groups: Option<Groups>,
     /// By group.
     trails: Vec<Trail>,
@@ -26,15 +30,16 @@ struct Pass<'a> {
 
 impl<'a> LocalTimes<'a> {
     /// `None` if no column of times has a zone.
-    pub(super) fn of(table: &Table<'a>) -> Option<LocalTimes<'a>> {
+    pub(super) fn of(table: &Table<'a>, program: &'a Program) -> Option<LocalTimes<'a>> {
         let mut passes = Vec::new();
         for (slot, reading) in table.binding.slots.iter().enumerate() {
             let Some((column, reading)) = reading else { continue };
             let Kind::Moment(Some(Form::DateTime), format) = reading.kind else { continue };
             let Some(zone) = format.zone() else { continue };
-            for check in guides(table, *column) {
-                let groups = group_key(check.1, *column).map(Groups::new);
-                passes.push(Pass { slot, zone, check, groups, trails: Vec::new() });
+            for (check, bound) in guides(table, program, *column) {
+                let groups = group_key(bound, *column).map(Groups::new);
+                let filter = program.checks[check].filter.as_deref();
+                passes.push(Pass { slot, zone, check, filter, groups, trails: Vec::new() });
             }
         }
         (!passes.is_empty()).then_some(LocalTimes { passes })
@@ -49,17 +54,12 @@ impl<'a> LocalTimes<'a> {
 /// The checks that decide which row is "the row above" in `column`. Checks with groups come first,
 /// then those whose rules remember rows. A row that one check's `when` leaves out is settled by the
 /// next check.
-fn guides<'a>(table: &Table<'a>, column: usize) -> Vec<(usize, BoundCheck<'a>)> {
-    let reads_column = |bound: &BoundCheck| {
-        bound.found().contains(&Some(column))
-            || bound.own.found.matches.values().any(|matched| matched.contains(&column))
-            || (bound.check.cells.is_some() && bound.columns(ColumnRef::Cells).contains(&column))
-    };
+fn guides<'a>(table: &Table<'a>, program: &Program, column: usize) -> Vec<(usize, BoundCheck<'a>)> {
     let takes_all_rows = |bound: &BoundCheck| bound.check.condition.is_empty();
     let mut checks: Vec<_> =
-        table.checks().enumerate().filter(|(_, bound)| reads_column(bound)).collect();
-    checks.sort_by_key(|(_, bound)| {
-        let remembers = bound.check.rules.iter().any(|rule| rule.tracker().is_some());
+        table.checks().enumerate().filter(|(_, bound)| bound.reads(column)).collect();
+    checks.sort_by_key(|(at, bound)| {
+        let remembers = program.checks[*at].rules.iter().any(|rule| rule.tracker().is_some());
         (group_key(*bound, column).is_none(), !remembers, !takes_all_rows(bound))
     });
     if let Some(last) = checks.iter().position(|(_, bound)| takes_all_rows(bound)) {
@@ -75,18 +75,16 @@ fn group_key(bound: BoundCheck, times: usize) -> Option<KeyColumns> {
 
 impl Pass<'_> {
     fn settle(&mut self, storage: &mut BatchStorage, rows: TableRows) -> usize {
-        let (at, bound) = self.check;
         // What is wrong with a `when` is reported when the rules run.
-        let mut unheard = Findings::new(Listing::new(rows.table.settings, &[]));
-        storage.select(at, bound, rows, &mut unheard);
-        let batch = storage.batch(at, bound, rows);
+        let mut unheard =
+            Findings::new(rows.table.options.listing(&[]), Route::default(), Subject::Row);
+        storage.select(self.check, self.filter, rows, &mut unheard);
+        let batch = storage.batch(self.check, rows);
         if let Some(groups) = &mut self.groups {
-            let mut keys = RowKeys::default();
-            keys.fill(&batch, &groups.key);
-            groups.assign(&keys);
+            groups.assign(&RowKeys::of(&batch, &groups.key));
         }
         self.trails.resize(self.groups.as_ref().map_or(1, Groups::len), Trail::START);
-        storage.update(self.slot, at, bound, rows, |row, value| {
+        storage.update(self.slot, self.check, rows, |row, value| {
             let trail = &mut self.trails[self.groups.as_ref().map_or(0, |all| all.of_rows[row])];
             if let Some(readings) = self.zone.readings(*value) {
                 *value = trail.choose(readings);

@@ -1,12 +1,11 @@
 //! Takes a file's blocks through their steps, on one thread or on several.
 //!
 //! ```text
-//! read ─▶ split ─▶ number ─▶ parse, and rules on single rows ─▶ rules that remember rows
-//! in order         in order                                     in order
+//! read ─▶ split ─▶ number ─▶ parse, and rules on single rows ─▶ trackers, excuses ─▶ render ─▶ sinks
+//! in order         in order                                     in order                       in order
 //! ```
 //!
 //! If a column has a time zone, its [`LocalTimes`] are settled in order between parsing and rules.
-//! If rows are written out, two steps follow: they are rendered, and then written in order.
 //!
 //! One thread takes a block all the way, so the block stays in that core's cache.
 
@@ -14,14 +13,17 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, TryLockError};
 
-use super::allowance::Origin;
+use super::in_order::{InOrder, spin_while};
+use super::keys::Groups;
 use super::local_times::LocalTimes;
-use super::row_keys::PreparedKeys;
-use super::storage::BatchStorage;
-use super::tally::Tally;
-use super::turnstile::{self, Turnstile};
-use super::{Context, Findings, Groups, Room, RowSink, Table, TableRows, excerpt};
-use crate::read::{Block, BlockReader, Buffer, Position, Records};
+use super::program::Program;
+use super::run::Threads;
+use super::sink::{Render, Sink};
+use super::storage::Batches;
+use super::table::{Table, TableRows};
+use super::tracking::{Tracking, Wording, Worker, origin, past_memory};
+use crate::findings::{Findings, KnownFaults, ROWS_AROUND, Subject, Verdicts};
+use crate::read::{Block, BlockReader, Buffer, Position};
 use crate::result::FileResult;
 
 /// A thread's buffers, which outlive each file: for a small file, allocating them would cost
@@ -30,14 +32,6 @@ use crate::result::FileResult;
 pub(super) struct Workspace {
     pub ahead: Buffer,
     pub worker: Worker,
-}
-
-#[derive(Default)]
-pub(super) struct Worker {
-    pub block: Block,
-    pub records: Records,
-    pub storage: BatchStorage,
-    pub keys: PreparedKeys,
 }
 
 impl Workspace {
@@ -57,59 +51,67 @@ impl Workspace {
 }
 
 pub(super) struct Pipeline<'a> {
-    context: &'a Context<'a>,
+    table: &'a Table<'a>,
+    program: &'a Program,
     /// With the next block's ticket.
     reader: Mutex<(BlockReader<'a>, u64)>,
-    origin: Turnstile<Position>,
-    local_times: Option<Turnstile<LocalTimes<'a>>>,
-    /// What the list still took after some earlier block. Findings that it would not take are not
-    /// built.
-    room: Mutex<Room>,
+    origin: InOrder<Position>,
+    local_times: Option<InOrder<LocalTimes<'a>>>,
+    /// As it was after some earlier block.
+    wording: Mutex<Wording<'a>>,
     /// Boxed, because moving it would take a noticeable share of a small file's time.
-    tally: Turnstile<Box<Tally<'a>>>,
-    filing: Turnstile<()>,
+    tracking: InOrder<Box<Tracking<'a>>>,
+    /// One for each sink.
+    renders: Vec<Option<Render>>,
+    /// With the error that ended them early.
+    sinks: InOrder<(Vec<&'a mut dyn Sink>, Option<Box<FileResult>>)>,
     is_over: AtomicBool,
 }
 
 impl<'a> Pipeline<'a> {
     pub(super) fn new(
-        context: &'a Context<'a>,
+        table: &'a Table<'a>,
+        program: &'a Program,
         reader: BlockReader<'a>,
-        sinks: Vec<&'a mut dyn RowSink>,
+        baseline: Option<&'a KnownFaults>,
+        mut sinks: Vec<&'a mut dyn Sink>,
     ) -> Pipeline<'a> {
-        let tally = Tally::new(context, reader.encoding(), sinks);
+        let tracking = Tracking::new(table, program, baseline, &sinks);
         Pipeline {
-            context,
-            is_over: AtomicBool::new(tally.is_over()),
-            room: Mutex::new(tally.room()),
+            table,
+            program,
+            is_over: AtomicBool::new(tracking.is_over()),
+            wording: Mutex::new(tracking.wording()),
             reader: Mutex::new((reader, 0)),
-            origin: Turnstile::new(context.table.layout.origin),
-            local_times: LocalTimes::of(context.table).map(Turnstile::new),
-            tally: Turnstile::new(tally),
-            filing: Turnstile::new(()),
+            origin: InOrder::new(table.layout.origin),
+            local_times: LocalTimes::of(table, program).map(InOrder::new),
+            tracking: InOrder::new(tracking),
+            renders: sinks.iter_mut().map(|sink| sink.start(table)).collect(),
+            sinks: InOrder::new((sinks, None)),
         }
     }
 
-    pub(super) fn run(&mut self, worker: &mut Worker) -> FileResult {
+    pub(super) fn run(&mut self, worker: &mut Worker, threads: Threads) -> FileResult {
         // Most files are a single block, and never come near another thread.
         if self.step(worker) {
-            let Table { plan, settings, .. } = self.context.table;
-            // An audit calls rayon within an ordered step, which could deadlock with helpers. See
-            // `turnstile`.
-            let is_audit = plan.checks.iter().any(|check| check.is_audit);
-            let helpers = if is_audit { 0 } else { settings.helpers };
-            match (helpers, &settings.pool) {
+            let is_alone = self.sinks.get_mut().0.iter().any(|sink| sink.needs().own_threads);
+            match (if is_alone { 0 } else { threads.helpers }, threads.pool) {
                 (0, _) => self.work(worker),
-                (_, Some(pool)) => pool.in_place_scope(|scope| self.work_together(scope, worker)),
-                (_, None) => rayon::in_place_scope(|scope| self.work_together(scope, worker)),
+                (helpers, Some(pool)) => {
+                    pool.in_place_scope(|scope| self.share(scope, helpers, worker))
+                }
+                (helpers, None) => {
+                    rayon::in_place_scope(|scope| self.share(scope, helpers, worker))
+                }
             }
         }
         let (reader, _) = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner);
-        self.tally.get_mut().finish(reader)
+        let (sinks, ending) = self.sinks.get_mut();
+        self.tracking.get_mut().finish(reader, sinks, ending.take())
     }
 
-    fn work_together<'s>(&'s self, scope: &rayon::Scope<'s>, worker: &mut Worker) {
-        for _ in 0..self.context.table.settings.helpers {
+    fn share<'s>(&'s self, scope: &rayon::Scope<'s>, helpers: usize, worker: &mut Worker) {
+        for _ in 0..helpers {
             scope.spawn(|_| Workspace::with(|workspace| self.work(&mut workspace.worker)));
         }
         self.work(worker);
@@ -123,16 +125,17 @@ impl<'a> Pipeline<'a> {
     /// Checks one block. Returns whether there may be more.
     fn step(&self, worker: &mut Worker) -> bool {
         let Some(ticket) = self.read(&mut worker.block) else { return false };
-        let Context { table: Table { plan, layout, settings, .. }, has_sinks, .. } = self.context;
-        let is_last = worker.block.is_last;
-        let allows_folding = plan.allows_folding && !has_sinks && self.local_times.is_none();
+        let (Table { layout, options, .. }, is_last) = (self.table, worker.block.is_last);
+        let has_sinks = !self.renders.is_empty();
+        let allows_folding =
+            self.program.allows_folding && !has_sinks && self.local_times.is_none();
         // The first block is not folded if it holds the header.
         if allows_folding && (ticket > 0 || layout.header.is_none()) {
             // A fault in the block before or after needs these rows for its excerpt.
-            let kept = if ticket == 0 && is_last { 1 } else { 2 * (excerpt::ROWS_AROUND + 1) };
-            worker.block.split_folding(kept, &layout.syntax, &settings.limits);
+            let kept = if ticket == 0 && is_last { 1 } else { 2 * (ROWS_AROUND + 1) };
+            worker.block.split_folding(kept, &layout.syntax, &options.limits);
         } else {
-            worker.block.split(&layout.syntax, &settings.limits);
+            worker.block.split(&layout.syntax, &options.limits);
         }
         self.origin.pass(ticket, |origin| {
             worker.block.place(*origin);
@@ -144,32 +147,26 @@ impl<'a> Pipeline<'a> {
         let is_faultless = findings.is_empty() && worker.records.good.len() == worker.block.len();
         if worker.block.folded() > 0 && !is_faultless {
             // Each copy of a faulty row has its own findings.
-            worker.block.split(&layout.syntax, &settings.limits);
+            worker.block.split(&layout.syntax, &options.limits);
             self.parse(worker);
             findings = self.check_rows(worker);
         }
-        let (is_over, mut docket) = self.tally.pass(ticket, |tally| {
-            tally.add(worker, findings, remembered);
+        let (mut is_over, outcome) = self.tracking.pass(ticket, |tracking| {
+            let outcome = tracking.add(worker, findings, remembered);
             if !is_last {
-                *self.room.lock().unwrap_or_else(PoisonError::into_inner) = tally.room();
+                *self.wording.lock().unwrap_or_else(PoisonError::into_inner) = tracking.wording();
             }
-            (tally.is_over(), tally.docket.take())
+            (tracking.is_over(), outcome)
         });
-        if let Some(dossier) = &settings.dossier {
-            let rows = TableRows {
-                table: self.context.table,
-                block: &worker.block,
-                records: &worker.records,
-            };
-            let file = docket.as_mut().map(|docket| dossier.file_block(docket, &rows));
-            self.filing.pass(ticket, |()| file.map(|file| file()));
+        if has_sinks {
+            is_over |= self.feed_sinks(ticket, worker, outcome);
         }
         !(self.is_over.fetch_or(is_over, Ordering::Relaxed) || is_over || is_last)
     }
 
     /// Loads the next block, and returns its ticket.
     fn read(&self, block: &mut Block) -> Option<u64> {
-        turnstile::spin_while(|| matches!(self.reader.try_lock(), Err(TryLockError::WouldBlock)));
+        spin_while(|| matches!(self.reader.try_lock(), Err(TryLockError::WouldBlock)));
         let mut guard = self.reader.lock().ok()?;
         let (reader, tickets) = &mut *guard;
         if !reader.has_more() || self.is_over.load(Ordering::Relaxed) {
@@ -182,9 +179,10 @@ impl<'a> Pipeline<'a> {
     }
 
     fn parse(&self, Worker { block, records, storage, .. }: &mut Worker) {
-        let table = self.context.table;
+        let table = self.table;
         records.sort(block, table.layout, &table.plan.options);
         table.set_aside_unsaved(block, records);
+        storage.hint = self.program.hint;
         storage.parse(TableRows { table, block, records });
     }
 
@@ -195,42 +193,64 @@ impl<'a> Pipeline<'a> {
         Worker { block, records, storage, .. }: &mut Worker,
     ) -> usize {
         let Some(local_times) = &self.local_times else { return 0 };
-        let rows = TableRows { table: self.context.table, block, records };
+        let rows = TableRows { table: self.table, block, records };
         local_times.pass(ticket, |local_times| local_times.settle(storage, rows))
     }
 
     /// Everything that needs no other block.
     fn check_rows(&self, Worker { block, records, storage, keys }: &mut Worker) -> Findings<'a> {
-        let table = self.context.table;
+        let (table, Program { table_rules, checks, .. }) = (self.table, self.program);
         let mut out =
-            self.context.new_findings(&self.room.lock().unwrap_or_else(PoisonError::into_inner));
-
-        if let Some(log) = &mut out.log {
-            log.enter(block);
-        }
+            self.wording.lock().unwrap_or_else(PoisonError::into_inner).start(Subject::Row);
         let rows = TableRows { table, block, records };
-        table.plan.table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
+        table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         keys.clear();
-        for (at, bound) in table.checks().enumerate() {
-            out.check_severity = bound.check.severity;
-            out.origin = Origin::of_cells(at, bound.check);
-            storage.select(at, bound, rows, &mut out);
-            let batch = storage.batch(at, bound, rows);
-            table.plan.table_rules.iter().for_each(|rule| rule.check_batch(&batch, &mut out));
-            for (place, rule) in table.plan.rules_of(bound.check) {
-                out.origin = Origin::of_rule(at, bound.check, place);
+        for (at, check) in checks.iter().enumerate() {
+            (out.check_severity, out.origin) = (check.severity, origin(check, at, None));
+            storage.select(at, check.filter.as_deref(), rows, &mut out);
+            let batch = storage.batch(at, rows);
+            table_rules.iter().for_each(|rule| rule.check_batch(&batch, &mut out));
+            for (place, rule) in check.rules.iter().enumerate() {
+                out.origin = origin(check, at, Some(place));
                 rule.check(&batch, &mut out);
-                if let Some(key) = rule.key(&bound) {
+                if let Some(key) = rule.key(&batch) {
                     keys.prepare(at, &batch, key);
                 }
             }
-            if !table.plan.is_survey
-                && let Some(key) = Groups::key_of(&bound)
-            {
+            if let Some(key) = Groups::key_of(&batch).filter(|_| !check.rules.is_empty()) {
                 keys.prepare(at, &batch, key);
             }
         }
         out
+    }
+
+    /// `outcome` has the block's verdicts and the bytes that the rules remember, unless the check
+    /// ended before it. Returns whether the sinks have ended it.
+    fn feed_sinks(
+        &self,
+        ticket: u64,
+        worker: &mut Worker,
+        outcome: Option<(Verdicts, usize)>,
+    ) -> bool {
+        let Some((mut verdicts, remembered)) = outcome else {
+            return self.sinks.pass(ticket, |_| true);
+        };
+        let rows = TableRows { table: self.table, block: &worker.block, records: &worker.records };
+        verdicts.sort();
+        let render =
+            |render: &Option<Render>| render.as_ref().map(|render| render(&rows, &verdicts));
+        let rendered = Vec::from_iter(self.renders.iter().map(render));
+        let block = &mut Batches { rows, storage: &mut worker.storage };
+        self.sinks.pass(ticket, |(sinks, ending)| {
+            if ending.is_none() {
+                for (sink, rendered) in sinks.iter_mut().zip(rendered) {
+                    sink.take(block, &verdicts, &rendered.unwrap_or_default());
+                }
+                let memory = remembered + sinks.iter().map(|sink| sink.memory()).sum::<usize>();
+                *ending = past_memory(memory, self.table.options);
+            }
+            ending.is_some()
+        })
     }
 }
 
@@ -242,9 +262,9 @@ impl Drop for ReleaseOthers<'_, '_> {
         if std::thread::panicking() {
             self.0.is_over.store(true, Ordering::Relaxed);
             self.0.origin.abandon();
-            self.0.local_times.iter().for_each(Turnstile::abandon);
-            self.0.tally.abandon();
-            self.0.filing.abandon();
+            self.0.local_times.iter().for_each(InOrder::abandon);
+            self.0.tracking.abandon();
+            self.0.sinks.abandon();
         }
     }
 }

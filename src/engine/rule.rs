@@ -1,8 +1,13 @@
 //! What a rule is to the engine.
 
-use super::{BoundCheck, Extent, Findings, KeyColumns, RowBatch, Sequence, Table, TableRows};
-use crate::read::Stop;
-use crate::result::ColumnSummary;
+use std::borrow::Cow;
+
+use super::batch::RowBatch;
+use super::keys::{Groups, KeyColumns, PreparedKeys, RowKeys};
+use super::table::{Extent, Table, TableRows};
+use crate::findings::Findings;
+use crate::plan::BoundCheck;
+use crate::read::{Records, Stop};
 
 /// A compiled rule, shared by all files and threads. It fills in the steps that it needs.
 pub(crate) trait Rule: Send + Sync {
@@ -11,10 +16,6 @@ pub(crate) trait Rule: Send + Sync {
 
     /// Runs once, before any row.
     fn check_header(&self, _table: &BoundCheck, _out: &mut Findings) {}
-
-    /// Takes out of `selection` the rows of a block that the check does not apply to. Runs only
-    /// if the check has a `condition`.
-    fn select(&self, _all: &RowBatch, _selection: &mut Vec<u32>, _out: &mut Findings) {}
 
     /// Runs on each block of rows, in any order and on any thread.
     fn check(&self, _batch: &RowBatch, _out: &mut Findings) {}
@@ -29,11 +30,6 @@ pub(crate) trait Rule: Send + Sync {
         None
     }
 
-    /// Whether it runs in a survey, which reads a file only to fill the indexes of its dataset.
-    fn fills_index(&self) -> bool {
-        false
-    }
-
     /// Runs once, after the last of `rows` data rows.
     fn check_size(&self, _table: &BoundCheck, _rows: u64, _out: &mut Findings) {}
 
@@ -43,17 +39,18 @@ pub(crate) trait Rule: Send + Sync {
     }
 }
 
+/// Chooses the rows that a check applies to.
+pub(crate) trait Filter: Send + Sync {
+    /// Takes the others out of `selection`.
+    fn select(&self, all: &RowBatch, selection: &mut Vec<u32>, out: &mut Findings);
+}
+
 /// The part of a rule that sees a file's blocks in order.
 pub(crate) trait Tracker: Send {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings);
 
     /// `is_whole` is false if a malformed row was left out.
     fn finish(&mut self, _table: &BoundCheck, _is_whole: bool, _out: &mut Findings) {}
-
-    /// What it has learnt of each column, for the file's result.
-    fn profile(&self, _table: &BoundCheck) -> Vec<ColumnSummary> {
-        Vec::new()
-    }
 
     /// The bytes that grow with the file, for `--max-memory`.
     fn memory(&self) -> usize {
@@ -100,4 +97,45 @@ pub(crate) trait TableRule: Sync {
 
     /// Runs in place of the other steps' findings, if the file cannot be read to its end.
     fn check_stop(&self, _stop: &Stop, _out: &mut Findings) {}
+}
+
+/// Where a block stands in its file: what a rule knows only once the blocks before it are done.
+pub(crate) struct Sequence<'a> {
+    pub rows: &'a Records,
+    pub groups: Option<&'a Groups>,
+    pub rows_before: u64,
+    /// The number of the last malformed row before this block, or 0.
+    pub last_broken_before: u64,
+    pub is_last: bool,
+    pub(super) prepared: &'a PreparedKeys,
+    /// The place of the batch's check in the plan.
+    pub(super) check: usize,
+}
+
+impl Sequence<'_> {
+    pub(crate) fn keys(&self, batch: &RowBatch, key: &KeyColumns) -> Cow<'_, RowKeys> {
+        self.prepared.get(self.check, batch, key)
+    }
+
+    /// The row's place among all data rows of the file, from 0.
+    pub(crate) fn index(&self, batch: &RowBatch, row: usize) -> u64 {
+        let record = batch.rows[row].record;
+        let good = self.rows.good.partition_point(|good| good.record < record);
+        self.rows_before
+            + (good + self.rows.broken.partition_point(|&broken| broken < record)) as u64
+    }
+
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.last_broken_before > 0 || !self.rows.broken.is_empty()
+    }
+
+    /// Whether a malformed row was left out between row number `since` and `row`.
+    #[inline]
+    pub(crate) fn has_gap(&self, batch: &RowBatch, since: u64, row: usize) -> bool {
+        let before = self.rows.broken.partition_point(|&broken| broken < batch.rows[row].record);
+        self.rows.broken[..before]
+            .last()
+            .map_or(self.last_broken_before, |&broken| batch.block.row(broken as usize))
+            > since
+    }
 }

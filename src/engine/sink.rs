@@ -1,14 +1,31 @@
-//! The way out for a table's rows: to key sets, samples and whatever else wants them.
+//! The way out for a table's rows, and for the verdicts on them.
 
-use super::{Table, TableRows};
-use crate::result::Finding;
+use std::sync::Arc;
 
-/// Takes a table's rows in order. Unlike a rule, it has no say in the verdict.
-pub(crate) trait RowSink: Send {
-    /// Runs once, before any row.
-    fn start(&mut self, table: &Table);
+use super::storage::Batches;
+use super::table::{Table, TableRows};
+use crate::findings::{Findings, Verdicts};
+use crate::result::FileResult;
 
-    fn take(&mut self, rows: &TableRows, verdicts: &Verdicts);
+/// Takes a table's blocks in order, after the rules. It fills in the steps that it needs.
+pub(crate) trait Sink: Send {
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
+    /// Runs once, before any row. What it returns runs on each block, on any thread.
+    fn start(&mut self, _table: &Table) -> Option<Render> {
+        None
+    }
+
+    /// `rendered` is what its [`Render`] made of the block.
+    fn take(&mut self, block: &mut Batches, verdicts: &Verdicts, rendered: &[u8]);
+
+    /// Runs after the last block, for findings of its own.
+    fn check_end(&mut self, _table: &Table, _out: &mut Findings) {}
+
+    /// Runs if the table was checked to its end, with the verdicts that no block has brought.
+    fn finish(&mut self, _table: &Table, _verdicts: &Verdicts, _result: &mut FileResult) {}
 
     /// The bytes that grow with the file, for `--max-memory`.
     fn memory(&self) -> usize {
@@ -16,17 +33,14 @@ pub(crate) trait RowSink: Send {
     }
 }
 
-/// The verdict on each row of a block, whatever `--max-findings` is.
-pub(crate) struct Verdicts<'a> {
-    /// In row order.
-    pub(super) violations: &'a [Finding],
-}
+pub(crate) type Render = Arc<dyn Fn(&TableRows, &Verdicts) -> Vec<u8> + Send + Sync>;
 
-impl<'a> Verdicts<'a> {
-    /// The violations of row number `row`. A row that passes has none.
-    pub(crate) fn of(&self, row: u64) -> &'a [Finding] {
-        let before =
-            |row: u64| self.violations.partition_point(|finding| finding.place.row < Some(row));
-        &self.violations[before(row)..before(row + 1)]
-    }
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    /// Without this, its [`Verdicts`] may be empty.
+    pub verdicts: bool,
+    /// How many of the first violations must have a message.
+    pub words: u64,
+    /// Whether it calls rayon. Its file then gets no helper threads, which could deadlock with it.
+    pub own_threads: bool,
 }

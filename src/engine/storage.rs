@@ -1,6 +1,9 @@
 //! The memory behind row batches, which a worker uses again for each block.
 
-use super::{BoundCheck, Findings, RowBatch, TableRows};
+use super::batch::{Hint, RowBatch};
+use super::rule::Filter;
+use super::table::TableRows;
+use crate::findings::Findings;
 use crate::read::DataRow;
 use crate::value::Value;
 
@@ -13,6 +16,20 @@ pub(super) struct BatchStorage {
     /// The rows and the values of the last such check that was asked for.
     selected_rows: Vec<DataRow>,
     selected_values: Vec<Value>,
+    pub hint: Option<Hint>,
+}
+
+/// One block as a sink sees it.
+pub(crate) struct Batches<'a> {
+    pub rows: TableRows<'a>,
+    pub(super) storage: &'a mut BatchStorage,
+}
+
+impl Batches<'_> {
+    /// The rows that the check at `at` applies to, as it reads them.
+    pub(crate) fn of(&mut self, at: usize) -> RowBatch<'_> {
+        self.storage.batch(at, self.rows)
+    }
 }
 
 impl BatchStorage {
@@ -24,7 +41,7 @@ impl BatchStorage {
             let Some((column, _)) = reading else { continue };
             let span = block.spans_from(*column);
             let cells = records.good.iter().map(move |row| span(row.first_cell as usize));
-            table.binding.parser(slot, table.layout).parse_column(
+            table.binding.parser(slot).parse_column(
                 block.bytes(),
                 cells,
                 &mut self.values[slot * len..][..len],
@@ -36,52 +53,35 @@ impl BatchStorage {
     pub(super) fn select(
         &mut self,
         at: usize,
-        bound: BoundCheck,
+        filter: Option<&dyn Filter>,
         rows: TableRows,
         out: &mut Findings,
     ) {
-        if bound.check.condition.is_empty() {
-            return;
-        }
+        let Some(filter) = filter else { return };
         if self.selections.len() <= at {
             self.selections.resize_with(at + 1, Vec::new);
         }
-        let all =
-            RowBatch { bound, block: rows.block, rows: &rows.records.good, values: &self.values };
-        let (mut selection, mut key): (Vec<u32>, _) = ((0..all.len() as u32).collect(), Vec::new());
-        for (target, choices) in &bound.check.when {
-            let Some(column) = bound.columns(*target).next() else {
-                if !choices.has_empty() {
-                    selection.clear();
-                }
-                continue;
-            };
-            let choices = choices.for_parser(bound.parser(column));
-            selection
-                .retain(|&row| choices.contains(all.cell(row as usize, column), None, &mut key));
-        }
-        bound.check.rules.iter().for_each(|rule| rule.select(&all, &mut selection, out));
+        let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
+        let all = RowBatch { bound, block, rows: &rows.records.good, values: &self.values, hint };
+        let mut selection = (0..all.len() as u32).collect();
+        filter.select(&all, &mut selection, out);
         // Thousands of checks must not each keep room for every row.
         selection.shrink_to_fit();
         self.selections[at] = selection;
     }
 
     /// The batch of the check at `at`, once its rows are [selected](Self::select).
-    pub(super) fn batch<'a>(
-        &'a mut self,
-        at: usize,
-        bound: BoundCheck<'a>,
-        rows: TableRows<'a>,
-    ) -> RowBatch<'a> {
+    pub(super) fn batch<'a>(&'a mut self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
+        let (bound, hint) = (rows.table.binding.check(at), self.hint);
         let (block, good) = (rows.block, &rows.records.good);
         if bound.check.condition.is_empty() {
-            return RowBatch { bound, block, rows: good, values: &self.values };
+            return RowBatch { bound, block, rows: good, values: &self.values, hint };
         }
         let selection = &self.selections[at];
         self.selected_rows.clear();
         self.selected_rows.extend(selection.iter().map(|&row| good[row as usize]));
         grow(&mut self.selected_values, bound.binding.slots.len() * selection.len());
-        for &slot in &bound.own.slots {
+        for &slot in bound.slots() {
             let all = &self.values[slot * good.len()..];
             for (value, &row) in
                 self.selected_values[slot * selection.len()..].iter_mut().zip(selection)
@@ -89,7 +89,7 @@ impl BatchStorage {
                 *value = all[row as usize];
             }
         }
-        RowBatch { bound, block, rows: &self.selected_rows, values: &self.selected_values }
+        RowBatch { bound, block, rows: &self.selected_rows, values: &self.selected_values, hint }
     }
 
     /// Lets `change` alter the value in `slot` of each row in the batch of the check at `at`.
@@ -97,13 +97,12 @@ impl BatchStorage {
         &mut self,
         slot: usize,
         at: usize,
-        bound: BoundCheck,
         rows: TableRows,
         mut change: impl FnMut(usize, &mut Value),
     ) {
         let len = rows.records.good.len();
         let values = &mut self.values[slot * len..][..len];
-        if bound.check.condition.is_empty() {
+        if rows.table.plan.checks[at].condition.is_empty() {
             values.iter_mut().enumerate().for_each(|(row, value)| change(row, value));
         } else {
             for (row, &place) in self.selections[at].iter().enumerate() {

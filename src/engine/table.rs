@@ -1,26 +1,60 @@
 //! One file's table as a whole: its checks, its blocks, and how far it has been read.
 
-use super::{About, Binding, BoundCheck, Findings, Plan, Settings};
+use super::run::Options;
+use crate::findings::{About, Findings};
+use crate::plan::{Binding, BoundCheck, Plan};
 use crate::read::{Block, Flaw, Layout, Records, TextEncoding};
 use crate::result::{Finding, Severity};
 use crate::value::trim;
+use crate::words::UNSAVED_FORMULA;
 
 pub(crate) struct Table<'a> {
     pub plan: &'a Plan,
-    pub settings: &'a Settings,
+    pub options: &'a Options,
+    pub encoding: TextEncoding,
     pub layout: &'a Layout,
     pub binding: &'a Binding<'a>,
 }
 
 impl<'a> Table<'a> {
     pub(crate) fn checks(&self) -> impl Iterator<Item = BoundCheck<'a>> + use<'a> {
-        self.binding.checks(self.plan, self.layout)
+        self.binding.checks()
     }
 
     /// Whether the plan accepts this table if it has no data rows.
     pub(crate) fn may_be_empty(&self) -> bool {
         let policy = self.plan.policy;
         policy.allows_empty_file || (policy.allows_header_only && self.layout.header.is_some())
+    }
+
+    pub(crate) fn is_sheet(&self) -> bool {
+        self.layout.syntax.has_coded_breaks
+    }
+
+    /// The columns in which a record has a formula with no saved value, and which a check reads.
+    /// A plan with no checks, such as that of `init`, is there to read them all.
+    pub(crate) fn unsaved_formulas(
+        &self,
+        block: &Block,
+        record: usize,
+    ) -> impl Iterator<Item = usize> {
+        let cells = block.cells(record).zip(&self.binding.slots).enumerate();
+        cells.filter_map(|(column, (cell, slot))| {
+            let is_read = slot.is_some() || self.plan.checks.is_empty();
+            (cell == UNSAVED_FORMULA.as_bytes() && is_read && self.is_sheet()).then_some(column)
+        })
+    }
+
+    /// Counts the rows that have one as malformed, so that no rule takes it for a value.
+    pub(super) fn set_aside_unsaved(&self, block: &Block, records: &mut Records) {
+        if !self.is_sheet() {
+            return;
+        }
+        let unsaved = records.good.extract_if(.., |row| {
+            self.unsaved_formulas(block, row.record as usize).next().is_some()
+        });
+        records.broken.extend(unsaved.map(|row| row.record));
+        records.broken.sort_unstable();
     }
 }
 
@@ -84,7 +118,6 @@ pub(crate) struct Extent {
     /// The number of the last malformed row, or 0.
     pub last_broken_row: u64,
     pub has_bad_quotes: bool,
-    pub encoding: TextEncoding,
     /// The lines below the table that were skipped on a guess.
     pub notes: u64,
 }

@@ -22,7 +22,7 @@ use study::BadFile;
 
 use crate::batch::Setup;
 use crate::config::RuleOrigins;
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::error::Error;
 use crate::paths::without_dots;
 use crate::words::counted;
@@ -66,11 +66,11 @@ pub(crate) fn infer(
             flags: setup.origins.flags.clone(),
             ..RuleOrigins::default()
         },
-        settings: Settings {
+        options: Options {
             fail_fast: false,
             deny_warnings: false,
             max_findings: 200,
-            ..setup.settings.clone()
+            ..setup.options.clone()
         },
         ..setup.clone()
     };

@@ -1,5 +1,10 @@
 //! Tables and sets of keys. A key is the bytes that equal cells share.
 
+mod index;
+mod set;
 mod table;
+mod whole_set;
 
+pub(crate) use index::{SharedIndex, Sighting};
+pub(crate) use set::{CELL_END, FileKeys, KeySet, reread};
 pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable};

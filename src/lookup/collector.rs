@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::engine::{
-    Binding, CELL_END, Check, ColumnRef, FileKeys, Lookup, Plan, RowPolicy, RowSink, Selector,
-    Settings, Table, TableRows, Verdicts, Wanted, read_into,
+    Batches, CheckRules, Needs, Options, Render, Sink, Table, TableRows, Threads, read_into,
 };
-use crate::keys::{KeyList, KeyTable};
+use crate::findings::Verdicts;
+use crate::keys::{CELL_END, FileKeys, KeyList, KeyTable};
+use crate::plan::{Binding, ColumnRef, Lookup, Plan, Selector, Wanted};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
-use crate::rules::TABLE_RULES;
+use crate::rules;
 use crate::source::Source;
 use crate::value::{Kind, Missing};
 
@@ -41,8 +42,8 @@ pub(super) fn distinct_keys(wanted: &[Wanted]) -> Vec<&[Selector]> {
 }
 
 /// A check with no rules. It finds the columns of each key, and reports those that are absent.
-fn naming(keys: &[&[Selector]]) -> (Arc<Check>, Vec<Vec<ColumnRef>>) {
-    let mut check = Check::default();
+fn naming(keys: &[&[Selector]]) -> (Arc<CheckRules>, Vec<Vec<ColumnRef>>) {
+    let mut check = CheckRules::default();
     let mut name =
         |key: &[Selector]| key.iter().map(|column| check.column(column.clone())).collect();
     let named = keys.iter().map(|key| name(key)).collect();
@@ -53,24 +54,23 @@ impl Extract {
     /// `inherited` are the names in an earlier part of the same table.
     pub(super) fn read(
         source: &Source,
-        options: &ReadOptions,
+        reading: &ReadOptions,
         lookup: &Lookup,
         inherited: Option<&[String]>,
-        settings: &Settings,
+        options: &Options,
+        threads: Threads,
     ) -> Result<Extract, String> {
         let wanted = distinct_keys(&lookup.wanted);
         let (check, columns) = naming(&wanted);
         let checks = if wanted.is_empty() { Vec::new() } else { vec![check] };
-        let plan = Plan {
-            policy: RowPolicy { allows_empty_file: true, ..RowPolicy::default() },
-            inherited_names: inherited.map(|names| Arc::new(names.to_vec().into())),
-            ..Plan::new(TABLE_RULES, options.clone(), checks)
-        };
+        let mut program = rules::program(reading.clone(), checks);
+        program.plan.policy.allows_empty_file = true;
+        program.plan.inherited_names = inherited.map(|names| Arc::new(names.to_vec().into()));
         let keys =
             columns.into_iter().map(|columns| CollectedKeys { columns, seen: KeyTable::default() });
         let mut collector =
             Collector { layout: Layout::plain(0), keys: keys.collect(), fatal: None };
-        let result = read_into(source, &plan, settings, &mut [&mut collector]);
+        let result = read_into(source, &program, &mut collector, options, threads);
         if let Some(why) = result.error() {
             return Err(why.into());
         }
@@ -94,7 +94,7 @@ impl Extract {
             .map(<[_]>::to_vec)
             .zip(collector.keys.into_iter().map(|keys| Arc::new(keys.seen.into_bytes())));
         Ok(Extract {
-            options: options.clone(),
+            options: reading.clone(),
             layout: collector.layout,
             keys: keys.collect(),
             fault,
@@ -115,9 +115,12 @@ impl Extract {
     pub(super) fn keys(&self, lookup: &Lookup, compares_text: bool) -> Vec<FileKeys> {
         let wanted = distinct_keys(&lookup.wanted);
         let (check, named) = naming(&wanted);
-        let plan = Plan::new(&[], ReadOptions::default(), [&[check], &lookup.checks[..]].concat());
+        let plan = Plan::new(
+            ReadOptions::default(),
+            [&[Arc::clone(&check.check)], &lookup.checks[..]].concat(),
+        );
         let binding = Binding::new(&plan, &self.layout, compares_text);
-        let bound = binding.checks(&plan, &self.layout).next();
+        let bound = binding.checks().next();
         let reading = |&target: &ColumnRef| match bound
             .and_then(|bound| Some(bound.parser(bound.columns(target).next()?)))
         {
@@ -148,17 +151,22 @@ struct CollectedKeys {
     seen: KeyTable,
 }
 
-impl RowSink for Collector {
-    fn start(&mut self, table: &Table) {
-        self.layout = table.layout.clone();
+impl Sink for Collector {
+    fn needs(&self) -> Needs {
+        Needs { verdicts: true, words: u64::MAX, ..Needs::default() }
     }
 
-    fn take(&mut self, rows: &TableRows, verdicts: &Verdicts) {
-        let TableRows { table, block, records } = *rows;
+    fn start(&mut self, table: &Table) -> Option<Render> {
+        self.layout = table.layout.clone();
+        None
+    }
+
+    fn take(&mut self, block: &mut Batches, verdicts: &Verdicts, _: &[u8]) {
+        let TableRows { table, block, records } = block.rows;
         if self.fatal.is_none() {
-            let mut violations =
-                records.broken.iter().flat_map(|&record| verdicts.of(block.row(record as usize)));
-            self.fatal = violations.find(|finding| is_fatal(finding)).cloned();
+            let fatal =
+                verdicts.violations.iter().find(|violation| FATAL.contains(&violation.rule.id));
+            self.fatal = fatal.and_then(|violation| violation.finding.as_deref().cloned());
         }
         let mut list = KeyList::default();
         let Some(bound) = table.checks().next() else { return };

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Lookups;
 use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
 use crate::config::{FileChoice, Resolver, RulesFile};
-use crate::engine::{Check, DatasetKey};
 use crate::paths::{Container, absolute, file_on_disk, part_path};
+use crate::plan::{Check, DatasetKey};
 use crate::source::{Catalog, Source};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -85,18 +85,17 @@ impl Lookups<'_> {
 
     /// The parts of the resource that has `check`.
     pub(super) fn parts(&self, check: &Check) -> Members {
-        let parts =
-            check.dataset_keys.iter().find_map(|key| key.parts.as_deref()).unwrap_or_default();
-        let mut catalog = Catalog::new(self.settings.container_limits());
+        let parts = check.keys().find_map(|key| key.parts.as_deref()).unwrap_or_default();
+        let mut catalog = Catalog::new(self.options.container_limits());
         let find = |path: &PathBuf| {
-            if self.settings.frames.contains_key(path) {
+            if self.options.frames.contains_key(path) {
                 return Source::Stdin(path.clone());
             }
             // One that cannot be opened says so when it is read.
             catalog.find(path).unwrap_or_else(|_| Source::File(path.clone()))
         };
         let tables = parts.iter().map(find).collect();
-        Members { keys: check.dataset_keys.clone(), tables, unread: Vec::new() }
+        Members { keys: check.keys().cloned().collect(), tables, unread: Vec::new() }
     }
 
     /// All keys of the rules file come together, so that each table is read only once.
@@ -112,9 +111,8 @@ impl Lookups<'_> {
             Further::CurrentFolder => &[resolver.absolute(Path::new(""))],
             Further::WalkedFolders => &self.further,
         };
-        let keys =
-            Vec::from_iter(with_keys(rules).flat_map(|(_, check)| check.dataset_keys.clone()));
-        let found = match (Search { rules, further, settings: self.settings }).of_keys(extras) {
+        let keys = Vec::from_iter(with_keys(rules).flat_map(|(_, check)| check.keys().cloned()));
+        let found = match (Search { rules, further, options: self.options }).of_keys(extras) {
             Ok(found) => found,
             Err(why) => {
                 let unread = keys.iter().map(|key| (key.clone(), why.clone())).collect();
@@ -125,7 +123,7 @@ impl Lookups<'_> {
         for (file, why) in &found.unopened {
             let (path, why) = (rules.relative(file), format!("{}: {why}", resolver.shown(file)));
             for (_, check) in with_keys(rules).filter(|(choice, _)| may_hold(choice, &path)) {
-                unread.extend(check.dataset_keys.iter().map(|key| (key.clone(), why.clone())));
+                unread.extend(check.keys().map(|key| (key.clone(), why.clone())));
             }
         }
         Members { keys, tables: found.tables, unread }

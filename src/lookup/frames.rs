@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Lookups;
-use crate::engine::Plan;
+use crate::engine::Program;
 use crate::read::{Delimiter, ReadOptions};
 use crate::source::Source;
 
@@ -29,12 +29,14 @@ impl Lookups<'_> {
         as_saved.or(weaker)
     }
 
-    /// `plan`, fitted to `source` if that is a frame.
-    pub(super) fn fit_to_frame(&self, source: &Source, plan: Arc<Plan>) -> Arc<Plan> {
-        if self.settings.frame_of(source).is_none() {
-            return plan;
+    /// `program`, fitted to `source` if that is a frame.
+    pub(super) fn fit_to_frame(&self, source: &Source, program: Arc<Program>) -> Arc<Program> {
+        if self.options.frame_of(source).is_none() {
+            return program;
         }
-        let options = self.frame_options(&plan.options);
-        Arc::new(Plan { options, has_nulls: true, ..Plan::clone(&plan) })
+        let mut program = Arc::unwrap_or_clone(program);
+        program.plan.options = self.frame_options(&program.plan.options);
+        program.plan.has_nulls = true;
+        Arc::new(program)
     }
 }

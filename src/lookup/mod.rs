@@ -3,6 +3,7 @@
 mod collector;
 mod dataset;
 mod frames;
+mod index_sink;
 mod outputs;
 mod search;
 mod survey;
@@ -20,9 +21,11 @@ pub(crate) use search::Search;
 use survey::Surveys;
 
 use crate::config::{Resolver, RulesFile};
-use crate::engine::{FileKeys, KeySet, Lookup, Plan, Settings, Wanted};
+use crate::engine::{Options, Program, Threads};
 use crate::error::{Error, RulesError};
+use crate::keys::{FileKeys, KeySet};
 use crate::paths::shown;
+use crate::plan::{Lookup, Plan, Wanted};
 use crate::read::ReadOptions;
 use crate::rules::descriptor::refusal;
 use crate::source::{Catalog, Digest, Source};
@@ -30,7 +33,8 @@ use crate::source::{Catalog, Digest, Source};
 /// The files that a run has read for the sake of others.
 pub(crate) struct Lookups<'a> {
     flags: &'a ReadOptions,
-    settings: &'a Settings,
+    options: &'a Options,
+    pub threads: Threads<'a>,
     known: HashMap<PathBuf, Vec<Extract>>,
     catalog: Catalog,
     surveys: HashMap<Dataset, Surveys>,
@@ -44,12 +48,13 @@ pub(crate) struct Lookups<'a> {
 }
 
 impl<'a> Lookups<'a> {
-    pub(crate) fn new(flags: &'a ReadOptions, settings: &'a Settings) -> Lookups<'a> {
+    pub(crate) fn new(flags: &'a ReadOptions, options: &'a Options) -> Lookups<'a> {
         Lookups {
             flags,
-            settings,
+            options,
+            threads: Threads::default(),
             known: HashMap::new(),
-            catalog: Catalog::new(settings.container_limits()),
+            catalog: Catalog::new(options.container_limits()),
             surveys: HashMap::new(),
             homes: HashMap::new(),
             outputs: Outputs::default(),
@@ -63,10 +68,10 @@ impl<'a> Lookups<'a> {
         &mut self,
         resolver: &mut Resolver,
         source: &Source,
-    ) -> Result<Result<Arc<Plan>, String>, Error> {
+    ) -> Result<Result<Arc<Program>, String>, Error> {
         let plan = resolver.plan(source.name())?;
         self.catch_up(resolver)?;
-        match plan.and_then(|plan| self.prepare(&plan).map(|()| plan)) {
+        match plan.and_then(|plan| self.prepare(&plan.plan).map(|()| plan)) {
             Ok(plan) => self.with_indexes(resolver, source, self.fit_to_frame(source, plan)),
             unusable => Ok(unusable),
         }
@@ -89,7 +94,7 @@ impl<'a> Lookups<'a> {
     }
 
     pub(crate) fn serve(&mut self, rules: &RulesFile) -> Result<(), RulesError> {
-        let search = Search { rules, further: &[], settings: self.settings };
+        let search = Search { rules, further: &[], options: self.options };
         let matches = LazyCell::new(|| search.of_lookups());
         for (at, named) in rules.lookups.iter().enumerate() {
             let outcome = match &named.globs {
@@ -118,7 +123,7 @@ impl<'a> Lookups<'a> {
             return Err("no file matches".into());
         }
         let mut keys = Vec::new();
-        let compares_text = self.settings.compares_text;
+        let compares_text = self.options.compares_text;
         for path in tables.iter().map(Source::name) {
             let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
             let extract = self
@@ -144,7 +149,7 @@ impl<'a> Lookups<'a> {
         let mut names = None;
         let tables = if reads_cells { &lookup.paths[..] } else { &[] };
         for path in tables {
-            let compares_text = self.settings.compares_text;
+            let compares_text = self.options.compares_text;
             let extract = self.extract(path, &options, lookup, names.as_deref())?;
             keys.push(extract.keys(lookup, compares_text));
             names.get_or_insert_with(|| extract.names().to_vec());
@@ -155,7 +160,7 @@ impl<'a> Lookups<'a> {
                 Wanted::Header(slot) => _ = slot.set(names.clone().unwrap_or_default()),
                 Wanted::Keys(..) => {}
                 Wanted::Digest(algorithm, slot) => {
-                    let digest = Digest::of(&lookup.paths, *algorithm, &self.settings.cancel);
+                    let digest = Digest::of(&lookup.paths, *algorithm, &self.options.cancel);
                     _ = slot.set(digest.map_err(|error| format!("cannot be read: {error}"))?);
                 }
             }
@@ -171,7 +176,7 @@ impl<'a> Lookups<'a> {
         lookup: &Lookup,
         inherited: Option<&[String]>,
     ) -> Result<&Extract, String> {
-        let is_frame = self.settings.frames.contains_key(path);
+        let is_frame = self.options.frames.contains_key(path);
         let options = if is_frame { &self.frame_options(options) } else { options };
         let extracts = self.known.entry(path.into()).or_default();
         let known = extracts.iter().position(|extract| extract.serves(options, lookup));
@@ -181,7 +186,14 @@ impl<'a> Lookups<'a> {
             } else {
                 self.catalog.find(path).map_err(|error| error.to_string())?
             };
-            extracts.push(Extract::read(&source, options, lookup, inherited, self.settings)?);
+            extracts.push(Extract::read(
+                &source,
+                options,
+                lookup,
+                inherited,
+                self.options,
+                self.threads,
+            )?);
         }
         Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
     }

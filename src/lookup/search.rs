@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::outputs::Outputs;
 use crate::config::{FileChoice, RulesFile};
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::paths::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
 use crate::source::{Part, Source};
 
@@ -17,7 +17,7 @@ pub(crate) struct Search<'a> {
     pub rules: &'a RulesFile,
     /// Absolute folders to look in besides the rules file's own.
     pub further: &'a [PathBuf],
-    pub settings: &'a Settings,
+    pub options: &'a Options,
 }
 
 /// What a search takes besides the tables that a walk with no flags does.
@@ -133,7 +133,7 @@ impl Search<'_> {
 
     fn find(&self, query: &Query) -> Result<Found, String> {
         let mut found = Found::default();
-        let frames = &self.settings.frames;
+        let frames = &self.options.frames;
         for name in frames.keys().filter(|name| (query.matches)(&self.rules.relative(name))) {
             found.tables.push(Source::Stdin(name.clone()));
         }
@@ -147,7 +147,7 @@ impl Search<'_> {
             if !is_wanted {
                 continue;
             }
-            match Part::list(&file, &self.settings.container_limits()) {
+            match Part::list(&file, &self.options.container_limits()) {
                 Ok(Some(parts)) => self.add_parts(parts, query, &mut found),
                 Ok(None) if (query.matches)(&path) => found.tables.push(Source::File(file)),
                 Ok(None) => {}
@@ -174,7 +174,7 @@ impl Search<'_> {
     }
 
     fn is_report(&self, file: &Path) -> bool {
-        self.settings.reports.iter().any(|report| {
+        self.options.reports.iter().any(|report| {
             report.file_name() == file.file_name()
                 && file.canonicalize().is_ok_and(|real| real == *report)
         })
@@ -208,7 +208,7 @@ impl Search<'_> {
                 .follow_links(query.follows_links)
                 .sort_by_file_name();
             for entry in walk.into_iter().filter_entry(&mut is_seen) {
-                self.settings.cancel.check().map_err(|error| error.to_string())?;
+                self.options.cancel.check().map_err(|error| error.to_string())?;
                 let path = match entry {
                     Ok(entry) => entry.into_path(),
                     // A loop leads to nothing new, and a broken link says so when it is read.

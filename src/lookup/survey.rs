@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::Lookups;
 use super::dataset::{Dataset, Members};
+use super::index_sink::IndexSink;
 use crate::config::{Resolver, RulesFile};
-use crate::engine::{
-    Check, DatasetKey, IndexUse, Plan, Settings, SharedIndex, Standing, read_into,
-};
+use crate::engine::{CheckRules, Options, Program, Threads, read_into};
 use crate::error::Error;
+use crate::keys::SharedIndex;
+use crate::plan::{Check, DatasetKey, IndexUse, Plan};
 use crate::result::{FileResult, Severity};
 use crate::rules::across_files::{ACROSS_FILES, ACROSS_FILES_WARNING};
 use crate::source::Source;
@@ -33,34 +34,34 @@ struct Survey {
     fault: Option<String>,
 }
 
-/// A table of a dataset, with its plan.
-type Member = (Source, Arc<Plan>);
+/// A table of a dataset, with its program.
+type Member = (Source, Arc<Program>);
 
-fn keys_of(plan: &Plan) -> impl Iterator<Item = &DatasetKey> {
-    plan.checks.iter().flat_map(|check| &check.dataset_keys)
+fn keys_of(program: &Program) -> impl Iterator<Item = &DatasetKey> {
+    program.checks.iter().flat_map(|check| check.keys())
 }
 
 impl Lookups<'_> {
-    /// `plan` with the indexes that its rules need, or why the table cannot be checked.
+    /// `program` with the indexes that its rules need, or why the table cannot be checked.
     pub(super) fn with_indexes(
         &mut self,
         resolver: &mut Resolver,
         source: &Source,
-        plan: Arc<Plan>,
-    ) -> Result<Result<Arc<Plan>, String>, Error> {
-        let chosen = plan.severities.iter().find(|(id, _)| id == ACROSS_FILES.id);
+        program: Arc<Program>,
+    ) -> Result<Result<Arc<Program>, String>, Error> {
+        let chosen = program.plan.severities.iter().find(|(id, _)| id == ACROSS_FILES.id);
         let severity = chosen.map_or(Some(Severity::Error), |&(_, severity)| severity);
-        let (Some(severity), Some(_)) = (severity, keys_of(&plan).next()) else {
-            return Ok(Ok(plan));
+        let (Some(severity), Some(_)) = (severity, keys_of(&program).next()) else {
+            return Ok(Ok(program));
         };
-        let (mut own, path) = (Plan::clone(&plan), resolver.absolute(source.name()));
+        let (mut own, path) = (Program::clone(&program), resolver.absolute(source.name()));
         let rules = resolver.rules_over(source.name())?;
         let found = rules.as_ref().map(|rules| self.dataset_of(resolver, rules, source));
         let can_be_reread = source.part().is_some()
-            || self.settings.frame_of(source).is_some()
+            || self.options.frame_of(source).is_some()
             || (matches!(source, Source::File(_)) && path.is_file());
-        for check in &plan.checks {
-            let dataset = match (check.dataset_keys.first(), &found) {
+        for check in &program.checks {
+            let dataset = match (check.keys().next(), &found) {
                 (Some(key), _) if key.parts.is_some() => Ok(Dataset::Parts(key.clone())),
                 (Some(_), Some(found)) => found.clone(),
                 _ => continue,
@@ -69,11 +70,11 @@ impl Lookups<'_> {
             match dataset {
                 Ok(dataset) => {
                     let surveys = self.surveys(resolver, dataset, rules.as_deref(), check)?;
-                    for key in &check.dataset_keys {
+                    for key in check.keys() {
                         let survey = &surveys.0[key];
                         let index = survey.used_by(key, &path, can_be_reread);
                         faults.extend(survey.fault_for(index.file));
-                        own.indexes.push(index);
+                        own.plan.indexes.push(index);
                     }
                 }
                 Err(why) => faults.push(why),
@@ -82,10 +83,10 @@ impl Lookups<'_> {
             let message = format!("its keys cannot be compared with those of other files: {fault}");
             match check.severity.unwrap_or(severity) {
                 Severity::Error => return Ok(Err(message)),
-                _ => own.notes.push((&ACROSS_FILES_WARNING, message)),
+                _ => own.plan.notes.push((&ACROSS_FILES_WARNING, message)),
             }
         }
-        own.indexes.sort_by_key(|shared| shared.key.id);
+        own.plan.indexes.sort_by_key(|shared| shared.key.id);
         Ok(Ok(Arc::new(own)))
     }
 
@@ -114,17 +115,17 @@ impl Lookups<'_> {
         let Members { keys, tables, mut unread } = members;
         let mut members = Vec::new();
         for source in tables {
-            self.settings.cancel.check()?;
+            self.options.cancel.check()?;
             let name = source.name();
             // Of what a plan looks up, only the header of an earlier part has a say in the keys.
             match resolver.plan(name)? {
-                Ok(plan) => {
+                Ok(program) => {
                     let mut needed =
-                        plan.lookups.iter().filter(|(lookup, _)| lookup.wants_header());
+                        program.plan.lookups.iter().filter(|(lookup, _)| lookup.wants_header());
                     match needed.try_for_each(|(lookup, _)| self.fill(lookup)) {
                         Ok(()) => {
-                            let plan = self.fit_to_frame(&source, plan);
-                            members.push((source, plan));
+                            let program = self.fit_to_frame(&source, program);
+                            members.push((source, program));
                         }
                         Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
                     }
@@ -133,23 +134,23 @@ impl Lookups<'_> {
             }
         }
         let mut surveys = Surveys(keys.into_iter().map(|key| (key, Survey::default())).collect());
-        surveys.read(resolver, &members, self.settings);
+        surveys.read(resolver, &members, self.options, self.threads);
         // How the files type their keys is known only now.
         let mixed = surveys.0.values().filter(|survey| survey.index.write().settle_kinds());
         if mixed.count() > 0 {
-            surveys.read(resolver, &members, self.settings);
+            surveys.read(resolver, &members, self.options, self.threads);
         }
         for (key, why) in unread {
             if let Some(survey) = surveys.0.get_mut(&key) {
                 survey.fault.get_or_insert(why);
             }
         }
-        self.settings.cancel.check()?;
+        self.options.cancel.check()?;
         Ok(surveys)
     }
 }
 
-/// The keys that the rules file gives a table which has no plan.
+/// The keys that the rules file gives a table which has no program.
 fn unread_keys(
     resolver: &mut Resolver,
     table: &Path,
@@ -157,7 +158,7 @@ fn unread_keys(
 ) -> Result<Vec<(DatasetKey, String)>, Error> {
     let Some(rules) = resolver.rules_over(table)? else { return Ok(Vec::new()) };
     let why = format!("{}: {why}", resolver.shown(table));
-    let keys = rules.choices_of(&rules.relative(table)).flat_map(|(_, check)| &check.dataset_keys);
+    let keys = rules.choices_of(&rules.relative(table)).flat_map(|(_, check)| check.keys());
     Ok(keys.map(|key| (key.clone(), why.clone())).collect())
 }
 
@@ -168,11 +169,7 @@ impl Survey {
             key: key.clone(),
             index: self.index.clone(),
             file: number.unwrap_or(self.numbers.len() as u32),
-            standing: if can_be_reread && number.is_some() {
-                Standing::Surveyed
-            } else {
-                Standing::Stream
-            },
+            is_indexed: can_be_reread && number.is_some(),
         }
     }
 
@@ -183,15 +180,21 @@ impl Survey {
 }
 
 impl Surveys {
-    fn read(&mut self, resolver: &Resolver, members: &[Member], settings: &Settings) {
-        if self.read_together(resolver, members, settings) {
+    fn read(
+        &mut self,
+        resolver: &Resolver,
+        members: &[Member],
+        options: &Options,
+        threads: Threads,
+    ) {
+        if self.read_together(resolver, members, options, threads) {
             return;
         }
         // One file at a time, so that an error always names the same file.
         self.empty();
-        for (source, plan) in members.iter().take_while(|_| !settings.cancel.is_cancelled()) {
-            let indexes = self.enrol(resolver, source, plan);
-            if let Err(why) = fill(&indexes, source, plan, settings) {
+        for (source, program) in members.iter().take_while(|_| !options.cancel.is_cancelled()) {
+            let indexes = self.enrol(resolver, source, program);
+            if let Err(why) = fill(&indexes, source, program, options, threads) {
                 let why = format!("{}: {why}", resolver.shown(source.name()));
                 for IndexUse { key, .. } in indexes {
                     self.0.entry(key).or_default().fault = Some(why.clone());
@@ -205,20 +208,24 @@ impl Surveys {
         &mut self,
         resolver: &Resolver,
         members: &[Member],
-        settings: &Settings,
+        options: &Options,
+        threads: Threads,
     ) -> bool {
-        let Some(pool) = settings.pool.as_ref().filter(|_| settings.helpers > 0) else {
+        let Some(pool) = threads.pool.filter(|_| threads.helpers > 0) else {
             return false;
         };
         self.empty();
-        let indexes =
-            Vec::from_iter(members.iter().map(|(source, plan)| self.enrol(resolver, source, plan)));
+        let indexes = Vec::from_iter(
+            members.iter().map(|(source, program)| self.enrol(resolver, source, program)),
+        );
         let is_read = pool.install(|| {
             let files = members.par_iter().zip(indexes);
-            files.all(|((source, plan), indexes)| fill(&indexes, source, plan, settings).is_ok())
+            files.all(|((source, program), indexes)| {
+                fill(&indexes, source, program, options, threads).is_ok()
+            })
         });
         let memory: usize = self.0.values().map(|survey| survey.index.read().memory()).sum();
-        is_read && memory <= settings.max_memory
+        is_read && memory <= options.max_memory
     }
 
     fn empty(&mut self) {
@@ -230,9 +237,9 @@ impl Surveys {
     }
 
     /// Gives a table its number in the index of each of its keys.
-    fn enrol(&mut self, resolver: &Resolver, source: &Source, plan: &Plan) -> Vec<IndexUse> {
+    fn enrol(&mut self, resolver: &Resolver, source: &Source, program: &Program) -> Vec<IndexUse> {
         let mut indexes = Vec::new();
-        for key in keys_of(plan) {
+        for key in keys_of(program) {
             if let Some(Survey { index, numbers, fault: None }) = self.0.get_mut(key)
                 && !numbers.contains_key(source.name())
             {
@@ -240,7 +247,7 @@ impl Surveys {
                 numbers.insert(source.name().into(), file);
                 index.write().files.push(resolver.shown(source.name()));
                 let (key, index) = (key.clone(), index.clone());
-                indexes.push(IndexUse { key, index, file, standing: Standing::Surveying });
+                indexes.push(IndexUse { key, index, file, is_indexed: true });
             }
         }
         indexes.sort_by_key(|shared| shared.key.id);
@@ -252,15 +259,29 @@ impl Surveys {
 fn fill(
     indexes: &[IndexUse],
     source: &Source,
-    plan: &Plan,
-    settings: &Settings,
+    program: &Program,
+    options: &Options,
+    threads: Threads,
 ) -> Result<(), String> {
     if indexes.is_empty() {
         return Ok(());
     }
-    let settings = Settings { max_findings: Settings::default().max_findings, ..settings.clone() };
-    let survey = Plan { table_rules: plan.table_rules, ..plan.for_survey(indexes.to_vec()) };
-    let result = read_into(source, &survey, &settings, &mut []);
+    let options = &Options { max_findings: Options::default().max_findings, ..options.clone() };
+    // Only the rules that every table is held to run, as they tell whether all rows were read.
+    let without_rules = |all: &Arc<CheckRules>| {
+        Arc::new(CheckRules {
+            check: Arc::clone(&all.check),
+            filter: all.filter.clone(),
+            rules: Vec::new(),
+        })
+    };
+    let program = Program {
+        plan: Plan { reads_only_keys: true, has_allowances: false, ..program.plan.clone() },
+        checks: program.checks.iter().map(without_rules).collect(),
+        sinks: Vec::new(),
+        ..*program
+    };
+    let result = read_into(source, &program, &mut IndexSink(indexes), options, threads);
     if let Some(why) = result.error() {
         return Err(why.into());
     }

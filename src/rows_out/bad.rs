@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 
-use crate::engine::Violation;
+use crate::findings::Violation;
 use crate::read::{Block, Layout, Syntax};
 use crate::value::{as_formula, may_start_formula};
 
@@ -140,15 +140,16 @@ impl Reasons {
         layout: &Layout,
     ) -> &[u8] {
         let is_alike = |(violation, &(rule, column)): (&Violation, &(&str, u64))| {
-            std::ptr::eq(violation.rule, rule)
+            std::ptr::eq(violation.rule.id, rule)
                 && violation.column == column
-                && violation.message.is_empty()
+                && violation.message().is_empty()
         };
         if violations.len() != self.of.len() || !violations.iter().zip(&self.of).all(is_alike) {
             self.of.clear();
-            if violations.iter().all(|violation| violation.message.is_empty()) {
-                self.of
-                    .extend(violations.iter().map(|violation| (violation.rule, violation.column)));
+            if violations.iter().all(|violation| violation.message().is_empty()) {
+                self.of.extend(
+                    violations.iter().map(|violation| (violation.rule.id, violation.column)),
+                );
             }
             self.plain.clear();
             for violation in violations {
@@ -166,7 +167,7 @@ impl Reasons {
 
 /// The rule, and then the message or, for want of one, the column.
 fn describe(violation: &Violation, layout: &Layout, out: &mut Vec<u8>) {
-    let Violation { rule, column, message, .. } = violation;
+    let (rule, column, message) = (violation.rule.id, &violation.column, violation.message());
     out.extend_from_slice(rule.as_bytes());
     out.extend_from_slice(b": ");
     if !message.is_empty() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Kind;
 use super::record::{JOURNAL, Occupant, Record, is_bookkeeping};
 use crate::config::RuleOrigins;
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::error::Error;
 use crate::paths::{absolute, file_on_disk, shown};
 use crate::walk::{Selection, Walk};
@@ -83,7 +83,7 @@ impl Place {
         places: &[Place],
         paths: &[PathBuf],
         selection: &Selection,
-        settings: &Settings,
+        options: &Options,
         origins: &RuleOrigins,
     ) -> Result<Vec<Hidden>, Error> {
         let holder = |real: &Path| {
@@ -99,7 +99,7 @@ impl Place {
         if places.iter().all(|place| !place.real.exists()) {
             return Ok(hidden);
         }
-        Walk::new(paths, selection, settings, origins)?.rehearse(|input, is_table| {
+        Walk::new(paths, selection, options, origins)?.rehearse(|input, is_table| {
             let own_place = with_real_folder(input).unwrap_or_default();
             let Some(place) = holder(&own_place).filter(|_| is_table) else {
                 return refuse_if_within(input);

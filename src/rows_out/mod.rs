@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! check ─▶ transcript: a copy of the bytes ──────▶ less the lines of faulty rows ─▶ good rows
-//!    └───▶ dossier: faulty rows and violations ─▶ bad rows, and marks on the transcript's cells
+//!    └───▶ sink: faulty rows and violations ────▶ bad rows, and marks on the transcript's cells
 //! ```
 //!
 //! Rows go to hidden drafts as soon as their verdicts are final, and the drafts get their names once
@@ -18,9 +18,11 @@ mod marked;
 mod names;
 mod record;
 mod router;
+mod row;
+mod sink;
+mod spool;
 mod stale;
 mod target;
-mod writers;
 
 use std::io;
 use std::sync::Arc;
@@ -29,14 +31,14 @@ pub(crate) use folders::OutputFolders;
 use marked::Marks;
 pub(crate) use router::Router;
 use serde::{Deserialize, Serialize};
+use sink::RowSink;
 use target::Target;
 use tempfile::NamedTempFile;
-use writers::Writers;
 
-use crate::engine::{Dossier, Judgement, Outlet, Plan, Settings};
+use crate::engine::{Options, Task};
+use crate::plan::Plan;
 use crate::read::Transcript;
 use crate::result::{Failure, FailureKind, FileResult, Status, Written};
-use crate::source::Source;
 
 /// How many of a file's violations get a whole message among its bad rows.
 const WORDED_REASONS: u64 = 10_000;
@@ -58,22 +60,6 @@ pub(crate) struct Destinations {
     has_names: bool,
 }
 
-/// A table, and how it is checked.
-#[derive(Clone, Copy)]
-struct CheckedTable<'a> {
-    source: &'a Source,
-    plan: &'a Plan,
-    settings: &'a Settings,
-}
-
-/// What a table's outputs are made from, beside its dossier.
-struct Materials {
-    transcript: Arc<Transcript>,
-    /// The transcript's file, if an output needs the table's bytes. It turns into the good rows.
-    copy: Option<NamedTempFile>,
-    writers: Arc<Writers>,
-}
-
 impl Destinations {
     fn new(targets: Vec<Target>, has_names: bool) -> Destinations {
         let of = |kind| targets.iter().find(|target| target.folder.kind == kind).cloned();
@@ -85,31 +71,29 @@ impl Destinations {
         }
     }
 
-    /// Runs `check` with settings that keep what the outputs need, and then writes them.
+    /// Runs `check` with a sink for the outputs, and then delivers them.
     pub(crate) fn fill(
         &self,
-        source: &Source,
+        task: Task,
         plan: &Plan,
-        settings: &Settings,
-        mut check: impl FnMut(&Settings) -> FileResult,
+        options: &Options,
+        mut check: impl FnMut(Task) -> FileResult,
     ) -> FileResult {
         let mut written = Written::default();
         let (result, outcome) = match self.prepare() {
-            Ok((dossier, materials)) => {
-                let dossier = Arc::new(dossier);
+            Ok((mut sink, transcript, copy)) => {
                 let result =
-                    check(&Settings { dossier: Some(Arc::clone(&dossier)), ..settings.clone() });
-                let checked = CheckedTable { source, plan, settings };
-                let outcome = match Arc::into_inner(dossier).and_then(Dossier::judge) {
-                    // Damage can show after the last row, as when the file changed meanwhile.
-                    Some(judgement) if result.status != Status::Error => {
-                        self.write(checked, &result, judgement, materials, &mut written)
-                    }
-                    _ => Ok(()),
-                };
+                    check(Task { transcript: Some(&transcript), sink: Some(&mut sink), ..task });
+                // Damage can show after the last row, as when the file changed meanwhile.
+                if !sink.has_whole_table() || result.status == Status::Error {
+                    return self.conclude(result, written);
+                }
+                let table =
+                    (Task { is_sheet: task.is_sheet, ..Task::new(task.name) }, plan, options);
+                let outcome = self.write(table, &result, sink, (&transcript, copy), &mut written);
                 (result, outcome)
             }
-            Err(error) => (check(settings), Err(error)),
+            Err(error) => (check(task), Err(error)),
         };
         match outcome {
             Ok(()) => self.conclude(result, written),
@@ -123,40 +107,37 @@ impl Destinations {
         self.conclude(result, Written::default())
     }
 
-    fn prepare(&self) -> io::Result<(Dossier, Materials)> {
+    /// Also gives the transcript's file, if an output needs the table's bytes. It turns into the good rows.
+    fn prepare(&self) -> io::Result<(RowSink, Arc<Transcript>, Option<NamedTempFile>)> {
         let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
         let copy = of_copy.map(Target::draft).transpose()?;
         let transcript =
             Arc::new(Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?));
         let good = copy.as_ref().filter(|_| self.good_rows.is_some());
-        let good = good.map(|copy| copy.as_file().try_clone()).transpose()?;
-        let writers = Arc::new(Writers::new(Arc::clone(&transcript), good, self.bad_rows.clone()));
-        // A workbook needs the whole table and all of its violations, so every row waits.
-        let outlet = self.marked.is_none().then(|| Arc::clone(&writers) as Arc<dyn Outlet>);
-        let folder = of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.scratch();
-        let worded = match (&self.marked, &self.bad_rows) {
+        let files =
+            (good.map(|copy| copy.as_file().try_clone()).transpose()?, self.bad_rows.clone());
+        let scratch = of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.scratch();
+        let words = match (&self.marked, &self.bad_rows) {
             (Some(_), _) => marked::MAX_ROWS,
             (None, Some(_)) => WORDED_REASONS,
             (None, None) => 0,
         };
-        let dossier =
-            Dossier::new(Arc::clone(&transcript), outlet, folder, self.bad_rows.is_some(), worded);
-        Ok((dossier, Materials { transcript, copy, writers }))
+        // A workbook needs the whole table and all of its violations, so every row waits.
+        let sink =
+            RowSink::new(Arc::clone(&transcript), files, scratch, words, self.marked.is_some());
+        Ok((sink, transcript, copy))
     }
 
     fn write(
         &self,
-        checked: CheckedTable,
+        table: (Task, &Plan, &Options),
         result: &FileResult,
-        mut judgement: Judgement,
-        Materials { transcript, copy, writers }: Materials,
+        mut sink: RowSink,
+        (transcript, copy): (&Transcript, Option<NamedTempFile>),
         written: &mut Written,
     ) -> io::Result<()> {
-        let layout = judgement.layout.clone();
         let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
         let mut marks = marked.map(|_| Marks::default());
-        let (format, mut drafts) = writers.take_over(&layout, judgement.encoding);
-        drafts.failure.take().map_or(Ok(()), Err)?;
         if marked.is_some() {
             transcript.store()?;
         }
@@ -170,20 +151,19 @@ impl Destinations {
             (copy, Some(_), _) => (None, copy),
             (copy, None, _) => (copy, None),
         };
-        judgement.each_faulty_row(|row| {
-            marks.iter_mut().for_each(|marks| marks.add(row));
-            drafts.add_row(row, format, &layout)
-        })?;
+        sink.write_rest(|row| marks.iter_mut().for_each(|marks| marks.add(row)))?;
+        let Some(drafts) = sink.drafts.take() else { return Ok(()) };
         drafts.good.map(|good| good.finish()).transpose()?;
-        checked.settings.cancel.check_io()?;
-        let encoding = judgement.encoding.encoding;
-        written.bad_rows = drafts.bad.map(|bad| bad.finish(encoding)).transpose()?.flatten();
+        table.2.cancel.check_io()?;
+        written.bad_rows =
+            drafts.bad.map(|bad| bad.finish(drafts.encoding.encoding)).transpose()?.flatten();
         if let (Some(target), Some(marks), Some(whole)) = (marked, marks, whole) {
-            let mut table = whole.reopen()?;
-            written.marked = Some(marks.write(target, &mut table, checked, &judgement)?);
+            let mut input = whole.reopen()?;
+            written.marked =
+                Some(marks.write(target, &mut input, table, &sink.of_table, &drafts.layout)?);
         }
         if let (Some(target), Some(good)) = (&self.good_rows, good) {
-            match judgement.rule_of_table() {
+            match sink.rule_of_table() {
                 Some(rule) => written.no_good_rows = Some(fault_of_table(rule)),
                 None => {
                     written.good_rows = Some(target.deliver(good, result.rows - drafts.rows_lost)?)

@@ -11,7 +11,7 @@ use super::target::Target;
 use super::{Destinations, Kind};
 use crate::atomic::AtomicFile;
 use crate::config::RuleOrigins;
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::error::Error;
 use crate::paths::{absolute, shown};
 use crate::presence::Finder;
@@ -28,18 +28,18 @@ impl Router {
     /// Makes sure that the outputs keep clear of the inputs and of each other, and only then
     /// writes to the folders. It also keeps the run's walk out of them.
     pub(crate) fn open(
-        options: &OutputFolders,
+        folders: &OutputFolders,
         baseline: Option<&Path>,
         paths: &[PathBuf],
         selection: &mut Selection,
-        settings: &Settings,
+        options: &Options,
         origins: &RuleOrigins,
     ) -> Result<Router, Error> {
-        if settings.fail_fast {
+        if options.fail_fast {
             return Err(Error::Usage("a run that writes rows out cannot fail fast".into()));
         }
-        let places = options.places()?;
-        let hidden = Place::tables_within(&places, paths, selection, settings, origins)?;
+        let places = folders.places()?;
+        let hidden = Place::tables_within(&places, paths, selection, options, origins)?;
         selection.reports.extend(places.iter().map(|place| place.real.clone()));
 
         let (cwd, mut claims) = (std::env::current_dir()?, Claims::default());
@@ -47,13 +47,13 @@ impl Router {
         {
             claims.claim(file, &Owner::Other("the record of the outputs"))?;
         }
-        let reports = options.reports.iter().map(|path| (path.as_path(), "a report"));
+        let reports = folders.reports.iter().map(|path| (path.as_path(), "a report"));
         for (path, what) in reports.chain(baseline.map(|path| (path, "the baseline"))) {
             claims.claim(absolute(&cwd, &AtomicFile::destination(path)), &Owner::Other(what))?;
         }
         let roots = paths.iter().chain(&selection.listed).map(|root| absolute(&cwd, root));
         let mut seen = Seen { roots: roots.collect(), ..Seen::default() };
-        let preview = Walk::new(paths, selection, settings, origins)?.preview(|source| {
+        let preview = Walk::new(paths, selection, options, origins)?.preview(|source| {
             let (name, owner) = (name_of(&source, &cwd), Owner::Table(source.name().into()));
             seen.leaves.extend(table_of(&source, &cwd));
             let mut files = places.iter().map(|place| place.real.join(place.kind.file_name(&name)));
@@ -63,7 +63,7 @@ impl Router {
         seen.containers.extend(preview.containers.iter().map(|path| absolute(&cwd, path)));
 
         let router = Router { cwd, folders: Folder::open_all(places, &hidden)?, claims };
-        router.remove_stale(&seen, &mut Finder::new(settings.container_limits()))?;
+        router.remove_stale(&seen, &mut Finder::new(options.container_limits()))?;
         Ok(router)
     }
 

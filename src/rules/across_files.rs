@@ -1,15 +1,14 @@
 //! `unique-across-files`: keys that no two files of a check may share.
 
-use super::columns::MISSING_COLUMN;
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, Check, ColumnRef, DatasetKey, Example, Family, Findings, IndexUse, Key,
-    KeyColumns, RowBatch, RowKeys, Rule, Scope, Section, Selector, Sequence, Sighting, Standing,
-    Tracker,
-};
-use crate::keys::KeyMap;
+use crate::engine::{CheckRules, KeyColumns, RowBatch, RowKeys, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::keys::SharedIndex;
+use crate::keys::{KeyMap, Sighting};
+use crate::plan::{BoundCheck, ColumnRef, DatasetKey, IndexUse};
 use crate::result::Finding;
-use crate::words::quoted;
+use crate::rules::{Family, Key, Scope, Section};
+use crate::value::Kind;
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&ACROSS_FILES],
@@ -41,8 +40,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     Ok(())
 }
 
-pub(crate) fn add(check: &mut Check, columns: Vec<ColumnRef>, key: DatasetKey) {
-    check.dataset_keys.push(key.clone());
+pub(crate) fn add(check: &mut CheckRules, columns: Vec<ColumnRef>, key: DatasetKey) {
+    check.dataset_keys.push((key.clone(), columns.clone()));
     check.add(AcrossFiles { columns, key });
 }
 
@@ -51,45 +50,32 @@ struct AcrossFiles {
     key: DatasetKey,
 }
 
-impl AcrossFiles {
-    /// A column that the file should have, and without which its keys cannot be told.
-    fn absent_column(&self, bound: &BoundCheck) -> Option<String> {
-        let check = bound.check;
-        let listed = check.when.iter().map(|(target, _)| target);
-        let mut targets = self.columns.iter().chain(listed).chain(&check.when_columns);
-        targets.find_map(|&target| match target {
-            ColumnRef::Column(at) if !bound.has(at) && !check.optional.contains(&at) => {
-                Some(match &check.columns[at].selector {
-                    Selector::Position(at) => (at + 1).to_string(),
-                    Selector::Name(name) | Selector::Glob(name) | Selector::Field { name, .. } => {
-                        quoted(name.as_bytes())
-                    }
-                })
-            }
-            _ => None,
-        })
-    }
-}
-
 impl Rule for AcrossFiles {
     fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
         Some(KeyColumns { columns: table.all_columns(&self.columns)?, allows_gaps: false })
     }
 
-    fn fills_index(&self) -> bool {
-        true
-    }
-
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(KeysOfFile { rule: self, streamed: KeyMap::default(), index_bytes: 0 }))
+        Some(Box::new(KeysOfFile { rule: self, streamed: KeyMap::default() }))
     }
+}
+
+/// How a file types the `columns` of its `keys`, and those keys as the other files type them.
+pub(crate) fn retyped(
+    batch: &RowBatch,
+    columns: &[usize],
+    keys: &RowKeys,
+    index: &SharedIndex,
+) -> (Vec<Kind>, Vec<RowKeys>) {
+    let own = Vec::from_iter(columns.iter().map(|&column| batch.parser(column).kind.clone()));
+    let others = index.read().other_kinds(&own);
+    (own, others.iter().map(|kinds| keys.read_as(batch, columns, kinds)).collect())
 }
 
 struct KeysOfFile<'a> {
     rule: &'a AcrossFiles,
     /// The first place of each key, for a file whose keys are not in the index.
     streamed: KeyMap<Sighting>,
-    index_bytes: usize,
 }
 
 impl KeysOfFile<'_> {
@@ -102,7 +88,7 @@ impl KeysOfFile<'_> {
         looks_within: bool,
     ) -> Vec<(u32, Sighting)> {
         let (index, mut found) = (shared.index.read(), Vec::new());
-        if shared.standing == Standing::Surveyed {
+        if shared.is_indexed {
             index.find_repeats(&keys.list, |at, seen| {
                 let row = keys.rows[at];
                 let is_above =
@@ -126,35 +112,16 @@ impl KeysOfFile<'_> {
 
 impl Tracker for KeysOfFile<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
-        let at = sequence.indexes.binary_search_by_key(&self.rule.key.id, |shared| shared.key.id);
-        let Ok(shared) = at.map(|at| &sequence.indexes[at]) else { return };
-        let is_survey = shared.standing == Standing::Surveying;
-        if is_survey
-            && !sequence.rows.good.is_empty()
-            && let Some(name) = self.rule.absent_column(batch)
-            && out.severity_of(&MISSING_COLUMN).is_some()
-        {
-            shared.index.write().add_gap(shared.file, &format!("has no column {name}"));
-        }
+        let indexes = &batch.binding.plan.indexes;
+        let at = indexes.binary_search_by_key(&self.rule.key.id, |shared| shared.key.id);
+        let Ok(shared) = at.map(|at| &indexes[at]) else { return };
         let Some(key) = self.rule.key(batch) else { return };
         let (keys, columns) = (sequence.keys(batch, &key), &key.columns);
-        let kinds = Vec::from_iter(columns.iter().map(|&column| batch.parser(column).kind.clone()));
-        let other_kinds = shared.index.read().other_kinds(&kinds);
-        let retyped =
-            Vec::from_iter(other_kinds.iter().map(|kinds| keys.read_as(batch, columns, kinds)));
+        let (_, retyped) = retyped(batch, columns, &keys, &shared.index);
         let place = |row: u32| Sighting {
             file: shared.file,
             line: batch.position(row as usize, columns[0]).line,
         };
-        if is_survey {
-            let mut index = shared.index.write();
-            index.add_kinds(kinds);
-            for keys in retyped.iter().chain([&*keys]) {
-                index.add(&keys.list, |at| place(keys.rows[at]));
-            }
-            self.index_bytes = index.memory();
-            return;
-        }
         // A schema has its own rule for repeats within one part.
         let mut repeats = self.find(&keys, place, shared, self.rule.key.parts.is_none());
         for keys in &retyped {
@@ -174,6 +141,6 @@ impl Tracker for KeysOfFile<'_> {
     }
 
     fn memory(&self) -> usize {
-        self.streamed.memory() + self.index_bytes
+        self.streamed.memory()
     }
 }

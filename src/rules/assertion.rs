@@ -1,19 +1,20 @@
-//! `assert`, and `when` as an expression.
+//! `assert`.
 
 use std::borrow::Cow;
 
 use super::columns::fails_for_lack;
+use super::types::wrong_type;
 use crate::document::{Mistake, Node};
-use crate::engine::{
-    About, Check, ColumnRef, Example, Family, Findings, Groups, Key, RowBatch, Rule, Scope,
-    Section, Selector, Sequence, Tracker, hints,
-};
+use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
 use crate::expression::{Answer, Evaluation, Expression, VariableCells};
+use crate::findings::{About, Example, Findings};
+use crate::plan::{Check, ColumnRef, Selector};
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, DateFormat, Decimal, Kind, OwnedCell, Value};
 
 pub(super) const FAMILY: Family = Family {
-    rules: &[&ASSERT, &WHEN],
+    rules: &[&ASSERT],
     keys: &[Key::new(
         Scope::Check,
         "assert",
@@ -34,17 +35,6 @@ static ASSERT: About = About::new(
     ),
 );
 
-static WHEN: About = About::new(
-    "when",
-    "The expression in `when` can be computed for each row.",
-    "A check applies to the rows for which its `when` is true, and not to those for which it is false or null. A row for which it cannot be computed gets this finding, so that it does not escape the check unnoticed.",
-    Example::new(
-        "when = \"qty >= 3\"\ncolumn.note.required = true",
-        b"qty,note\n1,\n3,bulk\n",
-        b"qty,note\n1,\nthree,\n",
-    ),
-);
-
 fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(node) = section.get("assert") else { return Ok(()) };
     for item in node.one_or_more()? {
@@ -58,23 +48,18 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     Ok(())
 }
 
-/// Limits `check` to the rows for which the expression at `node` is true.
-pub(crate) fn read_when(node: &Node, check: &mut Check) -> Result<(), Mistake> {
-    let formula = Formula::read(node, check, false)?;
-    check.condition = node.text()?.trim().into();
-    check.when_columns.clone_from(&formula.columns);
-    check.add(When(formula));
-    Ok(())
-}
-
 /// An expression, with the column of each of its variables.
-struct Formula {
+pub(super) struct Formula {
     expression: Expression,
-    columns: Vec<ColumnRef>,
+    pub columns: Vec<ColumnRef>,
 }
 
 impl Formula {
-    fn read(node: &Node, check: &mut Check, allows_above: bool) -> Result<Formula, Mistake> {
+    pub(super) fn read(
+        node: &Node,
+        check: &mut Check,
+        allows_above: bool,
+    ) -> Result<Formula, Mistake> {
         let expression = Expression::parse(node.text()?, allows_above)
             .map_err(|mistake| mistake.inside(node))?;
         let mut columns = Vec::new();
@@ -93,7 +78,7 @@ impl Formula {
     }
 
     /// For an expression without `above`.
-    fn on<'a>(
+    pub(super) fn on<'a>(
         &'a self,
         batch: &'a RowBatch,
         tolerance: Option<&'a Decimal>,
@@ -123,9 +108,9 @@ fn breaks_assertion(answer: Answer) -> bool {
     matches!(answer, Answer::False | Answer::Incomputable)
 }
 
-fn explain(evaluation: &Evaluation, batch: &RowBatch, row: usize) -> Finding {
+pub(super) fn explain(evaluation: &Evaluation, batch: &RowBatch, row: usize) -> Finding {
     evaluation.explain(row, |word, kind| {
-        let why_not = |kind: &Kind| hints::wrong_type(kind, word, batch.layout);
+        let why_not = |kind: &Kind| wrong_type(kind, word, batch.layout);
         match kind {
             Kind::Sortable => {
                 why_not(&Kind::Moment(None, DateFormat::Iso)).or_else(|| why_not(&Kind::Number))
@@ -145,23 +130,6 @@ impl Rule for Assertion {
                 batch.flag_row(out, &ASSERT, row, || explain(&evaluation, batch, row));
             }
         });
-    }
-}
-
-struct When(Formula);
-
-impl Rule for When {
-    fn select(&self, all: &RowBatch, selection: &mut Vec<u32>, out: &mut Findings) {
-        let Some(evaluation) = self.0.on(all, None, out) else { return selection.clear() };
-        let mut is_selected = vec![true; all.len()];
-        evaluation.for_each_untrue(|row, answer| {
-            is_selected[row] = false;
-            // The check's own `type` rule will not see this row, so a mistyped cell counts too.
-            if matches!(answer, Answer::Mistyped | Answer::Incomputable) {
-                all.flag_row(out, &WHEN, row, || explain(&evaluation, all, row));
-            }
-        });
-        selection.retain(|&row| is_selected[row as usize]);
     }
 }
 

@@ -1,7 +1,9 @@
 //! Blank rows.
 
-use crate::engine::{About, Example, Extent, Family, Findings, Table, TableRows, TableRule};
+use crate::engine::{Extent, Table, TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 
 pub(super) const FAMILY: Family = Family { rules: &[&BLANK_ROW], ..Family::WITHOUT_KEYS };
 

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::engine::{About, Example, Family, Findings, Rule};
+use crate::engine::Rule;
+use crate::findings::{About, Example, Findings};
 use crate::result::Finding;
+use crate::rules::Family;
 use crate::source::Digest;
 use crate::words::{counted, shorten};
 

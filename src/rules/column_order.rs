@@ -1,10 +1,11 @@
 //! `column-order`.
 
 use crate::document::{Mistake, Node};
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, Rule, Scope, Section,
-};
+use crate::engine::Rule;
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&COLUMN_ORDER],

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::near_miss::near_miss;
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, Rule, Scope, Section, Selector,
-    Table, TableRule, hints,
-};
+use crate::engine::{Rule, Table, TableRule};
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, ColumnRef, Selector};
 use crate::read::Layout;
 use crate::result::{Finding, Severity};
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, Kind, Value};
 use crate::words::{counted, nearest, quoted};
 
@@ -258,7 +259,7 @@ pub(super) fn name_difference(a: &str, b: &str, layout: &Layout) -> Option<Strin
     if a.equals(b, None) {
         return Some("they differ only in how their accents are encoded".into());
     }
-    hints::near_miss(a, b, layout)
+    near_miss(a, b, layout)
 }
 
 struct NoOtherColumns;

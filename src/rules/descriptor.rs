@@ -1,8 +1,9 @@
 //! What is wrong with a Table Schema or a Data Package itself.
 
-use crate::engine::{About, Example, Family};
+use crate::findings::{About, Example};
 use crate::paths::RULES_FILE;
 use crate::result::Severity;
+use crate::rules::Family;
 
 pub(super) const FAMILY: Family =
     Family { rules: &[&UNSUPPORTED, &DESCRIPTOR], ..Family::WITHOUT_KEYS };

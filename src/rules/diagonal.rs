@@ -2,11 +2,12 @@
 
 use super::shape;
 use crate::document::Mistake;
-use crate::engine::{
-    About, ColumnRef, Example, Family, Findings, Key, Literal, RowBatch, Rule, Scope, Section,
-    Sequence, Tracker,
-};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
 use crate::result::Finding;
+use crate::rules::choices::Literal;
+use crate::rules::{Family, Key, Scope, Section};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&DIAGONAL],

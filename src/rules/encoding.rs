@@ -1,8 +1,10 @@
 //! Bytes that are not text.
 
-use crate::engine::{About, Example, Family, Findings, TableRows, TableRule};
+use crate::engine::{TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::{BadByte, Flaw, Stop, WrongEncoding};
 use crate::result::{Finding, Place, Severity};
+use crate::rules::Family;
 
 pub(super) const FAMILY: Family = Family { rules: &[&ENCODING], ..Family::WITHOUT_KEYS };
 

@@ -1,7 +1,8 @@
 //! `expect-files`: files that must be there. The walk judges it, as no table can.
 
 use crate::document::{Mistake, Node};
-use crate::engine::{About, Example, Family, Key, Scope};
+use crate::findings::{About, Example};
+use crate::rules::{Family, Key, Scope};
 use crate::words::counted;
 
 pub(super) const FAMILY: Family = Family {

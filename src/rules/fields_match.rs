@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::columns::{self, EXTRA_COLUMN, MISSING_COLUMN};
 use crate::document::{Mistake, Node};
-use crate::engine::{BoundCheck, Findings, Rule, Selector};
+use crate::engine::Rule;
+use crate::findings::Findings;
+use crate::plan::{BoundCheck, Selector};
 use crate::result::Finding;
 use crate::words::quoted;
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, Example, Family, Findings, HeaderSlot, Key, Mention, Rule, Scope, Section,
-    Wanted,
-};
+use crate::engine::Rule;
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, HeaderSlot, Mention, Wanted};
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::words::quoted;
 
 pub(super) const FAMILY: Family = Family {

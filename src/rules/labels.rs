@@ -1,12 +1,13 @@
 //! `labels-match`.
 
+use super::near_miss::near_miss;
 use super::shape;
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section, Selector,
-    Sequence, Tracker, hints,
-};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, Selector};
 use crate::result::{Finding, Place};
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::Cell;
 
 pub(super) const FAMILY: Family = Family {
@@ -69,7 +70,7 @@ impl Tracker for LabelsMatch {
                         column + 1,
                         name.shown()
                     ))
-                    .with_hint(hints::near_miss(label, name, batch.layout))
+                    .with_hint(near_miss(label, name, batch.layout))
                     .with_other(Place::of(
                         header.position,
                         column,

@@ -1,9 +1,11 @@
 //! Guesses at a file's layout that could hide a fault.
 
 use super::names::HEADER_NAME;
-use crate::engine::{About, Example, Family, Findings, Table, TableRows, TableRule};
+use crate::engine::{Table, TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::{Doubt, Layout, Position, SkippedLines, SkippedNotes};
 use crate::result::Finding;
+use crate::rules::Family;
 use crate::words::quoted;
 
 pub(super) const FAMILY: Family = Family {

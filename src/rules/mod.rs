@@ -1,26 +1,32 @@
 //! The rules, one file a family.
 //!
 //! A [`Family`] holds all there is to know of its rules: their keys in a rules file, their
-//! explanations, and the code that reads those keys into a [`Rule`]. Unknown-key errors, the JSON
+//! explanations, and the code that reads those keys into a [`Rule`](crate::engine::Rule). Unknown-key errors, the JSON
 //! Schema, `gridcheck explain` and the rule reference are all drawn from [`FAMILIES`].
 
 pub(crate) mod across_files;
 pub(crate) mod assertion;
 mod blank;
+mod cell_hint;
+pub(crate) mod characters;
 pub(crate) mod checksum;
+pub(crate) mod choices;
 mod column_order;
-mod columns;
+pub(crate) mod columns;
 mod compare;
 pub(crate) mod descriptor;
 mod diagonal;
+pub(crate) mod each_match;
 pub(crate) mod encoding;
 pub(crate) mod expected_files;
+mod family;
 pub(crate) mod fields_match;
 mod header_like;
 mod labels;
 mod layout;
 pub(crate) mod length;
 mod names;
+mod near_miss;
 pub(crate) mod neighbour;
 mod no_table;
 pub(crate) mod one_of;
@@ -31,7 +37,8 @@ pub(crate) mod range;
 pub(crate) mod reference;
 mod repeated_header;
 pub(crate) mod required;
-mod rounded_id;
+pub(crate) mod rounded_id;
+mod section;
 mod shape;
 mod spelling;
 pub(crate) mod statistic;
@@ -45,8 +52,16 @@ pub(crate) mod types;
 pub(crate) mod unique;
 mod unmatched;
 mod unsaved_formula;
+pub(crate) mod when;
 
-use crate::engine::{About, Family, TableRule};
+use std::sync::Arc;
+
+pub(crate) use family::{Family, Key};
+pub(crate) use section::{DeclaredTypes, Scope, Section};
+
+use crate::engine::{CheckRules, Program, TableRule};
+use crate::findings::About;
+use crate::read::ReadOptions;
 
 /// `types` comes before the rules that ask for a column's type.
 pub(crate) const FAMILIES: &[&Family] = &[
@@ -62,6 +77,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &unique::FAMILY,
     &compare::FAMILY,
     &assertion::FAMILY,
+    &when::FAMILY,
     &text_order::FAMILY,
     &rounded_id::FAMILY,
     &thousands::FAMILY,
@@ -93,7 +109,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
 ];
 
 /// The rules that every table is held to.
-pub(crate) const TABLE_RULES: &[&dyn TableRule] = &[
+const TABLE_RULES: &[&dyn TableRule] = &[
     &no_table::HasTable,
     &encoding::ValidText,
     &unsaved_formula::SavedValues,
@@ -110,6 +126,15 @@ pub(crate) const TABLE_RULES: &[&dyn TableRule] = &[
     &unmatched::Matched,
     &statistic::HasValues,
 ];
+
+/// `checks`, and the rules that every table is held to.
+pub(crate) fn program(options: ReadOptions, checks: Vec<Arc<CheckRules>>) -> Program {
+    Program {
+        table_rules: TABLE_RULES,
+        hint: Some(cell_hint::hint),
+        ..Program::new(options, checks)
+    }
+}
 
 pub(crate) fn all() -> impl Iterator<Item = &'static About> + Clone {
     FAMILIES.iter().flat_map(|family| family.rules).copied()

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::engine::{About, Example, Family, Findings, Table, TableRows, TableRule};
+use crate::engine::{Table, TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::Fit;
 use crate::result::{Finding, Place, Severity};
+use crate::rules::Family;
 use crate::value::trim;
 use crate::words::quoted;
 

@@ -1,8 +1,10 @@
 //! Files that hold no table.
 
-use crate::engine::{About, Example, Extent, Family, Findings, Table, TableRule};
+use crate::engine::{Extent, Table, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::Stop;
 use crate::result::Finding;
+use crate::rules::Family;
 
 pub(super) const FAMILY: Family =
     Family { rules: &[&EMPTY_FILE, &NOT_CSV], ..Family::WITHOUT_KEYS };

@@ -1,11 +1,13 @@
 //! `one-of`.
 
+use super::near_miss::near_miss;
 use crate::document::Mistake;
-use crate::engine::{
-    About, Choices, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section,
-    hints,
-};
+use crate::engine::{RowBatch, Rule};
+use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
 use crate::result::Finding;
+use crate::rules::choices::Choices;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, OwnedCell, Value};
 use crate::words::nearest;
 
@@ -94,7 +96,7 @@ fn describe(listed: &[OwnedCell], batch: &RowBatch, subject: String, cell: Cell)
         .filter_map(|choice| str::from_utf8(&choice.raw).ok());
     let hint = nearest(&String::from_utf8_lossy(cell.text()), words).map(|word| {
         let meant = Cell { value: Value::Text, raw: word.as_bytes() };
-        let why = hints::near_miss(cell, meant, batch.layout).map(|why| format!(" ({why})"));
+        let why = near_miss(cell, meant, batch.layout).map(|why| format!(" ({why})"));
         format!("did you mean {}?{}", meant.shown(), why.unwrap_or_default())
     });
     Finding::new(format!("{subject} is not one of {}", shown.join(", "))).with_hint(hint)

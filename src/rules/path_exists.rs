@@ -4,11 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, Prefix};
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section,
-};
+use crate::engine::{RowBatch, Rule};
+use crate::findings::{About, Example, Findings};
 use crate::paths::file_on_disk;
+use crate::plan::ColumnRef;
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&PATH_EXISTS],

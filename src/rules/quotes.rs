@@ -1,8 +1,10 @@
 //! Quotes that do not open and close a cell.
 
-use crate::engine::{About, Example, Family, Findings, Table, TableRows, TableRule};
+use crate::engine::{Table, TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::Flaw;
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 
 pub(super) const FAMILY: Family =
     Family { rules: &[&BAD_QUOTE, &STRAY_QUOTE], ..Family::WITHOUT_KEYS };

@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 
 use crate::document::{Mistake, Node};
-use crate::engine::{
-    About, ColumnRef, Example, Family, Findings, Key, Literal, RowBatch, Rule, Scope, Section,
-};
+use crate::engine::{RowBatch, Rule};
+use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
 use crate::result::Finding;
+use crate::rules::choices::Literal;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, DateFormat, Form, Kind, OwnedCell, RelativeTime, Threshold, Value, Zone};
 
 pub(super) const FAMILY: Family = Family {

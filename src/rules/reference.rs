@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use crate::document::{Mistake, Node};
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeySlot, Mention, RowBatch, Rule,
-    Scope, Section, Selector, Sequence, Tracker, Wanted,
-};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
 use crate::keys::KeyMap;
+use crate::plan::{BoundCheck, ColumnRef, KeySlot, Mention, Selector, Wanted};
 use crate::read::Position;
 use crate::result::Finding;
-use crate::value::Value;
+use crate::rules::{Family, Key, Scope, Section};
+use crate::value::{Cell, Value};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&REFERENCE],
@@ -136,15 +136,20 @@ impl Rule for Reference {
         let (Some(keys), Some(all)) = (keys.get(), batch.all_columns(&self.from)) else { return };
         let mut rows = Vec::with_capacity(batch.len());
         for columns in all.chunks(self.from.len()) {
-            let matcher = keys
-                .matcher(columns.iter().map(|&column| batch.parser(column).kind.clone()).collect());
+            let parsers = Vec::from_iter(columns.iter().map(|&column| batch.parser(column)));
+            let matcher = keys.matcher(parsers.iter().map(|parser| parser.kind.clone()).collect());
             if let [column] = *columns {
                 let values = batch.values(column);
                 rows.extend((0..values.len()).filter(|&row| values[row].is_present()));
             } else {
                 rows.extend((0..batch.len()).filter(|&row| Reference::refers(batch, row, columns)));
             }
-            matcher.keep_absent(batch, columns, &mut rows);
+            let values = Vec::from_iter(columns.iter().map(|&column| batch.values(column)));
+            let cell = |row: usize, at: usize| Cell {
+                value: values[at][row],
+                raw: batch.raw(row, columns[at]),
+            };
+            matcher.keep_absent(&parsers, cell, &mut rows);
             for row in rows.drain(..) {
                 batch
                     .flag(out, &REFERENCE, row, columns[0], |_| self.describe(batch, row, columns));

@@ -1,8 +1,10 @@
 //! A header that comes again among the data, as when files were joined.
 
-use crate::engine::{About, Example, Family, Findings, TableRows, TableRule};
+use crate::engine::{TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::Header;
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 use crate::value::{trim, without_bom};
 
 pub(super) const FAMILY: Family = Family { rules: &[&REPEATED_HEADER], ..Family::WITHOUT_KEYS };

@@ -1,10 +1,11 @@
 //! `required`.
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section,
-};
+use crate::engine::{RowBatch, Rule};
+use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::Value;
 
 pub(super) const FAMILY: Family = Family {

@@ -3,8 +3,11 @@
 use std::ops::RangeInclusive;
 
 use crate::document::{Mistake, Node};
-use crate::engine::{About, BoundCheck, Example, Family, Findings, Key, Rule, Scope, Section};
+use crate::engine::Rule;
+use crate::findings::{About, Example, Findings};
+use crate::plan::BoundCheck;
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::words::counted;
 
 const SIZE: &str = r#"{"type": ["integer", "object"], "minimum": 0, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}}}"#;

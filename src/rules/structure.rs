@@ -1,8 +1,11 @@
 //! Records that are no rows of their table. They never reach the other rules.
 
-use crate::engine::{About, Example, Family, Findings, TableRows, TableRule, hints};
+use super::characters::short_text;
+use crate::engine::{TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::read::{Block, Class, Fit, Layout, classify};
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 use crate::value::trim;
 use crate::words::counted;
 
@@ -73,7 +76,7 @@ fn why_ragged(layout: &Layout, block: &Block, record: usize, is_padded: bool) ->
         _ if first.starts_with(b"#") && classify(first) == Class::Name => "if lines that start with # are comments, use --comment '#'".into(),
         (_, Some(&mark)) => format!("this row is split by {:?}, while the file is read with {delimiter:?}; --delimiter sets that", char::from(mark)),
         (Some(table), _) if is_text => format!("if the table starts on line {}, use --skip-lines {}", table.line, table.line - 1),
-        _ if hints::totals_row(first).is_some() => hints::totals_row(first)?.into(),
+        _ if totals_row(first).is_some() => totals_row(first)?.into(),
         _ if width == 1 && is_text => "if this is a note below the table, leave it out with --skip-footer".into(),
         _ if layout.is_guess("delimiter") && layout.width > 1 && width > layout.width => format!("a cell with {delimiter:?} in it must be in quotes; if {delimiter:?} is the wrong guess, --delimiter sets another"),
         _ if layout.is_guess("delimiter") => format!("the delimiter {delimiter:?} is a guess; --delimiter sets it"),
@@ -81,4 +84,12 @@ fn why_ragged(layout: &Layout, block: &Block, record: usize, is_padded: bool) ->
         _ if width > layout.width => format!("a cell with {delimiter:?} in it must be in quotes"),
         _ => return None,
     })
+}
+
+pub(super) fn totals_row(first_cell: &[u8]) -> Option<&'static str> {
+    let word = short_text(trim(first_cell))?.trim_end_matches(':').to_lowercase();
+    let is_total =
+        ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "average", "mean"]
+            .contains(&word.as_str());
+    is_total.then_some("this looks like a totals row; if it is the last row, use --skip-footer 1")
 }

@@ -3,12 +3,12 @@
 use std::ops::AddAssign;
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section, Sequence,
-    Tracker,
-};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::plan::BoundCheck;
 use crate::read::Position;
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Accumulator, Cell, Decimal, Estimate, Kind, TOO_LONG, Value};
 
 pub(super) const FAMILY: Family = Family {

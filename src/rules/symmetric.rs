@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 
 use super::shape;
 use crate::document::Mistake;
-use crate::engine::{
-    About, ColumnRef, Example, Family, Findings, Key, RowBatch, Rule, Scope, Section, Sequence,
-    Tracker,
-};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
 use crate::read::Position;
 use crate::result::{Finding, Place};
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, Decimal, Value};
 
 pub(super) const FAMILY: Family = Family {

@@ -1,11 +1,12 @@
 //! An order on untyped cells that look like amounts or dates, and yet are compared as text.
 
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Family, Findings, RowBatch, Rule, Sequence, Tracker,
-    hints,
-};
+use super::types::wrong_type;
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, ColumnRef};
 use crate::read::looks_like_a_value;
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 use crate::value::{DateFormat, Kind, Value};
 
 pub(super) const FAMILY: Family = Family { rules: &[&TEXT_ORDER], ..Family::WITHOUT_KEYS };
@@ -75,8 +76,8 @@ impl Tracker for TextsSeen {
 
 fn describe(batch: &RowBatch, row: usize, column: usize) -> Finding {
     let cell = batch.cell(row, column);
-    let cause = hints::wrong_type(&Kind::Number, cell, batch.layout)
-        .or_else(|| hints::wrong_type(&Kind::Moment(None, DateFormat::Iso), cell, batch.layout));
+    let cause = wrong_type(&Kind::Number, cell, batch.layout)
+        .or_else(|| wrong_type(&Kind::Moment(None, DateFormat::Iso), cell, batch.layout));
     let cause = cause.map(|cause| format!("; {cause}")).unwrap_or_default();
     let subject = batch.subject(cell, column);
     Finding::new(format!("{subject} looks like an amount or a date, but is put in order as text"))

@@ -1,8 +1,10 @@
 //! Numbers such as `2.400`, whose mark may as well separate thousands.
 
-use crate::engine::{About, Example, Family, Findings, Table, TableRows, TableRule, TableTracker};
+use crate::engine::{Table, TableRows, TableRule, TableTracker};
+use crate::findings::{About, Example, Findings};
 use crate::read::Position;
 use crate::result::Finding;
+use crate::rules::Family;
 use crate::value::{Kind, trim};
 use crate::words::{SHOWN, shorten};
 

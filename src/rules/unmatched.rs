@@ -1,7 +1,9 @@
 //! Tables that checks pass over.
 
-use crate::engine::{About, Example, Family, Findings, Table, TableRule};
+use crate::engine::{Table, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::result::Finding;
+use crate::rules::Family;
 use crate::words::counted;
 
 pub(super) const FAMILY: Family = Family { rules: &[&UNMATCHED], ..Family::WITHOUT_KEYS };
@@ -28,8 +30,8 @@ pub(super) struct Matched;
 
 impl TableRule for Matched {
     fn check_header(&self, table: &Table, out: &mut Findings) {
-        let Table { plan, settings, .. } = table;
-        let (message, hint) = if settings.is_unnamed && plan.checks_left_out > 0 {
+        let Table { plan, options, binding, .. } = table;
+        let (message, hint) = if binding.file_name.is_none() && plan.checks_left_out > 0 {
             let checks = counted(plan.checks_left_out, "check");
             (
                 format!("this data has no name for `files` to match, which leaves out {checks}"),
@@ -43,7 +45,7 @@ impl TableRule for Matched {
         } else {
             return;
         };
-        let rule = match settings.deny_unmatched {
+        let rule = match options.deny_unmatched {
             Some(false) => return,
             Some(true) => &DENIED,
             None => &UNMATCHED,

@@ -1,7 +1,9 @@
 //! Formulas whose result the workbook does not hold.
 
-use crate::engine::{About, Example, Family, Findings, Table, TableRows, TableRule};
+use crate::engine::{Table, TableRows, TableRule};
+use crate::findings::{About, Example, Findings};
 use crate::result::{Finding, Severity};
+use crate::rules::Family;
 use crate::words::UNSAVED_FORMULA;
 
 pub(super) const FAMILY: Family = Family { rules: &[&UNSAVED], ..Family::WITHOUT_KEYS };

@@ -8,7 +8,9 @@ use super::keys::{self, Constraints, ForeignKey};
 use super::pattern::from_xml_schema;
 use super::{Notes, foreign, types};
 use crate::document::{Data, Mistake, Node};
-use crate::engine::{Check, Choices, Column, ColumnRef, Literal, Selector, Typing};
+use crate::engine::CheckRules;
+use crate::plan::{Column, ColumnRef, Selector, Typing};
+use crate::rules::choices::{Choices, Literal};
 use crate::rules::fields_match::{FieldsMatch, Matching};
 use crate::rules::length::{ItemCount, Length};
 use crate::rules::one_of::OneOf;
@@ -60,13 +62,13 @@ pub(super) fn translate(
     ignore_case: bool,
     parts: Option<&Arc<[PathBuf]>>,
     notes: &mut Notes,
-) -> Result<(Check, Vec<ForeignKey>), Mistake> {
+) -> Result<(CheckRules, Vec<ForeignKey>), Mistake> {
     foreign::refuse(schema)?;
     let fields = schema.require("fields")?.list()?;
     notes.near_misses(schema, SCHEMA_KEYS, (&["dialect"], "the resource"));
     let matching = Matching::read(schema)?;
-    let mut check =
-        Check { missing: Some(missing_values(schema)?.unwrap_or_default()), ..Check::default() };
+    let mut check = CheckRules::default();
+    check.missing = Some(missing_values(schema)?.unwrap_or_default());
     let mut constraints = Vec::new();
     for (at, field) in fields.iter().enumerate() {
         notes.near_misses(field, FIELD_KEYS, (CONSTRAINTS, "`constraints`"));
@@ -130,7 +132,7 @@ struct Field<'a> {
 impl Field<'_> {
     fn add_constraints(
         &self,
-        check: &mut Check,
+        check: &mut CheckRules,
         notes: &mut Notes,
     ) -> Result<Constraints, Mistake> {
         self.note_unchecked(notes)?;
@@ -168,7 +170,7 @@ impl Field<'_> {
         Ok(())
     }
 
-    fn add_bounds(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+    fn add_bounds(&self, check: &mut CheckRules, notes: &mut Notes) -> Result<(), Mistake> {
         let ordered = "integer number date time datetime year yearmonth duration";
         for (key, (side, is_inclusive)) in BOUNDS.into_iter().zip(SIDES) {
             if let Some(node) = self.constraint(key)
@@ -181,7 +183,7 @@ impl Field<'_> {
         Ok(())
     }
 
-    fn add_choices(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+    fn add_choices(&self, check: &mut CheckRules, notes: &mut Notes) -> Result<(), Mistake> {
         let types = "string any integer number boolean date time datetime year yearmonth duration";
         if let Some(list) = self.constraint("enum").or(self.node.get("categories"))
             && self.applies("enum` or `categories", list, types, notes)
@@ -204,7 +206,7 @@ impl Field<'_> {
         Ok(())
     }
 
-    fn add_length(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+    fn add_length(&self, check: &mut CheckRules, notes: &mut Notes) -> Result<(), Mistake> {
         let (min, max) = (self.constraint("minLength"), self.constraint("maxLength"));
         let Some(node) = min.or(max) else { return Ok(()) };
         if !self.applies("minLength` or `maxLength", node, "string any array object list", notes) {
@@ -226,7 +228,7 @@ impl Field<'_> {
         Ok(())
     }
 
-    fn add_pattern(&self, check: &mut Check, notes: &mut Notes) -> Result<(), Mistake> {
+    fn add_pattern(&self, check: &mut CheckRules, notes: &mut Notes) -> Result<(), Mistake> {
         if let Some(node) = self.constraint("pattern")
             && self.applies("pattern", node, "string any", notes)
         {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::document::{Data, Mistake, Node};
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::paths::Container;
 use crate::source::Part;
 
@@ -29,7 +29,7 @@ impl InnerTable {
 /// The part of `file` that is `chosen`, or else the first sheet or the only member. `None` if the
 /// file is a table itself.
 pub(super) fn find(file: &Path, chosen: Option<&InnerTable>) -> Result<Option<Part>, String> {
-    let limits = Settings::default().container_limits();
+    let limits = Options::default().container_limits();
     let Some(parts) = Part::list(file, &limits).map_err(|error| error.to_string())? else {
         return Ok(None);
     };

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::Notes;
 use crate::document::{Mistake, Node};
-use crate::engine::{Check, ColumnRef, DatasetKey, KeySlot, Selector};
+use crate::engine::CheckRules;
+use crate::plan::{ColumnRef, DatasetKey, KeySlot, Selector};
 use crate::rules::across_files;
 use crate::rules::reference::{Reference, Referent};
 use crate::rules::required::Required;
@@ -30,7 +31,7 @@ pub(super) struct ForeignKey {
 
 impl ForeignKey {
     /// Adds the rule, and returns where the other resource's keys are to go.
-    pub(super) fn add_to(&self, check: &mut Check) -> KeySlot {
+    pub(super) fn add_to(&self, check: &mut CheckRules) -> KeySlot {
         let keys = KeySlot::default();
         let resource = match &self.resource {
             Some(name) => format!("the resource \"{name}\""),
@@ -43,12 +44,12 @@ impl ForeignKey {
     }
 }
 
-pub(super) fn position(check: &Check, field: &str) -> Option<usize> {
+pub(super) fn position(check: &CheckRules, field: &str) -> Option<usize> {
     check.places.get(&Selector::Name(field.trim().into())).copied()
 }
 
 /// Version 1 allows one name in place of a list.
-fn positions(check: &Check, names: &Node) -> Result<Vec<usize>, Mistake> {
+fn positions(check: &CheckRules, names: &Node) -> Result<Vec<usize>, Mistake> {
     let find = |name: &Node| {
         let text = name.text()?;
         position(check, text)
@@ -64,7 +65,7 @@ fn targets(positions: Vec<usize>) -> Vec<ColumnRef> {
 pub(super) fn translate(
     schema: &Node,
     constraints: &mut [Constraints],
-    check: &mut Check,
+    check: &mut CheckRules,
     parts: Option<&Arc<[PathBuf]>>,
     notes: &mut Notes,
 ) -> Result<Vec<ForeignKey>, Mistake> {

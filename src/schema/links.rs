@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::keys::{self, ForeignKey};
 use super::resource::{PendingResource, ResourceRules};
 use super::table::{Schema, standard_policy};
-use crate::engine::{Check, HeaderSlot, Lookup, RowPolicy, Selector, Wanted};
+use crate::engine::CheckRules;
+use crate::plan::{HeaderSlot, Lookup, RowPolicy, Selector, Wanted};
 use crate::rules::descriptor::UNSUPPORTED;
 
 /// One file of a resource.
@@ -35,7 +36,8 @@ pub(super) fn join(
         let schema = resource.outcome.map(|rules| to_schema(rules, name, &files));
         let mut lookup = Lookup { paths: tables, wanted, ..Lookup::default() };
         if let Ok(schema) = &schema {
-            (lookup.options, lookup.checks) = (schema.options.clone(), schema.checks.clone());
+            lookup.options = schema.options.clone();
+            lookup.checks = schema.checks.iter().map(|rules| Arc::clone(&rules.check)).collect();
         }
         lookups.push((Arc::new(lookup), purpose(&resource.name)));
         joined.push((resource.paths, fault.map_or(schema, Err), targets));
@@ -134,7 +136,7 @@ fn to_schema(rules: ResourceRules, name: &str, paths: &[PathBuf]) -> Schema {
         let wanted = vec![Wanted::Digest(algorithm, Arc::clone(&rule.found))];
         let lookup = Lookup { paths: paths.into(), wanted, ..Lookup::default() };
         schema.lookups.push((Arc::new(lookup), "its size and hash".into()));
-        let mut check = Check::default();
+        let mut check = CheckRules::default();
         check.add(rule);
         schema.checks.push(Arc::new(check));
     }

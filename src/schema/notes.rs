@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::document::{Data, Document, Mistake, Node};
-use crate::engine::About;
+use crate::findings::About;
 use crate::rules::descriptor::{DESCRIPTOR, UNSUPPORTED};
 
 /// Finding a line takes a pass over the text, and a hostile descriptor could ask for millions.

@@ -8,7 +8,7 @@ use super::links::{self, ResourceFile};
 use super::resource::ResourceReader;
 use super::{Notes, Schema, dialect, fields};
 use crate::document::{Document, Mistake};
-use crate::engine::{About, Findings, Listing};
+use crate::findings::{About, Findings, Listing};
 use crate::paths::{part_path, split_part};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::rules::descriptor::refusal;
@@ -117,11 +117,12 @@ impl Package {
         if let Some(why) = self.fault.clone().or_else(|| refusal(&self.notes, listing.severities)) {
             return Some(FileResult::failure(FailureKind::Io, why));
         }
-        let mut findings = Findings::new(listing);
-        for (rule, message) in &self.notes {
-            findings.add(rule, 0, 0, || Finding::new(message));
-        }
-        (!findings.is_empty()).then(|| findings.into_result())
+        let result = Findings::result_of(listing, |out| {
+            self.notes
+                .iter()
+                .for_each(|(rule, message)| out.add(rule, 0, 0, || Finding::new(message)));
+        });
+        (!result.by_rule.is_empty()).then_some(result)
     }
 }
 

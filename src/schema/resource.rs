@@ -9,8 +9,10 @@ use super::keys::ForeignKey;
 use super::letter_case::DiskNames;
 use super::{Notes, fields, table};
 use crate::document::{Data, Document, Mistake, Node};
-use crate::engine::{About, Check};
+use crate::engine::CheckRules;
+use crate::findings::About;
 use crate::paths::{Container, DESCRIPTOR, shown, unpacked, without_dots};
+use crate::plan::Check;
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
 use crate::source::Algorithm;
@@ -24,7 +26,7 @@ pub(super) struct PendingResource {
 }
 
 pub(super) struct ResourceRules {
-    pub check: Option<Check>,
+    pub check: Option<CheckRules>,
     pub options: ReadOptions,
     pub notes: Vec<(&'static About, String)>,
     pub foreign_keys: Vec<ForeignKey>,
@@ -183,8 +185,9 @@ impl ResourceReader<'_> {
                 is_case_sensitive.unwrap_or(!is_version_1 || is_version_2(node));
             let parts = (tables.len() > 1).then_some(&tables);
             let (mut check, keys) = fields::translate(node, !is_case_sensitive, parts, notes)?;
-            let of_columns = check.columns.iter_mut().flat_map(|column| &mut column.missing);
-            for missing in of_columns.chain(&mut check.missing) {
+            let Check { columns, missing, .. } = &mut *check;
+            for missing in columns.iter_mut().flat_map(|column| &mut column.missing).chain(missing)
+            {
                 missing.extend(null_sequence.clone());
             }
             Ok((Some(check), keys))

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::{Notes, fields};
 use crate::document::{Document, Node};
-use crate::engine::{About, Check, HeaderSlot, Lookup, RowPolicy};
+use crate::engine::CheckRules;
+use crate::findings::About;
+use crate::plan::{HeaderSlot, Lookup, RowPolicy};
 use crate::read::ReadOptions;
 use crate::result::Severity;
 
@@ -14,7 +16,7 @@ use crate::result::Severity;
 pub(crate) struct Schema {
     /// The file that it came from, as results name it.
     pub name: String,
-    pub checks: Vec<Arc<Check>>,
+    pub checks: Vec<Arc<CheckRules>>,
     pub options: ReadOptions,
     pub policy: RowPolicy,
     pub notes: Vec<(&'static About, String)>,
@@ -33,7 +35,7 @@ impl Schema {
         let document = Document::read(path, &name)?;
         let mut notes = Notes::new(&document);
         let root = document.json().map_err(|mistake| document.brief(&mistake))?;
-        let (check, foreign_keys) = fields::translate(&root, false, None, &mut notes)
+        let (mut check, foreign_keys) = fields::translate(&root, false, None, &mut notes)
             .map_err(|mistake| document.brief(&mistake))?;
         for key in foreign_keys {
             let resource = key.resource.unwrap_or_default();
@@ -42,10 +44,11 @@ impl Schema {
             );
             notes.unsupported(&key.span, message);
         }
+        check.severity = severity;
         Ok(Schema {
             name,
             options: standard_options(&root),
-            checks: vec![Arc::new(Check { severity, ..check })],
+            checks: vec![Arc::new(check)],
             policy: standard_policy(severity != Some(Severity::Warning)),
             notes: notes.into_list(),
             lookups: Vec::new(),

@@ -11,7 +11,7 @@ use crate::source::{Catalog, Part};
 impl Walk<'_> {
     /// Puts the parts of `file` among the paths to come. Returns what is left to report of the file itself.
     pub(super) fn open_container(&mut self, file: &Path) -> Result<Found, Error> {
-        match Part::list(file, &self.settings.container_limits()) {
+        match Part::list(file, &self.options.container_limits()) {
             Ok(Some(parts)) => self.add_parts(file, &parts),
             Ok(None) => Ok(Found::File),
             Err(error) => Ok(Found::Unopened(error)),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Walk};
 use crate::config::{FileChoice, RulesFile};
-use crate::engine::{Findings, Listing};
 use crate::error::Error;
+use crate::findings::Findings;
 use crate::lookup::Search;
 use crate::paths::{absolute, as_part, folder_and_name, part_path, split_part};
 use crate::result::{FileResult, Finding, Severity};
@@ -60,7 +60,7 @@ impl Walk<'_> {
     }
 
     fn judge(&mut self, rules: &RulesFile, scope: &Scope) -> Result<(), Error> {
-        let catalog = &mut Catalog::new(self.settings.container_limits());
+        let catalog = &mut Catalog::new(self.options.container_limits());
         for (choice, check) in rules.choices() {
             let faults = match &choice.expected {
                 Some(ExpectedFiles::Names(names)) => {
@@ -129,7 +129,7 @@ impl Walk<'_> {
         if scope.containers.as_ref().is_some_and(|all| !all.iter().copied().any(is_meant)) {
             return Ok(None);
         }
-        let search = Search { rules, further: &self.lookups.further, settings: self.settings };
+        let search = Search { rules, further: &self.lookups.further, options: self.options };
         let mut found = 0;
         for table in search.of_check(choice).map_err(Error::Usage)? {
             let governing = self.resolver.rules_over(table.name())?;
@@ -157,15 +157,13 @@ impl Walk<'_> {
     ) -> Result<FileResult, Error> {
         let rules = self.resolver.rules_over(path)?;
         let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
-        let mut findings = Findings::new(Listing::new(self.settings, severities));
-        for (message, severity) in shortfalls {
-            findings.check_severity = severity;
-            findings.add(&EXPECT_FILES, 0, 0, || Finding::new(message));
-        }
-        Ok(FileResult {
-            config: rules.as_ref().map(|rules| rules.document.name.clone()),
-            ..findings.into_result()
-        })
+        let result = Findings::result_of(self.options.listing(severities), |out| {
+            for (message, severity) in shortfalls {
+                out.check_severity = severity;
+                out.add(&EXPECT_FILES, 0, 0, || Finding::new(message));
+            }
+        });
+        Ok(FileResult { config: rules.as_ref().map(|rules| rules.document.name.clone()), ..result })
     }
 }
 

@@ -24,7 +24,7 @@ impl Walk<'_> {
         };
         let mut entries = walk.max_depth(depth).into_iter();
         while let Some(entry) = entries.next() {
-            self.settings.cancel.check()?;
+            self.options.cancel.check()?;
             let Ok(entry) = entry else { continue };
             let (path, is_folder) = (without_dots(entry.path()), entry.file_type().is_dir());
             let is_taken = self.selection.takes(&path, root, is_folder, &mut self.resolver)?;

@@ -23,7 +23,7 @@ use roots::Root;
 pub(crate) use shard::Shard;
 
 use crate::config::{Resolver, RuleOrigins};
-use crate::engine::{Listing, Plan, Settings, unopened};
+use crate::engine::{Options, Program, Threads, unopened};
 use crate::error::Error;
 use crate::lookup::Lookups;
 use crate::paths::{Container, DESCRIPTOR, shown, split_part};
@@ -38,7 +38,7 @@ pub(crate) struct Job {
 }
 
 pub(crate) enum Work {
-    Check(Arc<Plan>),
+    Check(Arc<Program>),
     Done(Box<FileResult>),
 }
 
@@ -67,7 +67,7 @@ impl Found {
 
 pub(crate) struct Walk<'a> {
     selection: &'a Selection,
-    settings: &'a Settings,
+    options: &'a Options,
     origins: &'a RuleOrigins,
     resolver: Resolver<'a>,
     lookups: Lookups<'a>,
@@ -88,15 +88,15 @@ impl<'a> Walk<'a> {
     pub(crate) fn new(
         paths: &[PathBuf],
         selection: &'a Selection,
-        settings: &'a Settings,
+        options: &'a Options,
         origins: &'a RuleOrigins,
     ) -> Result<Walk<'a>, Error> {
         let mut walk = Walk {
             selection,
-            settings,
+            options,
             origins,
             resolver: Resolver::new(origins)?,
-            lookups: Lookups::new(&origins.flags, settings),
+            lookups: Lookups::new(&origins.flags, options),
             heads: BinaryHeap::new(),
             walked: Vec::new(),
             roots: Vec::new(),
@@ -104,12 +104,12 @@ impl<'a> Walk<'a> {
             named_containers: HashSet::new(),
             found: 0,
         };
-        let catalog = &mut Catalog::new(settings.container_limits());
+        let catalog = &mut Catalog::new(options.container_limits());
         let mut containers = Vec::new();
         for root in roots::tidy(paths, &selection.listed) {
             walk.add_root(root, catalog, &mut containers)?;
         }
-        for frame in settings.frames.values() {
+        for frame in options.frames.values() {
             walk.push(frame.name.clone(), Found::Stdin);
         }
         if origins.rules.is_some() {
@@ -120,6 +120,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Adds the root to `containers` if it is a workbook or an archive.
+    /// Lets those threads help to read the files that others refer to.
+    pub(crate) fn share(&mut self, threads: Threads<'a>) {
+        self.lookups.threads = threads;
+    }
+
     fn add_root(
         &mut self,
         root: Root,
@@ -241,7 +246,7 @@ impl<'a> Walk<'a> {
             Found::Root(_) | Found::Folder | Found::Skipped => None,
             Found::Unopened(error) => Some(match self.resolver.plan(name)? {
                 Ok(plan) => {
-                    let mut result = unopened(error, &plan, self.settings);
+                    let mut result = unopened(error, &plan, self.options);
                     if let Some((file, part)) = split_part(name) {
                         result.set_part(shown(file), part);
                     }
@@ -254,7 +259,7 @@ impl<'a> Walk<'a> {
                 if let (Found::Stdin, Ok(plan), Some(options)) =
                     (found, &mut plan, &self.selection.stdin_options)
                 {
-                    let plan = Arc::make_mut(plan);
+                    let plan = &mut Arc::make_mut(plan).plan;
                     plan.options = options.or(&plan.options);
                 }
                 Some(plan.map_or_else(unreadable, Work::Check))
@@ -264,7 +269,7 @@ impl<'a> Walk<'a> {
             Found::Descriptor(package) => {
                 let rules = self.resolver.rules_over(name)?;
                 let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
-                package.result(Listing::new(self.settings, severities)).map(|result| {
+                package.result(self.options.listing(severities)).map(|result| {
                     self.found += u64::from(result.error.is_some());
                     Work::Done(Box::new(result))
                 })

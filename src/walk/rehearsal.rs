@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Found, Selection, Walk};
 use crate::config::RuleOrigins;
-use crate::engine::Settings;
+use crate::engine::Options;
 use crate::error::Error;
 use crate::lookup::Search;
 use crate::paths::{Container, absolute, file_on_disk, shown};
@@ -16,14 +16,14 @@ use crate::source::Source;
 pub(crate) fn protect_inputs(
     paths: &[PathBuf],
     selection: &Selection,
-    settings: &Settings,
+    options: &Options,
     origins: &RuleOrigins,
 ) -> Result<(), Error> {
     let at_risk: Vec<_> = selection.at_risk.iter().filter_map(|path| identity(path)).collect();
     if at_risk.is_empty() {
         return Ok(());
     }
-    Walk::new(paths, selection, settings, origins)?.rehearse(|input, _| {
+    Walk::new(paths, selection, options, origins)?.rehearse(|input, _| {
         if identity(input).is_some_and(|file| at_risk.contains(&file)) {
             return Err(Error::Usage(format!(
                 "{} is both an input and a report; send the report elsewhere",
@@ -94,7 +94,7 @@ impl Walk<'_> {
             if matches!(found, Found::File | Found::Stdin)
                 && let Ok(plan) = self.resolver.plan(&path)?
             {
-                for (lookup, _) in &plan.lookups {
+                for (lookup, _) in &plan.plan.lookups {
                     lookup.paths.iter().try_for_each(|path| visit(file_on_disk(path), false))?;
                 }
             }
@@ -109,7 +109,7 @@ impl Walk<'_> {
                     for start in globs.starts() {
                         visit(&absolute(&rules.folder, start))?;
                     }
-                    let search = Search { rules: &rules, further: &[], settings: self.settings };
+                    let search = Search { rules: &rules, further: &[], options: self.options };
                     search
                         .of_globs(globs)
                         .unwrap_or_default()
@@ -129,7 +129,7 @@ impl Walk<'_> {
             return idle;
         }
         let everything = Selection { left_out: HashSet::new(), ..self.selection.clone() };
-        if let Ok(mut walk) = Walk::new(&self.walked, &everything, self.settings, self.origins)
+        if let Ok(mut walk) = Walk::new(&self.walked, &everything, self.options, self.origins)
             && walk.rehearse(|_, _| Ok(())).is_ok()
         {
             let still_idle = walk.resolver.idle_checks(&self.walked);

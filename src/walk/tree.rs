@@ -21,7 +21,7 @@ impl Walk<'_> {
             }
         };
         while let Some(entry) = tree.entries.next() {
-            self.settings.cancel.check()?;
+            self.options.cancel.check()?;
             let (path, found) = match entry {
                 Ok(entry) => {
                     let found = self.identify(&entry, &tree.root);

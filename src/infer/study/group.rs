@@ -86,15 +86,15 @@ impl Group {
         setup: &Setup,
         amounts: Option<&Amounts>,
     ) -> Result<Study, Error> {
-        let Setup { origins, settings, .. } = setup;
+        let Setup { origins, options, .. } = setup;
         let flags = amounts.map_or(origins.flags.clone(), |amounts| amounts.flags(&origins.flags));
         let units = amounts.map_or(Vec::new(), |amounts| amounts.units.clone());
-        let mut catalog = Catalog::new(settings.container_limits());
+        let mut catalog = Catalog::new(options.container_limits());
         for at in self.files_studied()..self.paths.len() {
             let source = catalog.find(&self.paths[at]).ok();
             let read =
-                source.and_then(|file| FileSample::read(&file, &flags, &units, settings).ok());
-            settings.cancel.check()?;
+                source.and_then(|file| FileSample::read(&file, &flags, &units, options).ok());
+            options.cancel.check()?;
             let first = self.samples.first().filter(|_| self.matrix.is_none());
             let read =
                 read.filter(|(sample, _)| first.is_none_or(|first| first.width == sample.width));
@@ -111,7 +111,7 @@ impl Group {
             self.matrix.is_none().then(|| Amounts::find(&plain.samples, &setup.origins.flags));
         let Some(amounts) = amounts.flatten() else { return Ok(plain) };
         let again = self.study(setup, Some(&amounts)).ok();
-        setup.settings.cancel.check()?;
+        setup.options.cancel.check()?;
         // In another notation, a file's table might be found elsewhere. Its amounts then stay text.
         let again = again.filter(|again| again.samples[0].width == plain.samples[0].width);
         let Some(again) = again else { return Ok(plain) };

@@ -64,7 +64,7 @@ impl BadFile {
 }
 
 pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut), Error> {
-    let mut walk = Walk::new(&[path.into()], &setup.selection, &setup.settings, &setup.origins)?;
+    let mut walk = Walk::new(&[path.into()], &setup.selection, &setup.options, &setup.origins)?;
     let (mut groups, mut left_out) = (Vec::new(), LeftOut::default());
     let (mut by_key, mut room) = (HashMap::new(), KEPT_SAMPLE_BYTES);
     loop {
@@ -80,7 +80,7 @@ pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut)
             apart.is_none()
         });
         let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, setup)).collect();
-        setup.settings.cancel.check()?;
+        setup.options.cancel.check()?;
         for (path, outcome) in read {
             let read = outcome.map_err(|bad| left_out.files.push(bad));
             let Ok((matrix, sample, evidence)) = read else { continue };
@@ -115,7 +115,7 @@ type Sampled = Result<(Option<Properties>, FileSample, Evidence), BadFile>;
 fn read(Job { source, work }: Job, setup: &Setup) -> (PathBuf, Sampled) {
     let outcome = match work {
         Work::Done(result) => Err(result),
-        Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &[], &setup.settings),
+        Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &[], &setup.options),
     };
     let sampled = outcome.map(|(sample, evidence)| (Properties::of(&sample), sample, evidence));
     let sampled = sampled.map_err(|result| BadFile::new(source.name(), &result));

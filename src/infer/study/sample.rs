@@ -6,11 +6,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::evidence::Evidence;
-use crate::engine::{Plan, RowSink, Selector, Settings, Table, TableRows, Verdicts, read_into};
+use crate::engine::{Batches, Needs, Options, Render, Sink, Table, Threads, read_into};
+use crate::findings::Verdicts;
+use crate::plan::Selector;
 use crate::profile::ColumnProfile;
 use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
-use crate::rules::TABLE_RULES;
+use crate::rules;
 use crate::source::Source;
 use crate::value::{Cell, Kind, Missing, Notation, Parser, Unit, trim};
 
@@ -53,17 +55,23 @@ fn without_unit<'a>(cell: &'a [u8], unit: Option<&Unit>) -> Cow<'a, [u8]> {
     unit.and_then(|unit| unit.signed_digits(trim(cell))).map_or(Cow::Borrowed(cell), Cow::Owned)
 }
 
-impl RowSink for Kept<'_> {
-    fn start(&mut self, table: &Table) {
+impl Sink for Kept<'_> {
+    fn needs(&self) -> Needs {
+        Needs { own_threads: true, ..Needs::default() }
+    }
+
+    fn start(&mut self, table: &Table) -> Option<Render> {
         self.names = table.layout.header.as_ref().map(|header| header.names.clone());
         self.notation = Some(table.layout.notation);
         self.profiles = ColumnProfile::for_table(table.layout.width);
         self.title_lines = table.layout.doubts.iter().find_map(|doubt| {
             if let Doubt::Title(title) = doubt { Some(title.last_line) } else { None }
         });
+        None
     }
 
-    fn take(&mut self, rows: &TableRows, _: &Verdicts) {
+    fn take(&mut self, block: &mut Batches, _: &Verdicts, _: &[u8]) {
+        let rows = block.rows;
         let (notation, units) = (rows.table.layout.notation, self.units);
         let unit = |column: usize| units.get(column).and_then(Option::as_ref);
         // A first row that may yet turn out to be the header is profiled last.
@@ -101,11 +109,11 @@ impl FileSample {
         source: &Source,
         flags: &ReadOptions,
         units: &[Option<Unit>],
-        settings: &Settings,
+        options: &Options,
     ) -> Result<(FileSample, Evidence), Box<FileResult>> {
         let mut kept = Kept { units, ..Kept::default() };
-        let plan = Plan::new(TABLE_RULES, flags.clone(), Vec::new());
-        let result = read_into(source, &plan, settings, &mut [&mut kept]);
+        let program = rules::program(flags.clone(), Vec::new());
+        let result = read_into(source, &program, &mut kept, options, Threads::default());
         if result.status != Status::Pass {
             return Err(Box::new(result));
         }

@@ -3,7 +3,7 @@
 use rust_xlsxwriter::{Format, FormatAlign, Worksheet, XlsxError};
 
 use super::{MAX_CELL_UNITS, fitted, header_format};
-use crate::engine::Violation;
+use crate::findings::Violation;
 use crate::read::Layout;
 use crate::words::cell_name;
 
@@ -28,7 +28,7 @@ pub(super) fn write(
         sheet.write_string_with_format(top, column, title, &header_format())?;
     }
     for (at, (line, violation)) in (top + 1..).zip(violations) {
-        let Violation { rule, row, column, message, hint, .. } = violation;
+        let Violation { rule, row, column, .. } = violation;
         let place = match (*row, *column) {
             (0, _) => "whole table".into(),
             (row, 0) => format!("row {row}"),
@@ -39,7 +39,9 @@ pub(super) fn write(
             sheet.write_number_with_format(at, 1, *line as f64, &on_the_left)?;
         }
         let name = (*column as usize).checked_sub(1).and_then(|column| layout.name(column));
-        for (column, text) in (2..).zip([name.unwrap_or(""), rule, message, hint]) {
+        for (column, text) in
+            (2..).zip([name.unwrap_or(""), rule.id, violation.message(), violation.hint()])
+        {
             sheet.write_string(at, column, fitted(text, MAX_CELL_UNITS))?;
         }
     }

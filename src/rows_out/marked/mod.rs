@@ -9,9 +9,12 @@ use std::io;
 use rust_xlsxwriter::{Format, Workbook};
 use table::TableSheet;
 
-use super::CheckedTable;
+use super::row::Row;
 use super::target::Target;
-use crate::engine::{FaultyRow, Judgement, Plan, Settings, Violation, check};
+use crate::engine::{Options, Program, Task, Threads, check};
+use crate::findings::Violation;
+use crate::plan::Plan;
+use crate::read::Layout;
 use crate::result::WrittenFile;
 use crate::words::counted;
 
@@ -46,8 +49,8 @@ struct LeftOut {
 }
 
 impl Marks {
-    pub(super) fn add(&mut self, row: &FaultyRow) {
-        for violation in &row.violations {
+    pub(super) fn add(&mut self, row: &Row) {
+        for violation in row.violations {
             if self.listed.len() < MAX_LISTED {
                 self.listed.push((row.lines.start, violation.clone()));
                 continue;
@@ -64,35 +67,31 @@ impl Marks {
         mut self,
         target: &Target,
         input: &mut File,
-        CheckedTable { source, plan, settings }: CheckedTable,
-        judgement: &Judgement,
+        (task, plan, options): (Task, &Plan, &Options),
+        of_table: &[Violation],
+        layout: &Layout,
     ) -> io::Result<WrittenFile> {
-        self.listed.extend(judgement.of_table().iter().map(|violation| (0, violation.clone())));
+        self.listed.extend(of_table.iter().map(|violation| (0, violation.clone())));
         self.listed.sort_by_key(|(_, violation)| (violation.row, violation.column));
         let mut book = Workbook::new();
         book.set_tempdir(target.scratch()).map_err(io::Error::other)?;
         let sheet = book.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
         let mut sheet = TableSheet::new(sheet, &self);
         // With the same options and names and no rules, the table is found in the same place.
-        let is_sheet = source.part().is_some_and(|part| part.is_sheet());
-        let reading = Plan {
-            options: if is_sheet { plan.options.for_sheet() } else { plan.options.clone() },
-            names: plan.names.clone(),
-            inherited_names: plan.inherited_names.clone(),
-            ..Plan::default()
-        };
-        let settings = Settings { known: None, helpers: 0, ..settings.clone() };
-        let reread = check(input, source.name(), &reading, &settings, &mut [&mut sheet]);
+        let mut program = Program::new(plan.options.clone(), Vec::new());
+        program.plan.names.clone_from(&plan.names);
+        program.plan.inherited_names.clone_from(&plan.inherited_names);
+        let task = Task { is_sheet: task.is_sheet, sink: Some(&mut sheet), ..Task::new(task.name) };
+        let reread = check(input, &program, task, options, Threads::default());
         if let Some(why) = reread.error() {
             return Err(io::Error::other(why));
         }
-        let (rows, mut left_out) = sheet.finish(&judgement.layout).map_err(io::Error::other)?;
+        let (rows, mut left_out) = sheet.finish(layout).map_err(io::Error::other)?;
         left_out.lines_around = reread.dialect.skipped_lines + reread.dialect.skipped_footer;
         left_out.findings = self.unlisted + self.listed.len().saturating_sub(MAX_LISTED) as u64;
         self.listed.truncate(MAX_LISTED);
         let list = book.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
-        list::write(list, &self.listed, &left_out.sentences(), &judgement.layout)
-            .map_err(io::Error::other)?;
+        list::write(list, &self.listed, &left_out.sentences(), layout).map_err(io::Error::other)?;
         let mut draft = target.draft()?;
         book.save_to_writer(io::BufWriter::new(draft.as_file_mut())).map_err(io::Error::other)?;
         target.deliver(draft, rows)

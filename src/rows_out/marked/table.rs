@@ -6,7 +6,8 @@ use super::{
     LeftOut, MAX_CELL_UNITS, MAX_COLUMNS, MAX_NOTES, MAX_ROWS, Marks, fitted, header_format,
     text_format,
 };
-use crate::engine::{RowSink, Table, TableRows, Verdicts, Violation};
+use crate::engine::{Batches, Render, Sink, Table, TableRows};
+use crate::findings::{Verdicts, Violation};
 use crate::read::Layout;
 
 /// The first rows decide how wide the columns are.
@@ -94,8 +95,10 @@ impl<'a> TableSheet<'a> {
             return Ok(());
         }
         self.notes += 1;
-        let reasons = violations.iter().map(|(_, Violation { rule, message, hint, .. })| {
-            format!("{message} [{rule}]\n{hint}").trim().to_owned()
+        let reasons = violations.iter().map(|(_, violation)| {
+            format!("{} [{}]\n{}", violation.message(), violation.rule.id, violation.hint())
+                .trim()
+                .to_owned()
         });
         let text = Vec::from_iter(reasons).join("\n\n");
         // XML has no way to write these in a note.
@@ -126,18 +129,20 @@ impl<'a> TableSheet<'a> {
     }
 }
 
-impl RowSink for TableSheet<'_> {
+impl Sink for TableSheet<'_> {
     /// A header that is written as a comment lies above the first block.
-    fn start(&mut self, &Table { layout, .. }: &Table) {
+    fn start(&mut self, &Table { layout, .. }: &Table) -> Option<Render> {
         if let Some(header) = &layout.header
             && (1..layout.origin.row).contains(&header.position.row)
         {
             let names = Vec::from_iter(header.names.iter().map(String::as_bytes));
             self.outcome = self.add_row(header.position.row, &names, layout);
         }
+        None
     }
 
-    fn take(&mut self, &TableRows { table, block, records }: &TableRows, _: &Verdicts) {
+    fn take(&mut self, block: &mut Batches, _: &Verdicts, _: &[u8]) {
+        let TableRows { table, block, records } = block.rows;
         let data = records.good.iter().map(|row| row.record).chain(records.broken.iter().copied());
         self.data_rows += data.filter(|&at| block.row(at as usize) <= MAX_ROWS).count() as u64;
         for record in 0..block.len() {

@@ -1,6 +1,6 @@
 //! The explanations of the neighbour rules, each relation in both directions.
 
-use crate::engine::{About, Example};
+use crate::findings::{About, Example};
 
 /// The `below` and the `right` rule of one relation. An example is three cells that keep it, and
 /// a third cell that breaks it.

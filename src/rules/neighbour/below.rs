@@ -3,7 +3,8 @@
 use super::chain::{Link, Neighbours};
 use super::describe;
 use super::relation::{Relation, Sifted};
-use crate::engine::{Findings, Groups, RowBatch, Sequence, Tracker};
+use crate::engine::{Groups, RowBatch, Sequence, Tracker};
+use crate::findings::Findings;
 use crate::read::Position;
 use crate::result::Place;
 use crate::rules::columns::fails_for_lack;

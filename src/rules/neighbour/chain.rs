@@ -6,7 +6,9 @@
 use super::below::Below;
 use super::relation::{Relation, Take};
 use super::{Direction, right};
-use crate::engine::{About, ColumnRef, Findings, RowBatch, Rule, Tracker};
+use crate::engine::{RowBatch, Rule, Tracker};
+use crate::findings::{About, Findings};
+use crate::plan::ColumnRef;
 use crate::value::Value;
 
 pub(super) struct Neighbours {

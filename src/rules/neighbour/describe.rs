@@ -2,11 +2,14 @@
 
 use std::cmp::Ordering;
 
+use jiff::ToSpan;
+use jiff::civil::{Date, Weekday};
+
 use super::relation::{Amount, Relation};
-use crate::engine::hints;
 use crate::read::Layout;
 use crate::result::Finding;
-use crate::value::{Cell, Decimal, Small, TOO_LONG, Value, describe_nanos};
+use crate::rules::near_miss::near_miss;
+use crate::value::{Cell, Decimal, Offset, Small, TOO_LONG, Value, describe_nanos};
 use crate::words::counted;
 
 /// `whereabouts` says where `before` is, such as "above it (line 3)".
@@ -45,7 +48,7 @@ fn explain(
     let message = match relation {
         Relation::Equal => {
             return Finding::new(format!("{subject} differs from {other}"))
-                .with_hint(hints::near_miss(cell, before, layout));
+                .with_hint(near_miss(cell, before, layout));
         }
         Relation::Different => format!("{subject} is the same as {other}"),
         Relation::MaxRepeat(limit) => format!(
@@ -91,7 +94,7 @@ fn explain(
             }
         }
     };
-    let hint = hints::clock_change(before.value, cell.value);
+    let hint = clock_change(before.value, cell.value);
     Finding::new(message).with_hint(hint.filter(|_| is_off_by_an_hour(relation, before, cell)))
 }
 
@@ -141,4 +144,35 @@ fn gap(step: &Amount, before: Cell, cell: Cell) -> Option<String> {
     (missing >= one).then(|| {
         format!(": {missing} {} missing", if missing == one { "step is" } else { "steps are" })
     })
+}
+
+/// For two local times that lie around the small hours of a day on which clocks change.
+fn clock_change(a: Value, b: Value) -> Option<String> {
+    let local = |value: Value| match value {
+        Value::Date(moment, Offset::NONE) => moment.local(Offset::NONE),
+        _ => None,
+    };
+    let (a, b) = (local(a)?, local(b)?);
+    let (early, late) = (a.min(b), a.max(b));
+    let mut days = early.date().series(1.day()).take(8);
+    let day = days.find(|&day| {
+        is_day_of_clock_change(day) && early <= day.at(4, 0, 0, 0) && late >= day.at(1, 0, 0, 0)
+    })?;
+    Some(format!(
+        "in some countries the clocks change for daylight saving on {day}; for local times, give the column type = \"datetime\" and a `timezone`, such as \"Europe/Berlin\""
+    ))
+}
+
+/// The Sundays that Europe, North America, Australia and New Zealand use.
+fn is_day_of_clock_change(day: Date) -> bool {
+    let week = (day.day() + 6) / 7;
+    let is_last = day.day() + 7 > day.days_in_month();
+    day.weekday() == Weekday::Sunday
+        && match day.month() {
+            3 => week == 2 || is_last,
+            4 | 11 => week == 1,
+            9 => is_last,
+            10 => week == 1 || is_last,
+            _ => false,
+        }
 }

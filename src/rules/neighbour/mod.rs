@@ -14,7 +14,10 @@ use relation::{Amount, Relation};
 
 use super::text_order::TextOrder;
 use crate::document::{Mistake, Node};
-use crate::engine::{About, Check, ColumnRef, Family, Key, Scope, Section};
+use crate::engine::CheckRules;
+use crate::findings::About;
+use crate::plan::ColumnRef;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{DateFormat, Decimal, Kind, Period};
 
 const SCHEMA: &str = r##"{
@@ -58,8 +61,8 @@ pub(crate) enum Direction {
 pub(crate) const BUILT_IN: [(Direction, Relation); 2] =
     [(Direction::Below, Relation::Equal), (Direction::Right, Relation::Different)];
 
-pub(crate) fn built_in() -> Check {
-    let mut check = Check::default();
+pub(crate) fn built_in() -> CheckRules {
+    let mut check = CheckRules::default();
     check.typing(ColumnRef::Cells);
     for (direction, relation) in BUILT_IN {
         check.add(Neighbours {

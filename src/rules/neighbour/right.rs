@@ -3,7 +3,8 @@
 use super::chain::{Link, Neighbours};
 use super::describe;
 use super::relation::Sifted;
-use crate::engine::{Findings, RowBatch};
+use crate::engine::RowBatch;
+use crate::findings::Findings;
 
 pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
     let (relation, tolerance) = (&rule.relation, batch.tolerance());

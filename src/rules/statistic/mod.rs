@@ -12,12 +12,12 @@ use bounds::Bounds;
 use memory::ColumnMemory;
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Extent, Family, Findings, Key, RowBatch, Rule, Scope,
-    Section, Sequence, Table, TableRule, Tracker,
-};
+use crate::engine::{Extent, RowBatch, Rule, Sequence, Table, TableRule, Tracker};
 use crate::error::OUT_OF_MEMORY;
+use crate::findings::{About, Example, Findings};
+use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::Kind;
 
 const AMOUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": ["number", "string"]}, "max": {"type": ["number", "string"]}}}"#;

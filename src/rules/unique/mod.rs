@@ -6,12 +6,12 @@ mod seen;
 use seen::Seen;
 
 use crate::document::Mistake;
-use crate::engine::{
-    About, BoundCheck, ColumnRef, Example, Family, Findings, Key, KeyColumns, RowBatch, Rule,
-    Scope, Section, Tracker, hints,
-};
+use crate::engine::{KeyColumns, RowBatch, Rule, Tracker};
+use crate::findings::{About, Example, Findings};
 use crate::keys::KeyMap;
+use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::Finding;
+use crate::rules::{Family, Key, Scope, Section};
 use crate::value::Value;
 
 pub(super) const FAMILY: Family = Family {
@@ -128,7 +128,7 @@ fn check_each_row(batch: &RowBatch, out: &mut Findings) {
 fn flag_rounded_ids(batch: &RowBatch, columns: &[usize], out: &mut Findings) {
     let Some(&column) = columns.first() else { return };
     for (row, cell) in batch.present(column) {
-        if hints::is_rounded_id(cell.text())
+        if super::rounded_id::is_rounded_id(cell.text())
             && (batch.parser(column).kind.is_untyped() || cell.value == Value::Text)
             && columns.iter().all(|&column| batch.values(column)[row].is_present())
         {

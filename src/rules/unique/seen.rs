@@ -2,7 +2,8 @@
 
 use super::firsts::Firsts;
 use super::{UNIQUE, Unique};
-use crate::engine::{Findings, RowBatch, Rule, Sequence, Tracker};
+use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::findings::Findings;
 use crate::keys::{KeyList, KeyTable};
 use crate::result::{Finding, Place};
 

@@ -1,0 +1,71 @@
+//! From charges to warnings, of which a cell gets at most one.
+
+use std::collections::HashSet;
+
+use super::evidence::{Charge, MAX_LISTED, cells};
+use crate::findings::Findings;
+use crate::plan::BoundCheck;
+use crate::read::{Class, Layout, Position, classify};
+use crate::result::Finding;
+use crate::rules::characters::{self, short_text};
+use crate::rules::suspect::SUSPECT;
+use crate::rules::types::not_a_number;
+use crate::value::{Cell, trim};
+use crate::words::quoted;
+
+pub(super) struct Reporter<'a> {
+    table: &'a BoundCheck<'a>,
+    /// A header that was read as data is one fault, and not one in every column.
+    has_reported_first_row: bool,
+}
+
+impl<'a> Reporter<'a> {
+    pub(super) fn new(table: &'a BoundCheck<'a>) -> Reporter<'a> {
+        Reporter { table, has_reported_first_row: false }
+    }
+
+    pub(super) fn report(&mut self, charges: &[Charge], column: usize, out: &mut Findings) {
+        let mut reported = HashSet::new();
+        for charge in charges {
+            let mut listed: Vec<_> = charge.suspects.first.iter().collect();
+            listed.retain(|(at, _)| {
+                reported.insert(at.row) && !(self.has_reported_first_row && self.may_be_header(*at))
+            });
+            listed.truncate(if charge.suspects.are_many() { 1 } else { MAX_LISTED });
+            for (at, text) in listed {
+                self.has_reported_first_row |= self.may_be_header(*at);
+                out.add(&SUSPECT, at.row, column + 1, || self.finding(charge, *at, column, text));
+            }
+        }
+    }
+
+    fn may_be_header(&self, at: Position) -> bool {
+        let layout = self.table.layout;
+        layout.header.is_none() && layout.first_row.is_some_and(|first| first.row == at.row)
+    }
+
+    fn finding(&self, charge: &Charge, at: Position, column: usize, text: &str) -> Finding {
+        let layout = self.table.layout;
+        let cell = Cell::untyped(text.as_bytes(), layout.notation);
+        let value = trim(cell.raw);
+        // Outer spaces may be the very fault.
+        let shown = if value == cell.raw { cell.shown() } else { quoted(cell.raw) };
+        let mut message = format!("{shown} in {} {}", self.table.title(column), charge.claim);
+        if charge.suspects.are_many() {
+            message += &format!("; it is one of {} like it", cells(charge.suspects.count));
+        }
+        let of_header = "the first row was read as data; if it names the columns, use --header";
+        let finding = Finding::new(message)
+            .with_hint(self.may_be_header(at).then_some(of_header))
+            .with_hint(charge.hint)
+            .with_hint(why_stray(cell, layout));
+        layout.locate(finding, at.line, Some((column, value)))
+    }
+}
+
+/// Why a cell among numbers may not have been read as one, or what is hidden in it.
+fn why_stray(cell: Cell, layout: &Layout) -> Option<String> {
+    let text = short_text(cell.text())?;
+    characters::invisible(text)
+        .or_else(|| not_a_number(text, layout).filter(|_| classify(cell.text()) == Class::Number))
+}

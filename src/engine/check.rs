@@ -1,0 +1,139 @@
+//! The core function, and the ways to it from a source.
+
+use std::io;
+use std::path::Path;
+
+use super::pipeline::{Pipeline, Workspace};
+use super::program::Program;
+use super::run::{Options, Threads};
+use super::sink::Sink;
+use super::table::Table;
+use super::tracking::stopped;
+use crate::findings::{KnownFaults, place_on_sheet};
+use crate::paths::is_tsv_name;
+use crate::plan::Binding;
+use crate::progress::Progress;
+use crate::read::{BlockReader, Expectation, Input, Transcript};
+use crate::result::FileResult;
+use crate::source::{Opener, Source};
+
+/// What belongs to the check of one file, beside its bytes and its program.
+pub(crate) struct Task<'a> {
+    pub name: &'a Path,
+    /// Whether that name says nothing, as on standard input.
+    pub is_unnamed: bool,
+    pub is_sheet: bool,
+    pub baseline: Option<&'a KnownFaults>,
+    /// Where to keep a copy of the bytes that are read.
+    pub transcript: Option<&'a Transcript>,
+    pub sink: Option<&'a mut dyn Sink>,
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(name: &'a Path) -> Task<'a> {
+        Task {
+            name,
+            is_unnamed: false,
+            is_sheet: false,
+            baseline: None,
+            transcript: None,
+            sink: None,
+        }
+    }
+
+    pub(crate) fn of(source: &'a Source) -> Task<'a> {
+        let is_sheet = source.part().is_some_and(|part| part.is_sheet());
+        Task { is_unnamed: source.is_unnamed(), is_sheet, ..Task::new(source.name()) }
+    }
+}
+
+/// Checks the table in `input`. The result has no path yet.
+pub(crate) fn check(
+    input: Input,
+    program: &Program,
+    task: Task,
+    options: &Options,
+    threads: Threads,
+) -> FileResult {
+    let plan = &program.plan;
+    let of_sheet = task.is_sheet.then(|| plan.options.for_sheet());
+    let expected = Expectation {
+        options: of_sheet.as_ref().unwrap_or(&plan.options),
+        is_tsv: is_tsv_name(task.name),
+        names: &plan.names,
+        inherited_names: plan
+            .inherited_names
+            .as_ref()
+            .and_then(|names| names.get())
+            .map(Vec::as_slice),
+        limits: options.limits,
+        cancel: &options.cancel,
+        transcript: task.transcript,
+    };
+    let outcome = Workspace::with(|Workspace { ahead, worker }| {
+        let mut reader = BlockReader::open(input, &expected, ahead)?;
+        let layout = &reader.find_table(&expected, &mut worker.block)?;
+        let mut binding = Binding::new(plan, layout, options.compares_text);
+        binding.file_name = (!task.is_unnamed).then_some(task.name);
+        binding.now = options.now.unwrap_or_else(jiff::Timestamp::now);
+        let table = Table { plan, options, layout, binding: &binding, encoding: reader.encoding() };
+        let mut own = Vec::from_iter(program.sinks.iter().map(|new| new()));
+        let sinks = own.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);
+        let sinks = sinks.chain(task.sink.map(|sink| sink as &mut dyn Sink)).collect();
+        Ok(Pipeline::new(&table, program, reader, task.baseline, sinks).run(worker, threads))
+    });
+    let mut result = outcome.unwrap_or_else(|stop| stopped(stop, None, program, options));
+    result.config.clone_from(&plan.config);
+    result.unmatched = plan.is_unmatched;
+    result
+}
+
+/// Opens `source` and [checks](check) it.
+pub(crate) fn check_source(
+    source: &Source,
+    (opener, progress): (&mut Opener, &Progress),
+    program: &Program,
+    task: Task,
+    options: &Options,
+    threads: Threads,
+) -> FileResult {
+    let saved = options.frame_of(source).map(|frame| Source::File(frame.file.clone()));
+    let limits = || options.container_limits();
+    let outcome =
+        opener.read(saved.as_ref().unwrap_or(source), limits, progress, |input, margin| {
+            let is_sheet = task.is_sheet;
+            let result = check(input, program, task, options, threads);
+            if is_sheet { place_on_sheet(result, margin) } else { result }
+        });
+    outcome.unwrap_or_else(|error| unopened(error, program, options))
+}
+
+/// The result for a table that cannot be opened.
+pub(crate) fn unopened(error: io::Error, program: &Program, options: &Options) -> FileResult {
+    stopped(error.into(), None, program, options)
+}
+
+/// Reads a table to its end for the sake of `sink`, whatever the run makes of findings.
+pub(crate) fn read_into(
+    source: &Source,
+    program: &Program,
+    sink: &mut dyn Sink,
+    options: &Options,
+    threads: Threads,
+) -> FileResult {
+    let options = &Options {
+        fail_fast: false,
+        deny_warnings: false,
+        deny_unmatched: Some(false),
+        ..options.clone()
+    };
+    let task = Task { sink: Some(sink), ..Task::of(source) };
+    check_source(
+        source,
+        (&mut Opener::default(), &Progress::default()),
+        program,
+        task,
+        options,
+        threads,
+    )
+}

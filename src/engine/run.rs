@@ -1,0 +1,83 @@
+//! What holds for every file of a run: its options, and its threads.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::cancel::Cancel;
+use crate::findings::Listing;
+use crate::paths::absolute;
+use crate::read::Limits;
+use crate::result::Severity;
+use crate::source::{ContainerLimits, Source};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    pub limits: Limits,
+    pub max_findings: usize,
+    pub max_memory: usize,
+    pub fail_fast: bool,
+    pub deny_warnings: bool,
+    pub compares_text: bool,
+    /// Beats the rules file's `severity.unmatched`.
+    pub deny_unmatched: Option<bool>,
+    pub shows_accepted: bool,
+    /// Where the run's reports go, with links resolved. No search takes them for tables.
+    pub reports: Vec<PathBuf>,
+    /// By the absolute path that each stands for.
+    pub frames: Arc<BTreeMap<PathBuf, Frame>>,
+    pub cancel: Cancel,
+    /// What `now` and `today` mean. A run that is not told reads the clock once, at its start.
+    pub now: Option<jiff::Timestamp>,
+}
+
+/// A table that a program has saved as plain CSV in `file`, to be checked as if it were `name`.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub name: PathBuf,
+    pub file: PathBuf,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            limits: Limits::default(),
+            max_findings: 20,
+            max_memory: 1 << 31,
+            fail_fast: false,
+            deny_warnings: false,
+            compares_text: false,
+            deny_unmatched: None,
+            shows_accepted: false,
+            reports: Vec::new(),
+            frames: Arc::default(),
+            cancel: Cancel::new(),
+            now: None,
+        }
+    }
+}
+
+impl Options {
+    /// Like standard input, a frame has a name but no place on disk.
+    pub(crate) fn frame_of(&self, source: &Source) -> Option<&Frame> {
+        let Source::Stdin(name) = source else { return None };
+        self.frames.get(&absolute(&std::env::current_dir().unwrap_or_default(), name))
+    }
+
+    pub(crate) fn container_limits(&self) -> ContainerLimits {
+        ContainerLimits { max_memory: self.max_memory, cancel: self.cancel.clone() }
+    }
+
+    pub(crate) fn listing<'a>(&self, severities: &'a [(String, Option<Severity>)]) -> Listing<'a> {
+        let Options { max_findings: limit, deny_warnings, shows_accepted, .. } = *self;
+        Listing { limit, severities, deny_warnings, shows_accepted, width: 0 }
+    }
+}
+
+/// The threads that may join in on one large file. By default there are none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Threads<'a> {
+    pub helpers: usize,
+    /// Where they come from, if not from rayon's own pool.
+    pub pool: Option<&'a rayon::ThreadPool>,
+}

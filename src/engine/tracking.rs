@@ -1,0 +1,426 @@
+//! The step that sees the blocks in order: the trackers, the excuses, and the file's result.
+
+use super::keys::{Groups, PreparedKeys};
+use super::program::Program;
+use super::rule::{Sequence, TableTracker, Tracker};
+use super::run::Options;
+use super::sink::Sink;
+use super::storage::BatchStorage;
+use super::table::{Extent, Table, TableRows};
+use crate::error::OUT_OF_MEMORY;
+use crate::findings::{
+    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownFaults, List, Listing, Origin, Route, Subject,
+    Verdicts, Violation,
+};
+use crate::plan::Check;
+use crate::read::{Block, BlockReader, Records, Stop};
+use crate::result::{FailureKind, FileResult, Finding};
+use crate::words::{describe_size, shorten};
+
+/// One thread's block, and what it has made of it.
+#[derive(Default)]
+pub(super) struct Worker {
+    pub block: Block,
+    pub records: Records,
+    pub storage: BatchStorage,
+    pub keys: PreparedKeys,
+}
+
+/// Which of a step's violations get a message.
+pub(super) struct Wording<'a> {
+    listing: Listing<'a>,
+    route: Route,
+    cutoffs: Cutoffs,
+}
+
+impl<'a> Wording<'a> {
+    #[inline]
+    pub(super) fn start(&self, subject: Subject) -> Findings<'a> {
+        let mut findings = Findings::new(self.listing, self.route, subject);
+        findings.list.keep_within(&self.cutoffs);
+        findings
+    }
+}
+
+pub(super) struct Tracking<'a> {
+    table: &'a Table<'a>,
+    program: &'a Program,
+    listing: Listing<'a>,
+    route: Route,
+    /// How many more violations the sinks want worded.
+    words_left: u64,
+    /// One for each check.
+    memories: Vec<Memory<'a>>,
+    table_trackers: Vec<Box<dyn TableTracker>>,
+    excuses: Option<Box<Excuses<'a>>>,
+    list: List<'a>,
+    /// Findings that count only if a data row follows.
+    held: Findings<'a>,
+    /// Those on the header, until the file's end.
+    verdicts: Verdicts,
+    /// For the first violation, and for the first that an allowance took, which may yet be one.
+    excerpts: [ExcerptBuilder; 2],
+    extent: Extent,
+    is_cut_short: bool,
+    /// What replaces the result, if the file could not be read to its end.
+    ending: Option<Box<FileResult>>,
+}
+
+/// What one check remembers of earlier rows.
+struct Memory<'a> {
+    /// Each with the place of its rule in the check.
+    trackers: Vec<(usize, Box<dyn Tracker + 'a>)>,
+    groups: Option<Groups>,
+}
+
+/// For the rule at `rule` in the check at `at`.
+pub(super) fn origin(check: &Check, at: usize, rule: Option<usize>) -> Option<Origin> {
+    let origin = Origin { check: at as u32, rule: rule.map(|place| place as u32) };
+    (!check.allowances.is_empty()).then_some(origin)
+}
+
+impl<'a> Tracking<'a> {
+    pub(super) fn new(
+        table: &'a Table<'a>,
+        program: &'a Program,
+        baseline: Option<&'a KnownFaults>,
+        sinks: &[&mut dyn Sink],
+    ) -> Box<Tracking<'a>> {
+        let Table { plan, layout, options, binding, .. } = *table;
+        let listing = Listing { width: layout.width, ..options.listing(&plan.severities) };
+        let words_left = sinks.iter().map(|sink| sink.needs().words).max().unwrap_or(0);
+        let route = Route {
+            has_excuses: plan.has_allowances || baseline.is_some(),
+            has_sinks: sinks.iter().any(|sink| sink.needs().verdicts),
+            sinks_want_words: words_left > 0,
+        };
+        let find_allowance = |violation: &Violation| {
+            let Origin { check, rule } = violation.origin?;
+            binding.check(check as usize).allowance(rule, violation.column)
+        };
+        let excuses =
+            || Excuses::new(layout, listing, options.fail_fast, baseline, Box::new(find_allowance));
+        let memories = table.checks().zip(&program.checks).map(|(bound, check)| {
+            let rules = check.rules.iter().enumerate();
+            let trackers =
+                Vec::from_iter(rules.filter_map(|(at, rule)| Some((at, rule.tracker()?))));
+            let key = Groups::key_of(&bound).filter(|_| !trackers.is_empty());
+            Memory { trackers, groups: key.map(Groups::new) }
+        });
+        let mut tracking = Box::new(Tracking {
+            table,
+            program,
+            listing,
+            route,
+            words_left,
+            memories: memories.collect(),
+            table_trackers: program
+                .table_rules
+                .iter()
+                .filter_map(|rule| rule.tracker(table))
+                .collect(),
+            excuses: route.has_excuses.then(|| excuses().into()),
+            list: List::new(listing),
+            held: Findings::new(listing, route, Subject::Row),
+            verdicts: Verdicts { are_final: true, ..Verdicts::default() },
+            excerpts: Default::default(),
+            extent: Extent::default(),
+            is_cut_short: false,
+            ending: None,
+        });
+        tracking.check_header();
+        tracking
+    }
+
+    /// For the blocks to come.
+    pub(super) fn wording(&self) -> Wording<'a> {
+        self.wording_within(self.list.cutoffs())
+    }
+
+    fn wording_within(&self, cutoffs: Cutoffs) -> Wording<'a> {
+        let route = Route { sinks_want_words: self.words_left > 0, ..self.route };
+        // `--fail-fast` must see each finding, to know which is the first.
+        if self.table.options.fail_fast {
+            let listing = Listing { limit: usize::MAX, ..self.listing };
+            return Wording { listing, route, cutoffs: Cutoffs::default() };
+        }
+        Wording { listing: self.listing, route, cutoffs }
+    }
+
+    fn check_header(&mut self) {
+        let table = self.table;
+        let mut out = self.wording_within(Cutoffs::default()).start(Subject::Table);
+        for (rule, message) in &table.plan.notes {
+            out.add(rule, 0, 0, || Finding::new(message));
+        }
+        for rule in self.program.table_rules {
+            out.check_severity = None;
+            rule.check_header(table, &mut out);
+        }
+        for (bound, check) in table.checks().zip(&self.program.checks) {
+            out.check_severity = check.severity;
+            for rule in &check.rules {
+                rule.check_file(&mut out);
+                // A file with no cells at all is empty, which says more than any check would.
+                if table.layout.width > 0 {
+                    rule.check_header(&bound, &mut out);
+                }
+            }
+        }
+        self.excuse(&mut out, None);
+        let verdicts = self.commit(out);
+        self.verdicts.append(verdicts);
+    }
+
+    /// See [`Excuses::judge`].
+    fn excuse(&mut self, out: &mut Findings, rows: Option<&TableRows>) -> Option<(u64, u64)> {
+        self.excuses.as_mut()?.judge(out, rows.map(|rows| (rows.block, rows.records)))
+    }
+
+    /// Lists findings that all come after those listed so far, and returns their verdicts.
+    fn commit(&mut self, Findings { mut list, mut verdicts, .. }: Findings<'a>) -> Verdicts {
+        if !self.is_cut_short && !list.is_empty() {
+            if self.table.options.fail_fast {
+                list.keep_first();
+                self.is_cut_short = list.first_violation().is_some();
+            }
+            self.list.merge(list);
+        }
+        self.words_left = verdicts.limit_words(self.words_left);
+        verdicts
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.is_cut_short || self.ending.is_some()
+    }
+
+    /// Takes the next block, with the findings of the steps before this one, and the bytes that those
+    /// remember. Returns its verdicts and all bytes that are remembered, unless the check has ended.
+    pub(super) fn add(
+        &mut self,
+        worker: &mut Worker,
+        mut out: Findings<'a>,
+        remembered: usize,
+    ) -> Option<(Verdicts, usize)> {
+        if self.is_over() {
+            return None;
+        }
+        let mut memory = remembered + self.run_trackers(worker, &mut out);
+        let (Table { layout, options, .. }, Worker { block, records, .. }) = (self.table, &*worker);
+        let rows = TableRows { table: self.table, block, records };
+        let mut of_earlier_rows = Verdicts::default();
+        if records.data_ends().is_some() && !self.held.is_empty() {
+            let fresh = Findings::new(self.listing, self.route, Subject::Row);
+            let mut confirmed = std::mem::replace(&mut self.held, fresh);
+            self.excuse(&mut confirmed, None);
+            of_earlier_rows = self.commit(confirmed);
+        }
+        let first_allowed = self.excuse(&mut out, Some(&rows));
+        if self.table.plan.has_allowances {
+            self.excerpts[1].add(layout, block, records, first_allowed);
+        }
+        self.excerpts[0].add(layout, block, records, out.list.first_faulty_cell());
+        (out.check_severity, out.origin) = (None, None);
+        for rule in self.program.table_rules {
+            rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
+        }
+        self.table_trackers.iter_mut().for_each(|tracker| tracker.check(&rows));
+        self.excuse(&mut out, Some(&rows));
+        memory += self.excuses.as_ref().map_or(0, |excuses| excuses.memory());
+        let mut verdicts = self.commit(out);
+        self.verdicts.are_final &= !self.held.has_errors()
+            && verdicts.awaited_rows.is_empty()
+            && verdicts.violations.iter().all(|violation| violation.allowance == 0);
+        verdicts.are_final = self.verdicts.are_final;
+        verdicts.append(of_earlier_rows);
+        self.extend(&rows);
+        if self.is_cut_short {
+            return None;
+        }
+        self.ending = past_memory(memory, options);
+        if self.ending.is_none() && self.list.memory() + self.held.memory() > options.max_memory {
+            let limit = describe_size(options.max_memory);
+            self.ending = Some(past_limit(format!(
+                "listing this file's findings needs more than {limit}; lower --max-findings, or raise --max-memory"
+            )).into());
+        } else if self.ending.is_none()
+            && let Some(stop) = worker.block.stop.take()
+        {
+            self.ending =
+                Some(stopped(stop, Some(worker.block.end().line), self.program, options).into());
+        }
+        Some((verdicts, memory))
+    }
+
+    /// Returns how many bytes they remember.
+    fn run_trackers(&mut self, worker: &mut Worker, out: &mut Findings) -> usize {
+        let mut bytes = 0;
+        let rows = TableRows { table: self.table, block: &worker.block, records: &worker.records };
+        for (at, Memory { trackers, groups }) in self.memories.iter_mut().enumerate() {
+            if trackers.is_empty() {
+                continue;
+            }
+            let batch = worker.storage.batch(at, rows);
+            if let Some(groups) = groups {
+                groups.assign(&worker.keys.get(at, &batch, &groups.key));
+                bytes += groups.memory();
+            }
+            let sequence = Sequence {
+                rows: &worker.records,
+                groups: groups.as_ref(),
+                rows_before: self.extent.rows,
+                last_broken_before: self.extent.last_broken_row,
+                is_last: worker.block.is_last,
+                prepared: &worker.keys,
+                check: at,
+            };
+            out.check_severity = batch.check.severity;
+            for (place, tracker) in trackers {
+                out.origin = origin(batch.check, at, Some(*place));
+                tracker.check(&batch, &sequence, out);
+                bytes += tracker.memory();
+            }
+        }
+        bytes
+    }
+
+    /// Counts a block's rows. Under `--fail-fast`, those after the violation are left out.
+    fn extend(&mut self, &TableRows { block, records, .. }: &TableRows) {
+        let end = match self.list.first_violation() {
+            Some((row, _)) if self.is_cut_short => row,
+            _ => u64::MAX,
+        };
+        let extent = &mut self.extent;
+        let good = records.good.partition_point(|good| block.row(good.record as usize) <= end);
+        let broken = records.broken.partition_point(|&record| block.row(record as usize) <= end);
+        let folded = if good == records.good.len() { block.folded() } else { 0 };
+        extent.rows += (good + broken + folded) as u64;
+        extent.last_row = end.min(block.end().row - 1);
+        if let Some(&record) = records.broken.last() {
+            extent.last_broken_row = block.row(record as usize);
+        }
+        if end == u64::MAX
+            && let Some(notes) = &block.notes
+        {
+            extent.notes = notes.lines;
+        }
+        extent.has_bad_quotes |= block.flaws().iter().any(|(_, flaw)| flaw.is_bad_quote());
+    }
+
+    /// `ending` is the error that the sinks ended in.
+    pub(super) fn finish(
+        &mut self,
+        reader: &BlockReader,
+        sinks: &mut [&mut dyn Sink],
+        ending: Option<Box<FileResult>>,
+    ) -> FileResult {
+        let (table, layout, is_cut_short) = (self.table, self.table.layout, self.is_cut_short);
+        let mut dialect = reader.dialect(layout, table.encoding);
+        if self.extent.notes > 0 {
+            dialect.skipped_footer = self.extent.notes;
+            dialect.guessed.push("skipped_footer".into());
+        }
+        if let Some(ending) = ending.or(self.ending.take()) {
+            return FileResult { dialect, ..*ending };
+        }
+        if !is_cut_short {
+            self.check_end(sinks);
+        }
+        let (rows, columns) = (self.extent.rows, layout.data_columns().len() as u64);
+        let mut result =
+            FileResult { rows, columns, dialect, is_cut_short, ..FileResult::default() };
+        self.list.move_into(&mut result, self.extent.last_row);
+        if let (Some(map), Some(header)) = (&mut result.map, &layout.header) {
+            let firsts = header.names.iter().step_by(map.tile_columns as usize).take(32);
+            map.names = firsts.map(|name| shorten(name.as_bytes(), 40)).collect();
+        }
+        if let Some(excuses) = self.excuses.take() {
+            excuses.close(&mut result, self.is_cut_short);
+        }
+        if !is_cut_short {
+            sinks.iter_mut().for_each(|sink| sink.finish(table, &self.verdicts, &mut result));
+        }
+        if !result.findings.is_empty() {
+            let excerpts =
+                self.excerpts.iter_mut().filter_map(|one| one.finish(&result, &self.list, layout));
+            result.excerpt = excerpts.min_by_key(|excerpt| excerpt.finding).map(Box::new);
+            // A result must equal its saved form.
+            result.findings.iter_mut().for_each(|finding| finding.contrast = None);
+        }
+        result
+    }
+
+    fn check_end(&mut self, sinks: &mut [&mut dyn Sink]) {
+        let (table, extent) = (self.table, &self.extent);
+        let mut out = self.wording_within(Cutoffs::default()).start(Subject::Table);
+        self.program.table_rules.iter().for_each(|rule| rule.check_end(table, extent, &mut out));
+        self.table_trackers.iter_mut().for_each(|tracker| tracker.finish(table, &mut out));
+        sinks.iter_mut().for_each(|sink| sink.check_end(table, &mut out));
+        if table.layout.width > 0 && (extent.rows > 0 || table.may_be_empty()) {
+            for (at, (check, memory)) in
+                self.program.checks.iter().zip(&mut self.memories).enumerate()
+            {
+                let bound = table.binding.check(at);
+                out.check_severity = check.severity;
+                for (place, tracker) in &mut memory.trackers {
+                    out.origin = origin(check, at, Some(*place));
+                    tracker.finish(&bound, extent.last_broken_row == 0, &mut out);
+                }
+                check.rules.iter().for_each(|rule| rule.check_size(&bound, extent.rows, &mut out));
+            }
+        }
+        if let Some(excuses) = &mut self.excuses {
+            excuses.judge(&mut out, None);
+            excuses.settle(extent.rows, &mut out);
+        }
+        let verdicts = self.commit(out);
+        self.verdicts.append(verdicts);
+    }
+}
+
+fn past_limit(message: String) -> FileResult {
+    FileResult::failure(FailureKind::Limit, message)
+}
+
+/// The result for a file of which `memory` bytes are remembered, if those are too many.
+pub(super) fn past_memory(memory: usize, options: &Options) -> Option<Box<FileResult>> {
+    let need = if memory >= OUT_OF_MEMORY {
+        "memory for this file than the system gives".into()
+    } else if memory > options.max_memory {
+        format!("than {} for this file; raise --max-memory", describe_size(options.max_memory))
+    } else {
+        return None;
+    };
+    Some(past_limit(format!("the rules that remember rows need more {need}")).into())
+}
+
+/// The result for a file that could not be read past `line`. It lists nothing that came before,
+/// so that it is the same however far other threads had got.
+pub(super) fn stopped(
+    stop: Stop,
+    line: Option<u64>,
+    program: &Program,
+    options: &Options,
+) -> FileResult {
+    let row =
+        line.map_or("a line above the table".into(), |line| format!("the row on line {line}"));
+    match stop {
+        Stop::Io(error) => FileResult::unreadable(&error),
+        Stop::RowTooLong => {
+            let limit = describe_size(options.limits.row_bytes);
+            past_limit(format!(
+                "{row} is longer than {limit}; look there for a quote left open, or raise --max-row-bytes"
+            ))
+        }
+        Stop::TooManyColumns => past_limit(format!(
+            "{row} has more than {} cells; raise --max-columns",
+            options.limits.columns
+        )),
+        Stop::TooLarge(why) => past_limit(why),
+        Stop::NotCsv(_) | Stop::Encoding(_) | Stop::Absent(_) => {
+            Findings::result_of(options.listing(&program.plan.severities), |out| {
+                program.table_rules.iter().for_each(|rule| rule.check_stop(&stop, out));
+            })
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Takes what the rules find in one step of a check, and sends it on its way.
+
+use super::about::About;
+use super::list::List;
+use super::listing::Listing;
+use super::violation::{Origin, Spot, Subject, Verdicts, Violation};
+use crate::result::{FileResult, Finding, Severity};
+
+/// Who needs each violation by itself. If nobody does, those that cannot be listed are only counted.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Route {
+    pub has_excuses: bool,
+    pub has_sinks: bool,
+    /// Whether the sinks want messages too.
+    pub sinks_want_words: bool,
+}
+
+pub(crate) struct Findings<'a> {
+    route: Route,
+    /// The severity of the check that is running, if it sets one.
+    pub check_severity: Option<Severity>,
+    pub origin: Option<Origin>,
+    subject: Subject,
+    /// The violations that [`Excuses`](super::Excuses) has yet to judge.
+    pub(super) unjudged: Vec<Violation>,
+    unjudged_bytes: usize,
+    /// The awaited rows that it has yet to see.
+    pub(super) awaited_rows: Vec<u64>,
+    pub list: List<'a>,
+    pub verdicts: Verdicts,
+    /// By their numbers in the block, the weight with which each cell was
+    /// [claimed](Findings::claim_cell), or 0.
+    claimed_cells: Vec<u8>,
+}
+
+impl<'a> Findings<'a> {
+    #[inline]
+    pub(crate) fn new(listing: Listing<'a>, route: Route, subject: Subject) -> Findings<'a> {
+        Findings {
+            route,
+            check_severity: None,
+            origin: None,
+            subject,
+            unjudged: Vec::new(),
+            unjudged_bytes: 0,
+            awaited_rows: Vec::new(),
+            list: List::new(listing),
+            verdicts: Verdicts::default(),
+            claimed_cells: Vec::new(),
+        }
+    }
+
+    /// A result with nothing but what `add` finds, for a file whose rows are not read.
+    pub(crate) fn result_of(listing: Listing<'a>, add: impl FnOnce(&mut Findings)) -> FileResult {
+        let mut findings = Findings::new(listing, Route::default(), Subject::Table);
+        add(&mut findings);
+        findings.list.into_result()
+    }
+
+    /// Whether to report this cell with `severity`. Several checks report a cell only once, but a
+    /// warning never hides a violation.
+    #[inline]
+    pub(crate) fn claim_cell(&mut self, cell: usize, severity: Severity) -> bool {
+        if self.claimed_cells.len() <= cell {
+            self.claimed_cells.resize(2 * cell + 1, 0);
+        }
+        let weight = if severity == Severity::Error { 2 } else { 1 };
+        let is_free = self.claimed_cells[cell] < weight;
+        // A check that may allow the fault must not keep a stricter one from seeing it.
+        if is_free && self.origin.is_none() {
+            self.claimed_cells[cell] = weight;
+        }
+        is_free
+    }
+
+    /// The severity that `rule` has in the check that is running. `None` if it is off.
+    #[inline]
+    pub(crate) fn severity_of(&self, rule: &About) -> Option<Severity> {
+        self.list.listing.severity(rule, rule.severity, self.check_severity)
+    }
+
+    /// `row` and `column` count from 1, and are 0 for a whole file or a whole row.
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        rule: &'static About,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        self.add_as(rule, rule.severity, row, column, build);
+    }
+
+    /// For a rule whose severity depends on the case.
+    #[inline]
+    pub(crate) fn add_as(
+        &mut self,
+        rule: &'static About,
+        usual: Severity,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        let Some(severity) = self.list.listing.severity(rule, usual, self.check_severity) else {
+            return;
+        };
+        let (Route { has_excuses, sinks_want_words, .. }, column) = (self.route, column as u64);
+        let is_error = severity == Severity::Error;
+        let is_worded = (is_error && (has_excuses || sinks_want_words))
+            || self.list.may_list(rule, severity, (row, column));
+        let violation = Violation {
+            rule,
+            severity,
+            row,
+            column,
+            subject: self.subject,
+            origin: self.origin,
+            allowance: 0,
+            finding: is_worded.then(|| word(rule, (row, column), build)),
+        };
+        if is_error && has_excuses {
+            self.unjudged_bytes += violation.memory();
+            self.unjudged.push(violation);
+        } else {
+            self.uphold(violation);
+        }
+    }
+
+    /// Passes on a violation that nothing excuses.
+    #[inline]
+    pub(super) fn uphold(&mut self, violation: Violation) {
+        self.tell_sinks(&violation);
+        self.list.add(violation);
+    }
+
+    #[inline]
+    pub(super) fn tell_sinks(&mut self, violation: &Violation) {
+        if self.route.has_sinks && violation.severity == Severity::Error {
+            self.verdicts.violations.push(violation.clone());
+        }
+    }
+
+    /// Adds a finding for each of `items`, whose rows ascend within one column. Once one of them
+    /// misses the list the rest would too, so they are counted at once.
+    #[inline]
+    pub(crate) fn add_down(
+        &mut self,
+        rule: &'static About,
+        column: usize,
+        items: &[usize],
+        row_of: impl Fn(usize) -> u64,
+        build: impl Fn(usize) -> Finding,
+    ) {
+        let Some(severity) = self.severity_of(rule) else { return };
+        let needs_each =
+            severity == Severity::Error && (self.route.has_excuses || self.route.has_sinks);
+        for (at, &item) in items.iter().enumerate() {
+            let rest = items[at..].iter().map(|&item| row_of(item));
+            if !needs_each && self.list.count_unlisted(rule, severity, column as u64, rest) {
+                return;
+            }
+            self.add(rule, row_of(item), column, || build(item));
+        }
+    }
+
+    /// Runs `add` for a finding about a repeated key, whose `digest` only an excuse needs.
+    #[inline]
+    pub(crate) fn about_key(&mut self, digest: impl FnOnce() -> u64, add: impl FnOnce(&mut Self)) {
+        let usual = self.subject;
+        if self.route.has_excuses {
+            self.subject = Subject::Key(digest());
+        }
+        add(self);
+        self.subject = usual;
+    }
+
+    /// Adds a finding about a row that was [awaited](Self::await_row). Any other finding at a
+    /// file's end is about the whole table, wherever it is placed.
+    pub(crate) fn add_awaited(
+        &mut self,
+        rule: &'static About,
+        row: u64,
+        column: usize,
+        build: impl FnOnce() -> Finding,
+    ) {
+        let usual = std::mem::replace(&mut self.subject, Subject::Row);
+        self.add(rule, row, column, build);
+        self.subject = usual;
+    }
+
+    /// Says that row number `row` of this block may get a finding at the file's end.
+    pub(crate) fn await_row(&mut self, row: u64) {
+        self.awaited_rows.extend(self.route.has_excuses.then_some(row));
+        self.verdicts.awaited_rows.extend(self.route.has_sinks.then_some(row));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty() && self.unjudged.is_empty()
+    }
+
+    /// Whether it has anything but warnings.
+    pub(crate) fn has_errors(&self) -> bool {
+        self.list.has_errors() || !self.unjudged.is_empty()
+    }
+
+    /// The bytes that grow with the file.
+    pub(crate) fn memory(&self) -> usize {
+        self.list.memory() + self.unjudged_bytes
+    }
+}
+
+/// Fills in what a rule leaves out when it builds a finding.
+#[inline(never)]
+fn word(
+    rule: &'static About,
+    (row, column): Spot,
+    build: impl FnOnce() -> Finding,
+) -> Box<Finding> {
+    let mut finding = Box::new(build());
+    finding.rule = rule.id.into();
+    finding.place.row = (row > 0).then_some(row);
+    finding.place.column = (column > 0).then_some(column);
+    finding
+}

@@ -1,0 +1,217 @@
+//! The keys of other files, and how the cells that refer to them are compared with them.
+
+use std::sync::Arc;
+
+use super::table::{ByteList, KeyList, KeyTable};
+use super::whole_set::WholeSet;
+use crate::cache::Cache;
+use crate::value::{Cell, Kind, Missing, Notation, Parser, Value};
+
+/// Ends each cell of a key. UTF-8 never uses this byte.
+pub(crate) const CELL_END: u8 = 0xFF;
+
+/// The keys are kept as they are written, since the referring column's type has a say in how they
+/// are read, and is known only once its file is open.
+#[derive(Default)]
+pub(crate) struct KeySet {
+    pub files: Vec<FileKeys>,
+    /// By the types of the referring columns.
+    parsed: Cache<Vec<Kind>, KeyMatcher>,
+}
+
+enum Parsed {
+    Wholes(WholeSet),
+    Keys(KeyTable),
+}
+
+pub(crate) struct FileKeys {
+    /// Each distinct key once, every cell followed by [`CELL_END`].
+    pub texts: Arc<Vec<u8>>,
+    pub notation: Notation,
+    /// How the file's own checks read each column of the key.
+    pub readings: Vec<(Kind, Missing)>,
+}
+
+/// A set of keys, ready for the cells of some referring columns.
+pub(crate) struct KeyMatcher(Vec<Group>);
+
+/// The keys of those files that ask for the same reading of the referring cells.
+struct Group {
+    keys: Parsed,
+    /// For each column, the type to read it again by, if its own is not the one that is compared.
+    rereads: Vec<Option<Kind>>,
+}
+
+impl KeySet {
+    pub(crate) fn new(files: Vec<FileKeys>) -> KeySet {
+        KeySet { files, parsed: Cache::default() }
+    }
+
+    pub(crate) fn matcher(&self, own_kinds: Vec<Kind>) -> Arc<KeyMatcher> {
+        self.parsed.get(&own_kinds, || {
+            let mut groups: Vec<(_, Vec<&FileKeys>)> = Vec::new();
+            for file in &self.files {
+                let rereads = file.rereads(&own_kinds);
+                match groups.iter_mut().find(|(known, _)| *known == rereads) {
+                    Some((_, files)) => files.push(file),
+                    None => groups.push((rereads, vec![file])),
+                }
+            }
+            let parse = |(rereads, files): (_, Vec<_>)| match wholes(&files, &own_kinds) {
+                Some(set) => Group { keys: Parsed::Wholes(set), rereads },
+                None => Group { keys: Parsed::Keys(table(&files, &own_kinds)), rereads },
+            };
+            KeyMatcher(groups.into_iter().map(parse).collect())
+        })
+    }
+}
+
+/// `None` unless each key is one whole number, and they lie close together.
+fn wholes(files: &[&FileKeys], own_kinds: &[Kind]) -> Option<WholeSet> {
+    if own_kinds.len() != 1 {
+        return None;
+    }
+    let mut numbers = Vec::new();
+    for file in files {
+        let parser = file.parsers(own_kinds)[0];
+        for value in file.cells().map(|raw| reread(parser, raw).value) {
+            if value != Value::Missing {
+                numbers.push(value.whole_key()?);
+            }
+        }
+    }
+    WholeSet::of(&numbers)
+}
+
+fn table(files: &[&FileKeys], own_kinds: &[Kind]) -> KeyTable {
+    const CELLS_A_LIST: usize = 4096;
+    let (mut table, mut list) = (KeyTable::default(), KeyList::default());
+    for file in files {
+        let (parsers, mut raws) = (file.parsers(own_kinds), file.cells().peekable());
+        while raws.peek().is_some() {
+            let some = raws.by_ref().take(CELLS_A_LIST.next_multiple_of(parsers.len()));
+            let cells = some.zip(parsers.iter().cycle()).map(|(raw, &parser)| reread(parser, raw));
+            let cells = Vec::from_iter(cells);
+            list.fill(|keys| {
+                cells.chunks(parsers.len()).for_each(|row| push_keys(row, &parsers, keys))
+            });
+            table.add_each(&list, |_, _| {});
+        }
+    }
+    table
+}
+
+impl FileKeys {
+    fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        self.texts.split_inclusive(|&byte| byte == CELL_END).map(|ended| &ended[..ended.len() - 1])
+    }
+
+    fn rereads(&self, own_kinds: &[Kind]) -> Vec<Option<Kind>> {
+        let reread = |(own, (theirs, _)): (&Kind, &(Kind, Missing))| {
+            Some(compared_as(own, theirs)).filter(|kind| *kind != own).cloned()
+        };
+        own_kinds.iter().zip(&self.readings).map(reread).collect()
+    }
+
+    fn parsers<'a>(&'a self, own_kinds: &'a [Kind]) -> Vec<Parser<'a>> {
+        let parser = |((kind, missing), own): (&'a (Kind, Missing), &'a Kind)| Parser {
+            kind: compared_as(kind, own),
+            missing,
+            notation: self.notation,
+        };
+        self.readings.iter().zip(own_kinds).map(parser).collect()
+    }
+}
+
+/// Pushes the key of `cells`, and once more with the second reading of local times that come twice.
+fn push_keys(cells: &[Cell], parsers: &[Parser], keys: &mut ByteList) {
+    if cells.iter().all(|cell| cell.value == Value::Missing) {
+        return;
+    }
+    keys.push_with(|key| cells.iter().for_each(|cell| cell.write_key(key)));
+    let seconds = cells.iter().zip(parsers).map(|(cell, parser)| {
+        parser.kind.zone().and_then(|zone| zone.readings(cell.value)).map(|[_, second]| second)
+    });
+    if seconds.clone().any(|second| second.is_some()) {
+        keys.push_with(|key| {
+            for (&cell, second) in cells.iter().zip(seconds) {
+                Cell { value: second.unwrap_or(cell.value), ..cell }.write_key(key);
+            }
+        });
+    }
+}
+
+impl KeyMatcher {
+    /// Leaves in `rows` those that have no key. `cell` takes a row, and a place among `parsers`.
+    pub(crate) fn keep_absent<'a>(
+        &self,
+        parsers: &[Parser],
+        cell: impl Fn(usize, usize) -> Cell<'a>,
+        rows: &mut Vec<usize>,
+    ) {
+        for Group { keys, rereads } in &self.0 {
+            let cell = |row: usize, at: usize| match &rereads[at] {
+                Some(kind) => reread(Parser { kind, ..parsers[at] }, cell(row, at).raw),
+                None => cell(row, at),
+            };
+            keys.keep_absent(parsers.len(), cell, rows);
+        }
+    }
+}
+
+impl Parsed {
+    fn keep_absent<'a>(
+        &self,
+        width: usize,
+        cell: impl Fn(usize, usize) -> Cell<'a>,
+        rows: &mut Vec<usize>,
+    ) {
+        match self {
+            Parsed::Wholes(set) => rows
+                .retain(|&row| !cell(row, 0).value.whole_key().is_some_and(|whole| set.has(whole))),
+            Parsed::Keys(table) => {
+                let write_key = |row: usize, key: &mut Vec<u8>| {
+                    (0..width).for_each(|at| cell(row, at).write_key(key))
+                };
+                let (mut list, all) = (KeyList::default(), std::mem::take(rows));
+                list.fill(|keys| {
+                    all.iter().for_each(|&row| keys.push_with(|key| write_key(row, key)))
+                });
+                table.find_each(&list, |at, known| {
+                    if known.is_none() {
+                        rows.push(all[at]);
+                    }
+                });
+            }
+        }
+    }
+}
+
+/// The type by which cells of type `kind` are read, to be compared with cells of type `other`.
+fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
+    let is_text = |kind: &Kind| matches!(kind, Kind::Text | Kind::Verbatim);
+    // A Table Schema's number never equals its string.
+    let is_standard = |kind: &Kind| matches!(kind, Kind::Standard { .. });
+    match (kind, other) {
+        _ if is_text(kind) != is_text(other) && !is_standard(kind) && !is_standard(other) => {
+            if is_text(kind) {
+                kind
+            } else {
+                &Kind::Text
+            }
+        }
+        (Kind::Untyped, Kind::Sortable)
+        | (Kind::Untyped | Kind::Sortable, Kind::Measured { .. }) => other,
+        _ if kind.is_untyped() && !other.is_untyped() && !other.serves(&Kind::Number) => other,
+        _ => kind,
+    }
+}
+
+/// A cell that does not have the other file's format may still be in ISO 8601.
+pub(crate) fn reread<'a>(parser: Parser, raw: &'a [u8]) -> Cell<'a> {
+    let value = match parser.parse(raw) {
+        Value::Invalid => Parser { kind: &Kind::Sortable, ..parser }.parse(raw),
+        value => value,
+    };
+    Cell { value, raw }
+}

@@ -1,0 +1,21 @@
+//! What is to be read in one file, and how: a [`Plan`], its [checks](Check), and their [`Binding`]
+//! to the file's columns. The rules that run on them are the engine's.
+
+mod allowances;
+mod binding;
+mod bound;
+mod check;
+mod columns;
+mod dataset;
+mod lookup;
+mod name_glob;
+mod table;
+mod typing;
+
+pub(crate) use binding::Binding;
+pub(crate) use bound::BoundCheck;
+pub(crate) use check::{Check, Column, ColumnRef, Selector, Typing};
+pub(crate) use dataset::{DatasetKey, IndexUse};
+pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};
+pub(crate) use name_glob::NameGlob;
+pub(crate) use table::{Plan, RowPolicy};

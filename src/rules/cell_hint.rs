@@ -1,0 +1,31 @@
+//! Likely causes that a row or a cell shows by itself, whichever rule it breaks.
+
+use super::characters::{invisible, short_text};
+use super::{rounded_id, structure};
+use crate::engine::RowBatch;
+use crate::result::Finding;
+
+pub(super) fn hint(
+    batch: &RowBatch,
+    finding: &Finding,
+    row: usize,
+    column: Option<usize>,
+) -> Option<String> {
+    let first_row = batch.layout.first_row.map(|first| first.row);
+    let is_about_first_row = first_row == Some(batch.row_number(row))
+        || finding.other().is_some_and(|other| other.row == first_row);
+    let of_row = structure::totals_row(batch.raw(row, 0))
+        .or(batch.layout.first_row_hint.filter(|_| is_about_first_row));
+    column.and_then(|column| of_cell(batch, row, column)).or(of_row.map(Into::into))
+}
+
+fn of_cell(batch: &RowBatch, row: usize, column: usize) -> Option<String> {
+    let cell = batch.cell(row, column);
+    if batch.layout.name(column).is_some_and(|name| name.as_bytes() == cell.text()) {
+        return Some("this is the name of its column, so the row may repeat the header".into());
+    }
+    // A report spells out control characters, but shows a no-break space as any other.
+    let text =
+        short_text(cell.text()).filter(|text| !text.contains(|c: char| c.is_ascii_control()));
+    rounded_id::hint(cell, batch.parser(column).kind).map(Into::into).or_else(|| invisible(text?))
+}
