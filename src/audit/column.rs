@@ -1,8 +1,9 @@
 //! One column under audit: its profile, and each kind of doubt.
 
-use super::dates::{DateFormats, DayShape};
+use super::dates::DateFormats;
+use super::day_shape::DayShape;
 use super::errors::SheetErrors;
-use super::evidence::{Charge, Observed, Suspicion};
+use super::evidence::{Claim, Detector, Observed};
 use super::lost_zeros::LostZeros;
 use super::placeholders::Placeholders;
 use super::respellings::Respellings;
@@ -18,11 +19,11 @@ use crate::value::{Value, trim};
 
 pub(super) struct AuditedColumn {
     profile: ColumnProfile,
-    suspicions: Suspicions,
+    detectors: Detectors,
 }
 
 #[derive(Default)]
-struct Suspicions {
+struct Detectors {
     errors: SheetErrors,
     twice_encoded: TwiceEncoded,
     turned_to_date: TurnedToDate,
@@ -34,7 +35,7 @@ struct Suspicions {
     respellings: Respellings,
 }
 
-impl Suspicions {
+impl Detectors {
     /// Each is called by name and not through `each`, so that the compiler can inline it.
     #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
@@ -50,7 +51,7 @@ impl Suspicions {
     }
 
     /// Those that name a cause come first, since a cell gets only its first warning.
-    fn each(&self) -> [&dyn Suspicion; 9] {
+    fn each(&self) -> [&dyn Detector; 9] {
         [
             &self.errors,
             &self.twice_encoded,
@@ -67,7 +68,7 @@ impl Suspicions {
 
 impl AuditedColumn {
     pub(super) fn new(profile: ColumnProfile) -> AuditedColumn {
-        AuditedColumn { profile, suspicions: Suspicions::default() }
+        AuditedColumn { profile, detectors: Detectors::default() }
     }
 
     pub(super) fn take(&mut self, batch: &RowBatch, column: usize) {
@@ -85,18 +86,18 @@ impl AuditedColumn {
             if class != Class::Empty && !is_reported {
                 let day = if class == Class::Date { DayShape::of(text) } else { None };
                 let cell = Observed { raw, text, class, number, day, batch, row, column };
-                self.suspicions.see(&cell, &self.profile);
+                self.detectors.see(&cell, &self.profile);
             }
         }
     }
 
-    pub(super) fn judge(&self, name: &str) -> Vec<Charge> {
-        let suspicions = self.suspicions.each();
-        suspicions.iter().flat_map(|suspicion| suspicion.judge(name, &self.profile)).collect()
+    pub(super) fn judge(&self, name: &str) -> Vec<Claim> {
+        let detectors = self.detectors.each();
+        detectors.iter().flat_map(|detector| detector.judge(name, &self.profile)).collect()
     }
 
     pub(super) fn summary(&self, name: Option<&str>) -> ColumnSummary {
-        self.profile.summary(name, self.suspicions.dates.range())
+        self.profile.summary(name, self.detectors.dates.range())
     }
 }
 

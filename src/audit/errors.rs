@@ -1,6 +1,6 @@
 //! A formula's error, such as `#DIV/0!`, saved as a value.
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 
@@ -14,7 +14,7 @@ pub(super) fn is_sheet_error(cell: &Observed) -> bool {
         && !b"####".starts_with(cell.text)
 }
 
-impl Suspicion for SheetErrors {
+impl Detector for SheetErrors {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if is_sheet_error(cell) {
@@ -22,7 +22,7 @@ impl Suspicion for SheetErrors {
         }
     }
 
-    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Claim> {
         if self.0.count == 0 {
             return Vec::new();
         }
@@ -31,6 +31,6 @@ impl Suspicion for SheetErrors {
             numbers => format!(", among {} with numbers", cells(numbers)),
         };
         let hint = "mend the formula in the spreadsheet, and export it again";
-        vec![self.0.charge(format!("is a spreadsheet error{evidence}"), Some(hint))]
+        vec![self.0.claim(format!("is a spreadsheet error{evidence}"), Some(hint))]
     }
 }

@@ -1,6 +1,6 @@
 //! The cells that a doubt is about, and the words for its evidence.
 
-use super::dates::DayShape;
+use super::day_shape::DayShape;
 use crate::engine::RowBatch;
 use crate::profile::ColumnProfile;
 use crate::read::{Class, Position};
@@ -9,13 +9,13 @@ use crate::words::{SHOWN, counted, shorten, with_separators, words_of};
 /// Up to this many cells with the same fault each get a warning. More get one between them.
 pub(super) const MAX_LISTED: usize = 5;
 
-/// One kind of doubt about the cells of one column, in memory that does not grow with the rows.
-pub(super) trait Suspicion {
+/// Looks for one kind of damage in the cells of one column, in memory that does not grow with the rows.
+pub(super) trait Detector {
     /// Takes each cell that is not empty, after `profile` has.
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile);
 
     /// Runs after the last row. `name` is the column's, or empty.
-    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Charge>;
+    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Claim>;
 }
 
 /// A cell as it is read.
@@ -76,13 +76,13 @@ impl Suspects {
     }
 
     /// `claim` follows a cell's name, as in `"x" in "price" is not a number`.
-    pub(super) fn charge(&self, claim: impl Into<String>, hint: Option<&'static str>) -> Charge {
-        Charge { suspects: self.clone(), claim: claim.into(), hint }
+    pub(super) fn claim(&self, claim: impl Into<String>, hint: Option<&'static str>) -> Claim {
+        Claim { suspects: self.clone(), claim: claim.into(), hint }
     }
 }
 
 /// What is wrong with some cells, with its evidence.
-pub(super) struct Charge {
+pub(super) struct Claim {
     pub suspects: Suspects,
     pub claim: String,
     pub hint: Option<&'static str>,

@@ -1,6 +1,6 @@
 //! A code that a spreadsheet took for a number, and stripped of its leading zeros.
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 
@@ -29,7 +29,7 @@ impl DigitStrings {
     }
 }
 
-impl Suspicion for LostZeros {
+impl Detector for LostZeros {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         let width = cell.text.len();
@@ -52,7 +52,7 @@ impl Suspicion for LostZeros {
         }
     }
 
-    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Claim> {
         let Some(usual) = self.0.iter().max_by_key(|strings| (strings.count(), strings.width))
         else {
             return Vec::new();
@@ -80,7 +80,7 @@ impl Suspicion for LostZeros {
         if usual.padded > 0 {
             claim += &format!(", with a zero first in {}", cells(usual.padded));
         }
-        vec![short.charge(
+        vec![short.claim(
             claim,
             Some("a spreadsheet drops them from a number; import the column as text"),
         )]

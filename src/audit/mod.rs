@@ -1,10 +1,11 @@
 //! `--audit`: cells that do not fit their column, found with no rules.
 //!
-//! Whether a cell fits is known only at the end of the file. So each [`Suspicion`](evidence::Suspicion) counts the cells
+//! Whether a cell fits is known only at the end of the file. So each [`Detector`](evidence::Detector) counts the cells
 //! that it may have to report, keeps the places of the first few, and judges them last.
 
 mod column;
 mod dates;
+mod day_shape;
 mod errors;
 mod evidence;
 mod lost_zeros;

@@ -1,6 +1,6 @@
 //! A number such as -9999 that stands for no value. The profile decides which those are.
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells};
 use crate::profile::{ColumnProfile, looks_like_placeholder, plain_number};
 use crate::read::Class;
 
@@ -8,7 +8,7 @@ use crate::read::Class;
 #[derive(Default)]
 pub(super) struct Placeholders(Vec<(f64, Suspects)>);
 
-impl Suspicion for Placeholders {
+impl Detector for Placeholders {
     #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
         let (number, numbers) = (cell.number, &profile.numbers);
@@ -25,7 +25,7 @@ impl Suspicion for Placeholders {
         }
     }
 
-    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Claim> {
         let numbers = &profile.numbers;
         let found = numbers.placeholders();
         let is_usual = |(number, _): &(f64, u64)| !found.contains(number);
@@ -44,6 +44,6 @@ impl Suspicion for Placeholders {
         );
         let hint =
             "it distorts sums and means; empty the cell, or list it under `missing` in your rules";
-        placeholders.map(|(_, suspects)| suspects.charge(&claim, Some(hint))).collect()
+        placeholders.map(|(_, suspects)| suspects.claim(&claim, Some(hint))).collect()
     }
 }

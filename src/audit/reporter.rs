@@ -1,8 +1,8 @@
-//! From charges to warnings, of which a cell gets at most one.
+//! From claims to warnings, of which a cell gets at most one.
 
 use std::collections::HashSet;
 
-use super::evidence::{Charge, MAX_LISTED, cells};
+use super::evidence::{Claim, MAX_LISTED, cells};
 use crate::findings::Findings;
 use crate::plan::BoundCheck;
 use crate::read::{Class, Layout, Position, classify};
@@ -24,17 +24,17 @@ impl<'a> Reporter<'a> {
         Reporter { table, has_reported_first_row: false }
     }
 
-    pub(super) fn report(&mut self, charges: &[Charge], column: usize, out: &mut Findings) {
+    pub(super) fn report(&mut self, claims: &[Claim], column: usize, out: &mut Findings) {
         let mut reported = HashSet::new();
-        for charge in charges {
-            let mut listed: Vec<_> = charge.suspects.first.iter().collect();
+        for claim in claims {
+            let mut listed: Vec<_> = claim.suspects.first.iter().collect();
             listed.retain(|(at, _)| {
                 reported.insert(at.row) && !(self.has_reported_first_row && self.may_be_header(*at))
             });
-            listed.truncate(if charge.suspects.are_many() { 1 } else { MAX_LISTED });
+            listed.truncate(if claim.suspects.are_many() { 1 } else { MAX_LISTED });
             for (at, text) in listed {
                 self.has_reported_first_row |= self.may_be_header(*at);
-                out.add(&SUSPECT, at.row, column + 1, || self.finding(charge, *at, column, text));
+                out.add(&SUSPECT, at.row, column + 1, || self.finding(claim, *at, column, text));
             }
         }
     }
@@ -44,20 +44,20 @@ impl<'a> Reporter<'a> {
         layout.header.is_none() && layout.first_row.is_some_and(|first| first.row == at.row)
     }
 
-    fn finding(&self, charge: &Charge, at: Position, column: usize, text: &str) -> Finding {
+    fn finding(&self, claim: &Claim, at: Position, column: usize, text: &str) -> Finding {
         let layout = self.table.layout;
         let cell = Cell::untyped(text.as_bytes(), layout.notation);
         let value = trim(cell.raw);
         // Outer spaces may be the very fault.
         let shown = if value == cell.raw { cell.shown() } else { quoted(cell.raw) };
-        let mut message = format!("{shown} in {} {}", self.table.title(column), charge.claim);
-        if charge.suspects.are_many() {
-            message += &format!("; it is one of {} like it", cells(charge.suspects.count));
+        let mut message = format!("{shown} in {} {}", self.table.title(column), claim.claim);
+        if claim.suspects.are_many() {
+            message += &format!("; it is one of {} like it", cells(claim.suspects.count));
         }
         let of_header = "the first row was read as data; if it names the columns, use --header";
         let finding = Finding::new(message)
             .with_hint(self.may_be_header(at).then_some(of_header))
-            .with_hint(charge.hint)
+            .with_hint(claim.hint)
             .with_hint(why_stray(cell, layout));
         layout.locate(finding, at.line, Some((column, value)))
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::evidence::{Charge, MAX_LISTED, Observed, Suspects, Suspicion, cells};
+use super::evidence::{Claim, Detector, MAX_LISTED, Observed, Suspects, cells};
 use crate::profile::ColumnProfile;
 use crate::read::{Class, Position};
 use crate::value::{Spelling, count_characters};
@@ -68,7 +68,7 @@ fn differ_in_a_word(a: &[u8], b: &[u8]) -> bool {
     pairs.find(|(a, b)| a != b).is_some_and(|(a, b)| is_word(a) && is_word(b))
 }
 
-impl Suspicion for Respellings {
+impl Detector for Respellings {
     #[inline]
     fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
         if cell.class != Class::Name {
@@ -89,7 +89,7 @@ impl Suspicion for Respellings {
         }
     }
 
-    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Claim> {
         let distinct = self.0.len() as u64 + profile.values.others;
         if distinct * CELLS_A_CATEGORY > profile.words() {
             return Vec::new();
@@ -105,7 +105,7 @@ impl Suspicion for Respellings {
         categories.sort_unstable_by_key(|category| (Reverse(category.count), category.raw));
         let rare = categories.iter().filter(|category| category.count <= MAX_SLIPS).count();
         let allows_slips = distinct <= MAX_VALUES_WITH_SLIPS as u64 && rare <= MAX_RARE_WITH_SLIPS;
-        let charge = |rare: &Category| {
+        let claim = |rare: &Category| {
             let mut commoner =
                 categories.iter().take_while(|usual| usual.count >= FACTOR * rare.count);
             let usual = commoner.find(|usual| rare.respells(usual, allows_slips))?;
@@ -114,8 +114,8 @@ impl Suspicion for Respellings {
                 quoted(usual.raw),
                 cells(usual.count)
             );
-            Some(rare.suspects().charge(claim, None))
+            Some(rare.suspects().claim(claim, None))
         };
-        categories.iter().filter_map(charge).collect()
+        categories.iter().filter_map(claim).collect()
     }
 }

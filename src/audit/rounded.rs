@@ -1,6 +1,6 @@
 //! A long code that a spreadsheet took for a number and rounded, as in `4.00638E+12`.
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 use crate::rules::rounded_id::is_rounded_id;
@@ -19,7 +19,7 @@ pub(super) struct RoundedCodes {
     codes: u64,
 }
 
-impl Suspicion for RoundedCodes {
+impl Detector for RoundedCodes {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if is_rounded_id(cell.text) {
@@ -31,7 +31,7 @@ impl Suspicion for RoundedCodes {
         }
     }
 
-    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Claim> {
         if self.rounded.count == 0 {
             return Vec::new();
         }
@@ -47,7 +47,7 @@ impl Suspicion for RoundedCodes {
         let claim = format!("looks like a code that a spreadsheet rounded: {evidence}");
         vec![
             self.rounded
-                .charge(claim, Some("its last digits are lost; export the column again, as text")),
+                .claim(claim, Some("its last digits are lost; export the column again, as text")),
         ]
     }
 }

@@ -1,7 +1,7 @@
 //! A word among numbers.
 
 use super::errors::is_sheet_error;
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::{Class, classify};
 
@@ -57,7 +57,7 @@ fn is_code(text: &[u8]) -> bool {
         && text.iter().any(u8::is_ascii_digit)
 }
 
-impl Suspicion for Strays {
+impl Detector for Strays {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if cell.class == Class::Number || is_standard_marker(cell.text) || is_sheet_error(cell) {
@@ -73,7 +73,7 @@ impl Suspicion for Strays {
         }
     }
 
-    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, name: &str, profile: &ColumnProfile) -> Vec<Claim> {
         let are_rare = |suspects: &Suspects, numbers: u64| {
             let factor = if suspects.are_many() { NUMBERS_A_COMMON_STRAY } else { NUMBERS_A_STRAY };
             suspects.are_outnumbered(numbers, factor)
@@ -98,6 +98,6 @@ impl Suspicion for Strays {
         }
         let which = if numbers + strays.count == profile.cells { "the other " } else { "" };
         let claim = format!("is not a number, but {which}{} are numbers", cells(numbers));
-        vec![strays.charge(claim, None)]
+        vec![strays.claim(claim, None)]
     }
 }

@@ -1,6 +1,6 @@
 //! A code that a spreadsheet took for a date, as it turns the gene `SEPT2` into `2-Sep`.
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects, cells};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 
@@ -37,7 +37,7 @@ fn is_code(text: &[u8]) -> bool {
         && text.iter().any(u8::is_ascii_alphabetic)
 }
 
-impl Suspicion for TurnedToDate {
+impl Detector for TurnedToDate {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         match cell.class {
@@ -48,7 +48,7 @@ impl Suspicion for TurnedToDate {
         }
     }
 
-    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, _: &str, profile: &ColumnProfile) -> Vec<Claim> {
         let others = profile.words() + profile.numbers.count - self.short_dates.count;
         let mut suspects = Suspects::default();
         if self.short_dates.count + profile.dates <= others {
@@ -65,6 +65,6 @@ impl Suspicion for TurnedToDate {
             cells(others)
         );
         let hint = "a spreadsheet does this to SEPT2 and to 1-5; import the column as text";
-        vec![suspects.charge(claim, Some(hint))]
+        vec![suspects.claim(claim, Some(hint))]
     }
 }

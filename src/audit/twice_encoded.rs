@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1252};
 
-use super::evidence::{Charge, Observed, Suspects, Suspicion};
+use super::evidence::{Claim, Detector, Observed, Suspects};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 use crate::words::quoted;
@@ -36,7 +36,7 @@ fn decoded(run: &str, encoding: &'static Encoding) -> Option<String> {
     (text.chars().count() > 1 || text.chars().all(is_common)).then(|| text.into())
 }
 
-impl Suspicion for TwiceEncoded {
+impl Detector for TwiceEncoded {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if cell.class != Class::Name || cell.text.is_ascii() {
@@ -48,12 +48,12 @@ impl Suspicion for TwiceEncoded {
         }
     }
 
-    fn judge(&self, _: &str, _: &ColumnProfile) -> Vec<Charge> {
+    fn judge(&self, _: &str, _: &ColumnProfile) -> Vec<Claim> {
         let Some((run, meant)) = &self.example else { return Vec::new() };
         let claim = format!("seems to be encoded twice: the column has {run} for {meant}");
         let hint =
             "UTF-8 was opened in another encoding and saved again; export it from its source";
-        vec![self.suspects.charge(claim, Some(hint))]
+        vec![self.suspects.claim(claim, Some(hint))]
     }
 }
 

@@ -14,7 +14,7 @@ pub(crate) use file::BaselineMode;
 use text::Entries;
 
 use crate::error::Error;
-use crate::findings::{FaultCounts, KnownFaults};
+use crate::findings::{KnownViolations, ViolationCounts};
 use crate::paths::{absolute, relative, shown, shown_from};
 use crate::plan::Plan;
 use crate::presence::{Finder, Presence};
@@ -40,7 +40,7 @@ struct BaselineInUse {
     file: BaselineFile,
     entries: Entries,
     /// The tables of this run that have entries, or are to get some.
-    taken: Vec<(String, Arc<KnownFaults>)>,
+    taken: Vec<(String, Arc<KnownViolations>)>,
 }
 
 impl<'a> Baselines<'a> {
@@ -73,7 +73,7 @@ impl<'a> Baselines<'a> {
         &mut self,
         name: &Path,
         plan: &Plan,
-    ) -> Result<Option<Arc<KnownFaults>>, Error> {
+    ) -> Result<Option<Arc<KnownViolations>>, Error> {
         let at = match (&self.options.path, &plan.baseline) {
             (Some(_), _) => 0,
             (None, Some(path)) => self.open(path)?,
@@ -87,10 +87,10 @@ impl<'a> Baselines<'a> {
         let path = shown(relative(file.folder(), &absolute(&self.cwd, name)));
         let listed = match entries.get(&path) {
             Some(listed) => listed.clone(),
-            None if accepts_all => FaultCounts::new(),
+            None if accepts_all => ViolationCounts::new(),
             None => return Ok(None),
         };
-        let known = Arc::new(KnownFaults { listed, accepts_all, ..KnownFaults::default() });
+        let known = Arc::new(KnownViolations { listed, accepts_all, ..KnownViolations::default() });
         taken.push((path, Arc::clone(&known)));
         Ok(Some(known))
     }
@@ -120,7 +120,7 @@ impl<'a> Baselines<'a> {
                     && is_in_scope(&whole, path)
                     && finder.find(&whole) == Presence::Gone
             });
-            let deleted = gone.values().flat_map(FaultCounts::values);
+            let deleted = gone.values().flat_map(ViolationCounts::values);
             summary.fixed = deleted.copied().fold(summary.fixed, u64::saturating_add);
             if file.mode != BaselineMode::Read {
                 file.update(|entries| {
@@ -135,7 +135,7 @@ impl<'a> Baselines<'a> {
 }
 
 /// Gives each table that could be read the entries that it still needs.
-fn keep_remaining(entries: &mut Entries, taken: &[(String, Arc<KnownFaults>)]) {
+fn keep_remaining(entries: &mut Entries, taken: &[(String, Arc<KnownViolations>)]) {
     for (path, known) in taken {
         if let Some(remaining) = known.remaining.get() {
             entries.insert(path.clone(), remaining.clone());

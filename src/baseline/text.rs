@@ -7,10 +7,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::findings::{FaultCounts, FaultId};
+use crate::findings::{Fingerprint, ViolationCounts};
 
 /// By path.
-pub(super) type Entries = BTreeMap<String, FaultCounts>;
+pub(super) type Entries = BTreeMap<String, ViolationCounts>;
 
 const OPENING: &str = "# gridcheck baseline, version ";
 const VERSION: &str = "2";
@@ -22,7 +22,7 @@ const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
 pub(super) fn render(entries: &Entries) -> String {
     let mut text = format!("{OPENING}{VERSION}\n{TITLES}\n");
     for (path, faults) in entries {
-        for (FaultId { rule, column, digest, is_version_1 }, count) in faults {
+        for (Fingerprint { rule, column, digest, is_version_1 }, count) in faults {
             let prefix = if *is_version_1 { "" } else { DIGEST_PREFIX };
             let (path, rule, column) =
                 (field(path, true), field(rule, false), field(column, false));
@@ -54,7 +54,7 @@ pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String
             }
             has_opened = true;
         } else if has_opened && let Some((path, id, count)) = parse_entry(line) {
-            // A merge may keep a line twice, which must not accept a second copy of its fault.
+            // A merge may keep a line twice, which must not accept a second copy of its violation.
             let known = entries.entry(path).or_default().entry(id).or_insert(count);
             *known = count.min(*known);
         } else if CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker)) {
@@ -77,7 +77,7 @@ pub(super) fn parse(text: &str, mends_conflicts: bool) -> Result<Entries, String
     Ok(entries)
 }
 
-fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
+fn parse_entry(line: &str) -> Option<(String, Fingerprint, u64)> {
     let [path, rule, column, digest, count] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };
@@ -94,7 +94,7 @@ fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
         }
     };
     let digest = u64::from_str_radix(digest, 16).ok()?;
-    let id = FaultId { rule: text(rule)?, column: text(column)?, digest, is_version_1 };
+    let id = Fingerprint { rule: text(rule)?, column: text(column)?, digest, is_version_1 };
     Some((text(path)?, id, count.parse().ok()?))
 }
 
@@ -102,13 +102,13 @@ fn parse_entry(line: &str) -> Option<(String, FaultId, u64)> {
 fn any_path_and_column_name_comes_back() {
     let names = ["a b", "#1", "\"q\"", "tab\there", "two\nlines", "<<<<<<< x", " é\\"];
     let entry = |name: &str| {
-        let id = |is_version_1| FaultId {
+        let id = |is_version_1| Fingerprint {
             rule: "type".into(),
             column: name.into(),
             digest: 7,
             is_version_1,
         };
-        (name.to_owned(), FaultCounts::from([(id(true), 2), (id(false), 1)]))
+        (name.to_owned(), ViolationCounts::from([(id(true), 2), (id(false), 1)]))
     };
     let entries = Entries::from(names.map(entry));
     let text = render(&entries);

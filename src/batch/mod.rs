@@ -17,7 +17,7 @@ use crate::baseline::{BaselineOptions, Baselines};
 use crate::config::RuleOrigins;
 use crate::engine::{Options, Task, Threads, check_source};
 use crate::error::Error;
-use crate::findings::KnownFaults;
+use crate::findings::KnownViolations;
 use crate::paths::{DESCRIPTOR, absolute, shown};
 use crate::presence::enclosing;
 use crate::progress::Progress;
@@ -129,7 +129,7 @@ fn scope_of(paths: &[PathBuf], selection: &Selection) -> impl Fn(&Path, &str) ->
 }
 
 /// A job, with what a baseline accepts in its file, and where its rows go.
-type Item = (Job, Option<Arc<KnownFaults>>, Option<Box<Destinations>>);
+type Item = (Job, Option<Arc<KnownViolations>>, Option<Box<Destinations>>);
 
 struct Batches<'a, 'b> {
     walk: Walk<'a>,

@@ -162,7 +162,7 @@ impl<'a> RowBatch<'a> {
         out.add_down(rule, column + 1, rows, |row| self.row_number(row), build);
     }
 
-    /// Like [`RowBatch::flag`], for a repeated key. To a baseline, it is the same fault whichever of
+    /// Like [`RowBatch::flag`], for a repeated key. To a baseline, it is the same violation whichever of
     /// the key's rows comes first.
     pub(crate) fn flag_key(
         &self,

@@ -9,7 +9,7 @@ use super::run::{Options, Threads};
 use super::sink::Sink;
 use super::table::Table;
 use super::tracking::stopped;
-use crate::findings::{KnownFaults, place_on_sheet};
+use crate::findings::{KnownViolations, place_on_sheet};
 use crate::paths::is_tsv_name;
 use crate::plan::Binding;
 use crate::progress::Progress;
@@ -23,7 +23,7 @@ pub(crate) struct Task<'a> {
     /// Whether that name says nothing, as on standard input.
     pub is_unnamed: bool,
     pub is_sheet: bool,
-    pub baseline: Option<&'a KnownFaults>,
+    pub baseline: Option<&'a KnownViolations>,
     /// Where to keep a copy of the bytes that are read.
     pub transcript: Option<&'a Transcript>,
     pub sink: Option<&'a mut dyn Sink>,

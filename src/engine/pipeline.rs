@@ -22,7 +22,7 @@ use super::sink::{Render, Sink};
 use super::storage::Batches;
 use super::table::{Table, TableRows};
 use super::tracking::{Tracking, Wording, Worker, origin, past_memory};
-use crate::findings::{Findings, KnownFaults, ROWS_AROUND, Subject, Verdicts};
+use crate::findings::{Findings, KnownViolations, ROWS_AROUND, Subject, Verdicts};
 use crate::read::{Block, BlockReader, Buffer, Position};
 use crate::result::FileResult;
 
@@ -73,7 +73,7 @@ impl<'a> Pipeline<'a> {
         table: &'a Table<'a>,
         program: &'a Program,
         reader: BlockReader<'a>,
-        baseline: Option<&'a KnownFaults>,
+        baseline: Option<&'a KnownViolations>,
         mut sinks: Vec<&'a mut dyn Sink>,
     ) -> Pipeline<'a> {
         let tracking = Tracking::new(table, program, baseline, &sinks);
@@ -131,7 +131,7 @@ impl<'a> Pipeline<'a> {
             self.program.allows_folding && !has_sinks && self.local_times.is_none();
         // The first block is not folded if it holds the header.
         if allows_folding && (ticket > 0 || layout.header.is_none()) {
-            // A fault in the block before or after needs these rows for its excerpt.
+            // A violation in the block before or after needs these rows for its excerpt.
             let kept = if ticket == 0 && is_last { 1 } else { 2 * (ROWS_AROUND + 1) };
             worker.block.split_folding(kept, &layout.syntax, &options.limits);
         } else {

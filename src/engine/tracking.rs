@@ -9,8 +9,8 @@ use super::storage::BatchStorage;
 use super::table::{Extent, Table, TableRows};
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{
-    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownFaults, List, Listing, Origin, Route, Subject,
-    Verdicts, Violation,
+    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Route,
+    Subject, Verdicts, Violation,
 };
 use crate::plan::Check;
 use crate::read::{Block, BlockReader, Records, Stop};
@@ -83,7 +83,7 @@ impl<'a> Tracking<'a> {
     pub(super) fn new(
         table: &'a Table<'a>,
         program: &'a Program,
-        baseline: Option<&'a KnownFaults>,
+        baseline: Option<&'a KnownViolations>,
         sinks: &[&mut dyn Sink],
     ) -> Box<Tracking<'a>> {
         let Table { plan, layout, options, binding, .. } = *table;

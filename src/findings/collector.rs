@@ -66,7 +66,7 @@ impl<'a> Findings<'a> {
         }
         let weight = if severity == Severity::Error { 2 } else { 1 };
         let is_free = self.claimed_cells[cell] < weight;
-        // A check that may allow the fault must not keep a stricter one from seeing it.
+        // A check that may allow the violation must not keep a stricter one from seeing it.
         if is_free && self.origin.is_none() {
             self.claimed_cells[cell] = weight;
         }

@@ -90,7 +90,7 @@ impl ExcerptBuilder {
         }
     }
 
-    /// Rows whose faults are not all known are left out, as they could look faultless.
+    /// Rows whose violations are not all known are left out, as they could look faultless.
     pub(crate) fn finish(
         &mut self,
         result: &FileResult,

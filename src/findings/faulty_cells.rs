@@ -3,7 +3,7 @@
 
 use super::violation::Spot;
 
-/// Enough for an excerpt's rows from its finding down, with a few to spare for faults that are
+/// Enough for an excerpt's rows from its finding down, with a few to spare for violations that are
 /// found at the file's end.
 const ROWS: usize = 6;
 

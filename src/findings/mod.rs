@@ -24,7 +24,7 @@ pub(crate) use about::{About, Example};
 pub(crate) use collector::{Findings, Route};
 pub(crate) use excerpt::{ExcerptBuilder, ROWS_AROUND};
 pub(crate) use excuses::{
-    Allowance, Excuses, FaultCounts, FaultId, KnownFaults, RowLimit, digest_of,
+    Allowance, Excuses, Fingerprint, KnownViolations, RowLimit, ViolationCounts, digest_of,
 };
 pub(crate) use list::{Cutoffs, List};
 pub(crate) use listing::Listing;

@@ -9,30 +9,30 @@ use crate::value::Kind;
 /// A line of one of an index's files. There is one for each key, so it is packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(Rust, packed(4))]
-pub(crate) struct Sighting {
+pub(crate) struct Occurrence {
     pub file: u32,
     pub line: u64,
 }
 
-/// The earliest sightings of one key, by the numbers of the files and not by when they were read.
+/// The earliest occurrences of one key, by the numbers of the files and not by when they were read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sightings {
-    pub first: Sighting,
+pub(crate) struct Occurrences {
+    pub first: Occurrence,
     /// The first in any other file.
-    second: Option<Sighting>,
+    second: Option<Occurrence>,
 }
 
-impl Sightings {
-    fn only(first: Sighting) -> Sightings {
-        Sightings { first, second: None }
+impl Occurrences {
+    fn only(first: Occurrence) -> Occurrences {
+        Occurrences { first, second: None }
     }
 
     /// Where a file other than `own` has the key.
-    pub(crate) fn elsewhere(self, own: u32) -> Option<Sighting> {
+    pub(crate) fn elsewhere(self, own: u32) -> Option<Occurrence> {
         if self.first.file == own { self.second } else { Some(self.first) }
     }
 
-    fn add(&mut self, here: Sighting) {
+    fn add(&mut self, here: Occurrence) {
         let later = here.max(self.first);
         self.first = here.min(self.first);
         if later.file != self.first.file {
@@ -54,11 +54,11 @@ pub(crate) struct KeyIndex {
     kinds: Vec<Vec<Kind>>,
     keys: KeyTable,
     /// For each of `keys`, the place where it was first added.
-    places: Vec<Sighting>,
+    places: Vec<Occurrence>,
     /// The keys that came more than once. As a rule they are few, and quick to search.
     repeated: KeyTable,
     /// For each of `repeated`.
-    repeats: Vec<Sightings>,
+    repeats: Vec<Occurrences>,
 }
 
 impl KeyIndex {
@@ -109,12 +109,12 @@ impl KeyIndex {
     }
 
     /// `place` tells where each key of `list` is.
-    pub(crate) fn add(&mut self, list: &KeyList, place: impl Fn(usize) -> Sighting) {
+    pub(crate) fn add(&mut self, list: &KeyList, place: impl Fn(usize) -> Occurrence) {
         let KeyIndex { keys, places, repeated, repeats, .. } = self;
         keys.add_each(list, |at, known| {
             let Some(key) = known else { return places.push(place(at)) };
             let repeat = repeated.find_or_add(list.get(at)).unwrap_or_else(|| {
-                repeats.push(Sightings::only(places[key]));
+                repeats.push(Occurrences::only(places[key]));
                 repeats.len() - 1
             });
             repeats[repeat].add(place(at));
@@ -122,7 +122,7 @@ impl KeyIndex {
     }
 
     /// Passes `each` the keys of `list` that were added more than once.
-    pub(crate) fn find_repeats(&self, list: &KeyList, mut each: impl FnMut(usize, Sightings)) {
+    pub(crate) fn find_repeats(&self, list: &KeyList, mut each: impl FnMut(usize, Occurrences)) {
         if !self.repeats.is_empty() {
             self.repeated.find_each(list, |at, known| {
                 if let Some(repeat) = known {
@@ -132,8 +132,8 @@ impl KeyIndex {
         }
     }
 
-    pub(crate) fn find(&self, key: &[u8]) -> Option<Sightings> {
-        let only = Sightings::only(self.places[self.keys.find(key)?]);
+    pub(crate) fn find(&self, key: &[u8]) -> Option<Occurrences> {
+        let only = Occurrences::only(self.places[self.keys.find(key)?]);
         Some(self.repeated.find(key).map_or(only, |repeat| self.repeats[repeat]))
     }
 
@@ -183,13 +183,13 @@ mod tests {
         fn sightings_do_not_depend_on_their_order(
             places in prop::collection::vec((0..4_u32, 0..5_u64), 1..8),
         ) {
-            let mut all = Vec::from_iter(places.into_iter().map(|(file, line)| Sighting { file, line }));
+            let mut all = Vec::from_iter(places.into_iter().map(|(file, line)| Occurrence { file, line }));
             let (mut index, mut list) = (KeyIndex::default(), KeyList::default());
             list.fill(|keys| all.iter().for_each(|_| keys.push(b"key")));
             index.add(&list, |at| all[at]);
             all.sort();
             let second = all.iter().copied().find(|other| other.file != all[0].file);
-            assert_eq!(index.find(b"key"), Some(Sightings { first: all[0], second }));
+            assert_eq!(index.find(b"key"), Some(Occurrences { first: all[0], second }));
         }
     }
 }

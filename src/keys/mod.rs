@@ -5,6 +5,6 @@ mod set;
 mod table;
 mod whole_set;
 
-pub(crate) use index::{SharedIndex, Sighting};
+pub(crate) use index::{Occurrence, SharedIndex};
 pub(crate) use set::{CELL_END, FileKeys, KeySet, reread};
 pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable};

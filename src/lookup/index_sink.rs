@@ -2,7 +2,7 @@
 
 use crate::engine::{Batches, KeyColumns, RowKeys, Sink};
 use crate::findings::Verdicts;
-use crate::keys::Sighting;
+use crate::keys::Occurrence;
 use crate::plan::{BoundCheck, ColumnRef, IndexUse, Selector};
 use crate::rules::across_files::retyped;
 use crate::rules::columns::MISSING_COLUMN;
@@ -35,7 +35,10 @@ impl Sink for IndexSink<'_> {
                 let mut index = index.write();
                 index.add_kinds(kinds);
                 for keys in retyped.iter().chain([&keys]) {
-                    index.add(&keys.list, |at| Sighting { file: *file, line: line(keys.rows[at]) });
+                    index.add(&keys.list, |at| Occurrence {
+                        file: *file,
+                        line: line(keys.rows[at]),
+                    });
                 }
             }
         }

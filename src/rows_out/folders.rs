@@ -4,8 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Kind;
-use super::record::{JOURNAL, Occupant, Record, is_bookkeeping};
+use super::record::{JOURNAL, Kind, Occupant, Record, is_bookkeeping};
 use crate::config::RuleOrigins;
 use crate::engine::Options;
 use crate::error::Error;

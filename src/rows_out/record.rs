@@ -15,12 +15,19 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
 use crate::atomic::{AtomicFile, is_draft};
 pub(super) use crate::lookup::{Content, JOURNAL, StoredPath};
 use crate::paths::shown;
 
 pub(super) const LOCK: &str = ".gridcheck-lock";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Kind {
+    GoodRows,
+    BadRows,
+    Marked,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entry {

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::claims::{Claims, Owner};
+use super::destinations::Destinations;
 use super::folders::{Folder, OutputFolders, Place, unusable};
 use super::names::{name_of, with_ending};
-use super::record::{JOURNAL, LOCK};
+use super::record::{JOURNAL, Kind, LOCK};
 use super::stale::Seen;
 use super::target::Target;
-use super::{Destinations, Kind};
 use crate::atomic::AtomicFile;
 use crate::config::RuleOrigins;
 use crate::engine::Options;

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::Kind;
 use super::folders::Folder;
-use super::record::{Content, Entry, Occupant, StoredPath};
+use super::record::{Content, Entry, Kind, Occupant, StoredPath};
 use crate::atomic::draft_in;
 use crate::paths::{relative, shown};
 use crate::result::WrittenFile;

@@ -4,7 +4,7 @@ use crate::document::Mistake;
 use crate::engine::{CheckRules, KeyColumns, RowBatch, RowKeys, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
 use crate::keys::SharedIndex;
-use crate::keys::{KeyMap, Sighting};
+use crate::keys::{KeyMap, Occurrence};
 use crate::plan::{BoundCheck, ColumnRef, DatasetKey, IndexUse};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
@@ -75,7 +75,7 @@ pub(crate) fn retyped(
 struct KeysOfFile<'a> {
     rule: &'a AcrossFiles,
     /// The first place of each key, for a file whose keys are not in the index.
-    streamed: KeyMap<Sighting>,
+    streamed: KeyMap<Occurrence>,
 }
 
 impl KeysOfFile<'_> {
@@ -83,10 +83,10 @@ impl KeysOfFile<'_> {
     fn find(
         &mut self,
         keys: &RowKeys,
-        place: impl Fn(u32) -> Sighting,
+        place: impl Fn(u32) -> Occurrence,
         shared: &IndexUse,
         looks_within: bool,
-    ) -> Vec<(u32, Sighting)> {
+    ) -> Vec<(u32, Occurrence)> {
         let (index, mut found) = (shared.index.read(), Vec::new());
         if shared.is_indexed {
             index.find_repeats(&keys.list, |at, seen| {
@@ -118,7 +118,7 @@ impl Tracker for KeysOfFile<'_> {
         let Some(key) = self.rule.key(batch) else { return };
         let (keys, columns) = (sequence.keys(batch, &key), &key.columns);
         let (_, retyped) = retyped(batch, columns, &keys, &shared.index);
-        let place = |row: u32| Sighting {
+        let place = |row: u32| Occurrence {
             file: shared.file,
             line: batch.position(row as usize, columns[0]).line,
         };
@@ -129,7 +129,7 @@ impl Tracker for KeysOfFile<'_> {
         }
         repeats.sort_unstable_by_key(|&(row, other)| (row, other.file == shared.file, other));
         repeats.dedup_by_key(|&mut (row, _)| row);
-        for (row, Sighting { file, line }) in repeats {
+        for (row, Occurrence { file, line }) in repeats {
             batch.flag_key(out, &ACROSS_FILES, row as usize, columns, || {
                 let index = shared.index.read();
                 let file =

@@ -1,4 +1,4 @@
-//! The faults that a baseline knows in one file, and what makes two faults the same.
+//! The violations that a baseline knows in one file, and what makes two violations the same.
 //!
 //! Baselines are kept for years, so the digests of a version must never change.
 
@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 use crate::read::Layout;
 use crate::result::Finding;
 
-/// A fault, wherever in its file it stands.
+/// A violation, wherever in its file it stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct FaultId {
+pub(crate) struct Fingerprint {
     pub rule: String,
     /// Its name, else its number after `#`, and `-` for none.
     pub column: String,
@@ -21,13 +21,13 @@ pub(crate) struct FaultId {
     pub is_version_1: bool,
 }
 
-pub(crate) type FaultCounts = BTreeMap<FaultId, u64>;
+pub(crate) type ViolationCounts = BTreeMap<Fingerprint, u64>;
 
-impl FaultId {
+impl Fingerprint {
     /// `row` is the [digest](digest_of) of the row or the key that `finding` is about. A finding
     /// about the whole table has none, and is known by the header and by what was measured. Either
     /// way, its [facts](Finding::with_facts) tell it from that of another rule with the same id.
-    pub(super) fn new(finding: &Finding, row: Option<u64>, layout: &Layout) -> FaultId {
+    pub(super) fn new(finding: &Finding, row: Option<u64>, layout: &Layout) -> Fingerprint {
         let column = match finding.place.column {
             Some(column) => {
                 layout.name(column as usize - 1).map_or_else(|| format!("#{column}"), Into::into)
@@ -38,7 +38,7 @@ impl FaultId {
             Some(measured) => digest_with_header(&[&measured.exact], layout),
             None => digest_with_header(&values_in(&finding.message), layout),
         });
-        FaultId {
+        Fingerprint {
             rule: finding.rule.to_string(),
             column: column.replace("\r\n", "\n").replace('\r', "\n"),
             digest: digest_of([&finding.facts[..], format!("{data:016x}").as_bytes()].into_iter()),
@@ -46,15 +46,15 @@ impl FaultId {
         }
     }
 
-    /// The same fault as version 1 knew it: by its row alone, or by the header and the message.
+    /// The same violation as version 1 knew it: by its row alone, or by the header and the message.
     pub(super) fn in_version_1(
         &self,
         finding: &Finding,
         row: Option<u64>,
         layout: &Layout,
-    ) -> FaultId {
+    ) -> Fingerprint {
         let digest = row.unwrap_or_else(|| digest_with_header(&[&finding.message], layout));
-        FaultId { digest, is_version_1: true, ..self.clone() }
+        Fingerprint { digest, is_version_1: true, ..self.clone() }
     }
 }
 
@@ -98,17 +98,17 @@ pub(crate) fn digest_of<'c>(cells: impl Iterator<Item = &'c [u8]>) -> u64 {
 
 /// What a baseline tells the check of one file, and what it hears back.
 #[derive(Debug, Default)]
-pub(crate) struct KnownFaults {
-    pub listed: FaultCounts,
-    /// Whether every fault is accepted, as the baseline is being written.
+pub(crate) struct KnownViolations {
+    pub listed: ViolationCounts,
+    /// Whether every violation is accepted, as the baseline is being written.
     pub accepts_all: bool,
     /// The entries that the file still needs. It stays unset if the file cannot be read.
-    pub remaining: OnceLock<FaultCounts>,
+    pub remaining: OnceLock<ViolationCounts>,
 }
 
-impl KnownFaults {
-    /// How many of the listed faults are not among `met`.
-    pub(super) fn fixed(&self, met: &FaultCounts) -> u64 {
+impl KnownViolations {
+    /// How many of the listed violations are not among `met`.
+    pub(super) fn fixed(&self, met: &ViolationCounts) -> u64 {
         let gone =
             self.listed.iter().map(|(id, count)| count.saturating_sub(*met.get(id).unwrap_or(&0)));
         gone.fold(0, u64::saturating_add)

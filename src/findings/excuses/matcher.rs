@@ -1,6 +1,6 @@
-//! Counts one file's faults off against its baseline.
+//! Counts one file's violations off against its baseline.
 
-use super::identity::{FaultCounts, FaultId, KnownFaults};
+use super::identity::{Fingerprint, KnownViolations, ViolationCounts};
 use crate::findings::list::List;
 use crate::findings::listing::Listing;
 use crate::findings::top;
@@ -8,57 +8,60 @@ use crate::findings::violation::Violation;
 use crate::read::Layout;
 use crate::result::{FileResult, Finding, Severity};
 
-/// The ids under which a baseline may list one fault.
-pub(super) struct FaultIds {
-    current: FaultId,
+/// The ids under which a baseline may list one violation.
+pub(super) struct Fingerprints {
+    current: Fingerprint,
     /// Only if the baseline has this entry.
-    version_1: Option<FaultId>,
+    version_1: Option<Fingerprint>,
 }
 
 pub(super) struct Matcher<'a> {
-    known: &'a KnownFaults,
+    known: &'a KnownViolations,
     has_version_1: bool,
-    met: FaultCounts,
-    /// The accepted faults, if they are to be listed.
+    met: ViolationCounts,
+    /// The accepted violations, if they are to be listed.
     shown: Option<List<'a>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(known: &'a KnownFaults, listing: Option<Listing<'a>>) -> Matcher<'a> {
+    pub(super) fn new(known: &'a KnownViolations, listing: Option<Listing<'a>>) -> Matcher<'a> {
         Matcher {
             known,
             has_version_1: known.listed.keys().any(|id| id.is_version_1),
-            met: FaultCounts::new(),
+            met: ViolationCounts::new(),
             shown: listing.map(List::new),
         }
     }
 
-    /// See [`FaultId::new`].
+    /// See [`Fingerprint::new`].
     pub(super) fn identify(
         &self,
         finding: &Finding,
         row: Option<u64>,
         layout: &Layout,
-    ) -> FaultIds {
-        let current = FaultId::new(finding, row, layout);
+    ) -> Fingerprints {
+        let current = Fingerprint::new(finding, row, layout);
         let version_1 = self.has_version_1.then(|| current.in_version_1(finding, row, layout));
-        FaultIds { current, version_1: version_1.filter(|id| self.known.listed.contains_key(id)) }
+        Fingerprints {
+            current,
+            version_1: version_1.filter(|id| self.known.listed.contains_key(id)),
+        }
     }
 
-    /// Whether the baseline has room for one more copy of a fault.
-    pub(super) fn would_accept(&self, ids: &FaultIds) -> bool {
-        let has_room = |id: &FaultId| {
+    /// Whether the baseline has room for one more copy of a violation.
+    pub(super) fn would_accept(&self, ids: &Fingerprints) -> bool {
+        let has_room = |id: &Fingerprint| {
             self.known.listed.get(id).is_some_and(|listed| self.met.get(id).unwrap_or(&0) < listed)
         };
         self.known.accepts_all || has_room(&ids.current) || ids.version_1.iter().any(has_room)
     }
 
     /// Accepts `violation`, or else hands it back.
-    pub(super) fn offer(&mut self, ids: FaultIds, violation: Violation) -> Option<Violation> {
+    pub(super) fn offer(&mut self, ids: Fingerprints, violation: Violation) -> Option<Violation> {
         if !self.would_accept(&ids) {
             return Some(violation);
         }
-        // A merge may list a fault in both versions, which must not accept a second copy of it.
+        // A merge may list a violation in both versions, which must not accept a second copy of it.
         for id in [ids.current].into_iter().chain(ids.version_1) {
             *self.met.entry(id).or_default() += 1;
         }
@@ -69,7 +72,7 @@ impl<'a> Matcher<'a> {
     }
 
     pub(super) fn memory(&self) -> usize {
-        2 * size_of::<(FaultId, u64)>() * self.met.len()
+        2 * size_of::<(Fingerprint, u64)>() * self.met.len()
     }
 
     /// `is_whole` says whether every row was checked. If not, nothing is known to be fixed,

@@ -15,8 +15,8 @@ mod matcher;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub(crate) use allowance::{Allowance, RowLimit};
-pub(crate) use identity::{FaultCounts, FaultId, KnownFaults, digest_of};
-use matcher::{FaultIds, Matcher};
+pub(crate) use identity::{Fingerprint, KnownViolations, ViolationCounts, digest_of};
+use matcher::{Fingerprints, Matcher};
 
 use super::collector::Findings;
 use super::list::List;
@@ -66,7 +66,7 @@ struct Budget<'a> {
     /// What is reported if it does not.
     past: List<'a>,
     /// The violations that are not in `past`, as the baseline may accept them.
-    known: Vec<(FaultIds, Violation)>,
+    known: Vec<(Fingerprints, Violation)>,
     known_bytes: usize,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Excuses<'a> {
         layout: &'a Layout,
         listing: Listing<'a>,
         stops_at_first: bool,
-        baseline: Option<&'a KnownFaults>,
+        baseline: Option<&'a KnownViolations>,
         find_allowance: FindAllowance<'a>,
     ) -> Excuses<'a> {
         Excuses {
@@ -155,7 +155,7 @@ impl<'a> Excuses<'a> {
     }
 
     /// `None` if no baseline can accept the violation.
-    fn identify(&self, violation: &Violation, row: Option<&SeenRow>) -> Option<FaultIds> {
+    fn identify(&self, violation: &Violation, row: Option<&SeenRow>) -> Option<Fingerprints> {
         let matcher = self.matcher.as_ref().filter(|_| self.unclosed_row != Some(violation.row))?;
         let digest = match violation.subject {
             Subject::Key(digest) => Some(digest),
@@ -165,7 +165,7 @@ impl<'a> Excuses<'a> {
     }
 
     /// Hands back a violation that the baseline does not accept.
-    fn offer(&mut self, ids: Option<FaultIds>, violation: Violation) -> Option<Violation> {
+    fn offer(&mut self, ids: Option<Fingerprints>, violation: Violation) -> Option<Violation> {
         match (&mut self.matcher, ids) {
             (Some(matcher), Some(ids)) => matcher.offer(ids, violation),
             _ => Some(violation),
@@ -176,7 +176,7 @@ impl<'a> Excuses<'a> {
         &mut self,
         (allowance, column): (&'a Allowance, Option<u64>),
         row: &mut SeenRow,
-        ids: Option<FaultIds>,
+        ids: Option<Fingerprints>,
         violation: Violation,
         out: &mut Findings,
     ) {

@@ -14,7 +14,7 @@ pub(super) const FREE: u32 = 0;
 type Bucket = [[u32; SLOTS]; 2];
 
 /// A free slot, by its bucket and its place there.
-pub(super) struct Vacancy(usize, usize);
+pub(super) struct FreeSlot(usize, usize);
 
 /// The top bits of a hash choose its home bucket. If that is full, it goes in the next with room.
 #[derive(Debug, Default)]
@@ -34,7 +34,11 @@ impl Buckets {
 
     /// The key's number, or else the slot for it.
     #[inline(always)]
-    pub(super) fn find(&self, hash: u32, is_key: impl Fn(usize) -> bool) -> Result<usize, Vacancy> {
+    pub(super) fn find(
+        &self,
+        hash: u32,
+        is_key: impl Fn(usize) -> bool,
+    ) -> Result<usize, FreeSlot> {
         let buckets = &*self.buckets;
         let mut at = home(hash, buckets);
         while let Some([hashes, numbers]) = buckets.get(at) {
@@ -48,20 +52,20 @@ impl Buckets {
             }
             match slots_with(FREE, hashes) {
                 0 => at = (at + 1) & (buckets.len() - 1),
-                free => return Err(Vacancy(at, free.trailing_zeros() as usize)),
+                free => return Err(FreeSlot(at, free.trailing_zeros() as usize)),
             }
         }
-        Err(Vacancy(0, 0))
+        Err(FreeSlot(0, 0))
     }
 
     /// Numbers must come in order, from 0.
     #[inline(always)]
-    pub(super) fn add(&mut self, mut vacancy: Vacancy, hash: u32, number: usize) {
+    pub(super) fn add(&mut self, mut free: FreeSlot, hash: u32, number: usize) {
         if number >= self.buckets.len() * MOST_A_BUCKET {
             self.double();
-            vacancy = self.find(hash, |_| false).expect_err("no key is accepted");
+            free = self.find(hash, |_| false).expect_err("no key is accepted");
         }
-        let Vacancy(at, slot) = vacancy;
+        let FreeSlot(at, slot) = free;
         let [hashes, numbers] = &mut self.buckets[at];
         (hashes[slot], numbers[slot]) = (hash, number as u32);
     }

@@ -91,8 +91,8 @@ impl KeyTable {
     fn find_or_add_hashed(&mut self, key: &[u8], hash: u32) -> Option<usize> {
         match self.buckets.find(hash, |number| are_equal(self.keys.get(number), key)) {
             Ok(number) => Some(number),
-            Err(vacancy) => {
-                self.buckets.add(vacancy, hash, self.len());
+            Err(free) => {
+                self.buckets.add(free, hash, self.len());
                 self.keys.push(key);
                 None
             }

@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{Format, FormatAlign, Worksheet, XlsxError};
 
-use super::{MAX_CELL_UNITS, fitted, header_format};
+use super::sheet::{MAX_CELL_UNITS, fitted, header_format};
 use crate::findings::Violation;
 use crate::read::Layout;
 use crate::words::cell_name;

@@ -2,13 +2,22 @@
 
 use rust_xlsxwriter::{Format, Note, Worksheet, XlsxError};
 
-use super::{
-    LeftOut, MAX_CELL_UNITS, MAX_COLUMNS, MAX_NOTES, MAX_ROWS, Marks, fitted, header_format,
-    text_format,
+use super::sheet::{
+    LeftOut, MAX_CELL_UNITS, MAX_COLUMNS, MAX_NOTES, MAX_ROWS, fitted, header_format, text_format,
 };
 use crate::engine::{Batches, Render, Sink, Table, TableRows};
 use crate::findings::{Verdicts, Violation};
 use crate::read::Layout;
+
+/// The violations of rows, in order.
+#[derive(Default)]
+pub(crate) struct Marks {
+    /// Each with its row's first line.
+    pub(super) listed: Vec<(u64, Violation)>,
+    pub(super) unlisted: u64,
+    /// The rows and columns of those that are not listed, but lie on the sheet.
+    pub(super) unlisted_cells: Vec<(u32, u32)>,
+}
 
 /// The first rows decide how wide the columns are.
 const MEASURED_ROWS: u64 = 200;

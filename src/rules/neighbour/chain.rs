@@ -3,35 +3,22 @@
 //! Most pairs are settled by [`Relation::sift`]. A [`Link`] is for the rest: it knows which cell
 //! to compare with when some are missing, and how long a run has been.
 
-use super::below::Below;
 use super::relation::{Relation, Take};
-use super::{Direction, right};
-use crate::engine::{RowBatch, Rule, Tracker};
-use crate::findings::{About, Findings};
+use crate::findings::About;
 use crate::plan::ColumnRef;
 use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Direction {
+    Below,
+    Right,
+}
 
 pub(super) struct Neighbours {
     pub target: ColumnRef,
     pub direction: Direction,
     pub relation: Relation,
     pub about: &'static About,
-}
-
-impl Rule for Neighbours {
-    fn check(&self, batch: &RowBatch, out: &mut Findings) {
-        if self.direction == Direction::Right {
-            right::check(self, batch, out);
-        }
-    }
-
-    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        (self.direction == Direction::Below).then(|| Box::new(Below::new(self)) as _)
-    }
-
-    fn allows_folding(&self) -> bool {
-        self.direction == Direction::Right || matches!(self.relation, Relation::Equal)
-    }
 }
 
 /// The end of a chain: the cell that the next will be compared with.

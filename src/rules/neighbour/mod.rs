@@ -9,13 +9,15 @@ mod right;
 
 use std::cmp::Ordering;
 
+use below::Below;
+pub(crate) use chain::Direction;
 use chain::Neighbours;
 use relation::{Amount, Relation};
 
 use super::text_order::TextOrder;
 use crate::document::{Mistake, Node};
-use crate::engine::CheckRules;
-use crate::findings::About;
+use crate::engine::{CheckRules, RowBatch, Rule, Tracker};
+use crate::findings::{About, Findings};
 use crate::plan::ColumnRef;
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{DateFormat, Decimal, Kind, Period};
@@ -50,12 +52,6 @@ pub(super) const FAMILY: Family = Family {
     ],
     read,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Direction {
-    Below,
-    Right,
-}
 
 /// The rule that applies when there is no rules file.
 pub(crate) const BUILT_IN: [(Direction, Relation); 2] =
@@ -173,4 +169,20 @@ fn amount(section: &mut Section, node: &Node) -> Result<Amount, Mistake> {
     };
     section.need(Kind::Moment(None, DateFormat::Iso), node)?;
     Ok(Amount::Time(period, text.into()))
+}
+
+impl Rule for Neighbours {
+    fn check(&self, batch: &RowBatch, out: &mut Findings) {
+        if self.direction == Direction::Right {
+            right::check(self, batch, out);
+        }
+    }
+
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        (self.direction == Direction::Below).then(|| Box::new(Below::new(self)) as _)
+    }
+
+    fn allows_folding(&self) -> bool {
+        self.direction == Direction::Right || matches!(self.relation, Relation::Equal)
+    }
 }

@@ -10,7 +10,10 @@ use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Capture, Hir, HirKind};
 
 use super::alphabet::map_parts;
-use super::matcher::{MAX_COMPILED_BYTES, TOO_LARGE};
+
+pub(super) const MAX_COMPILED_BYTES: usize = 10 << 20;
+pub(super) const TOO_LARGE: &str =
+    "this pattern is too large: it would compile to more than 10 MiB";
 
 const MAX_LOOK_AROUNDS: usize = 64;
 

@@ -7,11 +7,8 @@ use regex_automata::{Anchored, Input, meta};
 use regex_syntax::hir::{Hir, Look};
 
 use super::alphabet::Alphabet;
-use super::look_around::{self, LookAround};
+use super::look_around::{self, LookAround, MAX_COMPILED_BYTES, TOO_LARGE};
 
-pub(super) const MAX_COMPILED_BYTES: usize = 10 << 20;
-pub(super) const TOO_LARGE: &str =
-    "this pattern is too large: it would compile to more than 10 MiB";
 /// Past this, building the table takes longer than it saves.
 const MAX_TABLE_BYTES: usize = 256 << 10;
 /// Room for one `\w`. A pattern with more rarely fits a table as it is, so trying only takes time.

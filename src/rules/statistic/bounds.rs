@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 
+use super::kinds::Statistic;
 use super::measure::Measure;
-use super::{FAMILY, Statistic};
 use crate::document::{Mistake, Node};
 use crate::result::Measured;
 use crate::value::Decimal;
@@ -20,7 +20,11 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub(super) fn read(node: &Node, statistic: Statistic) -> Result<Bounds, Mistake> {
+    pub(super) fn read(
+        key: &'static str,
+        node: &Node,
+        statistic: Statistic,
+    ) -> Result<Bounds, Mistake> {
         let help = "write { min = .., max = .. }, or one of the two";
         if node.entries().map_err(|mistake| mistake.help(help))?.is_empty() {
             return Err(node.mistake("there is no bound here").help(help));
@@ -33,8 +37,6 @@ impl Bounds {
                 .mistake("`min` is above `max`")
                 .help("are the two the wrong way round?"));
         }
-        let mut keys = FAMILY.keys.iter().zip(Statistic::ALL);
-        let key = keys.find(|(_, (other, _))| *other == statistic).map_or("", |(key, _)| key.name);
         Ok(Bounds { key, min, max, unit: if statistic.is_share() { "%" } else { "" } })
     }
 

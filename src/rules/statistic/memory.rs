@@ -2,11 +2,12 @@
 
 use std::collections::TryReserveError;
 
+use super::bounds::Bounds;
 use super::distinct::Distinct;
+use super::kinds::Statistic;
 use super::measure::Measure;
 use super::ranks::Ranks;
 use super::sums::Sums;
-use super::{Limit, Statistic};
 use crate::engine::RowBatch;
 use crate::value::{Cell, TOO_LONG, Value, count_characters, is_upper_case};
 
@@ -43,13 +44,13 @@ impl Average {
 }
 
 impl ColumnMemory {
-    pub(super) fn new(limits: &[Limit]) -> ColumnMemory {
+    pub(super) fn new<'a>(limits: impl Iterator<Item = (Statistic, &'a Bounds)>) -> ColumnMemory {
         let mut memory = ColumnMemory::default();
-        for Limit { statistic, bounds, .. } in limits {
+        for (statistic, bounds) in limits {
             match statistic {
                 Statistic::MissingShare => memory.missing = Some(0),
                 Statistic::IntegerShare | Statistic::UpperCaseShare | Statistic::MeanLength => {
-                    memory.averages.push(Average { statistic: *statistic, total: 0, values: 0 });
+                    memory.averages.push(Average { statistic, total: 0, values: 0 });
                 }
                 Statistic::Distinct => memory.distinct = Some(Distinct::new(bounds.enough())),
                 Statistic::Mean => _ = memory.sums.get_or_insert_default(),

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod distinct;
+mod kinds;
 mod measure;
 mod memory;
 mod ranks;
@@ -9,6 +10,7 @@ mod room;
 mod sums;
 
 use bounds::Bounds;
+use kinds::Statistic;
 use memory::ColumnMemory;
 
 use crate::document::Mistake;
@@ -81,52 +83,6 @@ static STATISTIC: About = About::new(
     Example::new("column.kg.mean = { min = 2, max = 3 }", b"kg\n1\n4\n", b"kg\n1\n40\n"),
 );
 
-/// All statistics have one rule id, so `init` tells this one by its name in the message.
-pub(crate) const MISSING_SHARE: &str = "share of missing cells";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Statistic {
-    MissingShare,
-    Distinct,
-    Mean,
-    Median,
-    StandardDeviation,
-    InterquartileRange,
-    IntegerShare,
-    UpperCaseShare,
-    MeanLength,
-}
-
-impl Statistic {
-    /// In the order of the family's keys, each as a message names it.
-    const ALL: [(Statistic, &str); 9] = [
-        (Statistic::MissingShare, MISSING_SHARE),
-        (Statistic::Distinct, "number of distinct values"),
-        (Statistic::Mean, "mean"),
-        (Statistic::Median, "median"),
-        (Statistic::StandardDeviation, "standard deviation"),
-        (Statistic::InterquartileRange, "interquartile range"),
-        (Statistic::IntegerShare, "share of whole numbers"),
-        (Statistic::UpperCaseShare, "share of values in capitals"),
-        (Statistic::MeanLength, "mean length"),
-    ];
-
-    fn needs_values(self) -> bool {
-        !matches!(self, Statistic::MissingShare | Statistic::Distinct)
-    }
-
-    fn needs_numbers(self) -> bool {
-        self.needs_values() && !matches!(self, Statistic::UpperCaseShare | Statistic::MeanLength)
-    }
-
-    fn is_share(self) -> bool {
-        matches!(
-            self,
-            Statistic::MissingShare | Statistic::IntegerShare | Statistic::UpperCaseShare
-        )
-    }
-}
-
 fn read(section: &mut Section) -> Result<(), Mistake> {
     let mut limits = Vec::new();
     for (key, (statistic, name)) in FAMILY.keys.iter().zip(Statistic::ALL) {
@@ -137,7 +93,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         if statistic.needs_values() {
             section.check.needs_values |= !section.is_on("optional")?;
         }
-        limits.push(Limit { statistic, name, bounds: Bounds::read(node, statistic)? });
+        limits.push(Limit { statistic, name, bounds: Bounds::read(key.name, node, statistic)? });
     }
     section.check.add(Statistics { target: section.target, limits });
     Ok(())
@@ -170,15 +126,15 @@ impl Limit {
         }
         let is_amount = needs_numbers && !self.statistic.is_share();
         let tolerance = if is_amount { bound.tolerance() } else { None };
-        let (fault, measured) = match memory.measure(self.statistic) {
+        let (what, measured) = match memory.measure(self.statistic) {
             Ok(measure) => {
-                let (fault, measured) = self.bounds.breach(&measure, tolerance)?;
-                (fault, Some(Box::new(measured)))
+                let (what, measured) = self.bounds.breach(&measure, tolerance)?;
+                (what, Some(Box::new(measured)))
             }
             Err(why) => (format!("cannot be computed: {why}"), None),
         };
         let rows = if bound.check.condition.is_empty() { "" } else { " in the selected rows" };
-        let message = format!("the {} of {}{rows} {fault}", self.name, bound.title(column));
+        let message = format!("the {} of {}{rows} {what}", self.name, bound.title(column));
         Some(Finding { measured, ..Finding::new(message) })
     }
 }
@@ -208,7 +164,8 @@ impl ColumnMemories<'_> {
         bound: &BoundCheck,
     ) -> impl Iterator<Item = (usize, &mut ColumnMemory)> {
         let columns = bound.columns(self.rule.target);
-        self.columns.resize_with(columns.len(), || ColumnMemory::new(&self.rule.limits));
+        let limits = self.rule.limits.iter().map(|limit| (limit.statistic, &limit.bounds));
+        self.columns.resize_with(columns.len(), || ColumnMemory::new(limits.clone()));
         columns.zip(&mut self.columns)
     }
 }

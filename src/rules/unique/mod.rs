@@ -1,13 +1,16 @@
 //! Uniqueness: of a column, of a key, of whole rows, within each row, and over the whole grid.
 
 mod firsts;
+mod scope;
 mod seen;
 
+use scope::UNIQUE;
+pub(crate) use scope::Unique;
 use seen::Seen;
 
 use crate::document::Mistake;
 use crate::engine::{KeyColumns, RowBatch, Rule, Tracker};
-use crate::findings::{About, Example, Findings};
+use crate::findings::Findings;
 use crate::keys::KeyMap;
 use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::Finding;
@@ -36,17 +39,6 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static UNIQUE: About = About::new(
-    "unique",
-    "A value, a key or a row appears only once.",
-    "The finding is on the repeat, and names the first. Missing cells are left out, and so is a key that has one. Values are compared exactly, whatever the `tolerance`.",
-    Example::new(
-        "unique = [[\"plot\", \"year\"]]",
-        b"plot,year\na,2023\na,2024\n",
-        b"plot,year\na,2023\na,2023\n",
-    ),
-);
-
 fn read(section: &mut Section) -> Result<(), Mistake> {
     let rule = match (section.scope, section.get("unique")) {
         (Scope::Check, Some(keys)) => {
@@ -70,14 +62,6 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     Ok(())
 }
 
-pub(crate) enum Unique {
-    Key(Vec<ColumnRef>),
-    Rows,
-    InRow,
-    InColumn,
-    InGrid,
-}
-
 impl Rule for Unique {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         match self {
@@ -90,13 +74,7 @@ impl Rule for Unique {
     }
 
     fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
-        let columns = match self {
-            Unique::Key(targets) => table.all_columns(targets)?,
-            Unique::Rows => table.layout.data_columns().collect(),
-            _ => return None,
-        };
-        let allows_gaps = matches!(self, Unique::Rows);
-        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
+        self.columns(table)
     }
 
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {

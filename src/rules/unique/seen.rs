@@ -1,8 +1,8 @@
 //! Finds the repeats among all keys of a file.
 
 use super::firsts::Firsts;
-use super::{UNIQUE, Unique};
-use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use super::scope::{UNIQUE, Unique};
+use crate::engine::{RowBatch, Sequence, Tracker};
 use crate::findings::Findings;
 use crate::keys::{KeyList, KeyTable};
 use crate::result::{Finding, Place};
@@ -18,7 +18,7 @@ impl Tracker for Seen<'_> {
         if matches!(self.rule, Unique::InColumn | Unique::InGrid) {
             return self.check_cells(batch, out);
         }
-        let Some(key) = self.rule.key(batch) else { return };
+        let Some(key) = self.rule.columns(batch) else { return };
         let (keys, column) = (sequence.keys(batch, &key), key.columns[0]);
         self.firsts.columns = column..column + 1;
         self.see(batch, &keys.list, |at| (keys.rows[at] as usize, &key.columns), out);

@@ -1,0 +1,174 @@
+//! The outputs of one table, from their drafts to their names.
+
+use std::io;
+use std::sync::Arc;
+
+use tempfile::NamedTempFile;
+
+use super::marked::{self, Marks};
+use super::record::Kind;
+use super::sink::RowSink;
+use super::target::Target;
+use crate::engine::{Options, Task};
+use crate::plan::Plan;
+use crate::read::Transcript;
+use crate::result::{Failure, FailureKind, FileResult, Status, Written};
+
+/// How many of a file's violations get a whole message among its bad rows.
+const WORDED_REASONS: u64 = 10_000;
+
+/// Where one table's rows go.
+pub(crate) struct Destinations {
+    good_rows: Option<Target>,
+    bad_rows: Option<Target>,
+    marked: Option<Target>,
+    /// Whether what is at those names is this table's to remove.
+    has_names: bool,
+}
+
+impl Destinations {
+    pub(super) fn new(targets: Vec<Target>, has_names: bool) -> Destinations {
+        let of = |kind| targets.iter().find(|target| target.folder.kind == kind).cloned();
+        Destinations {
+            good_rows: of(Kind::GoodRows),
+            bad_rows: of(Kind::BadRows),
+            marked: of(Kind::Marked),
+            has_names,
+        }
+    }
+
+    /// Runs `check` with a sink for the outputs, and then delivers them.
+    pub(crate) fn fill(
+        &self,
+        task: Task,
+        plan: &Plan,
+        options: &Options,
+        mut check: impl FnMut(Task) -> FileResult,
+    ) -> FileResult {
+        let mut written = Written::default();
+        let (result, outcome) = match self.prepare() {
+            Ok((mut sink, transcript, copy)) => {
+                let result =
+                    check(Task { transcript: Some(&transcript), sink: Some(&mut sink), ..task });
+                // Damage can show after the last row, as when the file changed meanwhile.
+                if !sink.has_whole_table() || result.status == Status::Error {
+                    return self.conclude(result, written);
+                }
+                let table =
+                    (Task { is_sheet: task.is_sheet, ..Task::new(task.name) }, plan, options);
+                let outcome = self.write(table, &result, sink, (&transcript, copy), &mut written);
+                (result, outcome)
+            }
+            Err(error) => (check(task), Err(error)),
+        };
+        match outcome {
+            Ok(()) => self.conclude(result, written),
+            Err(error) => self
+                .conclude(failed(result, format!("its rows cannot be written: {error}")), written),
+        }
+    }
+
+    /// For a result that has no table behind it.
+    pub(crate) fn leave_empty(&self, result: FileResult) -> FileResult {
+        self.conclude(result, Written::default())
+    }
+
+    /// Also gives the transcript's file, if an output needs the table's bytes. It turns into the good rows.
+    fn prepare(&self) -> io::Result<(RowSink, Arc<Transcript>, Option<NamedTempFile>)> {
+        let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
+        let copy = of_copy.map(Target::draft).transpose()?;
+        let transcript =
+            Arc::new(Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?));
+        let good = copy.as_ref().filter(|_| self.good_rows.is_some());
+        let files =
+            (good.map(|copy| copy.as_file().try_clone()).transpose()?, self.bad_rows.clone());
+        let scratch = of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.scratch();
+        let words = match (&self.marked, &self.bad_rows) {
+            (Some(_), _) => marked::MAX_ROWS,
+            (None, Some(_)) => WORDED_REASONS,
+            (None, None) => 0,
+        };
+        // A workbook needs the whole table and all of its violations, so every row waits.
+        let sink =
+            RowSink::new(Arc::clone(&transcript), files, scratch, words, self.marked.is_some());
+        Ok((sink, transcript, copy))
+    }
+
+    fn write(
+        &self,
+        table: (Task, &Plan, &Options),
+        result: &FileResult,
+        mut sink: RowSink,
+        (transcript, copy): (&Transcript, Option<NamedTempFile>),
+        written: &mut Written,
+    ) -> io::Result<()> {
+        let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
+        let mut marks = marked.map(|_| Marks::default());
+        if marked.is_some() {
+            transcript.store()?;
+        }
+        // The workbook is made from the whole copy, so its lines are then cut from a second one.
+        let (whole, good) = match (copy, &self.good_rows, marked) {
+            (Some(copy), Some(_), Some(target)) => {
+                let mut whole = target.draft()?;
+                io::copy(&mut copy.reopen()?, whole.as_file_mut())?;
+                (Some(whole), Some(copy))
+            }
+            (copy, Some(_), _) => (None, copy),
+            (copy, None, _) => (copy, None),
+        };
+        sink.write_rest(|row| marks.iter_mut().for_each(|marks| marks.add(row)))?;
+        let Some(drafts) = sink.drafts.take() else { return Ok(()) };
+        drafts.good.map(|good| good.finish()).transpose()?;
+        table.2.cancel.check_io()?;
+        written.bad_rows =
+            drafts.bad.map(|bad| bad.finish(drafts.encoding.encoding)).transpose()?.flatten();
+        if let (Some(target), Some(marks), Some(whole)) = (marked, marks, whole) {
+            let mut input = whole.reopen()?;
+            written.marked =
+                Some(marks.write(target, &mut input, table, &sink.of_table, &drafts.layout)?);
+        }
+        if let (Some(target), Some(good)) = (&self.good_rows, good) {
+            match sink.rule_of_table() {
+                Some(rule) => written.no_good_rows = Some(fault_of_table(rule)),
+                None => {
+                    written.good_rows = Some(target.deliver(good, result.rows - drafts.rows_lost)?)
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes each earlier output that has not been replaced, and says what was written.
+    fn conclude(&self, mut result: FileResult, mut written: Written) -> FileResult {
+        let outputs = [
+            (&self.good_rows, &written.good_rows),
+            (&self.bad_rows, &written.bad_rows),
+            (&self.marked, &written.marked),
+        ];
+        for (target, file) in outputs {
+            if let (Some(target), None, true) = (target, file, self.has_names)
+                && let Err(error) = target.clear()
+            {
+                result = failed(result, format!("its earlier rows cannot be removed: {error}"));
+            }
+        }
+        if self.good_rows.is_some() && written.good_rows.is_none() {
+            written.no_good_rows.get_or_insert_with(|| match (result.error(), result.findings()) {
+                (None, [first, ..]) => fault_of_table(first.rule()),
+                (error, _) => error.unwrap_or("it could not be checked").into(),
+            });
+        }
+        FileResult { written: Some(written.into()), ..result }
+    }
+}
+
+fn fault_of_table(rule: &str) -> String {
+    format!("it has a fault of the whole table [{rule}]")
+}
+
+/// An earlier error stays, as it is the more likely cause.
+fn failed(result: FileResult, message: String) -> FileResult {
+    let error = result.error.or(Some(Failure { kind: FailureKind::Io, message }));
+    FileResult { status: Status::Error, error, ..result }
+}
