@@ -81,8 +81,7 @@ struct Run<'a> {
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
-    let (mut options, mut selection) = (setup.start(), Cow::Borrowed(&setup.selection));
-    options.reports.clone_from(&selection.reports);
+    let (options, mut selection) = (setup.start(), Cow::Borrowed(&setup.selection));
     protect_inputs(paths, &selection, &options, &setup.origins)?;
     let mut baselines = Baselines::new(&setup.baselines)?;
     let mut router = None;

@@ -51,7 +51,7 @@ impl Checker {
 
     fn with_baseline(mut self, path: &Path, mode: BaselineMode) -> Checker {
         // The walk passes over it, whatever `include` takes.
-        self.setup.selection.add_report(path);
+        self.setup.selection.reports.add(path);
         self.setup.baselines = BaselineOptions { path: Some(path.into()), mode };
         self
     }

@@ -8,7 +8,7 @@ use crate::config::RulesFile;
 use crate::document::Document;
 use crate::engine::Options;
 use crate::error::RulesError;
-use crate::lookup::Lookups;
+use crate::lookup::{Lookups, Reports};
 use crate::paths::{absolute, shown_from};
 use crate::read::ReadOptions;
 
@@ -45,7 +45,8 @@ impl Rules {
     }
 
     fn with_lookups(file: RulesFile) -> Result<Rules, RulesError> {
-        Lookups::new(&ReadOptions::default(), &Options::default()).serve(&file)?;
+        Lookups::new(&ReadOptions::default(), &Options::default(), &Reports::default())
+            .fill_all(&file)?;
         Ok(Rules { file: Arc::new(file) })
     }
 }

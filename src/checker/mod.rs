@@ -125,8 +125,8 @@ impl Checker {
         let name = task.name;
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
         let options = self.setup.start();
-        let mut lookups = Lookups::new(&origins.flags, &options);
-        lookups.is_in_memory = true;
+        let mut lookups = Lookups::new(&origins.flags, &options, &self.setup.selection.reports);
+        lookups.datasets.is_in_memory = true;
         let plan = lookups.plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
         let mut known = None;
         if let Ok(Ok(program)) = &plan {

@@ -109,7 +109,7 @@ impl Checker {
         if path.is_file() && !is_earlier_report(path) {
             selection.at_risk.push(path.into());
         } else if path.is_file() || (path.is_symlink() && !path.exists()) {
-            selection.add_report(path);
+            selection.reports.add(path);
         }
         self
     }

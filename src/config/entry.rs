@@ -8,7 +8,7 @@ use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use crate::document::{Mistake, Node};
 use crate::engine::CheckRules;
-use crate::plan::{Check, ColumnRef, Mention, NameGlob, RowPolicy, Selector};
+use crate::plan::{Check, ColumnRef, FileReference, NameGlob, RowPolicy, Selector};
 use crate::read::{OPTIONS, ReadOptions, Takes};
 use crate::result::Severity;
 use crate::rules::{self, DeclaredTypes, FAMILIES, Scope, Section};
@@ -25,17 +25,17 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// `folder` is that of the rules file. The files that rules refer to are added to `mentions`.
+    /// `folder` is that of the rules file. The files that rules refer to are added to `references`.
     pub(super) fn read(
         node: &Node,
         folder: &Path,
         all_types: &DeclaredTypes,
-        mentions: &mut Vec<Mention>,
+        references: &mut Vec<FileReference>,
     ) -> Result<Entry, Mistake> {
         check_keys(node, Scope::Check)?;
         let check = CheckRules { check: read_settings(node)?.into(), ..CheckRules::default() };
         let mut reader =
-            CheckReader { check, implied: ReadOptions::default(), mentions, all_types };
+            CheckReader { check, implied: ReadOptions::default(), references, all_types };
         reader.read_sections(node)?;
         rules::when::read(&mut reader.section(Scope::Check, node, ColumnRef::Cells))?;
         let CheckReader { check, implied, .. } = reader;
@@ -53,7 +53,7 @@ impl Entry {
 struct CheckReader<'a> {
     check: CheckRules,
     implied: ReadOptions,
-    mentions: &'a mut Vec<Mention>,
+    references: &'a mut Vec<FileReference>,
     all_types: &'a DeclaredTypes,
 }
 
@@ -65,7 +65,7 @@ impl CheckReader<'_> {
             target,
             check: &mut self.check,
             implied: &mut self.implied,
-            mentions: self.mentions,
+            references: self.references,
             all_types: self.all_types,
             implied_rules: Vec::new(),
         }
@@ -249,4 +249,23 @@ fn read_options(node: &Node) -> Result<ReadOptions, Mistake> {
             .map_err(|why| value.mistake(why))?;
     }
     Ok(options)
+}
+
+pub(super) fn schemas<'a>(
+    entries: &'a [&Entry],
+    schema: Option<&'a Schema>,
+) -> impl DoubleEndedIterator<Item = &'a Schema> + Clone {
+    entries.iter().filter_map(|entry| entry.schema.as_ref()).chain(schema)
+}
+
+/// The last check beats earlier ones, and all beat a schema's dialect.
+pub(super) fn options(entries: &[&Entry], schema: Option<&Schema>) -> ReadOptions {
+    let of_schemas = schemas(entries, schema).map(|schema| &schema.options);
+    let weakest_first = of_schemas.chain(entries.iter().map(|entry| &entry.options));
+    weakest_first.fold(ReadOptions::default(), |weaker, stronger| stronger.or(&weaker))
+}
+
+pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<CheckRules>> {
+    let of_schemas = schemas(entries, schema).flat_map(|schema| &schema.checks);
+    of_schemas.chain(entries.iter().map(|entry| &entry.check)).cloned().collect()
 }

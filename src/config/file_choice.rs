@@ -29,7 +29,7 @@ impl FileChoice {
         let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
         let is_optional = check.get("optional").map_or(Ok(false), Node::switch)?;
         let expected = check.get("expect-files").map(ExpectedFiles::read).transpose()?;
-        // With `expect-files`, an absent file is a fault of the data and not of the rules.
+        // With `expect-files`, an absent file is a violation, and no mistake in the rules.
         let must_match = !is_optional && expected.is_none();
         Ok(FileChoice {
             files: files.map(|_| Node::globs(patterns)).transpose()?,

@@ -25,7 +25,7 @@ pub(super) struct Folders {
     pub finds_descriptors: bool,
     /// From the root down to the folder last asked about. Paths come sorted, so that is all the
     /// cache that is needed.
-    trail: Vec<Folder>,
+    ancestors: Vec<Folder>,
     /// That folder, as it was asked for.
     last_asked: Option<PathBuf>,
     /// That folder, if it is [`DEEP`].
@@ -38,7 +38,7 @@ impl Folders {
             cwd: std::env::current_dir().unwrap_or_default(),
             finds_rules_files: !origins.no_config && origins.rules.is_none(),
             finds_descriptors: !origins.no_config && origins.schema.is_none(),
-            trail: Vec::new(),
+            ancestors: Vec::new(),
             last_asked: None,
             handle: None,
         }
@@ -49,7 +49,7 @@ impl Folders {
             self.move_to(path);
             self.last_asked = Some(path.into());
         }
-        &self.trail[self.trail.len() - 1]
+        &self.ancestors[self.ancestors.len() - 1]
     }
 
     fn move_to(&mut self, path: &Path) {
@@ -59,24 +59,25 @@ impl Folders {
         }
         self.handle = None;
         if last.is_some_and(|last| is_child(last, path)) {
-            self.trail.pop();
+            self.ancestors.pop();
             return;
         }
         let wanted = absolute(&self.cwd, path);
-        while self.trail.last().is_some_and(|folder| !wanted.starts_with(&folder.path)) {
-            self.trail.pop();
+        while self.ancestors.last().is_some_and(|folder| !wanted.starts_with(&folder.path)) {
+            self.ancestors.pop();
         }
-        for name in wanted.iter().skip(self.trail.len()) {
+        for name in wanted.iter().skip(self.ancestors.len()) {
             self.descend(name);
         }
-        if self.trail.is_empty() {
+        if self.ancestors.is_empty() {
             self.descend(OsStr::new(""));
         }
     }
 
     fn descend(&mut self, name: &OsStr) {
-        let path = self.trail.last().map_or_else(|| name.into(), |parent| parent.path.join(name));
-        if self.trail.len() >= DEEP {
+        let path =
+            self.ancestors.last().map_or_else(|| name.into(), |parent| parent.path.join(name));
+        if self.ancestors.len() >= DEEP {
             let quickly = self.handle.take().and_then(|parent| parent.open_dir(name).ok());
             self.handle = quickly.or_else(|| Dir::open(&path).ok());
         }
@@ -84,7 +85,7 @@ impl Folders {
             self.handle.as_ref().is_some_and(|handle| handle.symlink_metadata(name).is_err())
         };
         let mut folder = Folder { path, rules_file: None, descriptors: Vec::new() };
-        if let Some(parent) = self.trail.last()
+        if let Some(parent) = self.ancestors.last()
             && (parent.rules_file.is_some() || !parent.descriptors.is_empty())
             && (lacks(".git") || !folder.path.join(".git").exists())
         {
@@ -97,7 +98,7 @@ impl Folders {
         if self.finds_descriptors && !lacks(DESCRIPTOR) && is_there(&folder.path.join(DESCRIPTOR)) {
             folder.descriptors.push(folder.path.join(DESCRIPTOR));
         }
-        self.trail.push(folder);
+        self.ancestors.push(folder);
     }
 }
 

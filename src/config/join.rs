@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::entry::Entry;
+use super::entry::{Entry, checks, options, schemas};
 use super::{RuleOrigins, RulesFile};
 use crate::audit;
 use crate::engine::{CheckRules, Program};
@@ -10,25 +10,6 @@ use crate::plan::{Plan, RowPolicy};
 use crate::read::ReadOptions;
 use crate::rules::{self, neighbour};
 use crate::schema::Schema;
-
-fn schemas<'a>(
-    entries: &'a [&Entry],
-    schema: Option<&'a Schema>,
-) -> impl DoubleEndedIterator<Item = &'a Schema> + Clone {
-    entries.iter().filter_map(|entry| entry.schema.as_ref()).chain(schema)
-}
-
-/// The last check beats earlier ones, and all beat a schema's dialect.
-pub(super) fn options(entries: &[&Entry], schema: Option<&Schema>) -> ReadOptions {
-    let of_schemas = schemas(entries, schema).map(|schema| &schema.options);
-    let weakest_first = of_schemas.chain(entries.iter().map(|entry| &entry.options));
-    weakest_first.fold(ReadOptions::default(), |weaker, stronger| stronger.or(&weaker))
-}
-
-pub(super) fn checks(entries: &[&Entry], schema: Option<&Schema>) -> Vec<Arc<CheckRules>> {
-    let of_schemas = schemas(entries, schema).flat_map(|schema| &schema.checks);
-    of_schemas.chain(entries.iter().map(|entry| &entry.check)).cloned().collect()
-}
 
 /// For a file that nothing governs.
 pub(super) fn without_rules(origins: &RuleOrigins) -> Program {

@@ -7,12 +7,13 @@ mod folders;
 mod join;
 mod json_schema;
 mod keys;
-mod mentions;
+mod origins;
 mod resolve;
 mod rules_file;
 
 pub(crate) use file_choice::FileChoice;
 pub(crate) use json_schema::json_schema;
 pub(crate) use keys::keys;
-pub(crate) use resolve::{NamedRules, Resolver, RuleOrigins};
+pub(crate) use origins::{NamedRules, RuleOrigins};
+pub(crate) use resolve::Resolver;
 pub(crate) use rules_file::RulesFile;

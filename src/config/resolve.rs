@@ -7,36 +7,13 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use super::folders::{Folder, Folders};
-use super::{RulesFile, join};
+use super::{NamedRules, RuleOrigins, RulesFile, join};
 use crate::document::Mistake;
 use crate::engine::Program;
 use crate::error::Error;
 use crate::paths::{absolute, folder_and_name, shown, shown_from, split_part};
-use crate::read::ReadOptions;
 use crate::schema::{Package, Schema};
 use crate::words::counted;
-
-/// Where a run's rules come from.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RuleOrigins {
-    pub rules: Option<NamedRules>,
-    pub no_config: bool,
-    pub schema: Option<PathBuf>,
-    pub flags: ReadOptions,
-    pub audits: bool,
-}
-
-/// Rules for every file of a run.
-#[derive(Clone, Debug)]
-pub(crate) enum NamedRules {
-    File(PathBuf),
-    /// A file that acts, and is named, as if it were at `place`.
-    Moved {
-        file: PathBuf,
-        place: PathBuf,
-    },
-    Compiled(Arc<RulesFile>),
-}
 
 /// A rules file, and what this run has made of it.
 struct LoadedRules {
@@ -287,16 +264,16 @@ impl<'a> Resolver<'a> {
     }
 
     /// The checks that matched no file.
-    pub(crate) fn idle_checks(&self, walked: &[PathBuf]) -> Vec<String> {
-        let mut idle = Vec::new();
+    pub(crate) fn unmatched_checks(&self, walked: &[PathBuf]) -> Vec<String> {
+        let mut unmatched = Vec::new();
         for (file, entry, matched) in self.walked_checks(walked) {
             if let (None, Some((span, globs))) = (matched, &entry.choice.must_match) {
                 let mistake = Mistake::new(span.clone(), format!("no file matches {globs}"))
                     .help("mend the glob, or add `optional = true` to the check");
-                idle.push(file.document.brief(&mistake));
+                unmatched.push(file.document.brief(&mistake));
             }
         }
-        idle
+        unmatched
     }
 
     /// The names in `files` that no file has, in checks that matched others.

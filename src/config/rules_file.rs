@@ -1,17 +1,18 @@
 //! A compiled `gridcheck.toml`: its top-level keys, and which of its checks apply to a path.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::entry::{Entry, declared_types};
+use super::entry::{self, Entry, declared_types};
 use super::file_choice::FileChoice;
 use super::keys::check_keys;
-use super::mentions::{self, NamedLookup};
 use crate::document::{Document, Mistake, Node};
 use crate::error::RulesError;
 use crate::paths::{Container, GlobIndex, Globs, absolute, file_on_disk, part_path, relative};
-use crate::plan::{Check, Mention};
+use crate::plan::{Check, FileReference, Lookup};
 use crate::result::Severity;
 use crate::rules;
 use crate::rules::Scope;
@@ -26,12 +27,22 @@ pub(crate) struct RulesFile {
     pub baseline: Option<PathBuf>,
     pub(super) entries: Vec<Entry>,
     index: GlobIndex,
-    pub(super) lookup_index: GlobIndex,
+    lookup_index: GlobIndex,
     pub lookups: Vec<NamedLookup>,
     /// The paths of `lookups`.
     referred: HashSet<PathBuf>,
     /// Whether any check has `expect-files`.
     pub expects_files: bool,
+}
+
+/// A lookup, with the first place in the rules file that asks for it.
+pub(crate) struct NamedLookup {
+    pub lookup: Lookup,
+    pub name: String,
+    pub span: Range<usize>,
+    /// If there are any, they choose the files, and `lookup` has only what is wanted.
+    pub globs: Option<Globs>,
+    patterns: Vec<String>,
 }
 
 impl fmt::Debug for RulesFile {
@@ -65,11 +76,11 @@ impl RulesFile {
             referred: HashSet::new(),
             expects_files: false,
         };
-        let mut mentions = Vec::new();
-        file.read(&mut mentions).map_err(|mistake| file.document.error(mistake))?;
-        file.lookups = mentions::group(&file, mentions);
+        let mut references = Vec::new();
+        file.read(&mut references).map_err(|mistake| file.document.error(mistake))?;
+        file.lookups = group_by_file(&file, references);
         file.referred = file.lookups.iter().flat_map(|named| named.lookup.paths.clone()).collect();
-        file.lookup_index = mentions::index(&file.lookups);
+        file.lookup_index = index_globs(&file.lookups);
         Ok(file)
     }
 
@@ -123,12 +134,47 @@ impl RulesFile {
         self.entries.iter().map(|entry| (&entry.choice, &*entry.check.check))
     }
 
+    /// The globs of those `lookups` that may match a [relative](Self::relative) path, each with its
+    /// place there.
+    pub(crate) fn referring_globs(
+        &self,
+        relative: &Path,
+    ) -> impl Iterator<Item = (usize, &Globs)> + use<'_> {
+        let candidates = self.lookup_index.candidates(relative).into_iter();
+        candidates.filter_map(|at| Some((at, self.lookups[at].globs.as_ref()?)))
+    }
+
+    /// The checks that apply to a relative path.
+    pub(crate) fn choices_of(
+        &self,
+        relative: &Path,
+    ) -> impl Iterator<Item = (&FileChoice, &Check)> + use<'_> {
+        let entries = self.matching(relative).into_iter().map(|at| &self.entries[at]);
+        entries.map(|entry| (&entry.choice, &*entry.check.check))
+    }
+
+    /// A file is read with the options and the types that the rules file gives it.
+    pub(crate) fn lookup_of(&self, path: PathBuf) -> Lookup {
+        let matching = self.matching(&self.relative(&path));
+        let entries: Vec<&Entry> = matching.iter().map(|&at| &self.entries[at]).collect();
+        Lookup {
+            paths: vec![path],
+            options: entry::options(&entries, None),
+            checks: entry::checks(&entries, None)
+                .iter()
+                .map(|all| Arc::clone(&all.check))
+                .collect(),
+            needs_whole_file: true,
+            ..Lookup::default()
+        }
+    }
+
     /// An absolute path as this file's globs see it.
     pub(crate) fn relative(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.folder).map_or_else(|_| relative(&self.folder, path), Into::into)
     }
 
-    fn read(&mut self, mentions: &mut Vec<Mention>) -> Result<(), Mistake> {
+    fn read(&mut self, references: &mut Vec<FileReference>) -> Result<(), Mistake> {
         let root = self.document.toml()?;
         check_keys(&root, Scope::Top)?;
         self.exclude = Node::globs(root.items_at("exclude"))?.excluding();
@@ -146,7 +192,7 @@ impl RulesFile {
         let all_types = &declared_types(checks);
         self.entries = checks
             .iter()
-            .map(|node| Entry::read(node, &self.folder, all_types, mentions))
+            .map(|node| Entry::read(node, &self.folder, all_types, references))
             .collect::<Result<_, _>>()?;
         self.expects_files = self.entries.iter().any(|entry| entry.choice.expected.is_some());
         let files = checks
@@ -155,6 +201,33 @@ impl RulesFile {
         self.index = GlobIndex::new(&files.collect::<Vec<_>>());
         Ok(())
     }
+}
+
+/// One lookup for each file or list of globs that the rules refer to.
+fn group_by_file(rules: &RulesFile, references: Vec<FileReference>) -> Vec<NamedLookup> {
+    let mut by_path: BTreeMap<(PathBuf, bool), NamedLookup> = BTreeMap::new();
+    for FileReference { file, globs, patterns, span, wanted } in references {
+        let path = absolute(&rules.folder, Path::new(&file));
+        let named = by_path.entry((path.clone(), globs.is_some())).or_insert_with(|| NamedLookup {
+            lookup: rules.lookup_of(path),
+            name: file,
+            span,
+            globs,
+            patterns,
+        });
+        named.lookup.wanted.push(wanted);
+    }
+    by_path.into_values().collect()
+}
+
+/// Finds the lookups whose globs may match a path.
+fn index_globs(lookups: &[NamedLookup]) -> GlobIndex {
+    // No path has a NUL, which keeps out the lookups that have no globs.
+    let patterns = lookups.iter().map(|named| match named.globs {
+        Some(_) => named.patterns.iter().map(String::as_str).collect(),
+        None => vec!["\0"],
+    });
+    GlobIndex::new(&Vec::from_iter(patterns))
 }
 
 fn read_severity(id: &Node, level: &Node) -> Result<(String, Option<Severity>), Mistake> {

@@ -22,8 +22,6 @@ pub(crate) struct Options {
     /// Beats the rules file's `severity.unmatched`.
     pub deny_unmatched: Option<bool>,
     pub shows_accepted: bool,
-    /// Where the run's reports go, with links resolved. No search takes them for tables.
-    pub reports: Vec<PathBuf>,
     /// By the absolute path that each stands for.
     pub frames: Arc<BTreeMap<PathBuf, Frame>>,
     pub cancel: Cancel,
@@ -49,7 +47,6 @@ impl Default for Options {
             compares_text: false,
             deny_unmatched: None,
             shows_accepted: false,
-            reports: Vec::new(),
             frames: Arc::default(),
             cancel: Cancel::new(),
             now: None,

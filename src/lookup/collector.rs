@@ -25,7 +25,7 @@ pub(super) struct Extract {
     /// The columns of each key, and its texts as [`FileKeys`] has them.
     keys: HashMap<Vec<Selector>, Arc<Vec<u8>>>,
     /// Why some of its keys may be lacking.
-    fault: Option<String>,
+    error: Option<String>,
 }
 
 /// The columns of each key that is wanted, in order, and each only once.
@@ -42,7 +42,7 @@ pub(super) fn distinct_keys(wanted: &[Wanted]) -> Vec<&[Selector]> {
 }
 
 /// A check with no rules. It finds the columns of each key, and reports those that are absent.
-fn naming(keys: &[&[Selector]]) -> (Arc<CheckRules>, Vec<Vec<ColumnRef>>) {
+fn check_of_columns(keys: &[&[Selector]]) -> (Arc<CheckRules>, Vec<Vec<ColumnRef>>) {
     let mut check = CheckRules::default();
     let mut name =
         |key: &[Selector]| key.iter().map(|column| check.column(column.clone())).collect();
@@ -61,7 +61,7 @@ impl Extract {
         threads: Threads,
     ) -> Result<Extract, String> {
         let wanted = distinct_keys(&lookup.wanted);
-        let (check, columns) = naming(&wanted);
+        let (check, columns) = check_of_columns(&wanted);
         let checks = if wanted.is_empty() { Vec::new() } else { vec![check] };
         let mut program = rules::program(reading.clone(), checks);
         program.plan.policy.allows_empty_file = true;
@@ -74,7 +74,7 @@ impl Extract {
         if let Some(why) = result.error() {
             return Err(why.into());
         }
-        let fault = match result
+        let error = match result
             .findings
             .iter()
             .find(|finding| is_fatal(finding))
@@ -85,9 +85,9 @@ impl Extract {
             None => (result.columns == 0).then(|| "it is empty".into()),
         };
         if lookup.needs_whole_file
-            && let Some(fault) = fault
+            && let Some(error) = error
         {
-            return Err(fault);
+            return Err(error);
         }
         let keys = wanted
             .into_iter()
@@ -97,13 +97,13 @@ impl Extract {
             options: reading.clone(),
             layout: collector.layout,
             keys: keys.collect(),
-            fault,
+            error,
         })
     }
 
-    pub(super) fn serves(&self, options: &ReadOptions, lookup: &Lookup) -> bool {
+    pub(super) fn covers(&self, options: &ReadOptions, lookup: &Lookup) -> bool {
         self.options == *options
-            && !(lookup.needs_whole_file && self.fault.is_some())
+            && !(lookup.needs_whole_file && self.error.is_some())
             && distinct_keys(&lookup.wanted).iter().all(|&key| self.keys.contains_key(key))
     }
 
@@ -114,7 +114,7 @@ impl Extract {
     /// This file's part of each of the [distinct keys](distinct_keys), read as its own checks read it.
     pub(super) fn keys(&self, lookup: &Lookup, compares_text: bool) -> Vec<FileKeys> {
         let wanted = distinct_keys(&lookup.wanted);
-        let (check, named) = naming(&wanted);
+        let (check, named) = check_of_columns(&wanted);
         let plan = Plan::new(
             ReadOptions::default(),
             [&[Arc::clone(&check.check)], &lookup.checks[..]].concat(),

@@ -1,11 +1,14 @@
 //! Which files a table's keys are compared with. That follows from the table's own path, and not
 //! from what else the run checks.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Lookups;
-use super::search::{Extras, Search, extension, is_data_name, is_hidden, starts_of};
+use super::lister::{is_data_name, is_hidden};
+use super::outputs::Outputs;
+use super::search::{Extras, Search, extension, starts_of};
 use crate::config::{FileChoice, Resolver, RulesFile};
+use crate::engine::Options;
 use crate::paths::{Container, absolute, file_on_disk, part_path};
 use crate::plan::{Check, DatasetKey};
 use crate::source::{Catalog, Source};
@@ -34,9 +37,21 @@ pub(super) struct Members {
     pub unread: Vec<(DatasetKey, String)>,
 }
 
-impl Lookups<'_> {
+/// Tells which dataset a table belongs to.
+#[derive(Default)]
+pub(crate) struct Datasets {
+    /// By the folder of a rules file, the folders that it and its globs start from.
+    start_folders: HashMap<PathBuf, HashSet<PathBuf>>,
+    outputs: Outputs,
+    /// The walked folders, if the rules come from `--config` and so may lie somewhere else.
+    pub further: Vec<PathBuf>,
+    /// Whether the table is only in memory, and so has no folder of its own.
+    pub is_in_memory: bool,
+}
+
+impl Datasets {
     /// The dataset of `source` under `rules`, or why it has none.
-    pub(super) fn dataset_of(
+    pub(super) fn of(
         &mut self,
         resolver: &Resolver,
         rules: &RulesFile,
@@ -50,17 +65,17 @@ impl Lookups<'_> {
         let cwd = resolver.absolute(Path::new(""));
         let path =
             resolver.absolute(if source.is_unnamed() { Path::new("-") } else { source.name() });
-        let homes = self.homes.entry(rules.folder.clone()).or_insert_with(|| {
+        let start_folders = self.start_folders.entry(rules.folder.clone()).or_insert_with(|| {
             let starts = with_keys(rules).flat_map(|(choice, _)| starts_of(choice));
             starts
                 .map(|start| absolute(&rules.folder, start))
                 .chain([rules.folder.clone()])
                 .collect()
         });
-        let (further, top) = if let Some(home) =
-            path.ancestors().find(|above| homes.contains(*above))
+        let (further, top) = if let Some(start) =
+            path.ancestors().find(|above| start_folders.contains(*above))
         {
-            (Further::Nowhere, home)
+            (Further::Nowhere, start)
         } else if path.starts_with(&cwd) && cwd.parent().is_some() {
             (Further::CurrentFolder, &*cwd)
         } else if let Some(walked) = self.further.iter().find(|walked| path.starts_with(walked)) {
@@ -83,12 +98,22 @@ impl Lookups<'_> {
         Ok(dataset(further, extras))
     }
 
+    pub(super) fn folders(&self, further: Further, resolver: &Resolver) -> Vec<PathBuf> {
+        match further {
+            Further::Nowhere => Vec::new(),
+            Further::CurrentFolder => vec![resolver.absolute(Path::new(""))],
+            Further::WalkedFolders => self.further.clone(),
+        }
+    }
+}
+
+impl Members {
     /// The parts of the resource that has `check`.
-    pub(super) fn parts(&self, check: &Check) -> Members {
+    pub(super) fn of_parts(check: &Check, options: &Options) -> Members {
         let parts = check.keys().find_map(|key| key.parts.as_deref()).unwrap_or_default();
-        let mut catalog = Catalog::new(self.options.container_limits());
+        let mut catalog = Catalog::new(options.container_limits());
         let find = |path: &PathBuf| {
-            if self.options.frames.contains_key(path) {
+            if options.frames.contains_key(path) {
                 return Source::Stdin(path.clone());
             }
             // One that cannot be opened says so when it is read.
@@ -99,20 +124,10 @@ impl Lookups<'_> {
     }
 
     /// All keys of the rules file come together, so that each table is read only once.
-    pub(super) fn search(
-        &self,
-        resolver: &Resolver,
-        rules: &RulesFile,
-        further: Further,
-        extras: &Extras,
-    ) -> Members {
-        let further = match further {
-            Further::Nowhere => &[][..],
-            Further::CurrentFolder => &[resolver.absolute(Path::new(""))],
-            Further::WalkedFolders => &self.further,
-        };
+    pub(super) fn search(search: &Search, resolver: &Resolver, extras: &Extras) -> Members {
+        let rules = search.rules;
         let keys = Vec::from_iter(with_keys(rules).flat_map(|(_, check)| check.keys().cloned()));
-        let found = match (Search { rules, further, options: self.options }).of_keys(extras) {
+        let found = match search.of_keys(extras) {
             Ok(found) => found,
             Err(why) => {
                 let unread = keys.iter().map(|key| (key.clone(), why.clone())).collect();

@@ -1,68 +1,36 @@
 //! Reads what rules need from other files: their keys, their headers and their hashes.
 
+mod cache;
 mod collector;
 mod dataset;
 mod frames;
 mod index_sink;
+mod key_scan;
+pub(crate) mod lister;
 mod outputs;
+mod reports;
 mod search;
-mod survey;
 
-use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use collector::{Extract, distinct_keys};
-use dataset::Dataset;
-use outputs::Outputs;
+pub(crate) use cache::Lookups;
+use dataset::{Dataset, Members};
+use key_scan::{KeyScans, keys_of};
 pub(crate) use outputs::{Content, JOURNAL, StoredPath};
+pub(crate) use reports::Reports;
 pub(crate) use search::Search;
-use survey::Surveys;
 
 use crate::config::{Resolver, RulesFile};
-use crate::engine::{Options, Program, Threads};
-use crate::error::{Error, RulesError};
-use crate::keys::{FileKeys, KeySet};
-use crate::paths::shown;
-use crate::plan::{Lookup, Plan, Wanted};
-use crate::read::ReadOptions;
+use crate::engine::Program;
+use crate::error::Error;
+use crate::plan::{Check, DatasetKey, Plan};
+use crate::result::Severity;
+use crate::rules::across_files::{ACROSS_FILES, ACROSS_FILES_WARNING};
 use crate::rules::descriptor::refusal;
-use crate::source::{Catalog, Digest, Source};
+use crate::source::Source;
 
-/// The files that a run has read for the sake of others.
-pub(crate) struct Lookups<'a> {
-    flags: &'a ReadOptions,
-    options: &'a Options,
-    pub threads: Threads<'a>,
-    known: HashMap<PathBuf, Vec<Extract>>,
-    catalog: Catalog,
-    surveys: HashMap<Dataset, Surveys>,
-    /// By the folder of a rules file, the folders that it and its globs start from.
-    homes: HashMap<PathBuf, HashSet<PathBuf>>,
-    outputs: Outputs,
-    /// The walked folders, if the rules come from `--config` and so may lie somewhere else.
-    pub further: Vec<PathBuf>,
-    /// Whether the table is only in memory, and so has no folder of its own.
-    pub is_in_memory: bool,
-}
-
-impl<'a> Lookups<'a> {
-    pub(crate) fn new(flags: &'a ReadOptions, options: &'a Options) -> Lookups<'a> {
-        Lookups {
-            flags,
-            options,
-            threads: Threads::default(),
-            known: HashMap::new(),
-            catalog: Catalog::new(options.container_limits()),
-            surveys: HashMap::new(),
-            homes: HashMap::new(),
-            outputs: Outputs::default(),
-            further: Vec::new(),
-            is_in_memory: false,
-        }
-    }
-
+impl Lookups<'_> {
     /// The plan for `source`, ready to run, or why that table cannot be checked.
     pub(crate) fn plan(
         &mut self,
@@ -77,6 +45,13 @@ impl<'a> Lookups<'a> {
         }
     }
 
+    fn fit_to_frame(&self, source: &Source, mut program: Arc<Program>) -> Arc<Program> {
+        if self.options.frame_of(source).is_some() {
+            frames::fit(self.flags, &mut program);
+        }
+        program
+    }
+
     /// Fills in what a plan's descriptor needs from other files.
     fn prepare(&mut self, plan: &Plan) -> Result<(), String> {
         if let Some(why) = refusal(&plan.notes, &plan.severities) {
@@ -88,129 +63,114 @@ impl<'a> Lookups<'a> {
         Ok(())
     }
 
-    /// Fills in the lookups of the rules files that `resolver` has loaded since the last call.
-    pub(crate) fn catch_up(&mut self, resolver: &mut Resolver) -> Result<(), RulesError> {
-        resolver.take_newly_loaded().iter().try_for_each(|rules| self.serve(rules))
-    }
-
-    pub(crate) fn serve(&mut self, rules: &RulesFile) -> Result<(), RulesError> {
-        let search = Search { rules, further: &[], options: self.options };
-        let matches = LazyCell::new(|| search.of_lookups());
-        for (at, named) in rules.lookups.iter().enumerate() {
-            let outcome = match &named.globs {
-                Some(_) => {
-                    let fill = || {
-                        let tables = &matches.as_ref().map_err(Clone::clone)?[at];
-                        self.fill_from_matches(rules, tables, &named.lookup.wanted)
-                    };
-                    named.lookup.outcome.get_or_init(fill).clone()
-                }
-                None => self.fill(&named.lookup),
-            };
-            outcome.map_err(|why| rules.unusable(named, &why))?;
-        }
-        Ok(())
-    }
-
-    /// Gathers keys from all files that match. Each has its own header and is read its own way.
-    fn fill_from_matches(
+    /// `program` with the indexes that its rules need, or why the table cannot be checked.
+    fn with_indexes(
         &mut self,
-        rules: &RulesFile,
-        tables: &[Source],
-        wanted: &[Wanted],
-    ) -> Result<(), String> {
-        if tables.is_empty() {
-            return Err("no file matches".into());
-        }
-        let mut keys = Vec::new();
-        let compares_text = self.options.compares_text;
-        for path in tables.iter().map(Source::name) {
-            let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
-            let extract = self
-                .extract(path, &self.flags.or(&lookup.options), &lookup, None)
-                .map_err(|why| format!("{}: {why}", shown(rules.relative(path))))?;
-            keys.push(extract.keys(&lookup, compares_text));
-        }
-        fill_key_slots(wanted, keys);
-        Ok(())
-    }
-
-    fn fill(&mut self, lookup: &Lookup) -> Result<(), String> {
-        lookup.outcome.get_or_init(|| self.fill_slots(lookup)).clone()
-    }
-
-    fn fill_slots(&mut self, lookup: &Lookup) -> Result<(), String> {
-        let mut keys = Vec::new();
-        let mut options = self.flags.or(&lookup.options);
-        if lookup.wants_header() {
-            options.header.get_or_insert(true);
-        }
-        let reads_cells = lookup.wanted.iter().any(|wanted| !matches!(wanted, Wanted::Digest(..)));
-        let mut names = None;
-        let tables = if reads_cells { &lookup.paths[..] } else { &[] };
-        for path in tables {
-            let compares_text = self.options.compares_text;
-            let extract = self.extract(path, &options, lookup, names.as_deref())?;
-            keys.push(extract.keys(lookup, compares_text));
-            names.get_or_insert_with(|| extract.names().to_vec());
-        }
-        fill_key_slots(&lookup.wanted, keys);
-        for wanted in &lookup.wanted {
-            match wanted {
-                Wanted::Header(slot) => _ = slot.set(names.clone().unwrap_or_default()),
-                Wanted::Keys(..) => {}
-                Wanted::Digest(algorithm, slot) => {
-                    let digest = Digest::of(&lookup.paths, *algorithm, &self.options.cancel);
-                    _ = slot.set(digest.map_err(|error| format!("cannot be read: {error}"))?);
+        resolver: &mut Resolver,
+        source: &Source,
+        program: Arc<Program>,
+    ) -> Result<Result<Arc<Program>, String>, Error> {
+        let chosen = program.plan.severities.iter().find(|(id, _)| id == ACROSS_FILES.id);
+        let severity = chosen.map_or(Some(Severity::Error), |&(_, severity)| severity);
+        let (Some(severity), Some(_)) = (severity, keys_of(&program).next()) else {
+            return Ok(Ok(program));
+        };
+        let (mut own, path) = (Program::clone(&program), resolver.absolute(source.name()));
+        let rules = resolver.rules_over(source.name())?;
+        let found = rules.as_ref().map(|rules| self.datasets.of(resolver, rules, source));
+        let can_be_reread = source.part().is_some()
+            || self.options.frame_of(source).is_some()
+            || (matches!(source, Source::File(_)) && path.is_file());
+        for check in &program.checks {
+            let dataset = match (check.keys().next(), &found) {
+                (Some(key), _) if key.parts.is_some() => Ok(Dataset::Parts(key.clone())),
+                (Some(_), Some(found)) => found.clone(),
+                _ => continue,
+            };
+            let mut errors = Vec::new();
+            match dataset {
+                Ok(dataset) => {
+                    let scans = self.scans(resolver, dataset, rules.as_deref(), check)?;
+                    for key in check.keys() {
+                        let scan = &scans.0[key];
+                        let index = scan.used_by(key, &path, can_be_reread);
+                        errors.extend(scan.error_for(index.file));
+                        own.plan.indexes.push(index);
+                    }
                 }
+                Err(why) => errors.push(why),
+            }
+            let Some(error) = errors.first() else { continue };
+            let message = format!("its keys cannot be compared with those of other files: {error}");
+            match check.severity.unwrap_or(severity) {
+                Severity::Error => return Ok(Err(message)),
+                _ => own.plan.notes.push((&ACROSS_FILES_WARNING, message)),
             }
         }
-        Ok(())
+        own.plan.indexes.sort_by_key(|shared| shared.key.id);
+        Ok(Ok(Arc::new(own)))
     }
 
-    /// Reads the file once, and not at all if an earlier lookup took the same from it.
-    fn extract(
+    /// Reads the dataset, unless that has been done. `check` is one that has a key of it.
+    fn scans(
         &mut self,
-        path: &Path,
-        options: &ReadOptions,
-        lookup: &Lookup,
-        inherited: Option<&[String]>,
-    ) -> Result<&Extract, String> {
-        let is_frame = self.options.frames.contains_key(path);
-        let options = if is_frame { &self.frame_options(options) } else { options };
-        let extracts = self.known.entry(path.into()).or_default();
-        let known = extracts.iter().position(|extract| extract.serves(options, lookup));
-        if known.is_none() {
-            let source = if is_frame {
-                Source::Stdin(path.into())
-            } else {
-                self.catalog.find(path).map_err(|error| error.to_string())?
+        resolver: &mut Resolver,
+        dataset: Dataset,
+        rules: Option<&RulesFile>,
+        check: &Check,
+    ) -> Result<&KeyScans, Error> {
+        if !self.scans.contains_key(&dataset) {
+            let members = match (&dataset, rules) {
+                (Dataset::Found { further, extras, .. }, Some(rules)) => {
+                    let further = &self.datasets.folders(*further, resolver);
+                    let search =
+                        Search { rules, further, options: self.options, reports: self.reports };
+                    Members::search(&search, resolver, extras)
+                }
+                _ => Members::of_parts(check, self.options),
             };
-            extracts.push(Extract::read(
-                &source,
-                options,
-                lookup,
-                inherited,
-                self.options,
-                self.threads,
-            )?);
+            let scans = self.scan(resolver, members)?;
+            self.scans.insert(dataset.clone(), scans);
         }
-        Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
+        Ok(&self.scans[&dataset])
+    }
+
+    fn scan(&mut self, resolver: &mut Resolver, members: Members) -> Result<KeyScans, Error> {
+        let Members { keys, tables, mut unread } = members;
+        let mut members = Vec::new();
+        for source in tables {
+            self.options.cancel.check()?;
+            let name = source.name();
+            // Of what a plan looks up, only the header of an earlier part has a say in the keys.
+            match resolver.plan(name)? {
+                Ok(program) => {
+                    let mut needed =
+                        program.plan.lookups.iter().filter(|(lookup, _)| lookup.wants_header());
+                    match needed.try_for_each(|(lookup, _)| self.fill(lookup)) {
+                        Ok(()) => {
+                            let program = self.fit_to_frame(&source, program);
+                            members.push((source, program));
+                        }
+                        Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
+                    }
+                }
+                Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
+            }
+        }
+        let scans = KeyScans::new(keys, &members, unread, resolver, self.options, self.threads);
+        self.options.cancel.check()?;
+        Ok(scans)
     }
 }
 
-/// `files` has each file's part of the [distinct keys](distinct_keys). Rules that want the same
-/// columns share one set.
-fn fill_key_slots(wanted: &[Wanted], files: Vec<Vec<FileKeys>>) {
-    let mut files = Vec::from_iter(files.into_iter().map(Vec::into_iter));
-    let mut sets = HashMap::new();
-    for key in distinct_keys(wanted) {
-        let parts = files.iter_mut().filter_map(Iterator::next).collect();
-        sets.insert(key, Arc::new(KeySet::new(parts)));
-    }
-    for wanted in wanted {
-        if let Wanted::Keys(columns, slot) = wanted {
-            _ = slot.set(Arc::clone(&sets[&columns[..]]));
-        }
-    }
+/// The keys that the rules file gives a table which has no program.
+fn unread_keys(
+    resolver: &mut Resolver,
+    table: &Path,
+    why: &str,
+) -> Result<Vec<(DatasetKey, String)>, Error> {
+    let Some(rules) = resolver.rules_over(table)? else { return Ok(Vec::new()) };
+    let why = format!("{}: {why}", resolver.shown(table));
+    let keys = rules.choices_of(&rules.relative(table)).flat_map(|(_, check)| check.keys());
+    Ok(keys.map(|key| (key.clone(), why.clone())).collect())
 }

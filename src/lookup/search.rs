@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use walkdir::WalkDir;
-
+use super::lister::{Entry, Lister, is_data_name, is_hidden, is_skipped_name};
 use super::outputs::Outputs;
+use super::reports::Reports;
 use crate::config::{FileChoice, RulesFile};
 use crate::engine::Options;
-use crate::paths::{Container, Globs, absolute, is_lock_file, is_table_name, shown, unpacked};
+use crate::paths::{Container, Globs, absolute, is_lock_file, shown, unpacked};
 use crate::source::{Part, Source};
 
 pub(crate) struct Search<'a> {
@@ -18,6 +18,7 @@ pub(crate) struct Search<'a> {
     /// Absolute folders to look in besides the rules file's own.
     pub further: &'a [PathBuf],
     pub options: &'a Options,
+    pub reports: &'a Reports,
 }
 
 /// What a search takes besides the tables that a walk with no flags does.
@@ -79,20 +80,8 @@ impl Search<'_> {
         })
     }
 
-    /// The tables that `globs` match. Those that the walk leaves out may still be referred to.
-    pub(crate) fn of_globs(&self, globs: &Globs) -> Result<Vec<Source>, String> {
-        self.files_and_tables(&Query {
-            starts: globs.starts().iter().collect(),
-            exclude: &Globs::default(),
-            matches: &|path| globs.matches(path),
-            names: &|path| globs.names(path),
-            extras: &Extras::default(),
-            follows_links: false,
-        })
-    }
-
-    /// What [`Self::of_globs`] gives for each of the rules file's lookups, from one search.
-    pub(super) fn of_lookups(&self) -> Result<Vec<Vec<Source>>, String> {
+    /// The tables that the globs of each lookup match, even if the walk leaves them out.
+    pub(crate) fn of_lookups(&self) -> Result<Vec<Vec<Source>>, String> {
         let rules = self.rules;
         let all_globs = rules.lookups.iter().filter_map(|named| named.globs.as_ref());
         let tables = self.files_and_tables(&Query {
@@ -173,13 +162,6 @@ impl Search<'_> {
         }
     }
 
-    fn is_report(&self, file: &Path) -> bool {
-        self.options.reports.iter().any(|report| {
-            report.file_name() == file.file_name()
-                && file.canonicalize().is_ok_and(|real| real == *report)
-        })
-    }
-
     fn files(&self, query: &Query) -> Result<BTreeSet<PathBuf>, String> {
         let folders = query.starts.iter().map(|start| absolute(&self.rules.folder, start));
         let folders: BTreeSet<PathBuf> = folders.chain(self.further.iter().cloned()).collect();
@@ -192,36 +174,25 @@ impl Search<'_> {
             entered.extend(is_new.then_some(real));
             is_new
         };
-        let mut is_seen = |entry: &walkdir::DirEntry| {
-            let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-            let is_excluded = query.exclude.excludes(&self.rules.relative(path), is_folder);
-            let name = entry.file_name();
-            !is_excluded
-                && name != ".git"
-                && (query.extras.hidden || !is_hidden(Path::new(name)))
-                && (!is_folder || !entry.path_is_symlink() || is_new(path))
-        };
         let (mut files, mut outputs) = (BTreeSet::new(), Outputs::default());
         for folder in folders.iter().filter(|folder| folder.is_dir()) {
-            let walk = WalkDir::new(folder)
-                .min_depth(1)
-                .follow_links(query.follows_links)
-                .sort_by_file_name();
-            for entry in walk.into_iter().filter_entry(&mut is_seen) {
+            let mut lister = Lister::new(folder, usize::MAX, query.follows_links);
+            while let Some((path, entry)) = lister.next() {
                 self.options.cancel.check().map_err(|error| error.to_string())?;
-                let path = match entry {
-                    Ok(entry) => entry.into_path(),
-                    // A loop leads to nothing new, and a broken link says so when it is read.
-                    Err(error) => match error.path().filter(|path| path.is_symlink()) {
-                        Some(link) => link.into(),
-                        None => {
-                            return Err(format!("{} cannot be searched: {error}", shown(folder)));
-                        }
-                    },
-                };
-                if (path.is_file() || !path.exists())
+                let is_folder = matches!(entry, Entry::Folder);
+                // A loop leads to nothing new, and a broken link says so when it is read.
+                if let Entry::Unreadable(error) = entry
+                    && !path.is_symlink()
+                {
+                    return Err(format!("{} cannot be searched: {error}", shown(folder)));
+                } else if is_skipped_name(&path, query.extras.hidden)
+                    || query.exclude.excludes(&self.rules.relative(&path), is_folder)
+                    || (is_folder && path.is_symlink() && !is_new(&path))
+                {
+                    lister.prune();
+                } else if (path.is_file() || !path.exists())
                     && !is_lock_file(&path)
-                    && !self.is_report(&path)
+                    && !self.reports.has(&path)
                     && (query.extras.outputs || !outputs.has(&path, folder))
                 {
                     files.insert(path);
@@ -243,17 +214,6 @@ impl Query<'_> {
 pub(super) fn starts_of(choice: &FileChoice) -> &[PathBuf] {
     static EVERYWHERE: LazyLock<PathBuf> = LazyLock::new(PathBuf::new);
     choice.files.as_ref().map_or(std::slice::from_ref(&EVERYWHERE), Globs::starts)
-}
-
-/// Whether a walk takes a file of this name without being asked to.
-pub(super) fn is_data_name(path: &Path) -> bool {
-    is_table_name(path) || Container::of(path).is_some()
-}
-
-pub(super) fn is_hidden(path: &Path) -> bool {
-    let is_dotted =
-        |step| matches!(step, Component::Normal(name) if name.as_encoded_bytes().starts_with(b"."));
-    path.components().any(is_dotted)
 }
 
 /// That of `a.txt.gz` is `txt`.

@@ -17,7 +17,7 @@ pub(crate) type KeySlot = Arc<OnceLock<Arc<KeySet>>>;
 pub(crate) type HeaderSlot = Arc<OnceLock<Vec<String>>>;
 
 /// Another file, as a rule names it.
-pub(crate) struct Mention {
+pub(crate) struct FileReference {
     /// Relative to the rules file.
     pub file: String,
     /// If `file` spells globs, and so stands for all files that match.

@@ -16,6 +16,6 @@ pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
 pub(crate) use check::{Check, Column, ColumnRef, Selector, Typing};
 pub(crate) use dataset::{DatasetKey, IndexUse};
-pub(crate) use lookup::{HeaderSlot, KeySlot, Lookup, Mention, Wanted};
+pub(crate) use lookup::{FileReference, HeaderSlot, KeySlot, Lookup, Wanted};
 pub(crate) use name_glob::NameGlob;
 pub(crate) use table::{Plan, RowPolicy};

@@ -98,7 +98,7 @@ impl Place {
         if places.iter().all(|place| !place.real.exists()) {
             return Ok(hidden);
         }
-        Walk::new(paths, selection, options, origins)?.rehearse(|input, is_table| {
+        Walk::new(paths, selection, options, origins)?.dry_run(|input, is_table| {
             let own_place = with_real_folder(input).unwrap_or_default();
             let Some(place) = holder(&own_place).filter(|_| is_table) else {
                 return refuse_if_within(input);

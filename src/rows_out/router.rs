@@ -40,7 +40,7 @@ impl Router {
         }
         let places = folders.places()?;
         let hidden = Place::tables_within(&places, paths, selection, options, origins)?;
-        selection.reports.extend(places.iter().map(|place| place.real.clone()));
+        selection.reports.0.extend(places.iter().map(|place| place.real.clone()));
 
         let (cwd, mut claims) = (std::env::current_dir()?, Claims::default());
         for file in places.iter().flat_map(|place| [JOURNAL, LOCK].map(|own| place.real.join(own)))

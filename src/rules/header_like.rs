@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::document::Mistake;
 use crate::engine::Rule;
 use crate::findings::{About, Example, Findings};
-use crate::plan::{BoundCheck, HeaderSlot, Mention, Wanted};
+use crate::plan::{BoundCheck, FileReference, HeaderSlot, Wanted};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
 use crate::words::quoted;
@@ -33,7 +33,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(node) = section.get("header-like") else { return Ok(()) };
     let rule = HeaderLike { file: node.text()?.into(), names: Arc::default() };
     section.implied.header = Some(true);
-    section.mentions.push(Mention {
+    section.references.push(FileReference {
         globs: None,
         patterns: Vec::new(),
         file: rule.file.clone(),

@@ -6,7 +6,7 @@ use crate::document::{Mistake, Node};
 use crate::engine::{RowBatch, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
 use crate::keys::KeyMap;
-use crate::plan::{BoundCheck, ColumnRef, KeySlot, Mention, Selector, Wanted};
+use crate::plan::{BoundCheck, ColumnRef, FileReference, KeySlot, Selector, Wanted};
 use crate::read::Position;
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
@@ -92,7 +92,13 @@ fn refer(
     let described = format!("{noun} \"{}\" of {file}", names.join("\" and \""));
     let keys = Arc::default();
     let wanted = Wanted::Keys(names.into_iter().map(Selector::parse).collect(), Arc::clone(&keys));
-    section.mentions.push(Mention { file, globs, patterns, span: node.span.clone(), wanted });
+    section.references.push(FileReference {
+        file,
+        globs,
+        patterns,
+        span: node.span.clone(),
+        wanted,
+    });
     section.check.add(Reference { from, to: Referent::Keys(keys), described });
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::choices::Literal;
 use crate::document::{Mistake, Node};
 use crate::engine::CheckRules;
 use crate::findings::About;
-use crate::plan::{ColumnRef, Mention, Selector};
+use crate::plan::{ColumnRef, FileReference, Selector};
 use crate::read::ReadOptions;
 use crate::value::Kind;
 
@@ -30,7 +30,7 @@ pub(crate) struct Section<'a> {
     pub check: &'a mut CheckRules,
     /// Reading options that the rules imply.
     pub implied: &'a mut ReadOptions,
-    pub mentions: &'a mut Vec<Mention>,
+    pub references: &'a mut Vec<FileReference>,
     pub all_types: &'a DeclaredTypes,
     /// The ids of the rules that several keys imply, once one of them has.
     pub implied_rules: Vec<&'static str>,

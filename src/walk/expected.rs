@@ -3,18 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Found, Walk};
+use super::Walk;
+use super::found::{Found, Violation};
 use crate::config::{FileChoice, RulesFile};
 use crate::error::Error;
 use crate::findings::Findings;
 use crate::lookup::Search;
 use crate::paths::{absolute, as_part, folder_and_name, part_path, split_part};
-use crate::result::{FileResult, Finding, Severity};
+use crate::result::{FileResult, Finding};
 use crate::rules::expected_files::{EXPECT_FILES, ExpectedFiles, FileCount};
 use crate::source::Catalog;
-
-/// What is wrong, and the severity of the check that says so.
-pub(super) type Shortfall = (String, Option<Severity>);
 
 /// The files that are judged at one time.
 struct Scope<'a> {
@@ -62,7 +60,7 @@ impl Walk<'_> {
     fn judge(&mut self, rules: &RulesFile, scope: &Scope) -> Result<(), Error> {
         let catalog = &mut Catalog::new(self.options.container_limits());
         for (choice, check) in rules.choices() {
-            let faults = match &choice.expected {
+            let violations = match &choice.expected {
                 Some(ExpectedFiles::Names(names)) => {
                     self.absent_names(rules, names, scope, catalog)?
                 }
@@ -71,8 +69,8 @@ impl Walk<'_> {
                 }
                 None => continue,
             };
-            for (path, message) in faults {
-                self.push(path, Found::Lacking(vec![(message, check.severity)]));
+            for (path, message) in violations {
+                self.push(path, Found::Unmet(vec![(message, check.severity)]));
             }
         }
         Ok(())
@@ -129,7 +127,8 @@ impl Walk<'_> {
         if scope.containers.as_ref().is_some_and(|all| !all.iter().copied().any(is_meant)) {
             return Ok(None);
         }
-        let search = Search { rules, further: &self.lookups.further, options: self.options };
+        let (further, reports) = (&self.lookups.datasets.further, &self.selection.reports);
+        let search = Search { rules, further, options: self.options, reports };
         let mut found = 0;
         for table in search.of_check(choice).map_err(Error::Usage)? {
             let governing = self.resolver.rules_over(table.name())?;
@@ -150,15 +149,15 @@ impl Walk<'_> {
             && !split_part(path).is_some_and(|(file, _)| is_named(file))
     }
 
-    pub(super) fn lacking(
+    pub(super) fn unmet_result(
         &mut self,
         path: &Path,
-        shortfalls: Vec<Shortfall>,
+        violations: Vec<Violation>,
     ) -> Result<FileResult, Error> {
         let rules = self.resolver.rules_over(path)?;
         let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
         let result = Findings::result_of(self.options.listing(severities), |out| {
-            for (message, severity) in shortfalls {
+            for (message, severity) in violations {
                 out.check_severity = severity;
                 out.add(&EXPECT_FILES, 0, 0, || Finding::new(message));
             }

@@ -6,10 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use super::Shard;
 use crate::config::Resolver;
 use crate::error::Error;
-use crate::paths::{
-    Container, DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file,
-    is_table_name,
-};
+use crate::lookup::Reports;
+use crate::lookup::lister::{is_data_name, is_skipped_name};
+use crate::paths::{DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
 use crate::read::ReadOptions;
 use crate::source::Part;
 
@@ -33,9 +32,8 @@ pub(crate) struct Selection {
     pub stdin_name: Option<PathBuf>,
     /// They beat all other reading options, but only for standard input.
     pub stdin_options: Option<ReadOptions>,
-    /// Where the run's reports go, if nothing or an earlier report is there. Links to folders are
-    /// resolved.
-    pub reports: Vec<PathBuf>,
+    /// Where the run's reports go, if nothing or an earlier report is there.
+    pub reports: Reports,
     /// Where they go if something else is there.
     pub at_risk: Vec<PathBuf>,
 }
@@ -56,7 +54,7 @@ impl Default for Selection {
             absent_tracked: Vec::new(),
             stdin_name: None,
             stdin_options: None,
-            reports: Vec::new(),
+            reports: Reports::default(),
             at_risk: Vec::new(),
         }
     }
@@ -68,18 +66,6 @@ impl Selection {
         !(self.include.is_empty() && self.exclude.is_empty() && self.max_depth == usize::MAX)
     }
 
-    /// Keeps the walk from `path`, which may be a link, and from the file that it leads to.
-    pub(crate) fn add_report(&mut self, path: &Path) {
-        self.reports.extend(place(path).into_iter().chain(path.canonicalize().ok()));
-    }
-
-    pub(super) fn is_report(&self, path: &Path) -> bool {
-        self.reports.iter().any(|report| {
-            folder_and_name(report).1 == folder_and_name(path).1
-                && [place(path), path.canonicalize().ok()].contains(&Some(report.clone()))
-        })
-    }
-
     /// The walk of `root` has already let all folders above `path` through.
     pub(super) fn takes(
         &self,
@@ -88,22 +74,22 @@ impl Selection {
         is_folder: bool,
         rules: &mut Resolver,
     ) -> Result<bool, Error> {
-        let name = folder_and_name(path).1.as_encoded_bytes();
-        if (name.starts_with(b".") && (!self.takes_hidden || name == b".git"))
+        if is_skipped_name(path, self.takes_hidden)
             || self.is_excluded(path, root, is_folder, rules)?
         {
             return Ok(false);
         } else if is_folder {
-            // A broken link is treated as a folder. One that a report will be written to is no fault.
-            return Ok(!self.is_report(path));
+            // A broken link is treated as a folder. One that a report will be written to is no error.
+            return Ok(!self.reports.has(path));
         }
-        let is_rules = name == RULES_FILE.as_bytes() || name == DESCRIPTOR.as_bytes();
+        let name = folder_and_name(path).1;
+        let is_rules = name == RULES_FILE || name == DESCRIPTOR;
         let is_wanted = if self.include.is_empty() {
-            is_table_name(path) || Container::of(path).is_some() || rules.names(path)?
+            is_data_name(path) || rules.names(path)?
         } else {
             either(path, root, |path| self.include.matches(path) || self.include.reaches_into(path))
         };
-        Ok(is_wanted && !is_rules && !is_lock_file(path) && !self.is_report(path))
+        Ok(is_wanted && !is_rules && !is_lock_file(path) && !self.reports.has(path))
     }
 
     /// Whether the walk of `root` enters all the folders above `path`.
@@ -235,11 +221,6 @@ impl Selection {
             self.takes(path, root, is_folder, rules)
         }
     }
-}
-
-/// `path` with the links in its folder resolved.
-fn place(path: &Path) -> Option<PathBuf> {
-    Some(super::on_disk(path.parent()?).canonicalize().ok()?.join(path.file_name()?))
 }
 
 /// A flag's glob may be written from the current folder, or from the PATH that is walked.

@@ -3,43 +3,33 @@
 //! Each PATH is a sorted stream of its own, and so are a package's resources. A heap merges them,
 //! which also brings a path that is given twice together.
 
-use std::cmp::Ordering;
 use std::path::PathBuf;
 
-use walkdir::WalkDir;
-
-use super::tree::Tree;
-use super::{Found, Walk, on_disk};
+use super::Walk;
+use super::found::{Found, Head, Tree};
 use crate::error::Error;
-use crate::paths::{DESCRIPTOR, folder_and_name, shown};
-
-/// The next path of one stream.
-pub(super) struct Head {
-    path: PathBuf,
-    found: Found,
-    /// The walk that it came from.
-    rest: Option<Box<Tree>>,
-}
+use crate::lookup::lister::Lister;
+use crate::paths::{Container, DESCRIPTOR, folder_and_name, shown};
 
 impl Walk<'_> {
-    pub(super) fn push(&mut self, path: PathBuf, found: Found) {
-        self.heads.push(Head { path, found, rest: None });
+    /// The next path, with workbooks and archives opened.
+    pub(super) fn next_path(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
+        let Some((path, mut found)) = self.pop_distinct()? else { return Ok(None) };
+        if matches!(found, Found::File) && Container::of(&path).is_some() {
+            found = self.open_container(&path)?;
+        }
+        Ok(Some((path, found)))
     }
 
     /// Takes the smallest path off the heap, and puts its successor on.
     fn pop(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
         let Some(Head { path, found, mut rest }) = self.heads.pop() else { return Ok(None) };
         if let Found::Root(root) = &found {
-            let depth = self
-                .selection
-                .max_depth
-                .saturating_sub(path.components().count() - root.components().count());
-            let entries = WalkDir::new(on_disk(&path))
-                .min_depth(1)
-                .max_depth(depth)
-                .sort_by_file_name()
-                .into_iter();
-            let tree = (depth > 0).then(|| Box::new(Tree { root: root.clone(), entries }));
+            let tree = self.depth_below(&path, root).map(|depth| {
+                // `walkdir` would report bad links out of order, so each link is a root of its own.
+                let entries = Lister::new(&path, depth, false);
+                Box::new(Tree { root: root.clone(), entries })
+            });
             // A link's own walk comes before the rest of the one that found it.
             if let Some(outer) = std::mem::replace(&mut rest, tree) {
                 self.advance(outer)?;
@@ -84,11 +74,11 @@ impl Walk<'_> {
                     shown(&path)
                 )));
             }
-            if let (Found::Lacking(all), Found::Lacking(more)) = (&mut found, &again) {
+            if let (Found::Unmet(all), Found::Unmet(more)) = (&mut found, &again) {
                 let new: Vec<_> =
-                    more.iter().filter(|fault| !all.contains(fault)).cloned().collect();
+                    more.iter().filter(|violation| !all.contains(violation)).cloned().collect();
                 all.extend(new);
-            } else if matches!(found, Found::Lacking(_)) {
+            } else if matches!(found, Found::Unmet(_)) {
                 continue;
             } else if matches!(
                 (&found, &again),
@@ -97,7 +87,7 @@ impl Walk<'_> {
             {
                 found =
                     Found::Unreadable("is both a file and a part of another; rename one".into());
-            } else if matches!(again, Found::Descriptor(_) | Found::Lacking(_))
+            } else if matches!(again, Found::Descriptor(_) | Found::Unmet(_))
                 || matches!(found, Found::Skipped)
                 || (found.is_folder() && !again.is_folder())
             {
@@ -107,24 +97,3 @@ impl Walk<'_> {
         Ok(Some((path, found)))
     }
 }
-
-/// Reversed, so that the heap yields the smallest path.
-impl Ord for Head {
-    fn cmp(&self, other: &Head) -> Ordering {
-        other.path.cmp(&self.path)
-    }
-}
-
-impl PartialOrd for Head {
-    fn partial_cmp(&self, other: &Head) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Head {
-    fn eq(&self, other: &Head) -> bool {
-        self.path == other.path
-    }
-}
-
-impl Eq for Head {}

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Found, Walk, on_disk};
+use super::{Found, Walk};
 use crate::error::Error;
+use crate::lookup::lister::on_disk;
 use crate::paths::{DESCRIPTOR, RULES_FILE, relative};
 
 const ABSENT: &str = "is tracked by git, but is not on disk, as in a sparse checkout; check it out, or leave it out with --exclude";

@@ -2,80 +2,89 @@
 
 use std::path::{Path, PathBuf};
 
-use super::links::NOT_FOLLOWED;
-use super::{Found, NOT_A_FILE, Walk, on_disk};
+use super::Walk;
+use super::found::{Found, NOT_A_FILE, Tree};
 use crate::error::Error;
+use crate::lookup::lister::{Entry, Lister, is_hidden, on_disk};
 
-pub(super) struct Tree {
-    pub root: PathBuf,
-    pub entries: walkdir::IntoIter,
-}
+const NOT_FOLLOWED: &str = "is a link to a folder that holds tables; check them with --follow-links, or leave it out with --exclude";
 
 impl Walk<'_> {
     pub(super) fn next_in(&mut self, tree: &mut Tree) -> Result<Option<(PathBuf, Found)>, Error> {
-        let in_report = |path: PathBuf| {
-            if tree.root.as_os_str().is_empty() {
-                path.strip_prefix(".").map(Into::into).unwrap_or(path)
-            } else {
-                path
-            }
-        };
-        while let Some(entry) = tree.entries.next() {
+        let Tree { root, entries } = tree;
+        while let Some((path, entry)) = entries.next() {
             self.options.cancel.check()?;
-            let (path, found) = match entry {
-                Ok(entry) => {
-                    let found = self.identify(&entry, &tree.root);
-                    (in_report(entry.into_path()), found)
+            // What cannot be looked into may be a folder full of data, whatever its name.
+            let as_folder = !matches!(entry, Entry::File | Entry::Special);
+            let is_root = as_folder && path == *root;
+            if !is_root && !self.selection.takes(&path, root, as_folder, &mut self.resolver)? {
+                entries.prune();
+                continue;
+            }
+            let found = match entry {
+                Entry::File => Found::File,
+                Entry::Folder => Found::Folder,
+                Entry::Special => Found::Unreadable(NOT_A_FILE.into()),
+                Entry::Link if !self.selection.follows_links => {
+                    if !self.hides_tables(&path, root)? {
+                        continue;
+                    }
+                    Found::Unreadable(NOT_FOLLOWED.into())
                 }
-                Err(error) => {
+                Entry::Link if is_loop(&path, root) => {
+                    Found::Unreadable("is a link that loops back to a folder above it".into())
+                }
+                Entry::Link => Found::Root(root.clone()),
+                Entry::BrokenLink(error) => Found::Unreadable(format!("is a broken link: {error}")),
+                Entry::Unreadable(error) => {
                     let why =
                         error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                    (
-                        in_report(error.path().unwrap_or(&tree.root).into()),
-                        Found::Unreadable(format!("cannot be read: {why}")),
-                    )
+                    Found::Unreadable(format!("cannot be read: {why}"))
                 }
             };
-            // What cannot be looked into may be a folder full of data, whatever its name.
-            let is_closed = matches!(&found, Found::Unreadable(why) if why != NOT_A_FILE);
-            let as_folder = is_closed || found.is_folder();
-            if (is_closed && path == tree.root)
-                || self.selection.takes(&path, &tree.root, as_folder, &mut self.resolver)?
-            {
-                let is_link = matches!(&found, Found::Unreadable(why) if why == NOT_FOLLOWED);
-                if !is_link || self.hides_tables(&path, &tree.root)? {
-                    return Ok(Some((path, found)));
-                }
-            } else if matches!(found, Found::Folder) {
-                tree.entries.skip_current_dir();
-            }
+            return Ok(Some((path, found)));
         }
         Ok(None)
     }
 
-    /// Links are followed here and not by `walkdir`, which reports the bad ones out of order.
-    fn identify(&self, entry: &walkdir::DirEntry, root: &Path) -> Found {
-        if entry.file_type().is_file() {
-            return Found::File;
-        } else if entry.file_type().is_dir() {
-            return Found::Folder;
+    /// How many levels below `folder` the walk of `root` may go, if any.
+    pub(super) fn depth_below(&self, folder: &Path, root: &Path) -> Option<usize> {
+        let depth = folder.components().count() - root.components().count();
+        self.selection.max_depth.checked_sub(depth).filter(|&left| left > 0)
+    }
+
+    /// Whether a link that is not followed leads to a table that the run would miss.
+    fn hides_tables(&mut self, link: &Path, root: &Path) -> Result<bool, Error> {
+        let Ok(target) = link.canonicalize() else { return Ok(true) };
+        let Some(depth) = self.depth_below(link, root) else { return Ok(false) };
+        if self.is_walked(&target) {
+            return Ok(false);
         }
-        match entry.path().metadata() {
-            Ok(target) if target.is_file() => Found::File,
-            Ok(target) if !target.is_dir() => Found::Unreadable(NOT_A_FILE.into()),
-            Ok(_) if !self.selection.follows_links => Found::Unreadable(NOT_FOLLOWED.into()),
-            Ok(_) if is_loop(entry.path(), root) => {
-                Found::Unreadable("is a link that loops back to a folder above it".into())
+        let mut entries = Lister::new(link, depth, true);
+        while let Some((path, entry)) = entries.next() {
+            self.options.cancel.check()?;
+            if matches!(entry, Entry::Unreadable(_)) {
+                continue;
             }
-            Ok(_) => Found::Root(root.into()),
-            Err(error) if entry.file_type().is_symlink() => {
-                Found::Unreadable(format!("is a broken link: {error}"))
+            let is_folder = matches!(entry, Entry::Folder);
+            let is_taken = self.selection.takes(&path, root, is_folder, &mut self.resolver)?;
+            if is_taken && !is_folder {
+                return Ok(true);
+            } else if !is_taken || path.canonicalize().is_ok_and(|real| self.is_walked(&real)) {
+                entries.prune();
             }
-            Err(error) => Found::Unreadable(format!("cannot be read: {error}")),
         }
+        Ok(false)
+    }
+
+    /// Whether the run comes to this folder under its own name.
+    fn is_walked(&self, real: &Path) -> bool {
+        self.roots.iter().filter_map(|root| on_disk(root).canonicalize().ok()).any(|root| {
+            let below = real.strip_prefix(root);
+            below.is_ok_and(|below| self.selection.takes_hidden || !is_hidden(below))
+        })
     }
 }
-
 fn is_loop(link: &Path, root: &Path) -> bool {
     let mut passed = link
         .ancestors()

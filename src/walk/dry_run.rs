@@ -8,7 +8,7 @@ use crate::config::RuleOrigins;
 use crate::engine::Options;
 use crate::error::Error;
 use crate::lookup::Search;
-use crate::paths::{Container, absolute, file_on_disk, shown};
+use crate::paths::{absolute, file_on_disk, shown};
 use crate::source::Source;
 
 /// Fails if a report would replace a file that the run depends on. It is a walk of its own, so
@@ -23,7 +23,7 @@ pub(crate) fn protect_inputs(
     if at_risk.is_empty() {
         return Ok(());
     }
-    Walk::new(paths, selection, options, origins)?.rehearse(|input, _| {
+    Walk::new(paths, selection, options, origins)?.dry_run(|input, _| {
         if identity(input).is_some_and(|file| at_risk.contains(&file)) {
             return Err(Error::Usage(format!(
                 "{} is both an input and a report; send the report elsewhere",
@@ -62,10 +62,7 @@ impl Walk<'_> {
         mut visit: impl FnMut(Source) -> Result<(), Error>,
     ) -> Result<Preview, Error> {
         let mut preview = Preview::default();
-        while let Some((path, mut found)) = self.pop_distinct()? {
-            if matches!(found, Found::File) && Container::of(&path).is_some() {
-                found = self.open_container(&path)?;
-            }
+        while let Some((path, found)) = self.next_path()? {
             match found {
                 Found::File => visit(Source::File(path))?,
                 Found::Stdin => visit(Source::Stdin(path))?,
@@ -80,7 +77,7 @@ impl Walk<'_> {
 
     /// Shows `visit` the files that a run would read: tables, rules files and what they refer to.
     /// It is also told whether the walk came across the file as a table.
-    pub(crate) fn rehearse(
+    pub(crate) fn dry_run(
         &mut self,
         mut visit: impl FnMut(&Path, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -103,18 +100,17 @@ impl Walk<'_> {
         for rules in self.resolver.take_newly_loaded() {
             visit(Path::new(&rules.document.name))?;
             rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
-            for named in &rules.lookups {
+            let reports = &self.selection.reports;
+            let found =
+                Search { rules: &rules, further: &[], options: self.options, reports }.of_lookups();
+            for (at, named) in rules.lookups.iter().enumerate() {
                 if let Some(globs) = &named.globs {
                     // A glob that starts in an output folder would read the rows being written.
                     for start in globs.starts() {
                         visit(&absolute(&rules.folder, start))?;
                     }
-                    let search = Search { rules: &rules, further: &[], options: self.options };
-                    search
-                        .of_globs(globs)
-                        .unwrap_or_default()
-                        .iter()
-                        .try_for_each(|table| visit(file_on_disk(table.name())))?;
+                    let tables = &found.as_ref().map_err(|why| rules.unusable(named, why))?[at];
+                    tables.iter().try_for_each(|table| visit(file_on_disk(table.name())))?;
                 }
                 named.lookup.paths.iter().try_for_each(|path| visit(file_on_disk(path)))?;
             }
@@ -122,19 +118,19 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The checks that match no file. One that matches only files that were left out is not idle.
-    pub(super) fn idle_checks(&self) -> Vec<String> {
-        let mut idle = self.resolver.idle_checks(&self.walked);
-        if idle.is_empty() || self.selection.left_out.is_empty() {
-            return idle;
+    /// The checks that match no file. One that matches only files that were left out does not count.
+    pub(super) fn unmatched_checks(&self) -> Vec<String> {
+        let mut unmatched = self.resolver.unmatched_checks(&self.walked);
+        if unmatched.is_empty() || self.selection.left_out.is_empty() {
+            return unmatched;
         }
         let everything = Selection { left_out: HashSet::new(), ..self.selection.clone() };
         if let Ok(mut walk) = Walk::new(&self.walked, &everything, self.options, self.origins)
-            && walk.rehearse(|_, _| Ok(())).is_ok()
+            && walk.dry_run(|_, _| Ok(())).is_ok()
         {
-            let still_idle = walk.resolver.idle_checks(&self.walked);
-            idle.retain(|check| still_idle.contains(check));
+            let still_unmatched = walk.resolver.unmatched_checks(&self.walked);
+            unmatched.retain(|check| still_unmatched.contains(check));
         }
-        idle
+        unmatched
     }
 }
