@@ -130,3 +130,16 @@ fn a_link_to_tables_that_the_run_would_miss_is_an_error() {
     );
     assert_eq!(sandbox.run(&["data", "--follow-links"]).code, 0);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_search_for_shared_keys_skips_the_broken_links_that_the_walk_skips() {
+    let rules = "exclude = ['old.csv']\n[[check]]\nunique-across-files = [['id']]\n";
+    let sandbox = Sandbox::with(&[("gridcheck.toml", rules), ("a.csv", "id\n1\n")]);
+    let link = |name| std::os::unix::fs::symlink("gone", sandbox.path(name)).unwrap();
+    link(".hidden.csv");
+    link("old.csv");
+    assert_eq!(sandbox.jsonl(&["a.csv"]).results()[0]["status"], "pass");
+    link("b.csv");
+    assert_eq!(sandbox.jsonl(&["a.csv"]).results()[0]["status"], "error");
+}
