@@ -232,20 +232,12 @@ impl Run<'_> {
                 let is_alone = self.options.fail_fast && matches!(source, Source::Stdin(_));
                 let threads = if is_alone { Threads::default() } else { self.threads };
                 let task = Task { baseline: known.as_deref(), ..Task::of(&source) };
+                let Run { options, progress, .. } = *self;
                 let mut check = |task: Task| {
-                    check_source(
-                        &source,
-                        (opener, self.progress),
-                        &program,
-                        task,
-                        self.options,
-                        threads,
-                    )
+                    check_source(&source, (opener, progress), &program, task, options, threads)
                 };
                 match destinations {
-                    Some(destinations) => {
-                        destinations.fill(task, &program.plan, self.options, check)
-                    }
+                    Some(destinations) => destinations.fill(task, &program.plan, options, check),
                     None => check(task),
                 }
             }

@@ -38,7 +38,7 @@ impl Checker {
 
     /// Goes at most this far below a path: 1 is the files directly in it.
     pub fn max_depth(mut self, depth: usize) -> Checker {
-        self.setup.selection.max_depth = depth;
+        self.setup.selection.max_depth = Some(depth);
         self
     }
 

@@ -8,19 +8,19 @@ use std::sync::Arc;
 use super::collector::{Extract, distinct_keys};
 use super::dataset::{Dataset, Datasets};
 use super::key_scan::KeyScans;
-use super::{Reports, Search, frames};
+use super::{Reports, Search};
 use crate::config::{Resolver, RulesFile};
 use crate::engine::{Options, Threads};
 use crate::error::RulesError;
 use crate::keys::{FileKeys, KeySet};
 use crate::paths::shown;
 use crate::plan::{Lookup, Wanted};
-use crate::read::ReadOptions;
+use crate::read::{Delimiter, ReadOptions};
 use crate::source::{Catalog, Digest, Source};
 
 /// The files that a run has read for the sake of others.
 pub(crate) struct Lookups<'a> {
-    pub(super) flags: &'a ReadOptions,
+    flags: &'a ReadOptions,
     pub(super) options: &'a Options,
     pub(super) reports: &'a Reports,
     pub threads: Threads<'a>,
@@ -82,8 +82,7 @@ impl<'a> Lookups<'a> {
         if tables.is_empty() {
             return Err("no file matches".into());
         }
-        let mut keys = Vec::new();
-        let compares_text = self.options.compares_text;
+        let (mut keys, compares_text) = (Vec::new(), self.options.compares_text);
         for path in tables.iter().map(Source::name) {
             let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
             let extract = self
@@ -100,7 +99,7 @@ impl<'a> Lookups<'a> {
     }
 
     fn fill_slots(&mut self, lookup: &Lookup) -> Result<(), String> {
-        let mut keys = Vec::new();
+        let (mut keys, compares_text) = (Vec::new(), self.options.compares_text);
         let mut options = self.flags.or(&lookup.options);
         if lookup.wants_header() {
             options.header.get_or_insert(true);
@@ -109,7 +108,6 @@ impl<'a> Lookups<'a> {
         let mut names = None;
         let tables = if reads_cells { &lookup.paths[..] } else { &[] };
         for path in tables {
-            let compares_text = self.options.compares_text;
             let extract = self.extract(path, &options, lookup, names.as_deref())?;
             keys.push(extract.keys(lookup, compares_text));
             names.get_or_insert_with(|| extract.names().to_vec());
@@ -128,6 +126,26 @@ impl<'a> Lookups<'a> {
         Ok(())
     }
 
+    /// How a data frame is saved. This beats the rules, which may describe the file that it came from.
+    pub(super) fn frame_options(&self, weaker: &ReadOptions) -> ReadOptions {
+        let as_saved = ReadOptions {
+            strict: Some(true),
+            encoding: Some(encoding_rs::UTF_8),
+            delimiter: Some(Delimiter::COMMA),
+            quote: Some(Some(b'"')),
+            escape: Some(b'"'),
+            decimal: self.flags.decimal.or(Some(b'.')),
+            header: Some(true),
+            header_rows: Some(1),
+            skip_after_header: Some(0),
+            skip_lines: Some(0),
+            skip_footer: Some(0),
+            keep_blank_rows: Some(true),
+            ..ReadOptions::default()
+        };
+        as_saved.or(weaker)
+    }
+
     /// Reads the file once, and not at all if an earlier lookup took the same from it.
     fn extract(
         &mut self,
@@ -137,7 +155,7 @@ impl<'a> Lookups<'a> {
         inherited: Option<&[String]>,
     ) -> Result<&Extract, String> {
         let is_frame = self.options.frames.contains_key(path);
-        let options = if is_frame { &frames::options(self.flags, options) } else { options };
+        let options = if is_frame { &self.frame_options(options) } else { options };
         let extracts = self.known.entry(path.into()).or_default();
         let known = extracts.iter().position(|extract| extract.covers(options, lookup));
         if known.is_none() {
@@ -146,14 +164,9 @@ impl<'a> Lookups<'a> {
             } else {
                 self.catalog.find(path).map_err(|error| error.to_string())?
             };
-            extracts.push(Extract::read(
-                &source,
-                options,
-                lookup,
-                inherited,
-                self.options,
-                self.threads,
-            )?);
+            let read =
+                Extract::read(&source, options, lookup, inherited, self.options, self.threads);
+            extracts.push(read?);
         }
         Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
     }

@@ -30,8 +30,13 @@ pub(super) struct KeyScan {
     error: Option<String>,
 }
 
-/// A table of a dataset, with its program.
-type Member = (Source, Arc<Program>);
+/// The tables of a dataset, and what it takes to read them.
+pub(super) struct Tables<'a> {
+    pub members: Vec<(Source, Arc<Program>)>,
+    pub resolver: &'a Resolver<'a>,
+    pub options: &'a Options,
+    pub threads: Threads<'a>,
+}
 
 pub(super) fn keys_of(program: &Program) -> impl Iterator<Item = &DatasetKey> {
     program.checks.iter().flat_map(|check| check.keys())
@@ -58,18 +63,15 @@ impl KeyScans {
     /// `unread` are the keys that a file which cannot be read may have, each with the reason.
     pub(super) fn new(
         keys: Vec<DatasetKey>,
-        members: &[Member],
+        tables: &Tables,
         unread: Vec<(DatasetKey, String)>,
-        resolver: &Resolver,
-        options: &Options,
-        threads: Threads,
     ) -> KeyScans {
         let mut scans = KeyScans(keys.into_iter().map(|key| (key, KeyScan::default())).collect());
-        scans.read(resolver, members, options, threads);
+        scans.read(tables);
         // How the files type their keys is known only now.
         let mixed = scans.0.values().filter(|scan| scan.index.write().settle_kinds());
         if mixed.count() > 0 {
-            scans.read(resolver, members, options, threads);
+            scans.read(tables);
         }
         for (key, why) in unread {
             if let Some(scan) = scans.0.get_mut(&key) {
@@ -79,14 +81,9 @@ impl KeyScans {
         scans
     }
 
-    fn read(
-        &mut self,
-        resolver: &Resolver,
-        members: &[Member],
-        options: &Options,
-        threads: Threads,
-    ) {
-        if self.read_in_parallel(resolver, members, options, threads) {
+    fn read(&mut self, tables: &Tables) {
+        let Tables { ref members, resolver, options, threads } = *tables;
+        if self.read_in_parallel(tables) {
             return;
         }
         // One file at a time, so that an error always names the same file.
@@ -102,14 +99,9 @@ impl KeyScans {
         }
     }
 
-    /// Reads `members` in parallel. Returns whether that was possible, and all went well.
-    fn read_in_parallel(
-        &mut self,
-        resolver: &Resolver,
-        members: &[Member],
-        options: &Options,
-        threads: Threads,
-    ) -> bool {
+    /// Reads them in parallel. Returns whether that was possible, and all went well.
+    fn read_in_parallel(&mut self, tables: &Tables) -> bool {
+        let Tables { ref members, resolver, options, threads } = *tables;
         let Some(pool) = threads.pool.filter(|_| threads.helpers > 0) else {
             return false;
         };

@@ -3,7 +3,6 @@
 mod cache;
 mod collector;
 mod dataset;
-mod frames;
 mod index_sink;
 mod key_scan;
 pub(crate) mod lister;
@@ -16,7 +15,7 @@ use std::sync::Arc;
 
 pub(crate) use cache::Lookups;
 use dataset::{Dataset, Members};
-use key_scan::{KeyScans, keys_of};
+use key_scan::{KeyScans, Tables, keys_of};
 pub(crate) use outputs::{Content, JOURNAL, StoredPath};
 pub(crate) use reports::Reports;
 pub(crate) use search::Search;
@@ -47,7 +46,9 @@ impl Lookups<'_> {
 
     fn fit_to_frame(&self, source: &Source, mut program: Arc<Program>) -> Arc<Program> {
         if self.options.frame_of(source).is_some() {
-            frames::fit(self.flags, &mut program);
+            let plan = &mut Arc::make_mut(&mut program).plan;
+            plan.options = self.frame_options(&plan.options);
+            plan.has_nulls = true;
         }
         program
     }
@@ -142,22 +143,20 @@ impl Lookups<'_> {
             self.options.cancel.check()?;
             let name = source.name();
             // Of what a plan looks up, only the header of an earlier part has a say in the keys.
-            match resolver.plan(name)? {
-                Ok(program) => {
-                    let mut needed =
-                        program.plan.lookups.iter().filter(|(lookup, _)| lookup.wants_header());
-                    match needed.try_for_each(|(lookup, _)| self.fill(lookup)) {
-                        Ok(()) => {
-                            let program = self.fit_to_frame(&source, program);
-                            members.push((source, program));
-                        }
-                        Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
-                    }
+            let program = resolver.plan(name)?.and_then(|program| {
+                for (lookup, _) in program.plan.lookups.iter().filter(|(one, _)| one.wants_header())
+                {
+                    self.fill(lookup)?;
                 }
+                Ok(self.fit_to_frame(&source, program))
+            });
+            match program {
+                Ok(program) => members.push((source, program)),
                 Err(why) => unread.extend(unread_keys(resolver, name, &why)?),
             }
         }
-        let scans = KeyScans::new(keys, &members, unread, resolver, self.options, self.threads);
+        let tables = Tables { members, resolver, options: self.options, threads: self.threads };
+        let scans = KeyScans::new(keys, &tables, unread);
         self.options.cancel.check()?;
         Ok(scans)
     }

@@ -31,14 +31,16 @@ pub(super) struct Extras {
     pub extension: Option<OsString>,
 }
 
+type PathTest<'a> = &'a dyn Fn(&Path) -> bool;
+
 /// What a search is for. Its paths are relative to the rules file.
 struct Query<'a> {
     starts: Vec<&'a PathBuf>,
     exclude: &'a Globs,
     /// Whether a table is wanted.
-    matches: &'a dyn Fn(&Path) -> bool,
+    matches: PathTest<'a>,
     /// Whether a glob brings in a file whose extension is not that of a table, or a part of it.
-    names: &'a dyn Fn(&Path) -> bool,
+    names: PathTest<'a>,
     extras: &'a Extras,
     follows_links: bool,
 }
@@ -53,15 +55,9 @@ pub(super) struct Found {
 impl Search<'_> {
     /// The tables that a check applies to. A file that cannot be opened counts as one.
     pub(crate) fn of_check(&self, choice: &FileChoice) -> Result<Vec<Source>, String> {
-        let query = Query {
-            starts: starts_of(choice).iter().collect(),
-            exclude: &self.rules.exclude,
-            matches: &|path| choice.matches(path),
-            names: &|path| self.rules.names(path),
-            extras: &Extras::default(),
-            follows_links: false,
-        };
-        self.files_and_tables(&query)
+        let (matches, names) =
+            (|path: &Path| choice.matches(path), |path: &Path| self.rules.names(path));
+        self.tables(starts_of(choice).iter().collect(), &self.rules.exclude, &matches, &names)
     }
 
     /// The tables that have keys which must be unique across files.
@@ -84,14 +80,11 @@ impl Search<'_> {
     pub(crate) fn of_lookups(&self) -> Result<Vec<Vec<Source>>, String> {
         let rules = self.rules;
         let all_globs = rules.lookups.iter().filter_map(|named| named.globs.as_ref());
-        let tables = self.files_and_tables(&Query {
-            starts: all_globs.flat_map(Globs::starts).collect(),
-            exclude: &Globs::default(),
-            matches: &|path| rules.referring_globs(path).any(|(_, globs)| globs.matches(path)),
-            names: &|path| rules.referring_globs(path).any(|(_, globs)| globs.names(path)),
-            extras: &Extras::default(),
-            follows_links: false,
-        })?;
+        let matches =
+            |path: &Path| rules.referring_globs(path).any(|(_, globs)| globs.matches(path));
+        let names = |path: &Path| rules.referring_globs(path).any(|(_, globs)| globs.names(path));
+        let starts = all_globs.flat_map(Globs::starts).collect();
+        let tables = self.tables(starts, &Globs::default(), &matches, &names)?;
         let mut of_each = vec![Vec::new(); rules.lookups.len()];
         for table in tables {
             let path = rules.relative(table.name());
@@ -111,12 +104,18 @@ impl Search<'_> {
     }
 
     /// A file that cannot be opened says so when it is read.
-    fn files_and_tables(&self, query: &Query) -> Result<Vec<Source>, String> {
-        let Found { mut tables, unopened } = self.find(query)?;
+    fn tables(
+        &self,
+        starts: Vec<&PathBuf>,
+        exclude: &Globs,
+        matches: PathTest,
+        names: PathTest,
+    ) -> Result<Vec<Source>, String> {
+        let extras = &Extras::default();
+        let query = Query { starts, exclude, matches, names, extras, follows_links: false };
+        let Found { mut tables, unopened } = self.find(&query)?;
         let files = unopened.into_iter().map(|(file, _)| file);
-        tables.extend(
-            files.filter(|file| (query.matches)(&self.rules.relative(file))).map(Source::File),
-        );
+        tables.extend(files.filter(|file| matches(&self.rules.relative(file))).map(Source::File));
         Ok(tables)
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Walk;
-use super::found::{Found, Violation};
+use super::state::{Found, Violation};
 use crate::config::{FileChoice, RulesFile};
 use crate::error::Error;
 use crate::findings::Findings;

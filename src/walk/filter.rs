@@ -12,13 +12,13 @@ use crate::paths::{DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name,
 use crate::read::ReadOptions;
 use crate::source::Part;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     pub include: Globs,
     pub exclude: Globs,
     pub takes_hidden: bool,
     pub follows_links: bool,
-    pub max_depth: usize,
+    pub max_depth: Option<usize>,
     pub allows_empty: bool,
     pub shard: Option<Shard>,
     /// Paths that count as found by a walk, and not as named.
@@ -38,32 +38,10 @@ pub(crate) struct Selection {
     pub at_risk: Vec<PathBuf>,
 }
 
-impl Default for Selection {
-    fn default() -> Selection {
-        Selection {
-            include: Globs::default(),
-            exclude: Globs::default(),
-            takes_hidden: false,
-            follows_links: false,
-            max_depth: usize::MAX,
-            allows_empty: false,
-            shard: None,
-            listed: Vec::new(),
-            left_out: HashSet::new(),
-            untracked: HashSet::new(),
-            absent_tracked: Vec::new(),
-            stdin_name: None,
-            stdin_options: None,
-            reports: Reports::default(),
-            at_risk: Vec::new(),
-        }
-    }
-}
-
 impl Selection {
     /// Whether flags keep the walk from some files that a rules file may expect.
     pub(super) fn is_narrowed(&self) -> bool {
-        !(self.include.is_empty() && self.exclude.is_empty() && self.max_depth == usize::MAX)
+        !(self.include.is_empty() && self.exclude.is_empty() && self.max_depth.is_none())
     }
 
     /// The walk of `root` has already let all folders above `path` through.
@@ -106,7 +84,7 @@ impl Selection {
                 return Ok(false);
             }
         }
-        Ok(folders.len() < self.max_depth)
+        Ok(self.max_depth.is_none_or(|most| folders.len() < most))
     }
 
     /// Whether a glob names a member whose extension is not one that is walked.
@@ -198,7 +176,7 @@ impl Selection {
             || either(path, root, |path| self.include.matches(path));
         let depth =
             file_on_disk(path).strip_prefix(root).map_or(0, |below| below.components().count());
-        is_included && depth <= self.max_depth
+        is_included && self.max_depth.is_none_or(|most| depth <= most)
     }
 
     /// A listed path is taken if a walk of the current folder would take it.

@@ -4,7 +4,6 @@ mod containers;
 mod dry_run;
 mod expected;
 mod filter;
-mod found;
 mod order;
 mod roots;
 mod shard;
@@ -12,13 +11,12 @@ mod state;
 mod tracked;
 mod tree;
 
-use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use dry_run::protect_inputs;
 pub(crate) use filter::Selection;
-use found::Found;
 pub(crate) use shard::Shard;
+use state::Found;
 pub(crate) use state::Walk;
 
 use crate::engine::{Program, Threads, unopened};
@@ -52,7 +50,7 @@ impl<'a> Walk<'a> {
                 _ => Source::File(path),
             };
             let Some(work) = self.work(&source, found)? else { continue };
-            if self.is_in_shard(source.name()) {
+            if self.selection.shard.is_none_or(|shard| shard.has(&shown(source.name()))) {
                 return Ok(Some(Job { source, work }));
             }
         }
@@ -60,24 +58,14 @@ impl<'a> Walk<'a> {
         Ok(None)
     }
 
-    fn is_in_shard(&self, name: &Path) -> bool {
-        self.selection.shard.is_none_or(|shard| shard.has(&shown(name)))
-    }
-
     /// `None` for what has no result of its own.
     fn work(&mut self, source: &Source, found: Found) -> Result<Option<Work>, Error> {
         let name = source.name();
         let unreadable =
             |why: String| Work::Done(Box::new(FileResult::failure(FailureKind::Io, why)));
-        self.found += u64::from(matches!(
-            found,
-            Found::File
-                | Found::Stdin
-                | Found::Part(_)
-                | Found::Unreadable(_)
-                | Found::Unopened(_)
-                | Found::Unmet(_)
-        ));
+        let is_table =
+            !found.is_folder() && !matches!(found, Found::Skipped | Found::Descriptor(_));
+        self.found += u64::from(is_table);
         Ok(match found {
             Found::Root(_) | Found::Folder | Found::Skipped => None,
             Found::Unopened(error) => Some(match self.resolver.plan(name)? {

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::Walk;
-use super::found::{Found, Head, Tree};
+use super::state::{Found, Head, Tree};
 use crate::error::Error;
 use crate::lookup::lister::Lister;
 use crate::paths::{Container, DESCRIPTOR, folder_and_name, shown};

@@ -3,7 +3,7 @@
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::found::{Found, NOT_A_FILE};
+use super::state::{Found, NOT_A_FILE};
 use super::{Selection, Walk};
 use crate::config::{Resolver, RuleOrigins};
 use crate::engine::Options;

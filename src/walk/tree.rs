@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Walk;
-use super::found::{Found, NOT_A_FILE, Tree};
+use super::state::{Found, NOT_A_FILE, Tree};
 use crate::error::Error;
 use crate::lookup::lister::{Entry, Lister, is_hidden, on_disk};
 
@@ -50,7 +50,7 @@ impl Walk<'_> {
     /// How many levels below `folder` the walk of `root` may go, if any.
     pub(super) fn depth_below(&self, folder: &Path, root: &Path) -> Option<usize> {
         let depth = folder.components().count() - root.components().count();
-        self.selection.max_depth.checked_sub(depth).filter(|&left| left > 0)
+        self.selection.max_depth.unwrap_or(usize::MAX).checked_sub(depth).filter(|&left| left > 0)
     }
 
     /// Whether a link that is not followed leads to a table that the run would miss.
