@@ -5,9 +5,6 @@ pub(crate) const SHOWN: usize = 80;
 /// How many an excerpt shows.
 pub(crate) const EXCERPT_CHARACTERS: usize = 26;
 
-/// The text of a cell whose formula has no saved value. It is spelled like a spreadsheet's errors.
-pub(crate) const UNSAVED_FORMULA: &str = "#UNSAVED!";
-
 /// At most `limit` characters of a cell, visibly cut. Bytes that are not UTF-8 are written in hex.
 pub(crate) fn shorten(bytes: &[u8], limit: usize) -> String {
     if bytes.len() <= limit

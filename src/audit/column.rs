@@ -78,6 +78,7 @@ impl AuditedColumn {
         for row in 0..batch.len() {
             let value = values.map_or(Value::Text, |values| values[row]);
             let raw = if value == Value::Missing { b"" } else { batch.raw(row, column) };
+            let raw = &*batch.kind(row, column).in_notation(raw, layout.notation);
             let Meaning { class, number, .. } = self.profile.add(raw, layout.notation);
             let text = trim(raw);
             // Other rules report a cell of the wrong type, and a header that comes again.

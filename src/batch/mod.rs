@@ -237,7 +237,9 @@ impl Run<'_> {
                     check_source(&source, (opener, progress), &program, task, options, threads)
                 };
                 match destinations {
-                    Some(destinations) => destinations.fill(task, &program.plan, options, check),
+                    Some(destinations) => {
+                        destinations.fill(task, (&source, &program.plan, options), check)
+                    }
                     None => check(task),
                 }
             }

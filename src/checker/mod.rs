@@ -22,9 +22,9 @@ use crate::error::Error;
 use crate::infer::Inferred;
 use crate::lookup::Lookups;
 use crate::paths::shown;
-use crate::read::{Delimiter, Input, ReadOptions};
+use crate::read::ReadOptions;
 use crate::result::{FailureKind, FileResult, Summary};
-use crate::source::Source;
+use crate::source::{CellKind, Cells, Input, Rows, Source, TypedCell};
 
 /// Checks grids, readers and trees. Each option is the command-line flag of the same name.
 ///
@@ -87,27 +87,24 @@ impl Checker {
         task: Task,
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Display>>,
     ) -> Result<FileResult, Error> {
-        let mut writer = csv::WriterBuilder::new()
-            .flexible(true)
-            .quote_style(csv::QuoteStyle::Always)
-            .from_writer(Vec::new());
+        let (mut blocks, mut block) = (Vec::new(), Rows::default());
         for row in rows {
             self.setup.options.cancel.check()?;
-            writer
-                .write_record(row.into_iter().map(|cell| cell.to_string()))
-                .map_err(io::Error::from)?;
+            for cell in row {
+                block.push(TypedCell::new(CellKind::Text, &cell.to_string()));
+            }
+            block.end_row();
+            if block.is_full() {
+                blocks.push(std::mem::take(&mut block));
+            }
         }
-        let text = writer.into_inner().map_err(|error| error.into_error())?;
-        let as_written = ReadOptions {
-            strict: Some(true),
-            delimiter: Some(Delimiter::COMMA),
-            quote: Some(Some(b'"')),
-            encoding: Some(encoding_rs::UTF_8),
-            ..ReadOptions::default()
-        };
+        let blocks = Box::new(blocks.into_iter().chain([block]).map(Ok));
+        // With no width of its own, a row that is short is ragged.
+        let cells = Cells { width: 0, sheet_margin: None, blocks };
+        let as_written = ReadOptions { strict: Some(true), ..ReadOptions::default() };
         let mut checker = self.clone();
         checker.setup.origins.flags = as_written.or(&self.setup.origins.flags);
-        checker.check_bytes(task, &mut text.as_slice())
+        checker.check_input(task, Input::Cells(cells))
     }
 
     /// Checks the bytes of one file, in memory that does not grow with its length. `name` goes into
@@ -118,10 +115,10 @@ impl Checker {
         name: impl AsRef<Path>,
         mut reader: impl Read + Send,
     ) -> Result<FileResult, Error> {
-        self.check_bytes(Task::new(name.as_ref()), &mut reader)
+        self.check_input(Task::new(name.as_ref()), Input::Bytes(&mut reader))
     }
 
-    fn check_bytes(&self, task: Task, input: Input) -> Result<FileResult, Error> {
+    fn check_input(&self, task: Task, input: Input) -> Result<FileResult, Error> {
         let name = task.name;
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
         let options = self.setup.start();

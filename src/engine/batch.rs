@@ -6,10 +6,11 @@ use crate::findings::{About, Findings, digest_of};
 use crate::plan::BoundCheck;
 use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
+use crate::source::{CellKind, Formatting};
 use crate::value::{Cell, Value};
 
-/// Gives the likely cause that a row or a cell shows by itself, whichever rule it breaks.
-pub(super) type Hint = fn(&RowBatch, &Finding, usize, Option<usize>) -> Option<String>;
+/// Adds the likely cause that a row or a cell shows by itself, whichever rule it breaks.
+pub(super) type Hint = fn(&RowBatch, Finding, usize, Option<usize>) -> Finding;
 
 /// Rows are numbered from 0 within the batch, and columns from 0 as in the file.
 #[derive(Clone, Copy)]
@@ -56,6 +57,15 @@ impl<'a> RowBatch<'a> {
     #[inline]
     pub(crate) fn raw(&self, row: usize, column: usize) -> &'a [u8] {
         self.block.cell(self.id(row, column))
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, row: usize, column: usize) -> CellKind {
+        self.block.kind(self.id(row, column))
+    }
+
+    pub(crate) fn formatting(&self, row: usize, column: usize) -> Option<Formatting> {
+        self.block.formatting(self.id(row, column))
     }
 
     #[inline(always)]
@@ -204,9 +214,11 @@ impl<'a> RowBatch<'a> {
     #[cold]
     pub(crate) fn locate(&self, finding: Finding, row: usize, column: Option<usize>) -> Finding {
         let position = self.position(row, column.unwrap_or(0));
-        let hint = self.hint.and_then(|hint| hint(self, &finding, row, column));
         self.layout.locate(
-            finding.with_hint(hint),
+            match self.hint {
+                Some(hint) => hint(self, finding, row, column),
+                None => finding,
+            },
             position.line,
             column.map(|column| (column, self.cell(row, column).text())),
         )

@@ -13,16 +13,15 @@ use crate::findings::{KnownViolations, place_on_sheet};
 use crate::paths::is_tsv_name;
 use crate::plan::Binding;
 use crate::progress::Progress;
-use crate::read::{BlockReader, Expectation, Input, Transcript};
+use crate::read::{BlockReader, Expectation, Transcript};
 use crate::result::FileResult;
-use crate::source::{Opener, Source};
+use crate::source::{Input, Opener, Source};
 
 /// What belongs to the check of one file, beside its bytes and its program.
 pub(crate) struct Task<'a> {
     pub name: &'a Path,
     /// Whether that name says nothing, as on standard input.
     pub is_unnamed: bool,
-    pub is_sheet: bool,
     pub baseline: Option<&'a KnownViolations>,
     /// Where to keep a copy of the bytes that are read.
     pub transcript: Option<&'a Transcript>,
@@ -31,19 +30,11 @@ pub(crate) struct Task<'a> {
 
 impl<'a> Task<'a> {
     pub(crate) fn new(name: &'a Path) -> Task<'a> {
-        Task {
-            name,
-            is_unnamed: false,
-            is_sheet: false,
-            baseline: None,
-            transcript: None,
-            sink: None,
-        }
+        Task { name, is_unnamed: false, baseline: None, transcript: None, sink: None }
     }
 
     pub(crate) fn of(source: &'a Source) -> Task<'a> {
-        let is_sheet = source.part().is_some_and(|part| part.is_sheet());
-        Task { is_unnamed: source.is_unnamed(), is_sheet, ..Task::new(source.name()) }
+        Task { is_unnamed: source.is_unnamed(), ..Task::new(source.name()) }
     }
 }
 
@@ -56,9 +47,9 @@ pub(crate) fn check(
     threads: Threads,
 ) -> FileResult {
     let plan = &program.plan;
-    let of_sheet = task.is_sheet.then(|| plan.options.for_sheet());
+    let margin = if let Input::Cells(cells) = &input { cells.sheet_margin } else { None };
     let expected = Expectation {
-        options: of_sheet.as_ref().unwrap_or(&plan.options),
+        options: &plan.options,
         is_tsv: is_tsv_name(task.name),
         names: &plan.names,
         inherited_names: plan
@@ -85,7 +76,10 @@ pub(crate) fn check(
     let mut result = outcome.unwrap_or_else(|stop| stopped(stop, None, program, options));
     result.config.clone_from(&plan.config);
     result.unmatched = plan.is_unmatched;
-    result
+    match margin {
+        Some(margin) => place_on_sheet(result, margin),
+        None => result,
+    }
 }
 
 /// Opens `source` and [checks](check) it.
@@ -99,12 +93,8 @@ pub(crate) fn check_source(
 ) -> FileResult {
     let saved = options.frame_of(source).map(|frame| Source::File(frame.file.clone()));
     let limits = || options.container_limits();
-    let outcome =
-        opener.read(saved.as_ref().unwrap_or(source), limits, progress, |input, margin| {
-            let is_sheet = task.is_sheet;
-            let result = check(input, program, task, options, threads);
-            if is_sheet { place_on_sheet(result, margin) } else { result }
-        });
+    let check = |input: Input| check(input, program, task, options, threads);
+    let outcome = opener.read(saved.as_ref().unwrap_or(source), limits, progress, check);
     outcome.unwrap_or_else(|error| unopened(error, program, options))
 }
 

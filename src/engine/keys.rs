@@ -38,7 +38,10 @@ impl RowKeys {
                     let cell = if parser.kind == kind {
                         cell
                     } else {
-                        reread(Parser { kind, ..parser }, cell.raw)
+                        reread(
+                            Parser { kind, ..parser },
+                            (batch.kind(row as usize, column), cell.raw),
+                        )
                     };
                     cell.write_key(&mut key);
                 }

@@ -39,13 +39,9 @@ impl BatchStorage {
         grow(&mut self.values, slots.len() * len);
         for (slot, reading) in slots.iter().enumerate() {
             let Some((column, _)) = reading else { continue };
-            let span = block.spans_from(*column);
-            let cells = records.good.iter().map(move |row| span(row.first_cell as usize));
-            table.binding.parser(slot).parse_column(
-                block.bytes(),
-                cells,
-                &mut self.values[slot * len..][..len],
-            );
+            let rows = records.good.iter().map(|row| row.first_cell as usize);
+            let values = &mut self.values[slot * len..][..len];
+            block.parse_column(rows, *column, table.binding.parser(slot), values);
         }
     }
 

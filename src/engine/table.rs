@@ -6,7 +6,6 @@ use crate::plan::{Binding, BoundCheck, Plan};
 use crate::read::{Block, Flaw, Layout, Records, TextEncoding};
 use crate::result::{Finding, Severity};
 use crate::value::trim;
-use crate::words::UNSAVED_FORMULA;
 
 pub(crate) struct Table<'a> {
     pub plan: &'a Plan,
@@ -27,10 +26,6 @@ impl<'a> Table<'a> {
         policy.allows_empty_file || (policy.allows_header_only && self.layout.header.is_some())
     }
 
-    pub(crate) fn is_sheet(&self) -> bool {
-        self.layout.syntax.has_coded_breaks
-    }
-
     /// The columns in which a record has a formula with no saved value, and which a check reads.
     /// A plan with no checks, such as that of `init`, is there to read them all.
     pub(crate) fn unsaved_formulas(
@@ -38,16 +33,15 @@ impl<'a> Table<'a> {
         block: &Block,
         record: usize,
     ) -> impl Iterator<Item = usize> {
-        let cells = block.cells(record).zip(&self.binding.slots).enumerate();
-        cells.filter_map(|(column, (cell, slot))| {
-            let is_read = slot.is_some() || self.plan.checks.is_empty();
-            (cell == UNSAVED_FORMULA.as_bytes() && is_read && self.is_sheet()).then_some(column)
-        })
+        let is_read = |&column: &usize| {
+            matches!(self.binding.slots.get(column), Some(Some(_))) || self.plan.checks.is_empty()
+        };
+        block.unsaved_formulas(record).filter(is_read)
     }
 
     /// Counts the rows that have one as malformed, so that no rule takes it for a value.
     pub(super) fn set_aside_unsaved(&self, block: &Block, records: &mut Records) {
-        if !self.is_sheet() {
+        if !block.is_typed() {
             return;
         }
         let unsaved = records.good.extract_if(.., |row| {

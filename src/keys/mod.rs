@@ -6,5 +6,5 @@ mod table;
 mod whole_set;
 
 pub(crate) use index::{Occurrence, SharedIndex};
-pub(crate) use set::{CELL_END, FileKeys, KeySet, reread};
+pub(crate) use set::{FileKeys, KeySet, reread};
 pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable};

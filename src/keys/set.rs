@@ -5,10 +5,14 @@ use std::sync::Arc;
 use super::table::{ByteList, KeyList, KeyTable};
 use super::whole_set::WholeSet;
 use crate::cache::Cache;
+use crate::source::CellKind;
 use crate::value::{Cell, Kind, Missing, Notation, Parser, Value};
 
 /// Ends each cell of a key. UTF-8 never uses this byte.
-pub(crate) const CELL_END: u8 = 0xFF;
+const CELL_END: u8 = 0xFF;
+/// Nor does it use these, which start a cell that is not text.
+const KIND_MARKS: [(u8, CellKind); 3] =
+    [(0xFC, CellKind::Null), (0xFD, CellKind::Number), (0xFE, CellKind::Date)];
 
 /// The keys are kept as they are written, since the referring column's type has a say in how they
 /// are read, and is known only once its file is open.
@@ -25,7 +29,7 @@ enum Parsed {
 }
 
 pub(crate) struct FileKeys {
-    /// Each distinct key once, every cell followed by [`CELL_END`].
+    /// Each distinct key once, as [`FileKeys::write_cell`] writes its cells.
     pub texts: Arc<Vec<u8>>,
     pub notation: Notation,
     /// How the file's own checks read each column of the key.
@@ -102,8 +106,23 @@ fn table(files: &[&FileKeys], own_kinds: &[Kind]) -> KeyTable {
 }
 
 impl FileKeys {
-    fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.texts.split_inclusive(|&byte| byte == CELL_END).map(|ended| &ended[..ended.len() - 1])
+    #[inline]
+    pub(crate) fn write_cell(kind: CellKind, raw: &[u8], key: &mut Vec<u8>) {
+        if kind != CellKind::Text {
+            key.extend(KIND_MARKS.iter().find(|mark| mark.1 == kind).map(|mark| mark.0));
+        }
+        key.extend_from_slice(raw);
+        key.push(CELL_END);
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (CellKind, &[u8])> {
+        self.texts.split_inclusive(|&byte| byte == CELL_END).map(|ended| {
+            let cell = &ended[..ended.len() - 1];
+            match KIND_MARKS.iter().find(|mark| mark.0 == ended[0]) {
+                Some(&(_, kind)) => (kind, &cell[1..]),
+                None => (CellKind::Text, cell),
+            }
+        })
     }
 
     fn rereads(&self, own_kinds: &[Kind]) -> Vec<Option<Kind>> {
@@ -142,16 +161,19 @@ fn push_keys(cells: &[Cell], parsers: &[Parser], keys: &mut ByteList) {
 }
 
 impl KeyMatcher {
-    /// Leaves in `rows` those that have no key. `cell` takes a row, and a place among `parsers`.
+    /// Leaves in `rows` those that have no key. `cell` and `cell_kind` take a row, and a place among `parsers`.
     pub(crate) fn keep_absent<'a>(
         &self,
         parsers: &[Parser],
         cell: impl Fn(usize, usize) -> Cell<'a>,
+        cell_kind: impl Fn(usize, usize) -> CellKind,
         rows: &mut Vec<usize>,
     ) {
         for Group { keys, rereads } in &self.0 {
             let cell = |row: usize, at: usize| match &rereads[at] {
-                Some(kind) => reread(Parser { kind, ..parsers[at] }, cell(row, at).raw),
+                Some(kind) => {
+                    reread(Parser { kind, ..parsers[at] }, (cell_kind(row, at), cell(row, at).raw))
+                }
                 None => cell(row, at),
             };
             keys.keep_absent(parsers.len(), cell, rows);
@@ -208,9 +230,9 @@ fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
 }
 
 /// A cell that does not have the other file's format may still be in ISO 8601.
-pub(crate) fn reread<'a>(parser: Parser, raw: &'a [u8]) -> Cell<'a> {
-    let value = match parser.parse(raw) {
-        Value::Invalid => Parser { kind: &Kind::Sortable, ..parser }.parse(raw),
+pub(crate) fn reread<'a>(parser: Parser, (kind, raw): (CellKind, &'a [u8])) -> Cell<'a> {
+    let value = match kind.parse(raw, parser) {
+        Value::Invalid => kind.parse(raw, Parser { kind: &Kind::Sortable, ..parser }),
         value => value,
     };
     Cell { value, raw }

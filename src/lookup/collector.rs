@@ -7,7 +7,7 @@ use crate::engine::{
     Batches, CheckRules, Needs, Options, Render, Sink, Table, TableRows, Threads, read_into,
 };
 use crate::findings::Verdicts;
-use crate::keys::{CELL_END, FileKeys, KeyList, KeyTable};
+use crate::keys::{FileKeys, KeyList, KeyTable};
 use crate::plan::{Binding, ColumnRef, Lookup, Plan, Selector, Wanted};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
@@ -176,8 +176,8 @@ impl Sink for Collector {
                 for row in &records.good {
                     keys.push_with(|key| {
                         for column in &columns {
-                            key.extend_from_slice(block.cell(row.first_cell as usize + column));
-                            key.push(CELL_END);
+                            let cell = row.first_cell as usize + column;
+                            FileKeys::write_cell(block.kind(cell), block.cell(cell), key);
                         }
                     });
                 }

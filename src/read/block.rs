@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::lines::first_line;
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
 use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
-use crate::source::CODED_BREAKS;
-use crate::value::trim;
+use crate::source::{CellKind, Formatting, TypedCell};
+use crate::value::{Parser, Value, trim};
 
 #[derive(Debug, Default)]
 pub(crate) struct Block {
@@ -15,6 +15,10 @@ pub(crate) struct Block {
     pub(super) text: Buffer,
     chunk_len: usize,
     cells: Cells,
+    /// Whether its source gave it cells, so that there is nothing to split.
+    is_typed: bool,
+    /// One for each cell of a typed block. Other blocks have none.
+    kinds: Vec<(CellKind, Option<Formatting>)>,
     mends: Mends,
     quote: Option<u8>,
     /// Whether the fast path split it.
@@ -48,7 +52,29 @@ impl Block {
         if !matches!(self.text.last(), None | Some(b'\n' | b'\r')) {
             self.text.extend(b"\n");
         }
-        self.chunk_len = self.text.len();
+        (self.chunk_len, self.is_typed) = (self.text.len(), false);
+        self.kinds.clear();
+    }
+
+    /// Empties the block, for [`Block::push_typed`] to fill.
+    pub(super) fn start_typed(&mut self) {
+        self.load(b"");
+        self.cells.clear();
+        (self.is_typed, self.was_scanned, self.folded) = (true, false, 0);
+        (self.quote, self.encoding) = (Some(b'"'), TextEncoding::default());
+    }
+
+    /// Adds a record. Its cells count as quoted, so that none is taken for a conflict marker, or
+    /// for a line that should have been split.
+    pub(super) fn push_typed<'a>(&mut self, cells: impl Iterator<Item = TypedCell<'a>>) {
+        for TypedCell { kind, text, formatting } in cells {
+            let start = self.text.len() as u32;
+            self.text.extend(text.as_bytes());
+            self.text.extend(if trim(text.as_bytes()).is_empty() { b"\n" } else { b"\"" });
+            self.cells.spans.push(Span { start, end: start + text.len() as u32 });
+            self.kinds.push((kind, formatting));
+        }
+        self.cells.starts.push(self.kinds.len() as u32);
     }
 
     pub(crate) fn split(&mut self, syntax: &Syntax, limits: &Limits) {
@@ -75,6 +101,9 @@ impl Block {
     }
 
     fn split_first(&mut self, mut len: usize, syntax: &Syntax, limits: &Limits) {
+        if self.is_typed {
+            return;
+        }
         self.text.set_len(self.chunk_len);
         (self.quote, self.folded) = (syntax.quote, 0);
         self.cells.clear();
@@ -100,27 +129,7 @@ impl Block {
                 .or(self.stop.take());
         }
         if !self.stops_at_bad_byte && simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
-            if syntax.has_coded_breaks {
-                self.decode_breaks();
-            }
             self.mark_bad_bytes();
-        }
-    }
-
-    /// The chunk stays as it is, since it may be split again.
-    fn decode_breaks(&mut self) {
-        let decoded = |byte: &u8| {
-            CODED_BREAKS.iter().find(|(code, _)| code == byte).map(|&(_, meaning)| meaning)
-        };
-        for cell in 0..self.cells.spans.len() {
-            let (span, start) = (self.span(cell), self.text.len() as u32);
-            if self.cell(cell).iter().any(|byte| decoded(byte).is_some()) {
-                // The byte after a cell tells whether it was quoted.
-                for byte in self.text.extend_from_within(span.start..span.end + 1) {
-                    *byte = decoded(byte).unwrap_or(*byte);
-                }
-                self.cells.spans[cell] = Span { start, end: start + span.len() as u32 };
-            }
         }
     }
 
@@ -195,6 +204,45 @@ impl Block {
     #[inline]
     pub(crate) fn cell(&self, cell: usize) -> &[u8] {
         &self.bytes()[self.span(cell)]
+    }
+
+    /// Whether its cells came with their kinds.
+    #[inline]
+    pub(crate) fn is_typed(&self) -> bool {
+        self.is_typed
+    }
+
+    /// All cells of a text file are text.
+    #[inline]
+    pub(crate) fn kind(&self, cell: usize) -> CellKind {
+        self.kinds.get(cell).map_or(CellKind::Text, |&(kind, _)| kind)
+    }
+
+    pub(crate) fn formatting(&self, cell: usize) -> Option<Formatting> {
+        self.kinds.get(cell)?.1
+    }
+
+    /// The columns in which a record has a formula with no saved value.
+    pub(crate) fn unsaved_formulas(&self, record: usize) -> impl Iterator<Item = usize> {
+        let kinds = self.kinds.get(self.record(record)).unwrap_or_default();
+        (0..kinds.len()).filter(|&column| kinds[column].0 == CellKind::UnsavedFormula)
+    }
+
+    /// Parses one column of the rows that start at `first_cells` into `values`.
+    #[inline]
+    pub(crate) fn parse_column(
+        &self,
+        first_cells: impl Iterator<Item = usize> + Clone,
+        column: usize,
+        parser: Parser,
+        values: &mut [Value],
+    ) {
+        parser.parse_column(self.bytes(), first_cells.clone().map(self.spans_from(column)), values);
+        if self.is_typed {
+            for (cell, value) in first_cells.map(|first| first + column).zip(values) {
+                *value = self.kind(cell).own_value(self.cell(cell), parser).unwrap_or(*value);
+            }
+        }
     }
 
     /// The record must have a cell, which a comment has not.

@@ -20,8 +20,6 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 /// A byte that is never valid in UTF-8.
 const BAD: u8 = 0xFF;
 
-pub(crate) type Input<'a> = &'a mut (dyn Read + Send);
-
 enum State {
     Utf8,
     Ascii,
@@ -42,7 +40,7 @@ pub(super) struct Text<'a> {
 impl<'a> Text<'a> {
     /// Starts reading into `buffer`, which is empty.
     pub(super) fn open(
-        input: Input<'a>,
+        input: &'a mut (dyn Read + Send),
         &Expectation { options, cancel, transcript, .. }: &Expectation<'a>,
         buffer: &mut Buffer,
     ) -> Result<Text<'a>, Stop> {

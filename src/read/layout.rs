@@ -9,7 +9,11 @@ use crate::value::{Notation, trim};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
+    /// For typed cells, how their rows are written out.
     pub syntax: Syntax,
+    /// Whether the source gave cells and not text. Each line is then a row.
+    pub is_typed: bool,
+    pub is_sheet: bool,
     pub notation: Notation,
     /// Where reading starts, below any comments and titles.
     pub origin: Position,
@@ -46,6 +50,8 @@ pub(crate) struct Header {
     pub position: Position,
     /// Whether it has no cell above the row labels.
     pub is_short: bool,
+    /// The columns whose names have a formula with no saved value.
+    pub unsaved_formulas: Vec<usize>,
 }
 
 /// A guess or an option that could hide a fault, and so calls for a finding.
@@ -101,6 +107,8 @@ impl Layout {
     pub(crate) fn plain(width: usize) -> Layout {
         Layout {
             syntax: Syntax::CSV,
+            is_typed: false,
+            is_sheet: false,
             notation: Notation::POINT,
             origin: Position { row: 1, line: 1 },
             blank_above: None,

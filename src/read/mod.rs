@@ -1,13 +1,14 @@
-//! Bytes to rows.
+//! Bytes or typed cells to blocks of rows.
 //!
 //! ```text
-//! input ─ unpack ─ decode ─▶ chunks of whole records ─ split ─▶ a Block of cells
-//!                               └─ sample ─▶ guess ─▶ Layout
+//! bytes ─ unpack ─ decode ─▶ chunks of whole records ─ split ─┬─▶ a Block of cells
+//! typed cells ────────────────────────────────────────────────┘     └─ the first ─▶ guess ─▶ Layout
 //! ```
 //!
 //! [`BlockReader`] is the only part that must run in order. Each chunk can be split on any thread.
 
 mod block;
+mod cells;
 mod class;
 mod decode;
 mod encoding;
@@ -16,25 +17,26 @@ mod layout;
 mod lines;
 mod notes;
 mod options;
+mod reader;
 mod records;
 mod sniff;
 mod split;
 mod stop;
 mod text;
 mod transcript;
+mod typed;
 
 pub(crate) use block::{Block, SkippedNotes};
 pub(crate) use class::{Class, classify, looks_like_a_value};
-pub(crate) use decode::Input;
 pub(crate) use encoding::TextEncoding;
 pub(crate) use layout::{Doubt, Header, Layout, SkippedLines};
 pub(crate) use lines::Position;
 pub(crate) use notes::NoteSigns;
 pub(crate) use options::{Expectation, OPTIONS, ReadOptions, Takes};
+pub(crate) use reader::BlockReader;
 pub(crate) use records::{DataRow, Fit, Records};
 pub(crate) use split::{Buffer, Delimiter, Flaw, Syntax};
 pub(crate) use stop::{BadByte, Limits, Stop, WrongEncoding};
-pub(crate) use text::BlockReader;
 pub(crate) use transcript::Transcript;
 
 #[cfg(test)]

@@ -32,7 +32,6 @@ pub(crate) struct ReadOptions {
     /// Whether a header is guessed above nothing but text. Under the built-in rule, that would hide a fault.
     pub guess_text_header: bool,
     pub skip_initial_space: Option<bool>,
-    pub coded_line_breaks: Option<bool>,
     pub double_quote: Option<bool>,
     /// The numbers of the rows that hold the names, sorted.
     pub header_at: Option<Vec<u64>>,
@@ -158,7 +157,6 @@ impl ReadOptions {
                 .header_rows
                 .or(weaker.header_rows.filter(|&rows| self.header != Some(rows == 0))),
             skip_after_header: self.skip_after_header.or(weaker.skip_after_header),
-            coded_line_breaks: self.coded_line_breaks.or(weaker.coded_line_breaks),
             row_labels: self.row_labels.or(weaker.row_labels),
             skip_lines: self.skip_lines.or(weaker.skip_lines),
             skip_footer: self.skip_footer.or(weaker.skip_footer),
@@ -178,21 +176,6 @@ impl ReadOptions {
         }
     }
 
-    /// A sheet comes as plain CSV, whatever is said of how text files are written.
-    pub(crate) fn for_sheet(&self) -> ReadOptions {
-        ReadOptions {
-            delimiter: Some(Delimiter::COMMA),
-            quote: None,
-            escape: None,
-            double_quote: None,
-            encoding: Some(encoding_rs::UTF_8),
-            decimal: Some(b'.'),
-            thousands: self.thousands.filter(|&mark| mark != '.'),
-            coded_line_breaks: Some(true),
-            ..self.clone()
-        }
-    }
-
     pub(super) fn syntax(&self, delimiter: Delimiter) -> Syntax {
         Syntax {
             delimiter,
@@ -203,7 +186,6 @@ impl ReadOptions {
             double_quote: self.double_quote != Some(false),
             padded_quotes: self.guesses_layout(),
             skip_initial_space: self.skip_initial_space == Some(true),
-            has_coded_breaks: self.coded_line_breaks == Some(true),
         }
     }
 

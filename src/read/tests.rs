@@ -58,7 +58,8 @@ fn read_and_watch(
         limits,
         cancel: &cancel,
     };
-    let mut reader = BlockReader::open(&mut input, &expected, &mut spare).unwrap();
+    let mut reader =
+        BlockReader::open(crate::source::Input::Bytes(&mut input), &expected, &mut spare).unwrap();
     let layout = reader.find_table(&expected, &mut block).unwrap();
     let (mut found, mut flaws, mut origin) = (Vec::new(), Vec::new(), layout.origin);
     let mut scanned = Vec::new();

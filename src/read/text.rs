@@ -1,22 +1,22 @@
 //! Text to chunks of whole records: the part of reading that must run in order.
 
+use std::io::Read;
+
 use encoding_rs::UTF_8;
 
 use super::decode::{SAMPLE_BYTES, Text};
-use super::guess::{self, Sample, Skipped};
+use super::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
 use super::lines::first_line;
 use super::notes::NoteFinder;
 use super::split::{SHOWN_OF_UNCLOSED, not_utf8};
 use super::{
-    Block, Buffer, Delimiter, Expectation, Flaw, Input, Layout, Limits, Position, SkippedNotes,
-    Stop, Syntax, TextEncoding, sniff,
+    Block, Buffer, Delimiter, Expectation, Flaw, Layout, Limits, Position, SkippedNotes, Stop,
+    Syntax, TextEncoding, sniff,
 };
-use crate::result::Dialect;
+use crate::source::Compression;
 use crate::value::trim;
 
-const MAX_SAMPLE_LINES: usize = 1 << 20;
-
-pub(crate) struct BlockReader<'a> {
+pub(crate) struct TextReader<'a> {
     text: Text<'a>,
     /// Text that has been read, and not yet handed out.
     ahead: &'a mut Buffer,
@@ -24,31 +24,28 @@ pub(crate) struct BlockReader<'a> {
     taken: usize,
     syntax: Syntax,
     limits: Limits,
-    /// How many times the usual size its blocks have.
-    scale: usize,
     footer_lines: u64,
     note_finder: Option<NoteFinder>,
     /// Once the end has been reached.
     skipped_notes: Option<SkippedNotes>,
 }
 
-impl<'a> BlockReader<'a> {
+impl<'a> TextReader<'a> {
     /// `ahead` is scratch space.
-    pub(crate) fn open(
-        input: Input<'a>,
+    pub(super) fn open(
+        input: &'a mut (dyn Read + Send),
         expected: &Expectation<'a>,
         ahead: &'a mut Buffer,
-    ) -> Result<BlockReader<'a>, Stop> {
+    ) -> Result<TextReader<'a>, Stop> {
         let options = expected.options;
         ahead.set_len(0);
-        Ok(BlockReader {
+        Ok(TextReader {
             text: Text::open(input, expected, ahead)?,
             ahead,
             taken: 0,
             syntax: options
                 .syntax(options.delimiter.unwrap_or(Delimiter::of_name(expected.is_tsv))),
             limits: expected.limits,
-            scale: 1,
             footer_lines: options.skip_footer.unwrap_or(0),
             note_finder: None,
             skipped_notes: None,
@@ -57,12 +54,12 @@ impl<'a> BlockReader<'a> {
 
     /// Works out the file's layout from its start, and moves on to the table's first row. `scratch`
     /// is overwritten.
-    pub(crate) fn find_table(
+    pub(super) fn find_table(
         &mut self,
         expected: &Expectation,
         scratch: &mut Block,
     ) -> Result<Layout, Stop> {
-        let skipped = self.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
+        let mut skipped = self.skip_lines(expected.options.skip_lines.unwrap_or(0))?;
         let (is_utf8, encoding) = (self.is_utf8(), self.encoding());
         let sample = self.sample()?;
         if skipped.count == 0
@@ -70,7 +67,7 @@ impl<'a> BlockReader<'a> {
         {
             return Err(Stop::NotCsv(other.into()));
         }
-        let (layout, start) = guess::layout(&sample, &skipped, expected, scratch);
+        let (layout, start) = guess::layout_of_text(&sample, &mut skipped, expected, scratch);
         let origin = Position { row: skipped.count + 1, line: skipped.count + 1 };
         if is_utf8
             && let Some((_, stop)) = not_utf8::find(sample.text, origin, &layout.syntax, encoding)
@@ -97,7 +94,9 @@ impl<'a> BlockReader<'a> {
                 }
                 skipped.count += 1;
                 if !trim(line).is_empty() {
-                    skipped.last = Some((line.to_vec(), skipped.count));
+                    let last = skipped.last.get_or_insert_default();
+                    last.load(line);
+                    last.origin = origin;
                 }
                 at += next;
             } else {
@@ -157,13 +156,10 @@ impl<'a> BlockReader<'a> {
     /// Drops the `start` bytes above the table.
     fn begin(&mut self, start: usize, layout: &Layout) {
         (self.taken, self.syntax) = (start, layout.syntax);
-        // Rules go down one column at a time, which pays only if a block has several rows.
-        self.scale = (layout.width / 512).clamp(1, 16);
         self.note_finder = layout.notes.map(|signs| NoteFinder::new(signs, layout.syntax));
     }
 
-    /// Whether [`BlockReader::next`] has anything more to give, be it only an error.
-    pub(crate) fn has_more(&self) -> bool {
+    pub(super) fn has_more(&self) -> bool {
         !self.is_drained() || self.text.failure.is_some()
     }
 
@@ -189,11 +185,8 @@ impl<'a> BlockReader<'a> {
         }
     }
 
-    /// Loads `block` with the next records, or with the reason why there are none.
-    pub(crate) fn next(&mut self, block: &mut Block) {
-        // The main cost of a folded block is taking the reader's lock, so such blocks are made
-        // larger.
-        let len = self.limits.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
+    /// Loads `block` with about `len` bytes of records, or with the reason why there are none.
+    pub(super) fn next(&mut self, block: &mut Block, len: usize) {
         block.stop = self.take_records(&mut block.text, len).err();
         if block.stop.is_some() {
             block.text.set_len(0);
@@ -290,20 +283,16 @@ impl<'a> BlockReader<'a> {
         self.text.failure.take().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn encoding(&self) -> TextEncoding {
+    pub(super) fn encoding(&self) -> TextEncoding {
         self.text.encoding
     }
 
-    /// Whether all of the text must be UTF-8. That of a sheet is not, because of its coded breaks.
     fn is_utf8(&self) -> bool {
-        self.text.encoding.encoding == UTF_8 && !self.syntax.has_coded_breaks
+        self.text.encoding.encoding == UTF_8
     }
 
-    pub(crate) fn dialect(&self, layout: &Layout, encoding: TextEncoding) -> Dialect {
-        Dialect {
-            skipped_footer: self.footer_lines,
-            ..layout.dialect(encoding, self.text.compression)
-        }
+    pub(super) fn compression(&self) -> Option<Compression> {
+        self.text.compression
     }
 }
 

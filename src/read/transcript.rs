@@ -1,9 +1,12 @@
-//! A copy of a table's bytes, made as they are read: unpacked, and not yet decoded.
+//! A copy of a table's bytes, made as they are read: unpacked, and not yet decoded. Typed cells
+//! have no bytes, so their copy is CSV.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::source::TypedCell;
 
 /// Bytes stay in memory until this many are waiting. Only then do they go to the file.
 const MAX_HELD_BYTES: usize = 4 << 20;
@@ -57,6 +60,30 @@ impl Transcript {
     ) -> Box<dyn Read + Send + 'a> {
         self.copy(self.head.get_or_init(|| head.into()));
         Box::new(Transcribed { input: rest, transcript: self })
+    }
+
+    /// Copies typed rows, each as one record.
+    pub(super) fn copy_rows<'a>(
+        &self,
+        rows: impl Iterator<Item = impl Iterator<Item = TypedCell<'a>>>,
+    ) {
+        if self.backlog.is_none() {
+            return;
+        }
+        let mut csv = String::new();
+        for row in rows {
+            for TypedCell { text, .. } in row {
+                // Without quotes, these starts would be taken for a comment and a byte order mark.
+                if text.starts_with(['#', '\u{FEFF}']) || text.contains([',', '"', '\n', '\r']) {
+                    csv.extend(["\"", &text.replace('"', "\"\""), "\","]);
+                } else {
+                    csv.extend([text, ","]);
+                }
+            }
+            csv.pop();
+            csv.push('\n');
+        }
+        self.copy(csv.as_bytes());
     }
 
     fn copy(&self, bytes: &[u8]) {

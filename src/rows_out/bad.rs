@@ -59,13 +59,9 @@ impl RowFormat {
 
     /// Like [`RowFormat::end_row`], but copies each run of cells that need no change at once.
     pub(super) fn end_row_from(&self, block: &Block, record: usize, out: &mut Vec<u8>) {
-        let Syntax { escape, comment, has_coded_breaks, .. } = self.syntax;
+        let Syntax { escape, comment, .. } = self.syntax;
         // Otherwise, a cell that was read without quotes may still hold something special.
-        if !block.was_scanned
-            || !block.flaws().is_empty()
-            || escape.is_some()
-            || comment.is_some()
-            || has_coded_breaks
+        if !block.was_scanned || !block.flaws().is_empty() || escape.is_some() || comment.is_some()
         {
             return self.end_row(block.cells(record), out);
         }

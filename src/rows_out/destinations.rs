@@ -13,6 +13,7 @@ use crate::engine::{Options, Task};
 use crate::plan::Plan;
 use crate::read::Transcript;
 use crate::result::{Failure, FailureKind, FileResult, Status, Written};
+use crate::source::Source;
 
 /// How many of a file's violations get a whole message among its bad rows.
 const WORDED_REASONS: u64 = 10_000;
@@ -41,8 +42,7 @@ impl Destinations {
     pub(crate) fn fill(
         &self,
         task: Task,
-        plan: &Plan,
-        options: &Options,
+        table: (&Source, &Plan, &Options),
         mut check: impl FnMut(Task) -> FileResult,
     ) -> FileResult {
         let mut written = Written::default();
@@ -54,8 +54,6 @@ impl Destinations {
                 if !sink.has_whole_table() || result.status == Status::Error {
                     return self.conclude(result, written);
                 }
-                let table =
-                    (Task { is_sheet: task.is_sheet, ..Task::new(task.name) }, plan, options);
                 let outcome = self.write(table, &result, sink, (&transcript, copy), &mut written);
                 (result, outcome)
             }
@@ -96,7 +94,7 @@ impl Destinations {
 
     fn write(
         &self,
-        table: (Task, &Plan, &Options),
+        table: (&Source, &Plan, &Options),
         result: &FileResult,
         mut sink: RowSink,
         (transcript, copy): (&Transcript, Option<NamedTempFile>),

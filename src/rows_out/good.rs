@@ -10,9 +10,8 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::lines::LineEnds;
+use super::lines::{LineEnds, pass_rows};
 use crate::read::{Layout, Transcript};
-use crate::source::CODED_BREAKS;
 
 const WRITTEN_AT_ONCE: usize = 32 << 10;
 
@@ -21,7 +20,8 @@ pub(super) struct LineCutter {
     transcript: Arc<Transcript>,
     file: File,
     ends: LineEnds,
-    has_coded_breaks: bool,
+    /// For typed cells, in which a line is a row: whether `ahead` starts within quotes.
+    is_in_quotes: Option<bool>,
     chunk: Vec<u8>,
     /// The part of `chunk` in which `line` starts or goes on. What follows needs the next chunk.
     ahead: Range<usize>,
@@ -45,7 +45,7 @@ impl LineCutter {
             transcript,
             file,
             ends,
-            has_coded_breaks: layout.syntax.has_coded_breaks,
+            is_in_quotes: layout.is_typed.then_some(false),
             chunk: Vec::new(),
             ahead: 0..0,
             line: 1,
@@ -77,7 +77,10 @@ impl LineCutter {
     fn go_to(&mut self, line: u64, keeps: bool) -> io::Result<()> {
         while self.line < line && (!self.ahead.is_empty() || self.next_chunk()?) {
             let rest = &self.chunk[self.ahead.clone()];
-            let (len, lines) = self.ends.pass(rest, line - self.line);
+            let (len, lines) = match &mut self.is_in_quotes {
+                Some(is_in_quotes) => pass_rows(rest, line - self.line, is_in_quotes),
+                None => self.ends.pass(rest, line - self.line),
+            };
             if keeps {
                 self.kept.extend_from_slice(&rest[..len]);
             }
@@ -88,11 +91,6 @@ impl LineCutter {
     }
 
     fn write_kept(&mut self) -> io::Result<()> {
-        if self.has_coded_breaks {
-            for (code, meaning) in CODED_BREAKS {
-                self.kept.iter_mut().filter(|byte| **byte == code).for_each(|byte| *byte = meaning);
-            }
-        }
         self.file.write_all(&self.kept)?;
         self.written += self.kept.len() as u64;
         self.kept.clear();

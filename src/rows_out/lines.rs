@@ -63,6 +63,19 @@ impl LineEnds {
     }
 }
 
+/// Like [`LineEnds::pass`] for the copy of typed cells, in which a break within quotes ends no line.
+pub(super) fn pass_rows(csv: &[u8], wanted: u64, is_in_quotes: &mut bool) -> (usize, u64) {
+    let mut passed = 0;
+    for at in memchr::memchr2_iter(b'\n', b'"', csv) {
+        *is_in_quotes ^= csv[at] == b'"';
+        passed += u64::from(csv[at] == b'\n' && !*is_in_quotes);
+        if passed == wanted {
+            return (at + 1, passed);
+        }
+    }
+    (csv.len(), passed)
+}
+
 /// The last byte only shows what follows the stretch. With no branch, this compiles to SIMD.
 fn count_ends(stretch: &[u8; STRETCH + 1]) -> u64 {
     let pairs = stretch.iter().zip(&stretch[1..]);

@@ -4,19 +4,35 @@ use super::characters::{invisible, short_text};
 use super::{rounded_id, structure};
 use crate::engine::RowBatch;
 use crate::result::Finding;
+use crate::source::Formatting;
 
 pub(super) fn hint(
     batch: &RowBatch,
-    finding: &Finding,
+    finding: Finding,
     row: usize,
     column: Option<usize>,
-) -> Option<String> {
+) -> Finding {
+    // What the reader sees is not what the rule saw, so the rule's own hint would mislead.
+    if let Some(formatting) = column.and_then(|column| batch.formatting(row, column)) {
+        return Finding { hint: Some(of_formatting(formatting).into()), ..finding };
+    }
     let first_row = batch.layout.first_row.map(|first| first.row);
     let is_about_first_row = first_row == Some(batch.row_number(row))
         || finding.other().is_some_and(|other| other.row == first_row);
     let of_row = structure::totals_row(batch.raw(row, 0))
         .or(batch.layout.first_row_hint.filter(|_| is_about_first_row));
-    column.and_then(|column| of_cell(batch, row, column)).or(of_row.map(Into::into))
+    finding.with_hint(column.and_then(|column| of_cell(batch, row, column))).with_hint(of_row)
+}
+
+fn of_formatting(formatting: Formatting) -> &'static str {
+    match formatting {
+        Formatting::Merged => {
+            "this cell is merged with others, and only the first of them holds the value that is shown; unmerge them, and fill in each"
+        }
+        Formatting::ZeroPadded => {
+            "the cell holds a number, and only its number format shows leading zeros; if it is a code, enter it as text, with its zeros"
+        }
+    }
 }
 
 fn of_cell(batch: &RowBatch, row: usize, column: usize) -> Option<String> {

@@ -243,8 +243,8 @@ fn why_missing(bound: &BoundCheck, name: &str) -> String {
     let listed: Vec<String> =
         header.names.iter().take(10).map(|name| quoted(name.as_bytes())).collect();
     let more = if header.names.len() > listed.len() { " and more" } else { "" };
-    let is_other_sheet = bound.layout.syntax.has_coded_breaks
-        && !(0..header.names.len()).any(|at| bound.is_named(at));
+    let is_other_sheet =
+        bound.layout.is_sheet && !(0..header.names.len()).any(|at| bound.is_named(at));
     let advice = if is_other_sheet {
         "; if this sheet is not the table, leave it out, as with --exclude '*#Notes'"
     } else {

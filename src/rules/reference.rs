@@ -155,7 +155,7 @@ impl Rule for Reference {
                 value: values[at][row],
                 raw: batch.raw(row, columns[at]),
             };
-            matcher.keep_absent(&parsers, cell, &mut rows);
+            matcher.keep_absent(&parsers, cell, |row, at| batch.kind(row, columns[at]), &mut rows);
             for row in rows.drain(..) {
                 batch
                     .flag(out, &REFERENCE, row, columns[0], |_| self.describe(batch, row, columns));

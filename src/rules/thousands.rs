@@ -26,10 +26,7 @@ pub(super) struct ClearMarks;
 impl TableRule for ClearMarks {
     fn tracker(&self, table: &Table) -> Option<Box<dyn TableTracker>> {
         let (options, layout) = (&table.plan.options, table.layout);
-        if options.decimal.is_some()
-            || options.thousands.is_some()
-            || layout.syntax.has_coded_breaks
-        {
+        if options.decimal.is_some() || options.thousands.is_some() || layout.is_sheet {
             return None;
         }
         let is_computed_with = |kind: &Kind| {

@@ -4,7 +4,6 @@ use crate::engine::{Table, TableRows, TableRule};
 use crate::findings::{About, Example, Findings};
 use crate::result::{Finding, Severity};
 use crate::rules::Family;
-use crate::words::UNSAVED_FORMULA;
 
 pub(super) const FAMILY: Family = Family { rules: &[&UNSAVED], ..Family::WITHOUT_KEYS };
 
@@ -23,15 +22,11 @@ pub(super) struct SavedValues;
 impl TableRule for SavedValues {
     /// Without its name, there is no telling whether a rule is about the column.
     fn check_header(&self, table: &Table, out: &mut Findings) {
-        let Some(header) = table.layout.header.as_ref().filter(|_| table.is_sheet()) else {
-            return;
-        };
-        for (column, name) in header.names.iter().enumerate() {
-            if name.contains(UNSAVED_FORMULA) {
-                out.add(&UNSAVED, header.position.row, column + 1, || {
-                    table.layout.locate(finding(), header.position.line, Some((column, b"")))
-                });
-            }
+        let Some(header) = &table.layout.header else { return };
+        for &column in &header.unsaved_formulas {
+            out.add(&UNSAVED, header.position.row, column + 1, || {
+                table.layout.locate(finding(), header.position.line, Some((column, b"")))
+            });
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use walkdir::cursor::Dir;
 
 use super::stamp::Stamp;
-use super::{ContainerLimits, Source};
+use super::{ContainerLimits, Input, Source};
 use crate::paths::folder_and_name;
 use crate::progress::Progress;
 
@@ -23,14 +23,13 @@ pub(crate) struct Opener {
 }
 
 impl Opener {
-    /// Calls `read` with the table's bytes and, for a sheet, the number of empty columns that were
-    /// left out on its left.
+    /// Calls `read` with the table's bytes or cells. Each kind of source has an arm here.
     pub(crate) fn read<T>(
         &mut self,
         source: &Source,
         limits: impl FnOnce() -> ContainerLimits,
         progress: &Progress,
-        read: impl FnOnce(&mut (dyn Read + Send), u64) -> T,
+        read: impl FnOnce(Input) -> T,
     ) -> io::Result<T> {
         let mut input = match source {
             Source::File(path) => self.open(path, progress)?,
@@ -41,7 +40,7 @@ impl Opener {
             }
             Source::Part(part) => return part.read(&limits(), read),
         };
-        Ok(read(&mut input, 0))
+        Ok(read(Input::Bytes(&mut input)))
     }
 
     pub(super) fn open<'a>(

@@ -1,7 +1,10 @@
-//! Where a table's bytes come from: files, standard input, compressed streams, archives and workbooks.
+//! Where a table comes from: files, standard input, compressed streams, archives and workbooks.
+//!
+//! Each yields an [`Input`]: bytes, or typed [`Cells`]. [`Opener::read`] decides which.
 
 mod archive;
 mod catalog;
+mod cells;
 mod compression;
 mod digest;
 mod expansion;
@@ -18,6 +21,7 @@ mod stored;
 mod workbook;
 
 pub(crate) use catalog::Catalog;
+pub(crate) use cells::{CellKind, Cells, Formatting, Input, Rows, TypedCell};
 pub(crate) use compression::Compression;
 pub(crate) use digest::{Algorithm, Digest};
 pub(crate) use git::Repository;
@@ -26,7 +30,6 @@ pub(crate) use limits::ContainerLimits;
 pub(crate) use location::Source;
 pub(crate) use part::Part;
 pub(crate) use refusal::Refusal;
-pub(crate) use workbook::CODED_BREAKS;
 
 #[cfg(test)]
 mod tests;

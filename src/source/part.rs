@@ -1,13 +1,13 @@
 //! One sheet of a workbook or one member of an archive, however deep in its file it lies.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Content;
 use super::stored::StoredFile;
 use super::workbook::Workbook;
-use super::{ContainerLimits, Refusal};
+use super::{ContainerLimits, Input, Refusal};
 use crate::paths::{Container, is_table_name};
 use crate::words::quoted;
 
@@ -90,18 +90,18 @@ impl Part {
         }
     }
 
-    /// `read` is also told how many empty columns were left out on the left.
     pub(super) fn read<T>(
         &self,
         limits: &ContainerLimits,
-        read: impl FnOnce(&mut (dyn Read + Send), u64) -> T,
+        read: impl FnOnce(Input) -> T,
     ) -> io::Result<T> {
         match &self.place {
             PartPlace::Sheet { book, name, .. } => {
-                let (mut rows, margin) = book.workbook.open_sheet(name, limits)?;
-                Ok(read(&mut rows, margin))
+                Ok(read(Input::Cells(book.workbook.open_sheet(name, limits)?)))
             }
-            PartPlace::Member(content) => content.read(&limits.cancel, |member| read(member, 0)),
+            PartPlace::Member(content) => {
+                content.read(&limits.cancel, |member| read(Input::Bytes(member)))
+            }
         }
     }
 }

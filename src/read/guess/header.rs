@@ -1,9 +1,11 @@
 //! Settles which row, or which comment, names the columns.
 
+use std::collections::BTreeSet;
+
 use super::table::{Columns, SampleRows, lossy};
 use super::top::{Top, joined_names};
 use super::{comments, lost_rows};
-use crate::read::{Class, Doubt, Header, Layout, Position, SkippedLines, classify};
+use crate::read::{Block, Class, Doubt, Header, Layout, Position, SkippedLines, classify};
 use crate::value::trim;
 
 /// Fills in the header and the columns, and returns the data rows.
@@ -40,6 +42,7 @@ pub(super) fn find_header<'a>(
                 names: cells[..columns.width].iter().map(|name| lossy(name)).collect(),
                 position,
                 is_short: false,
+                unsaved_formulas: Vec::new(),
             });
         }
     }
@@ -54,6 +57,7 @@ pub(super) fn find_header<'a>(
                 names,
                 position: block.position(last, 0),
                 is_short: columns.has_short_header,
+                unsaved_formulas: unsaved_formulas(block, &records),
             });
         }
     }
@@ -61,8 +65,12 @@ pub(super) fn find_header<'a>(
         && layout.header.as_ref().is_some_and(|header| header.names != names)
     {
         // The first row of a later part is data, unless it repeats the header.
-        layout.header =
-            Some(Header { names: names.into(), position: Position::default(), is_short: false });
+        layout.header = Some(Header {
+            names: names.into(),
+            position: Position::default(),
+            is_short: false,
+            unsaved_formulas: Vec::new(),
+        });
         (data, columns.width, columns.padding, layout.last_skipped_row) = (rows, names.len(), 0, 0);
     }
     (layout.width, layout.padding, layout.has_labels) =
@@ -87,6 +95,11 @@ fn header_records(rows: SampleRows, top: Option<Top>) -> Vec<usize> {
     let is_comment = |record: usize| options.comment_rows().contains(&rows.block.row(record));
     let count = options.header_rows.map_or(top.map_or(1, |top| top.header), |count| count as usize);
     rows.records.iter().copied().filter(|&record| !is_comment(record)).take(count).collect()
+}
+
+fn unsaved_formulas(block: &Block, header: &[usize]) -> Vec<usize> {
+    let columns = header.iter().flat_map(|&record| block.unsaved_formulas(record));
+    BTreeSet::from_iter(columns).into_iter().collect()
 }
 
 /// Notes the rows of the `header`, and skips those of `data` that hold units.

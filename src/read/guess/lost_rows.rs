@@ -2,29 +2,30 @@
 
 use super::body::Body;
 use super::table::SampleRows;
-use crate::read::{Block, Doubt, Layout, Position, SkippedLines};
+use crate::read::{Block, Doubt, Layout, SkippedLines};
 
 /// The lines above the sample, which `skip-lines` skipped.
 #[derive(Default)]
 pub(crate) struct Skipped {
     pub count: u64,
-    /// The last that is not blank, and its number.
-    pub last: Option<(Vec<u8>, u64)>,
+    /// The last that is not blank. It has not been split.
+    pub last: Option<Box<Block>>,
 }
 
 /// The last line that `skip-lines` skipped, if it is a row. What lies above a real header is none.
-pub(super) fn above_table(rows: SampleRows, skipped: &Skipped, layout: &Layout) -> Option<Doubt> {
-    let (text, line) = skipped.last.as_ref()?;
+pub(super) fn above_table(
+    rows: SampleRows,
+    skipped: &mut Skipped,
+    layout: &Layout,
+) -> Option<Doubt> {
+    let block = skipped.last.as_mut()?;
     let body = Body::new(rows, rows.commonest_width()?)?;
     if layout.header.is_some() && !is_sound_row(&body, rows.records[0]) {
         return None;
     }
-    let mut block = Block::default();
-    block.load(text);
     block.split(&layout.syntax, &rows.expected.limits);
-    block.origin = Position { row: *line, line: *line };
-    (block.len() == 1 && is_sound_row(&body.for_block(&block), 0))
-        .then(|| Doubt::LostRow("skip-lines", SkippedLines::new(&block, 0, 0)))
+    (block.len() == 1 && is_sound_row(&body.for_block(block), 0))
+        .then(|| Doubt::LostRow("skip-lines", SkippedLines::new(block, 0, 0)))
 }
 
 /// The `last` record that `header-rows` took for names, if it is a row like `data`.

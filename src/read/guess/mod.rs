@@ -23,6 +23,9 @@ use super::{
     SkippedLines,
 };
 
+/// Where the search for a sample's first two rows ends.
+pub(super) const MAX_SAMPLE_LINES: usize = 1 << 20;
+
 /// The start of a file's text, in whole lines.
 pub(super) struct Sample<'a> {
     pub text: &'a [u8],
@@ -32,9 +35,9 @@ pub(super) struct Sample<'a> {
 
 /// The layout of a file of which the `skipped` lines lie above `sample`, and the byte of the sample
 /// at which its table starts.
-pub(super) fn layout(
+pub(super) fn layout_of_text(
     sample: &Sample,
-    skipped: &Skipped,
+    skipped: &mut Skipped,
     expected: &Expectation,
     block: &mut Block,
 ) -> (Layout, usize) {
@@ -54,29 +57,55 @@ pub(super) fn layout(
         block,
     );
     block.origin = below(top, comments.lines);
-    layout.origin = block.origin;
     if comments.last.is_none() && comments.lines > 0 {
         layout.blank_above = Some(below(top, comments.lines - 1));
     }
-    layout.notation = decimal::notation(&text[comments.bytes..], block, &layout.syntax, options);
+    let comment = comments.last.map(|(line, above)| (line, below(top, above)));
+    let rest = Sample { text: &text[comments.bytes..], ..*sample };
+    find_table(block, &rest, comment, skipped, expected, &mut layout);
+    let start = (block.origin.line..layout.origin.line)
+        .fold(comments.bytes, |at, _| at + first_line(&text[at..]).1);
+    (layout, sample.text.len() - text.len() + start)
+}
 
+/// Fills in the `layout` of typed cells, whose first rows are in `block`.
+pub(super) fn layout_of_cells(
+    block: &Block,
+    is_whole: bool,
+    skipped: &mut Skipped,
+    expected: &Expectation,
+    layout: &mut Layout,
+) {
+    find_table(block, &Sample { text: b"", is_whole }, None, skipped, expected, layout);
+}
+
+/// Finds the title, the header, the units and the signs of notes among the cells of `block`, which
+/// were split from `sample`. `comment` is the last one above them.
+fn find_table(
+    block: &Block,
+    sample: &Sample,
+    comment: Option<(&[u8], Position)>,
+    skipped: &mut Skipped,
+    expected: &Expectation,
+    layout: &mut Layout,
+) {
+    let options = expected.options;
+    layout.origin = block.origin;
+    layout.notation = decimal::notation(sample.text, block, &layout.syntax, options);
     let records = trusted_records(block, options);
     let mut rows = SampleRows { block, records: &records, expected, notation: layout.notation };
     let guesses_notes = options.guesses_extras() && options.skip_footer.is_none();
     if guesses_notes {
         rows = rows.above_notes();
     }
-    let (rows, found_top) = find_top(rows, &mut layout);
-    let comment = comments
-        .last
-        .filter(|_| layout.origin == block.origin)
-        .map(|(line, above)| (line, below(top, above)));
-    let data = header::find_header(rows, found_top, comment, &mut layout);
-    layout.doubts.extend(lost_rows::above_table(rows, skipped, &layout));
-    doubts::note_doubts(data, sample.is_whole, &mut layout);
-    ragged::diagnose(rows, data, &text[comments.bytes..], &mut layout);
+    let (rows, found_top) = find_top(rows, layout);
+    let comment = comment.filter(|_| layout.origin == block.origin);
+    let data = header::find_header(rows, found_top, comment, layout);
+    layout.doubts.extend(lost_rows::above_table(rows, skipped, layout));
+    doubts::note_doubts(data, sample.is_whole, layout);
+    ragged::diagnose(rows, data, sample.text, layout);
     if guesses_notes {
-        layout.notes = note_signs(data, &layout);
+        layout.notes = note_signs(data, layout);
     } else if options.skip_footer > Some(0) {
         layout.notes = Some(NoteSigns::new(block, data.records, layout.width, true));
     }
@@ -90,16 +119,13 @@ pub(super) fn layout(
                 && expected.names.is_empty(),
         ),
         ("row_labels", layout.has_labels && options.row_labels.is_none()),
-        ("skipped_lines", layout.origin.line > top.line && options.comment.is_none()),
+        ("skipped_lines", layout.origin.row > skipped.count + 1 && options.comment.is_none()),
         ("decimal", layout.notation.point == b',' && options.decimal.is_none()),
         ("dropped_columns", layout.padding > 0),
     ];
     layout
         .guessed
         .extend(is_guess.into_iter().filter_map(|(key, is_guess)| is_guess.then_some(key)));
-    let start = (block.origin.line..layout.origin.line)
-        .fold(comments.bytes, |at, _| at + first_line(&text[at..]).1);
-    (layout, sample.text.len() - text.len() + start)
 }
 
 fn below(top: Position, lines: u64) -> Position {

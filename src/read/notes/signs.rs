@@ -5,10 +5,13 @@ use std::borrow::Cow;
 use super::wording::{
     is_footnote_number, is_prose, is_sentence, mark, names_a_trailer, starts_with_label,
 };
+use crate::read::class::is_intruder;
 use crate::read::{Block, Class, classify};
 use crate::value::trim;
 
 const ROWS_JUDGED: usize = 200;
+/// A record with more cells that are not empty is no note.
+const MAX_CELLS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NoteSigns {
@@ -32,9 +35,28 @@ pub(super) struct LastLine<'a> {
     pub width: usize,
     /// Whether a space follows each delimiter, as in a sentence with commas.
     pub has_spaced_delimiters: bool,
+    /// False if it has a fault, which must be seen and reported, or too many cells for a note.
+    pub is_sound: bool,
 }
 
-impl LastLine<'_> {
+impl<'a> LastLine<'a> {
+    pub(super) fn new() -> LastLine<'a> {
+        LastLine { cells: Vec::new(), width: 0, has_spaced_delimiters: true, is_sound: true }
+    }
+
+    pub(super) fn push(&mut self, cell: &'a [u8]) {
+        let text = trim(cell);
+        self.has_spaced_delimiters &= self.width == 0 || cell.starts_with(b" ");
+        if !text.is_empty() && self.cells.len() == MAX_CELLS {
+            self.is_sound = false;
+        } else if !text.is_empty() {
+            self.is_sound &=
+                !text.contains(&0) && !is_intruder(text) && str::from_utf8(text).is_ok();
+            self.cells.push((self.width, String::from_utf8_lossy(text)));
+        }
+        self.width += 1;
+    }
+
     pub(super) fn first(&self) -> &str {
         self.cells.first().map_or("", |(_, text)| text)
     }

@@ -75,8 +75,6 @@ pub(crate) struct Syntax {
     /// Whether spaces may stand outside a cell's quotes.
     pub padded_quotes: bool,
     pub skip_initial_space: bool,
-    /// Whether line breaks within cells are written as [`crate::source::CODED_BREAKS`], so that lines are rows.
-    pub has_coded_breaks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,7 +121,6 @@ impl Syntax {
         double_quote: true,
         padded_quotes: true,
         skip_initial_space: false,
-        has_coded_breaks: false,
     };
 
     /// The delimiter, if it is one byte, and no mark can be taken for another or for padding.

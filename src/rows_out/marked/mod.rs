@@ -15,11 +15,12 @@ use table::TableSheet;
 
 use super::row::Row;
 use super::target::Target;
-use crate::engine::{Options, Program, Task, Threads, check};
+use crate::engine::{Options, Program, Task, Threads, check, read_into};
 use crate::findings::Violation;
 use crate::plan::Plan;
 use crate::read::Layout;
 use crate::result::WrittenFile;
+use crate::source::{Input, Source};
 
 impl Marks {
     pub(super) fn add(&mut self, row: &Row) {
@@ -35,12 +36,12 @@ impl Marks {
         }
     }
 
-    /// `input` has the table's bytes.
+    /// `input` has the table's bytes. Typed cells have none, and are read from `source` again.
     pub(super) fn write(
         mut self,
         target: &Target,
         input: &mut File,
-        (task, plan, options): (Task, &Plan, &Options),
+        (source, plan, options): (&Source, &Plan, &Options),
         of_table: &[Violation],
         layout: &Layout,
     ) -> io::Result<WrittenFile> {
@@ -54,8 +55,12 @@ impl Marks {
         let mut program = Program::new(plan.options.clone(), Vec::new());
         program.plan.names.clone_from(&plan.names);
         program.plan.inherited_names.clone_from(&plan.inherited_names);
-        let task = Task { is_sheet: task.is_sheet, sink: Some(&mut sheet), ..Task::new(task.name) };
-        let reread = check(input, &program, task, options, Threads::default());
+        let reread = if layout.is_typed {
+            read_into(source, &program, &mut sheet, options, Threads::default())
+        } else {
+            let task = Task { sink: Some(&mut sheet), ..Task::of(source) };
+            check(Input::Bytes(input), &program, task, options, Threads::default())
+        };
         if let Some(why) = reread.error() {
             return Err(io::Error::other(why));
         }

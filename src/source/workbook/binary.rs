@@ -7,7 +7,7 @@ use super::dates::{ShownAs, write_serial};
 use super::errors::{self, damaged};
 use super::lookups::CellLookups;
 use super::rows::{CellPlace, RowWriter};
-use crate::words::UNSAVED_FORMULA;
+use crate::source::{CellKind, TypedCell};
 
 /// The little-endian fields of a record that have not been read yet.
 #[derive(Clone, Copy)]
@@ -40,6 +40,16 @@ impl<'a> Fields<'a> {
         self.array().map(f64::from_le_bytes)
     }
 
+    /// The first and the last cell of a range, whose rows come before its columns.
+    pub(super) fn range(
+        &mut self,
+        number: fn(&mut Self) -> io::Result<u64>,
+    ) -> io::Result<(CellPlace, CellPlace)> {
+        let (top, bottom, left, right) =
+            (number(self)?, number(self)?, number(self)?, number(self)?);
+        Ok((CellPlace { row: top, column: left }, CellPlace { row: bottom, column: right }))
+    }
+
     /// An RK number: an integer or the top of a float in 30 bits, and perhaps in hundredths.
     pub(super) fn rk(&mut self) -> io::Result<f64> {
         let bits = self.u32()?;
@@ -64,11 +74,11 @@ pub(super) fn utf16_units(bytes: &[u8]) -> impl Iterator<Item = u16> {
 pub(super) enum CellValue<'a> {
     Number(f64),
     Text(Cow<'a, str>),
+    /// A formula that has no result.
+    Unsaved,
 }
 
 impl<'a> CellValue<'a> {
-    pub(super) const UNSAVED: Self = CellValue::Text(Cow::Borrowed(UNSAVED_FORMULA));
-
     pub(super) fn boolean(byte: u8) -> Self {
         CellValue::Text(if byte == 0 { "FALSE" } else { "TRUE" }.into())
     }
@@ -117,21 +127,21 @@ impl BinaryCell<'_> {
             CellValue::Number(number) => *number,
             CellValue::Text(text) => {
                 errors::check_cell_len(text.len())?;
-                return rows.put(self.place, text);
+                return rows.put(self.place, TypedCell::new(CellKind::Text, text));
             }
+            CellValue::Unsaved => return rows.put(self.place, TypedCell::UNSAVED),
         };
+        let format = lookups.format(self.style.into());
         // Whether a midnight is written with its time is left to its column.
-        let shown = match lookups.shown_as(self.style.into()) {
+        let shown = match format.shown {
             shown @ (ShownAs::Number | ShownAs::Duration) => shown,
             ShownAs::Time if number < 1.0 => ShownAs::Time,
             _ => ShownAs::Date,
         };
         let mut text = String::new();
-        write_serial(number, shown, lookups.is_1904, &mut text);
-        if shown == ShownAs::Date {
-            rows.put_date(self.place, &text)
-        } else {
-            rows.put(self.place, &text)
+        match write_serial(number, shown, lookups.is_1904, &mut text) {
+            CellKind::Date if shown == ShownAs::Date => rows.put_date(self.place, &text),
+            kind => rows.put(self.place, format.cell(kind, &text)),
         }
     }
 }

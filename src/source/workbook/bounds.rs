@@ -15,6 +15,8 @@ pub(super) const MAX_SHEETS: usize = 20_000;
 pub(super) const MAX_NAME_BYTES: usize = 1024;
 /// The most cell styles or number formats. Excel allows 65,490.
 pub(super) const MAX_STYLES: usize = 1 << 20;
+/// The most merges that findings can name as their cause. Any more are ignored.
+pub(super) const MAX_MERGES: usize = 1 << 20;
 /// The most text in a cell. Excel allows 32,767 characters.
 pub(super) const MAX_CELL_BYTES: usize = MIB;
 /// The most text in a row.

@@ -7,6 +7,7 @@ use jiff::civil::{Date, DateTime, date};
 use jiff::{SignedDuration, Unit};
 
 use super::numbers::write_number;
+use crate::source::CellKind;
 
 const DAY_MILLIS: i64 = 86_400_000;
 /// More days than lie between any two dates with a year of four digits.
@@ -55,6 +56,12 @@ impl ShownAs {
     }
 }
 
+/// To how many digits a format code pads a whole number, as `00000` and `000-0000` do.
+pub(super) fn padded_digits(code: &str) -> usize {
+    let symbols = format_symbols(code).unwrap_or_default();
+    symbols.split(['.', 'e', '/']).next().unwrap_or_default().matches('0').count()
+}
+
 /// Whether the symbols show a number, so that their letters are a unit, as in `0.0 m` or `EUR 0.00`.
 fn has_digits(symbols: &str) -> bool {
     // In a time, zeros are the fraction of a second. After a date, they are a fixed time of day.
@@ -93,18 +100,21 @@ fn format_symbols(code: &str) -> Option<String> {
 
 /// Writes a count of days as its format shows it, but keeps a day or a time that the format hides.
 /// What is no date at all is written as a number.
-pub(super) fn write_serial(days: f64, shown: ShownAs, is_1904: bool, out: &mut String) {
+pub(super) fn write_serial(days: f64, shown: ShownAs, is_1904: bool, out: &mut String) -> CellKind {
     if shown == ShownAs::Number || days.is_nan() || days.abs() > MAX_DAYS {
-        return write_number(days, out);
+        write_number(days, out);
+        return CellKind::Number;
     }
     let millis = (days * DAY_MILLIS as f64).round() as i64;
     if shown == ShownAs::Duration || (shown == ShownAs::Time && millis < 0) {
-        return write_clock(millis, 1, out);
+        write_clock(millis, 1, out);
+        return CellKind::Date;
     }
     let (day, time) = (millis.div_euclid(DAY_MILLIS), millis.rem_euclid(DAY_MILLIS));
     // Day 0 is 1 January 1904 under that epoch, and no day under the other.
     if day == 0 && (shown == ShownAs::Time || !is_1904) {
-        return write_clock(time, 2, out);
+        write_clock(time, 2, out);
+        return CellKind::Date;
     }
     if day == 60 && !is_1904 {
         // Excel counts this day, which never was. A rule for dates should see it as it is shown.
@@ -112,12 +122,14 @@ pub(super) fn write_serial(days: f64, shown: ShownAs, is_1904: bool, out: &mut S
     } else if let Some(date) = calendar_date(day, is_1904) {
         let _ = write!(out, "{date}");
     } else {
-        return write_number(days, out);
+        write_number(days, out);
+        return CellKind::Number;
     }
     if time != 0 || shown != ShownAs::Date {
         out.push('T');
         write_clock(time, 2, out);
     }
+    CellKind::Date
 }
 
 fn calendar_date(day: i64, is_1904: bool) -> Option<Date> {

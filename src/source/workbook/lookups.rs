@@ -4,22 +4,43 @@ use std::collections::HashMap;
 use std::io;
 
 use super::bounds::MAX_STYLES;
-use super::dates::ShownAs;
+use super::dates::{ShownAs, padded_digits};
 use super::errors;
-use crate::source::limits::ContainerLimits;
+use crate::source::{CellKind, ContainerLimits, Formatting, TypedCell};
 
 #[derive(Default)]
 pub(super) struct CellLookups {
     pub strings: SharedStrings,
     /// In the order by which cells refer to them.
-    pub styles: Vec<ShownAs>,
+    pub styles: Vec<NumberFormat>,
     pub is_1904: bool,
 }
 
 impl CellLookups {
-    pub(super) fn shown_as(&self, style: u64) -> ShownAs {
+    pub(super) fn format(&self, style: u64) -> NumberFormat {
         let style = usize::try_from(style).ok().and_then(|style| self.styles.get(style));
-        style.copied().unwrap_or(ShownAs::Number)
+        style.copied().unwrap_or(NumberFormat::built_in(0))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct NumberFormat {
+    pub shown: ShownAs,
+    /// A whole number with fewer digits is shown with leading zeros.
+    digits: usize,
+}
+
+impl NumberFormat {
+    fn built_in(id: u64) -> NumberFormat {
+        NumberFormat { shown: ShownAs::of_built_in(id), digits: 0 }
+    }
+
+    /// A number or a date that has this format.
+    pub(super) fn cell(self, kind: CellKind, text: &str) -> TypedCell<'_> {
+        let is_padded = self.shown == ShownAs::Number
+            && text.len() < self.digits
+            && text.bytes().all(|byte| byte.is_ascii_digit());
+        TypedCell { kind, text, formatting: is_padded.then_some(Formatting::ZeroPadded) }
     }
 }
 
@@ -50,16 +71,17 @@ impl SharedStrings {
     }
 }
 
-/// Finds which cell styles show a number as a date, a time or a duration.
+/// Finds the number format of each cell style.
 #[derive(Default)]
 pub(super) struct StyleList {
-    formats: HashMap<u64, ShownAs>,
+    formats: HashMap<u64, NumberFormat>,
     format_ids: Vec<u64>,
 }
 
 impl StyleList {
     pub(super) fn add_format(&mut self, id: u64, code: &str) -> io::Result<()> {
-        self.formats.insert(id, ShownAs::of_code(code));
+        let format = NumberFormat { shown: ShownAs::of_code(code), digits: padded_digits(code) };
+        self.formats.insert(id, format);
         errors::check_count("styles", self.formats.len(), MAX_STYLES)
     }
 
@@ -68,8 +90,8 @@ impl StyleList {
         errors::check_count("styles", self.format_ids.len(), MAX_STYLES)
     }
 
-    pub(super) fn finish(self) -> Vec<ShownAs> {
-        let shown_as = |id| self.formats.get(&id).copied().unwrap_or(ShownAs::of_built_in(id));
-        self.format_ids.iter().copied().map(shown_as).collect()
+    pub(super) fn finish(self) -> Vec<NumberFormat> {
+        let format = |id| self.formats.get(&id).copied().unwrap_or(NumberFormat::built_in(id));
+        self.format_ids.iter().copied().map(format).collect()
     }
 }

@@ -1,7 +1,7 @@
-//! Reads each sheet of a workbook as a stream of CSV.
+//! Reads each sheet of a workbook as typed cells.
 //!
 //! A reader for each format hands the cells that hold a value to a [`rows::RowWriter`], and
-//! [`stream`] pads its rows to one width. The readers are our own, because calamine takes a bad
+//! [`stream`] hands them on once the width is known. The readers are our own, because calamine takes a bad
 //! string index for string 0 and `0.00 EUR` for a date, does not tell a formula's placeholder from
 //! its result, and spells out every repeated cell of an `.ods` in memory.
 
@@ -12,6 +12,7 @@ mod errors;
 mod links;
 mod load_once;
 mod lookups;
+mod merges;
 mod numbers;
 mod ods;
 mod package;
@@ -28,10 +29,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::limits::ContainerLimits;
+use super::{Cells, ContainerLimits};
 use load_once::LoadOnce;
 use package::ZipPackage;
-pub(crate) use rows::CODED_BREAKS;
 use rows::SheetReader;
 
 /// One sheet in a workbook's list.
@@ -71,6 +71,7 @@ struct OpenBook {
     reader: Arc<dyn SheetReader>,
     /// The place of each sheet, by its name.
     places: HashMap<String, usize>,
+    file_len: u64,
 }
 
 impl Workbook {
@@ -78,22 +79,16 @@ impl Workbook {
         Workbook { path: path.into(), opened: LoadOnce::new() }
     }
 
-    /// The sheet as CSV, in which line N is row N. Within a cell, the byte 0xFE stands for a line feed
-    /// and 0xFD for a carriage return. Also gives the number of empty columns that are left out on the left.
-    pub(crate) fn open_sheet(
-        &self,
-        sheet: &str,
-        limits: &ContainerLimits,
-    ) -> io::Result<(Box<dyn Read + Send>, u64)> {
+    pub(crate) fn open_sheet(&self, sheet: &str, limits: &ContainerLimits) -> io::Result<Cells> {
         let book = self.opened.get(|| {
             let reader: Arc<dyn SheetReader> = open_workbook(&self.path, limits)?.into();
             let places = reader.names().iter().map(|&(name, _)| name.into()).zip(0..).collect();
-            Ok(Arc::new(OpenBook { reader, places }))
+            Ok(Arc::new(OpenBook { reader, places, file_len: self.path.metadata()?.len() }))
         })?;
         let Some(&index) = book.places.get(sheet) else {
             return Err(io::Error::new(io::ErrorKind::NotFound, "the workbook has no such sheet"));
         };
-        stream::open(Arc::clone(&book.reader), index, self.path.metadata()?.len(), limits)
+        stream::open(Arc::clone(&book.reader), index, book.file_len, limits)
     }
 }
 

@@ -1,21 +1,12 @@
-//! Turns cells into lines of CSV, and measures the sheet on the way.
+//! Gathers cells into blocks of rows, and measures the sheet on the way.
 
 use std::io;
 use std::mem;
 
-use super::bounds::{self, MAX_COLUMNS, MAX_ROWS};
+use super::bounds::{self, MAX_COLUMNS, MAX_MERGES, MAX_ROWS};
 use super::errors::{self, damaged, too_large};
-use crate::source::ContainerLimits;
 use crate::source::expansion::Expansion;
-
-/// What stands for a line feed within a cell. UTF-8 never has this byte.
-const LINE_FEED: u8 = 0xFE;
-/// What stands for a carriage return.
-const CARRIAGE_RETURN: u8 = 0xFD;
-/// Each of those, with what it stands for.
-pub(crate) const CODED_BREAKS: [(u8, u8); 2] = [(LINE_FEED, b'\n'), (CARRIAGE_RETURN, b'\r')];
-/// Rows are handed on in blocks of about this size.
-const BLOCK_BYTES: usize = 64 * 1024;
+use crate::source::{CellKind, ContainerLimits, Rows, TypedCell};
 
 /// A cell's place, counted from 0. Places are ordered as they are read.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,11 +15,10 @@ pub(super) struct CellPlace {
     pub column: u64,
 }
 
-/// Whole lines, of which each is empty or has `width` cells.
-#[derive(Default)]
-pub(super) struct RowBlock {
-    pub bytes: Vec<u8>,
-    pub width: u64,
+/// Cells that are shown as one, from the top left to the bottom right.
+pub(super) struct Merge {
+    pub first: CellPlace,
+    pub last: CellPlace,
 }
 
 /// What is known of a sheet only once all of it has been read.
@@ -37,6 +27,7 @@ pub(super) struct SheetShape {
     pub width: u64,
     /// The leftmost column with a value.
     pub first_column: Option<u64>,
+    pub merges: Vec<Merge>,
     dates: Vec<ColumnDates>,
 }
 
@@ -56,12 +47,12 @@ impl SheetShape {
 
 pub(super) struct RowWriter<'a> {
     shape: SheetShape,
-    emit: &'a mut dyn FnMut(RowBlock) -> io::Result<()>,
-    block: RowBlock,
-    /// The row being written, and its number of cells so far.
-    line: Vec<u8>,
+    emit: &'a mut dyn FnMut(Rows) -> io::Result<()>,
+    block: Rows,
+    /// The row being written, and its cells and bytes so far.
     row: u64,
     cells: u64,
+    row_bytes: usize,
     values: u64,
     text_bytes: u64,
     file_len: u64,
@@ -72,13 +63,13 @@ impl<'a> RowWriter<'a> {
     pub(super) fn new(
         shape: SheetShape,
         file_len: u64,
-        emit: &'a mut dyn FnMut(RowBlock) -> io::Result<()>,
+        emit: &'a mut dyn FnMut(Rows) -> io::Result<()>,
     ) -> RowWriter<'a> {
         RowWriter {
             shape,
             emit,
-            block: RowBlock::default(),
-            line: Vec::new(),
+            block: Rows::default(),
+            row_bytes: 0,
             row: 0,
             cells: 0,
             values: 0,
@@ -88,8 +79,8 @@ impl<'a> RowWriter<'a> {
     }
 
     /// Adds a cell after those before it. Empty text is no value.
-    pub(super) fn put(&mut self, place: CellPlace, text: &str) -> io::Result<()> {
-        if text.is_empty() {
+    pub(super) fn put(&mut self, place: CellPlace, cell: TypedCell) -> io::Result<()> {
+        if cell.text.is_empty() {
             return Ok(());
         }
         if place.row >= MAX_ROWS || place.column >= MAX_COLUMNS {
@@ -104,12 +95,24 @@ impl<'a> RowWriter<'a> {
         if self.shape.first_column.is_none_or(|first| place.column < first) {
             self.shape.first_column = Some(place.column);
         }
-        push_commas(&mut self.line, place.column + 1 - self.cells.max(1));
-        push_cell(&mut self.line, text.as_bytes());
+        (self.cells..place.column).for_each(|_| self.block.push(TypedCell::NULL));
+        if cell.text.contains('\0') {
+            self.block.push(TypedCell { text: &cell.text.replace('\0', "\u{FFFD}"), ..cell });
+        } else {
+            self.block.push(cell);
+        }
         self.cells = place.column + 1;
         self.values += 1;
-        self.text_bytes += text.len() as u64;
-        errors::check_row_len(self.line.len())
+        self.text_bytes += cell.text.len() as u64;
+        self.row_bytes += cell.text.len();
+        errors::check_row_len(self.row_bytes)
+    }
+
+    /// Merges may come in any order, and before or after their cells.
+    pub(super) fn merge(&mut self, first: CellPlace, last: CellPlace) {
+        if self.shape.merges.len() < MAX_MERGES && last.column < MAX_COLUMNS {
+            self.shape.merges.push(Merge { first, last });
+        }
     }
 
     /// Adds an ISO date whose number format is unknown. If its column has times, so does it.
@@ -121,11 +124,11 @@ impl<'a> RowWriter<'a> {
         let dates = &mut self.shape.dates[column];
         let is_bare_date = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]);
         if is_bare_date && dates.has_time {
-            return self.put(place, &format!("{text}T00:00:00"));
+            return self.put(place, TypedCell::new(CellKind::Date, &format!("{text}T00:00:00")));
         }
         dates.has_bare_date |= is_bare_date;
         dates.has_time |= text.contains('T');
-        self.put(place, text)
+        self.put(place, TypedCell::new(CellKind::Date, text))
     }
 
     pub(super) fn finish(mut self) -> io::Result<SheetShape> {
@@ -136,21 +139,17 @@ impl<'a> RowWriter<'a> {
         Ok(self.shape)
     }
 
-    /// Ends the current row, and adds an empty line for each row between it and `row`.
+    /// Ends the current row, and each empty one between it and `row`.
     fn move_to(&mut self, row: u64) -> io::Result<()> {
         self.shape.width = self.shape.width.max(self.cells);
         self.check_size()?;
-        if self.block.width != self.shape.width || self.block.bytes.len() >= BLOCK_BYTES {
-            let next = RowBlock { bytes: Vec::new(), width: self.shape.width };
-            (self.emit)(mem::replace(&mut self.block, next))?;
+        for _ in self.row..row {
+            self.block.end_row();
+            if self.block.is_full() {
+                (self.emit)(mem::take(&mut self.block))?;
+            }
         }
-        let bytes = &mut self.block.bytes;
-        if self.cells > 0 {
-            bytes.append(&mut self.line);
-            push_commas(bytes, self.shape.width - self.cells);
-        }
-        bytes.resize(bytes.len() + (row - self.row) as usize, b'\n');
-        (self.row, self.cells) = (row, 0);
+        (self.row, self.cells, self.row_bytes) = (row, 0, 0);
         Ok(())
     }
 
@@ -166,30 +165,6 @@ impl<'a> RowWriter<'a> {
     }
 }
 
-pub(super) fn push_commas(line: &mut Vec<u8>, count: u64) {
-    line.resize(line.len() + count as usize, b',');
-}
-
-fn push_cell(line: &mut Vec<u8>, text: &[u8]) {
-    // Without quotes, these would be taken for a comment and for a byte order mark.
-    let has_special_start = text.starts_with(b"#") || text.starts_with("\u{FEFF}".as_bytes());
-    let is_special = |byte: &u8| matches!(byte, b',' | b'"' | b'\n' | b'\r' | 0);
-    if !has_special_start && !text.iter().any(is_special) {
-        return line.extend_from_slice(text);
-    }
-    line.push(b'"');
-    for &byte in text {
-        match byte {
-            b'"' => line.extend_from_slice(b"\"\""),
-            b'\n' => line.push(LINE_FEED),
-            b'\r' => line.push(CARRIAGE_RETURN),
-            0 => line.extend_from_slice("\u{FFFD}".as_bytes()),
-            _ => line.push(byte),
-        }
-    }
-    line.push(b'"');
-}
-
 /// An open workbook of one format. Many threads may read its sheets at once.
 pub(super) trait SheetReader: Send + Sync {
     /// Each sheet's name, and whether it is hidden.
@@ -197,6 +172,6 @@ pub(super) trait SheetReader: Send + Sync {
 
     fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool>;
 
-    /// Hands `rows` every value of the sheet, in reading order.
+    /// Hands `rows` every value of the sheet in reading order, and its merges.
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()>;
 }

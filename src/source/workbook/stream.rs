@@ -1,42 +1,50 @@
-//! Gives all rows of a sheet one width.
+//! Hands on the rows of a sheet, once its width and its merges are known.
 //!
 //! The width is known only after the last cell, since the size that a sheet declares may be wrong.
-//! So the rows are held until then, and padded on their way out. A sheet that is too large to hold
-//! is only measured, and then read again on a thread of its own.
+//! So the rows are held until then. A sheet that is too large to hold is only measured, and then
+//! read again on a thread of its own.
 
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use super::rows::{RowBlock, RowWriter, SheetReader, SheetShape, push_commas};
-use super::{bounds, errors};
+use super::bounds;
+use super::merges::Merges;
+use super::rows::{RowWriter, SheetReader, SheetShape};
 use crate::cancel::Cancel;
-use crate::source::limits::ContainerLimits;
+use crate::source::{Cells, ContainerLimits, Rows};
 
 /// How many blocks the second reading may be ahead of the stream.
 const BLOCKS_AHEAD: usize = 4;
 
-type BlockSupply = Box<dyn Iterator<Item = io::Result<RowBlock>> + Send>;
+type BlockSupply = Box<dyn Iterator<Item = io::Result<Rows>> + Send>;
 
 pub(super) fn open(
     book: Arc<dyn SheetReader>,
     sheet: usize,
     file_len: u64,
     limits: &ContainerLimits,
-) -> io::Result<(Box<dyn Read + Send>, u64)> {
+) -> io::Result<Cells> {
     let limits = ContainerLimits { cancel: limits.cancel.child(), ..*limits };
     let cancel = limits.cancel.clone();
     let reading = SheetReading { book, sheet, file_len, limits };
-    let (shape, held) = reading.hold()?;
-    let (width, margin) = (shape.width, shape.first_column.unwrap_or(0));
+    let (mut shape, held) = reading.hold()?;
+    let (width, margin) = (shape.width as usize, shape.first_column.unwrap_or(0) as usize);
+    let merges = Merges::new(std::mem::take(&mut shape.merges), width);
     let blocks: BlockSupply = match held {
         Some(blocks) if !shape.has_mixed_dates() => Box::new(blocks.into_iter().map(Ok)),
         _ => reading.spawn(shape)?,
     };
-    let (block, ready) = Default::default();
-    let stream =
-        SheetStream { blocks, width, margin, block, taken: 0, ready, failure: None, cancel };
-    Ok((Box::new(stream), margin))
+    let blocks = Box::new(SheetStream {
+        blocks,
+        width,
+        margin,
+        merges,
+        block: Rows::default(),
+        taken: 0,
+        cancel,
+    });
+    Ok(Cells { width: width - margin, sheet_margin: Some(margin as u64), blocks })
 }
 
 struct SheetReading {
@@ -50,7 +58,7 @@ impl SheetReading {
     fn run(
         &self,
         shape: SheetShape,
-        mut emit: impl FnMut(RowBlock) -> io::Result<()>,
+        mut emit: impl FnMut(Rows) -> io::Result<()>,
     ) -> io::Result<SheetShape> {
         let mut emit = |block| self.limits.cancel.check_io().and_then(|()| emit(block));
         let mut rows = RowWriter::new(shape, self.file_len, &mut emit);
@@ -59,16 +67,16 @@ impl SheetReading {
     }
 
     /// The sheet's shape, and its rows if they fit in memory.
-    fn hold(&self) -> io::Result<(SheetShape, Option<Vec<RowBlock>>)> {
+    fn hold(&self) -> io::Result<(SheetShape, Option<Vec<Rows>>)> {
         let mut held = Some(Vec::new());
         let mut bytes = 0_usize;
         let shape = self.run(SheetShape::default(), |mut block| {
-            bytes = bytes.saturating_add(block.bytes.len());
+            bytes = bytes.saturating_add(block.memory());
             if bytes > bounds::max_held(&self.limits) {
                 held = None;
             }
             if let Some(held) = &mut held {
-                block.bytes.shrink_to_fit();
+                block.shrink_to_fit();
                 held.push(block);
             }
             Ok(())
@@ -95,65 +103,45 @@ fn stopped() -> io::Error {
 
 struct SheetStream {
     blocks: BlockSupply,
-    width: u64,
+    width: usize,
     /// The empty columns on the left, which are cut off.
-    margin: u64,
-    block: RowBlock,
-    /// How many bytes of `block` have been moved to `ready`.
+    margin: usize,
+    merges: Merges,
+    block: Rows,
+    /// How many rows of `block` have been handed on.
     taken: usize,
-    ready: Cursor<Vec<u8>>,
-    failure: Option<io::Error>,
     cancel: Cancel,
 }
 
 impl SheetStream {
-    /// Fills `ready` with the next block, or with its next line if that needs mending. Returns
-    /// false at the end of the sheet.
-    fn refill(&mut self) -> io::Result<bool> {
+    /// The next rows, with their merged cells marked and their margin cut off. There may be fewer
+    /// than `block` has, since a merge widens the rows that it covers.
+    fn next_rows(&mut self) -> io::Result<Option<Rows>> {
         self.cancel.check_io()?;
-        while self.taken == self.block.bytes.len() {
-            let Some(block) = self.blocks.next().transpose()? else { return Ok(false) };
+        if self.taken == self.block.len() {
+            let Some(block) = self.blocks.next().transpose()? else { return Ok(None) };
             (self.block, self.taken) = (block, 0);
         }
-        if self.block.width > self.width {
-            return Err(io::Error::other("it was changed while it was being read"));
+        let (mut rows, mut cells) = (Rows::default(), Vec::new());
+        while self.taken < self.block.len() && !rows.is_full() {
+            cells.extend(self.block.row(self.taken));
+            if cells.len() > self.width {
+                return Err(io::Error::other("it was changed while it was being read"));
+            }
+            self.merges.mark(&mut cells);
+            cells.drain(..).skip(self.margin).for_each(|cell| rows.push(cell));
+            rows.end_row();
+            self.taken += 1;
         }
-        self.ready.set_position(0);
-        let ready = self.ready.get_mut();
-        if self.block.width == self.width && self.margin == 0 {
-            *ready = std::mem::take(&mut self.block.bytes);
-            return Ok(true);
-        }
-        let rest = &self.block.bytes[self.taken..];
-        let len = memchr::memchr(b'\n', rest).expect("a block ends with a line feed");
-        ready.clear();
-        if len > 0 {
-            ready.extend_from_slice(&rest[len.min(self.margin as usize)..len]);
-            push_commas(ready, self.width - self.block.width);
-        }
-        ready.push(b'\n');
-        self.taken += len + 1;
-        Ok(true)
+        Ok(Some(rows))
     }
 }
 
-impl Read for SheetStream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut len = 0;
-        loop {
-            if let Some(failure) = &self.failure {
-                return Err(errors::copy(failure));
-            }
-            len += self.ready.read(&mut buffer[len..])?;
-            if len == buffer.len() {
-                return Ok(len);
-            }
-            match self.refill() {
-                Ok(true) => {}
-                Ok(false) => return Ok(len),
-                Err(error) => self.failure = Some(error),
-            }
-        }
+impl Iterator for SheetStream {
+    type Item = io::Result<Rows>;
+
+    fn next(&mut self) -> Option<io::Result<Rows>> {
+        self.next_rows().transpose()
     }
 }
 

@@ -13,15 +13,19 @@ use crate::source::workbook::rows::{CellPlace, RowWriter};
 use crate::source::workbook::xml::{
     XmlCursor, XmlNode, attribute, each_attribute, local_name, unescaped, whole_number,
 };
-use crate::words::UNSAVED_FORMULA;
+use crate::source::{CellKind, Formatting, TypedCell};
 
 /// Equal cells side by side.
-#[derive(Default)]
 struct CellRun {
     column: u64,
     count: u64,
     text: String,
-    is_date: bool,
+    kind: CellKind,
+    /// Whether it is a time or a duration, which has no day.
+    is_clock: bool,
+    formatting: Option<Formatting>,
+    /// How many more rows and columns are merged with it.
+    merged: CellPlace,
 }
 
 pub(super) struct TableScanner<'x, 'a> {
@@ -72,10 +76,17 @@ impl<'x, 'a> TableScanner<'x, 'a> {
         for run in &self.runs {
             for column in run.column..run.column + run.count {
                 let place = CellPlace { row, column };
-                if run.is_date {
-                    rows.put_date(place, &run.text)?;
+                let CellRun { kind, ref text, formatting, merged, .. } = *run;
+                if kind == CellKind::Date && !run.is_clock {
+                    rows.put_date(place, text)?;
                 } else {
-                    rows.put(place, &run.text)?;
+                    rows.put(place, TypedCell { kind, text, formatting })?;
+                }
+                if merged != CellPlace::default() {
+                    rows.merge(
+                        place,
+                        CellPlace { row: row + merged.row, column: column + merged.column },
+                    );
                 }
             }
         }
@@ -101,7 +112,7 @@ impl<'x, 'a> TableScanner<'x, 'a> {
 
     fn read_row(&mut self) -> io::Result<()> {
         self.runs.clear();
-        let (mut column, mut bytes) = (0_u64, 0);
+        let (mut column, mut bytes, mut shown) = (0_u64, 0, String::new());
         let depth = self.xml.depth();
         while self.xml.depth() >= depth {
             let XmlNode::Open(tag) = self.xml.next()? else { continue };
@@ -109,16 +120,21 @@ impl<'x, 'a> TableScanner<'x, 'a> {
                 continue;
             }
             let (mut run, is_formula) = parse_cell(&tag, column)?;
-            let has_value = !run.text.is_empty();
-            if has_value && !(is_formula && run.text == "0") {
+            let is_whole =
+                run.kind == CellKind::Number && run.text.bytes().all(|byte| byte.is_ascii_digit());
+            if !run.text.is_empty() && !is_whole {
                 self.xml.skip_element()?;
             } else {
-                let mut shown = String::new();
+                shown.clear();
                 // A program that calculates a formula also saves its result as it is shown.
-                if !read_paragraphs(self.xml, &mut shown)? && is_formula {
-                    run.text = UNSAVED_FORMULA.into();
-                } else if !has_value {
-                    run.text = shown;
+                let is_shown = read_paragraphs(self.xml, &mut shown)?;
+                if !is_shown && is_formula && matches!(&*run.text, "" | "0") {
+                    (run.kind, run.text) =
+                        (CellKind::UnsavedFormula, TypedCell::UNSAVED.text.into());
+                } else if run.text.is_empty() {
+                    (run.kind, run.text) = (CellKind::Text, std::mem::take(&mut shown));
+                } else if is_padded(&run.text, &shown) {
+                    run.formatting = Some(Formatting::ZeroPadded);
                 }
             }
             column = column.saturating_add(run.count);
@@ -135,6 +151,16 @@ impl<'x, 'a> TableScanner<'x, 'a> {
     }
 }
 
+/// Whether a whole number is `shown` with more zeros in front of its `digits`.
+fn is_padded(digits: &str, shown: &str) -> bool {
+    let shown_digits = || shown.bytes().filter(u8::is_ascii_digit);
+    if digits == "0" {
+        return shown.starts_with("00");
+    }
+    shown_digits().next() == Some(b'0')
+        && shown_digits().skip_while(|&digit| digit == b'0').eq(digits.bytes())
+}
+
 fn repeat_count(tag: &BytesStart, name: &str) -> io::Result<u64> {
     let Some(text) = attribute(tag, name)? else { return Ok(1) };
     match whole_number(&text, "a repeat count")? {
@@ -147,11 +173,25 @@ fn repeat_count(tag: &BytesStart, name: &str) -> io::Result<u64> {
 /// formula whose result may be lacking.
 fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<(CellRun, bool)> {
     let count = repeat_count(tag, "number-columns-repeated")?;
-    let mut run = CellRun { column, count, ..CellRun::default() };
+    let mut run = CellRun {
+        column,
+        count,
+        text: String::new(),
+        kind: CellKind::Text,
+        is_clock: false,
+        formatting: None,
+        merged: CellPlace::default(),
+    };
     // LibreOffice gives a cell a second type, which alone tells an error.
     let (mut kind, mut is_formula) = (None, false);
     each_attribute(tag, |name, attribute| {
-        is_formula |= name == "formula";
+        let more = || attribute.value.parse::<u32>().unwrap_or(0).saturating_sub(1).into();
+        match name {
+            "formula" => is_formula = true,
+            "number-rows-spanned" => run.merged.row = more(),
+            "number-columns-spanned" => run.merged.column = more(),
+            _ => {}
+        }
         if name == "value-type" && (kind.is_none() || attribute.value == "error") {
             kind = Some(unescaped(&attribute)?);
         }
@@ -167,11 +207,15 @@ fn parse_cell(tag: &BytesStart, column: u64) -> io::Result<(CellRun, bool)> {
     };
     let Some(value) = attribute(tag, name)? else { return Ok((run, is_formula)) };
     errors::check_cell_len(value.len())?;
-    run.is_date = name == "date-value";
+    (run.kind, run.is_clock) = match name {
+        "value" => (CellKind::Number, false),
+        "date-value" | "time-value" => (CellKind::Date, name == "time-value"),
+        _ => (CellKind::Text, false),
+    };
     match (name, value.trim_ascii()) {
         ("value", text) => match text.parse() {
             Ok(number) => write_stored(text, number, &mut run.text),
-            Err(_) => run.text = value,
+            Err(_) => (run.kind, run.text) = (CellKind::Text, value),
         },
         ("date-value", text) => write_iso(text, ShownAs::Date, &mut run.text),
         ("time-value", text) => match duration_millis(text) {

@@ -80,7 +80,7 @@ fn every_kind_of_cell_in_an_xls_is_read() {
         xls_cell(0x0204, 7, &[1, 0, 0, 0xE9]),
         chart,
     ];
-    assert_eq!(csv(&xls(&[], &ended(&cells))), "-1.5,2.5,a€,\"#DIV/0!\",TRUE,1,2,é\n");
+    assert_eq!(csv(&xls(&[], &ended(&cells))), "-1.5,2.5,a€,#DIV/0!,TRUE,1,2,é\n");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn every_kind_of_cell_in_an_xlsb_is_read() {
         xlsb_cell(0x04, 4, &[0]),
         xlsb_cell(0x08, 5, &xlsb_string("a")),
     ];
-    assert_eq!(csv(&xlsb(&xlsb_row(&cells), &[])), "rich,,7,\"#N/A\",FALSE,a\n");
+    assert_eq!(csv(&xlsb(&xlsb_row(&cells), &[])), "rich,,7,#N/A,FALSE,a\n");
 }
 
 #[test]
@@ -116,12 +116,28 @@ fn a_placeholder_is_a_result_only_if_the_formulas_were_calculated() {
     ]);
     let calculated = xls_record(0x01C1, &[0xC1, 1, 0, 0, 0x54, 0x8D, 1, 0]);
     assert_eq!(csv(&xls(&calculated, &cells)), "0,,0\n");
-    assert_eq!(csv(&xls(&[], &cells)), "\"#UNSAVED!\",\"#UNSAVED!\",0\n");
+    assert_eq!(csv(&xls(&[], &cells)), "unsaved,unsaved,0\n");
 
     let cells = xlsb_row(&[xlsb_cell(9, 0, &[0; 8]), xlsb_cell(5, 1, &[0; 8])]);
     let calculation = |flags| xlsb_record(0x9D, &[&[0; 24][..], &[flags, 0]].concat());
     assert_eq!(csv(&xlsb_of(&calculation(0x6A), &[], &cells, &[])), "0,0\n");
-    assert_eq!(csv(&xlsb_of(&calculation(0x6B), &[], &cells, &[])), "\"#UNSAVED!\",0\n");
+    assert_eq!(csv(&xlsb_of(&calculation(0x6B), &[], &cells, &[])), "unsaved,0\n");
+}
+
+#[test]
+fn an_xls_and_an_xlsb_tell_merges_and_padding() {
+    const KINDS: &str = "Number ZeroPadded,Null Merged,Number\n";
+    let number = 42_f64.to_le_bytes();
+    let globals = [xls_record(0x041E, b"\xA4\0\x03\0\x00000"), xls_record(0xE0, &[0, 0, 164, 0])];
+    let merge = xls_record(0xE5, &[1, 0, 0, 0, 0, 0, 0, 0, 1, 0]);
+    let cells = [xls_cell(0x0203, 0, &number), xls_cell(0x0203, 2, &number), merge];
+    assert_eq!(kinds(&xls(&globals.concat(), &ended(&cells))), KINDS);
+
+    let format = xlsb_record(0x2C, &[vec![164, 0], xlsb_string("000")].concat());
+    let styles = [format, xlsb_record(0x269, &[]), xlsb_record(0x2F, &[0, 0, 164, 0])].concat();
+    let merge = xlsb_record(0xB0, &[&[0; 12][..], &[1, 0, 0, 0]].concat());
+    let cells = [xlsb_row(&[xlsb_cell(5, 0, &number), xlsb_cell(5, 2, &number)]), merge].concat();
+    assert_eq!(kinds(&xlsb_of(&[], &styles, &cells, &[])), KINDS);
 }
 
 proptest! {
@@ -135,7 +151,7 @@ proptest! {
     fn any_records_give_a_table_or_a_refusal(
         records in prop::collection::vec(
             (
-                prop::sample::select(&[0, 2, 6, 8, 0x13, 0x2C, 0x3C, 0x3E, 0x85, 0x9C, 0xBD, 0xFC, 0x204, 0x207, 0x41E][..]),
+                prop::sample::select(&[0, 2, 6, 8, 0x13, 0x2C, 0x3C, 0x3E, 0x85, 0x9C, 0xB0, 0xBD, 0xE5, 0xFC, 0x204, 0x207, 0x41E][..]),
                 prop::collection::vec(prop::sample::select(&[0, 0, 0, 0, 1, 2, 12, 0xFF][..]), 0..24),
             ),
             0..4,

@@ -15,7 +15,7 @@ use super::dates::{ShownAs, write_iso, write_serial};
 use super::numbers::{is_written_plainly, write_number};
 use super::*;
 use crate::cancel::Cancel;
-use crate::source::Refusal;
+use crate::source::{CellKind, Refusal, TypedCell};
 
 const XLS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.xls");
 const ODS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.ods");
@@ -39,29 +39,55 @@ fn listed(book: &[u8]) -> String {
     entries.iter().map(line).collect::<Vec<_>>().join(", ")
 }
 
-/// With its margin put back.
-fn first_sheet(book: &[u8], max_memory: usize) -> io::Result<Vec<u8>> {
+fn open_first(book: &[u8], max_memory: usize) -> io::Result<Option<Cells>> {
     let (file, limits) = (saved(book), limits(max_memory));
-    let mut bytes = Vec::new();
-    if let Some(first) = sheets(file.path(), &limits)?.first() {
-        let (mut rows, margin) =
-            super::Workbook::new(file.path()).open_sheet(&first.name, &limits)?;
-        let mut cut = Vec::new();
-        rows.read_to_end(&mut cut)?;
-        for line in cut.split_inclusive(|&byte| byte == b'\n') {
-            bytes
-                .extend(std::iter::repeat_n(b',', if line == b"\n" { 0 } else { margin as usize }));
-            bytes.extend(line);
+    let first = sheets(file.path(), &limits)?.into_iter().next();
+    first
+        .map(|first| super::Workbook::new(file.path()).open_sheet(&first.name, &limits))
+        .transpose()
+}
+
+/// A line for each row, from column A, with a comma between what `show` makes of its cells.
+fn lines(sheet: Cells, show: fn(TypedCell) -> String) -> io::Result<String> {
+    let mut text = String::new();
+    for rows in sheet.blocks {
+        let rows = rows?;
+        for row in (0..rows.len()).map(|row| rows.row(row)) {
+            if row.len() > 0 {
+                let mut cells = Vec::from_iter(row.map(show));
+                cells.resize(sheet.width, String::new());
+                text += &(",".repeat(sheet.sheet_margin.unwrap() as usize) + &cells.join(","));
+            }
+            text.push('\n');
         }
     }
-    Ok(bytes)
+    Ok(text)
+}
+
+fn text_of(cell: TypedCell) -> String {
+    if cell.kind == CellKind::UnsavedFormula { "unsaved" } else { cell.text }.into()
+}
+
+fn first_sheet(book: &[u8], max_memory: usize) -> io::Result<String> {
+    open_first(book, max_memory)?.map_or(Ok(String::new()), |sheet| lines(sheet, text_of))
+}
+
+/// The kind of each cell in the first sheet, and its formatting.
+fn kinds(book: &[u8]) -> String {
+    let show = |cell: TypedCell| match cell.formatting {
+        Some(formatting) => format!("{:?} {formatting:?}", cell.kind),
+        None => format!("{:?}", cell.kind),
+    };
+    let read = |max_memory| lines(open_first(book, max_memory).unwrap().unwrap(), show).unwrap();
+    assert_eq!(read(2048 * MIB), read(0));
+    read(0)
 }
 
 /// The first sheet, which must be the same whether its rows are held or read twice.
 fn csv(book: &[u8]) -> String {
     let held = first_sheet(book, 2048 * MIB).unwrap();
     assert_eq!(held, first_sheet(book, 0).unwrap());
-    String::from_utf8(held).unwrap()
+    held
 }
 
 #[derive(PartialEq)]
@@ -263,14 +289,34 @@ fn cells_keep_their_places_and_values() {
     sheet.write_blank(9, 9, &format("0.0")).unwrap();
     assert_eq!(
         csv(&book.save_to_buffer().unwrap()),
-        "\n,\"#1\",,\n\n\"say \"\"a,b\"\"\",TRUE,\"#DIV/0!\",2\n2024-01-31T00:00:00,36:00:00,,\n"
+        "\n,#1,,\n\nsay \"a,b\",TRUE,#DIV/0!,2\n2024-01-31T00:00:00,36:00:00,,\n"
     );
 }
 
 #[test]
-fn line_breaks_in_a_cell_do_not_end_its_line() {
+fn a_cell_keeps_its_line_breaks_and_has_no_nul() {
     let book = xlsx("<row><c t='inlineStr'><is><t>a_x000D_\nb_x0000_</t></is></c></row>");
-    assert_eq!(first_sheet(&book, MIB).unwrap(), b"\"a\xFD\xFEb\xEF\xBF\xBD\"\n");
+    assert_eq!(csv(&book), "a\r\nb\u{FFFD}\n");
+}
+
+#[test]
+fn an_xlsx_tells_kinds_merges_and_padding() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet();
+    let format = |code| Format::new().set_num_format(code);
+    sheet.merge_range(0, 1, 1, 2, "oak", &Format::new()).unwrap();
+    sheet.merge_range(2, 1, 2, 2, "", &Format::new()).unwrap();
+    for (row, number, code) in
+        [(0, 42, "000-00"), (1, 12345, "00000"), (2, 4, "0.00E+00"), (3, 4, "d/m/yy")]
+    {
+        sheet.write_with_format(row, 3, number, &format(code)).unwrap();
+    }
+    sheet.write(3, 1, "#UNSAVED!").unwrap();
+    assert_eq!(
+        kinds(&book.save_to_buffer().unwrap()),
+        ",Text,Null Merged,Number ZeroPadded\n,Null Merged,Null Merged,Number\n\
+         ,Null,Null,Number\n,Text,Null,Date\n"
+    );
 }
 
 #[test]
@@ -370,7 +416,7 @@ fn xls_and_ods_agree_and_a_midnight_follows_its_column() {
         assert_eq!(listed(book), "values false false, hidden true false, empty false true");
         assert_eq!(
             csv(book),
-            "\n,\"a,b\",0.3,TRUE,2024-01-31,2024-01-31T00:00:00\n\
+            "\n,a,b,0.3,TRUE,2024-01-31,2024-01-31T00:00:00\n\
              ,é,7,FALSE,2024-02-01,2024-02-01T14:30:00\n"
         );
     }
@@ -384,7 +430,7 @@ fn ods_repeats_are_spelled_out_only_where_they_hold_values() {
         <table-cell o:value-type="float" value="0" c:value-type="error"><p>#N/A</p></table-cell>
         <table-cell number-columns-repeated="16000"/></table-row>
         <table-row number-rows-repeated="9999999999"><table-cell/></table-row>"#;
-    assert_eq!(csv(&ods(rows)), "36:05:00,36:05:00,a  b,\"#N/A\"\n".repeat(2));
+    assert_eq!(csv(&ods(rows)), "36:05:00,36:05:00,a  b,#N/A\n".repeat(2));
 }
 
 #[test]
@@ -455,11 +501,11 @@ fn an_xlsb_is_read_and_its_faults_are_errors() {
 fn a_stream_waits_for_no_other_and_ends_when_cancelled() {
     let file = saved(&xlsx(&r#"<row><c t="s"><v>0</v></c></row>"#.repeat(200_000)));
     let limits = limits(0);
-    let mut unread = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap().0;
-    let mut second = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap().0;
-    assert_eq!(io::copy(&mut second, &mut io::sink()).unwrap(), 1_000_000);
+    let mut unread = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap();
+    let second = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap();
+    assert_eq!(lines(second, text_of).unwrap().len(), 1_000_000);
     limits.cancel.cancel();
-    assert_eq!(unread.read(&mut [0]).unwrap_err().kind(), ErrorKind::Other);
+    assert_eq!(unread.blocks.next().unwrap().err().unwrap().kind(), ErrorKind::Other);
 }
 
 #[test]
@@ -489,7 +535,7 @@ proptest! {
         let mut book = xlsx(r#"<row><c t="s"><v>2</v></c><c><v>12</v></c></row>"#);
         *at.get_mut(&mut book) ^= change;
         match first_sheet(&book, MIB) {
-            Ok(bytes) => prop_assert_eq!(bytes, b"a & b!,12\n"),
+            Ok(text) => prop_assert_eq!(text, "a & b!,12\n"),
             Err(error) => prop_assert!(
                 fault(&error).is_some()
             ),

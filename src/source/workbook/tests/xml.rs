@@ -2,7 +2,7 @@
 
 use super::*;
 
-const UNSAVED: &str = "\"#UNSAVED!\"";
+const UNSAVED: &str = "unsaved";
 
 #[test]
 fn a_whole_number_keeps_every_digit_that_is_stored() {
@@ -67,6 +67,22 @@ fn a_formula_in_an_ods_without_a_value_is_not_empty() {
 }
 
 #[test]
+fn an_ods_tells_kinds_merges_and_padding() {
+    let number = |value: &str, shown: &str| {
+        format!(r#"<table-cell value-type="float" value="{value}"><p>{shown}</p></table-cell>"#)
+    };
+    let rows = format!(
+        r#"<table-row><table-cell number-rows-spanned="2"><p>oak</p></table-cell>{}{}</table-row>
+        <table-row><covered-table-cell><p>hidden</p></covered-table-cell>{}
+        <table-cell value-type="date" date-value="2024-01-31"/></table-row>"#,
+        number("42", "000-42"),
+        number("0", "0.00"),
+        number("40", "40.00"),
+    );
+    assert_eq!(kinds(&ods(&rows)), "Text,Number ZeroPadded,Number\nText Merged,Number,Date\n");
+}
+
+#[test]
 fn each_sheet_of_an_ods_has_its_own_rows_in_any_order() {
     let count = |sheet: usize| if sheet == 30 { 500 } else { 1 };
     let row = |sheet| format!("<table-row><table-cell><p>{sheet}</p></table-cell></table-row>");
@@ -75,7 +91,7 @@ fn each_sheet_of_an_ods_has_its_own_rows_in_any_order() {
     let file = saved(&ods(&(0..60).map(table).collect::<String>()));
     let book = super::super::Workbook::new(file.path());
     for sheet in (0..60).rev() {
-        let (rows, _) = book.open_sheet(&sheet.to_string(), &limits(0)).unwrap();
-        assert_eq!(io::read_to_string(rows).unwrap(), format!("{sheet}\n").repeat(count(sheet)));
+        let rows = book.open_sheet(&sheet.to_string(), &limits(0)).unwrap();
+        assert_eq!(lines(rows, text_of).unwrap(), format!("{sheet}\n").repeat(count(sheet)));
     }
 }

@@ -5,6 +5,7 @@ use std::io;
 use super::records::{BEGIN, END, Records, TextForm, too_old};
 use crate::source::limits::ContainerLimits;
 use crate::source::workbook::binary::{BinaryCell, CellValue, Fields};
+use crate::source::workbook::bounds::MAX_MERGES;
 use crate::source::workbook::errors::{self, damaged};
 use crate::source::workbook::lookups::CellLookups;
 use crate::source::workbook::rows::CellPlace;
@@ -19,6 +20,7 @@ const TEXT: u16 = 0x0204;
 const RICH_TEXT: u16 = 0x00D6;
 const SHARED_STRING: u16 = 0x00FD;
 const BOOLEAN_OR_ERROR: u16 = 0x0205;
+const MERGES: u16 = 0x00E5;
 const NOT_CALCULATED: u16 = 0x005E;
 const ROW_INDEX: u16 = 0x020B;
 
@@ -30,18 +32,22 @@ pub(super) struct Globals {
     pub is_calculated: bool,
 }
 
-/// The cells that hold a value, in reading order. Their records may come in any.
 pub(super) fn read<'a>(
     stream: &[u8],
     book: &'a Globals,
     limits: &ContainerLimits,
-) -> io::Result<Vec<BinaryCell<'a>>> {
+) -> io::Result<SheetCells<'a>> {
     let mut records = Records::new(stream);
     if records.next()? != BEGIN {
         return Err(damaged("a sheet has no beginning"));
     }
-    let mut sheet =
-        SheetCells { book, cells: Vec::new(), is_calculated: book.is_calculated, awaiting: None };
+    let mut sheet = SheetCells {
+        book,
+        cells: Vec::new(),
+        merges: Vec::new(),
+        is_calculated: book.is_calculated,
+        awaiting: None,
+    };
     // A chart lies between a beginning and an end of its own, and has cells of its own.
     let mut depth = 1_usize;
     while depth > 0 {
@@ -54,17 +60,20 @@ pub(super) fn read<'a>(
         errors::check_loaded("cells", size_of_val(&sheet.cells[..]), limits)?;
     }
     // Of two records for one cell, the later counts.
-    let mut cells = sheet.cells;
+    let cells = &mut sheet.cells;
     cells.reverse();
     cells.sort_by_key(|cell| cell.place);
     cells.dedup_by_key(|cell| cell.place);
     cells.retain(|cell| !cell.value.is_empty());
-    Ok(cells)
+    Ok(sheet)
 }
 
-struct SheetCells<'a> {
+pub(super) struct SheetCells<'a> {
     book: &'a Globals,
-    cells: Vec<BinaryCell<'a>>,
+    /// Those that hold a value, in reading order. Their records may come in any.
+    pub cells: Vec<BinaryCell<'a>>,
+    /// The first and the last cell of each.
+    pub merges: Vec<(CellPlace, CellPlace)>,
     is_calculated: bool,
     /// The formula among `cells` whose result is in a later record.
     awaiting: Option<usize>,
@@ -83,6 +92,13 @@ impl<'a> SheetCells<'a> {
                 };
                 self.cells[formula].value =
                     self.result(CellValue::Text(records.string(form)?.into()));
+            }
+            MERGES => {
+                // Their number comes first.
+                let mut body = Fields(records.body.0.get(2..).unwrap_or_default());
+                while body.0.len() >= 8 && self.merges.len() < MAX_MERGES {
+                    self.merges.push(body.range(|fields| fields.u16().map(u64::from))?);
+                }
             }
             RK_NUMBERS => {
                 let body = &mut records.body;
@@ -128,19 +144,19 @@ impl<'a> SheetCells<'a> {
         let value = match stored {
             [0, .., 0xFF, 0xFF] => {
                 self.awaiting = Some(self.cells.len());
-                CellValue::UNSAVED
+                CellValue::Unsaved
             }
             [1, _, byte, .., 0xFF, 0xFF] => CellValue::boolean(byte),
             [2, _, code, .., 0xFF, 0xFF] => CellValue::error(code)?,
             [3, .., 0xFF, 0xFF] => CellValue::Text("".into()),
-            [.., 0xFF, 0xFF] => CellValue::UNSAVED,
+            [.., 0xFF, 0xFF] => CellValue::Unsaved,
             number => CellValue::Number(f64::from_le_bytes(number)),
         };
         Ok(self.result(value))
     }
 
     fn result(&self, saved: CellValue<'a>) -> CellValue<'a> {
-        if saved.is_placeholder() && !self.is_calculated { CellValue::UNSAVED } else { saved }
+        if saved.is_placeholder() && !self.is_calculated { CellValue::Unsaved } else { saved }
     }
 }
 

@@ -9,13 +9,12 @@ use std::io::{self, BufReader, Read};
 
 use cfb::CompoundFile;
 
-use super::binary::BinaryCell;
 use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged, from_decoder};
 use super::lookups::{CellLookups, StyleList};
 use super::rows::{RowWriter, SheetReader};
 use crate::source::limits::ContainerLimits;
-use cells::Globals;
+use cells::{Globals, SheetCells};
 use records::{BEGIN, END, Records, TextForm, too_old};
 
 const CALCULATED_BY: u16 = 0x01C1;
@@ -98,7 +97,7 @@ impl XlsBook {
         })
     }
 
-    fn cells(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<Vec<BinaryCell<'_>>> {
+    fn cells(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<SheetCells<'_>> {
         let start = self.sheets[sheet].start;
         let next = self.starts.get(self.starts.partition_point(|&other| other <= start));
         let end = next.map_or(self.stream.len(), |&next| next.min(self.stream.len()));
@@ -112,13 +111,13 @@ impl SheetReader for XlsBook {
     }
 
     fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool> {
-        Ok(self.cells(sheet, limits)?.is_empty())
+        Ok(self.cells(sheet, limits)?.cells.is_empty())
     }
 
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
-        self.cells(sheet, limits)?
-            .iter()
-            .try_for_each(|cell| cell.write(&self.globals.lookups, rows))
+        let SheetCells { cells, merges, .. } = self.cells(sheet, limits)?;
+        merges.into_iter().for_each(|(first, last)| rows.merge(first, last));
+        cells.iter().try_for_each(|cell| cell.write(&self.globals.lookups, rows))
     }
 }
 

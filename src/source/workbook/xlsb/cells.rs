@@ -25,6 +25,7 @@ const FORMULA_ERROR: usize = 0x0B;
 const SHORT_CELLS: RangeInclusive<usize> = 0x0C..=0x12;
 const RICH_TEXT: usize = 0x3E;
 const END_OF_CELLS: usize = 0x92;
+const MERGE: usize = 0xB0;
 
 /// The rows of a sheet in this format.
 const ROWS: u32 = 1 << 20;
@@ -59,10 +60,7 @@ impl<'a> CellScanner<'a> {
                     self.next_place = CellPlace { row: row.into(), column: 0 };
                     continue;
                 }
-                END_OF_CELLS => {
-                    while self.records.next()?.is_some() {}
-                    return Ok(None);
-                }
+                END_OF_CELLS => return Ok(None),
                 BLANK..=FORMULA_ERROR | RICH_TEXT => self.next_place.column = body.u32()?.into(),
                 _ if SHORT_CELLS.contains(&kind) => kind -= SHORT_CELLS.start() - BLANK,
                 _ => continue,
@@ -75,6 +73,20 @@ impl<'a> CellScanner<'a> {
             }
         }
         Err(damaged("a sheet is cut off"))
+    }
+
+    /// Reads all that follows the cells, and passes `each` the first and last cell of each merge.
+    pub(super) fn read_merges(
+        mut self,
+        mut each: impl FnMut(CellPlace, CellPlace),
+    ) -> io::Result<()> {
+        while let Some((kind, mut body)) = self.records.next()? {
+            if kind == MERGE && body.0.len() >= 16 {
+                let (first, last) = body.range(|fields| fields.u32().map(u64::from))?;
+                each(first, last);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -95,5 +107,5 @@ fn read_value<'a>(kind: usize, body: &mut Fields, book: &'a Globals) -> io::Resu
     let is_unsaved = matches!(kind, FORMULA_TEXT | FORMULA_NUMBER)
         && book.awaits_calculation
         && value.is_placeholder();
-    Ok(if is_unsaved { CellValue::UNSAVED } else { value })
+    Ok(if is_unsaved { CellValue::Unsaved } else { value })
 }

@@ -7,10 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 
 use super::bounds::MAX_NAME_BYTES;
-use super::dates::ShownAs;
 use super::errors::{self, damaged};
 use super::links::{Relationship, find_part, relationships};
-use super::lookups::{CellLookups, SharedStrings, StyleList};
+use super::lookups::{CellLookups, NumberFormat, SharedStrings, StyleList};
 use super::package::ZipPackage;
 use super::rows::{RowWriter, SheetReader};
 use crate::source::limits::ContainerLimits;
@@ -70,7 +69,12 @@ impl SheetReader for XlsbBook {
 
     fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool> {
         self.package.read_part(&self.sheets[sheet].part, &limits.cancel, |part| {
-            Ok(CellScanner::new(part, &self.globals).next()?.is_none())
+            let mut cells = CellScanner::new(part, &self.globals);
+            if cells.next()?.is_some() {
+                return Ok(false);
+            }
+            cells.read_merges(|_, _| {})?;
+            Ok(true)
         })
     }
 
@@ -80,7 +84,7 @@ impl SheetReader for XlsbBook {
             while let Some(cell) = cells.next()? {
                 cell.write(&self.globals.lookups, rows)?;
             }
-            Ok(())
+            cells.read_merges(|first, last| rows.merge(first, last))
         })
     }
 }
@@ -138,7 +142,7 @@ fn read_strings(part: &mut dyn Read, limits: &ContainerLimits) -> io::Result<Sha
     Ok(strings)
 }
 
-fn read_styles(part: &mut dyn Read) -> io::Result<Vec<ShownAs>> {
+fn read_styles(part: &mut dyn Read) -> io::Result<Vec<NumberFormat>> {
     let (mut records, mut styles) = (Records::new(part), StyleList::default());
     let mut is_for_cells = false;
     while let Some((kind, mut body)) = records.next()? {

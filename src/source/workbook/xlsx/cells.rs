@@ -6,7 +6,7 @@ use std::ops::Range;
 use quick_xml::events::BytesStart;
 
 use super::strings::{read_rich_text, unescape};
-use crate::source::workbook::bounds::MAX_COLUMNS;
+use crate::source::workbook::bounds::{MAX_COLUMNS, MAX_MERGES};
 use crate::source::workbook::dates::{ShownAs, write_iso, write_serial};
 use crate::source::workbook::errors::damaged;
 use crate::source::workbook::lookups::CellLookups;
@@ -15,7 +15,7 @@ use crate::source::workbook::rows::{CellPlace, RowWriter};
 use crate::source::workbook::xml::{
     XmlCursor, XmlNode, attribute, each_attribute, local_name, whole_number,
 };
-use crate::words::UNSAVED_FORMULA;
+use crate::source::{CellKind, TypedCell};
 
 /// How a cell's value is stored: its attribute `t`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -28,6 +28,8 @@ enum StoredAs {
     Text,
     Boolean,
     IsoDate,
+    /// Not at all: it has a formula, and no result.
+    Unsaved,
 }
 
 /// The attributes of a `<c>`.
@@ -53,6 +55,8 @@ pub(super) struct CellScanner<'a> {
     unsaved_ahead: Range<u64>,
     /// The last cell of that row.
     last_unsaved: Option<CellPlace>,
+    /// The first and the last cell of each.
+    merges: Vec<(CellPlace, CellPlace)>,
 }
 
 impl<'a> CellScanner<'a> {
@@ -70,6 +74,7 @@ impl<'a> CellScanner<'a> {
             unsaved_to: Vec::new(),
             unsaved_ahead: 0..0,
             last_unsaved: None,
+            merges: Vec::new(),
         })
     }
 
@@ -89,8 +94,9 @@ impl<'a> CellScanner<'a> {
         let mut scratch = String::new();
         while let Some(cell) = self.next_value()? {
             scratch.clear();
-            rows.put(cell.place, cell.text(&self.value, lookups, &mut scratch)?)?;
+            rows.put(cell.place, cell.typed(&self.value, lookups, &mut scratch)?)?;
         }
+        self.merges.into_iter().for_each(|(first, last)| rows.merge(first, last));
         self.xml.finish()
     }
 
@@ -98,13 +104,13 @@ impl<'a> CellScanner<'a> {
     fn next_value(&mut self) -> io::Result<Option<CellTag>> {
         if let Some(column) = self.unsaved_ahead.next() {
             let place = CellPlace { row: self.next_place.row, column };
-            return Ok(Some(CellTag { place, stored: StoredAs::Text, style: 0 }));
+            return Ok(Some(CellTag { place, stored: StoredAs::Unsaved, style: 0 }));
         }
         while self.xml.depth() > 0 {
             let depth = self.xml.depth();
             let XmlNode::Open(tag) = self.xml.next()? else { continue };
             match local_name(&tag) {
-                "sheetData" => {}
+                "sheetData" | "mergeCells" => {}
                 _ if depth == 1 => self.xml.skip_element()?,
                 "row" => {
                     let row = row_of(&tag)?.unwrap_or(self.next_row);
@@ -116,10 +122,11 @@ impl<'a> CellScanner<'a> {
                     self.next_place = cell.place;
                     self.next_place.column += 1;
                     self.read_value(&mut cell)?;
-                    if !self.value.is_empty() {
+                    if !self.value.is_empty() || cell.stored == StoredAs::Unsaved {
                         return Ok(Some(cell));
                     }
                 }
+                "mergeCell" if self.merges.len() < MAX_MERGES => self.merges.extend(range(&tag)?),
                 "extLst" => self.xml.skip_element()?,
                 _ => {}
             }
@@ -167,8 +174,7 @@ impl<'a> CellScanner<'a> {
         } else {
             return Ok(());
         }
-        cell.stored = StoredAs::Text;
-        UNSAVED_FORMULA.clone_into(&mut self.value);
+        cell.stored = StoredAs::Unsaved;
         Ok(())
     }
 
@@ -200,7 +206,13 @@ fn array_end(tag: &BytesStart) -> io::Result<Option<CellPlace>> {
     if attribute(tag, "t")?.as_deref() != Some("array") {
         return Ok(None);
     }
-    Ok(attribute(tag, "ref")?.and_then(|range| parse_place(range.split_once(':')?.1)))
+    Ok(range(tag)?.map(|(_, last)| last))
+}
+
+/// The first and the last cell of a `ref` such as `A2:C5`.
+fn range(tag: &BytesStart) -> io::Result<Option<(CellPlace, CellPlace)>> {
+    let range = attribute(tag, "ref")?.unwrap_or_default();
+    Ok(range.split_once(':').and_then(|(first, last)| parse_place(first).zip(parse_place(last))))
 }
 
 impl CellTag {
@@ -222,37 +234,50 @@ impl CellTag {
         Ok(cell)
     }
 
-    /// What the stored `value` is in the CSV.
-    fn text<'a>(
+    /// The cell whose stored value is `value`.
+    fn typed<'a>(
         &self,
         value: &'a str,
         lookups: &'a CellLookups,
         scratch: &'a mut String,
-    ) -> io::Result<&'a str> {
-        let shown = lookups.shown_as(self.style);
-        let trimmed = value.trim_ascii();
-        match self.stored {
+    ) -> io::Result<TypedCell<'a>> {
+        let (format, trimmed) = (lookups.format(self.style), value.trim_ascii());
+        let (shown, text) = (format.shown, |text| TypedCell::new(CellKind::Text, text));
+        Ok(match self.stored {
+            StoredAs::Unsaved => TypedCell::UNSAVED,
             StoredAs::SharedString => {
                 let string = trimmed.parse().ok().and_then(|index| lookups.strings.get(index));
-                return string.ok_or_else(|| self.fault(value, "the index of a shared string"));
+                text(string.ok_or_else(|| self.fault(value, "the index of a shared string"))?)
             }
-            StoredAs::Text => scratch.push_str(&unescape(value)),
-            _ if trimmed.is_empty() => {}
+            StoredAs::Text => {
+                scratch.push_str(&unescape(value));
+                text(scratch)
+            }
+            _ if trimmed.is_empty() => TypedCell::NULL,
             StoredAs::Boolean => match trimmed {
-                "1" | "true" | "True" | "TRUE" => return Ok("TRUE"),
-                "0" | "false" | "False" | "FALSE" => return Ok("FALSE"),
+                "1" | "true" | "True" | "TRUE" => text("TRUE"),
+                "0" | "false" | "False" | "FALSE" => text("FALSE"),
                 _ => return Err(self.fault(value, "a boolean")),
             },
-            StoredAs::IsoDate => write_iso(trimmed, shown, scratch),
-            _ if shown == ShownAs::Number && is_written_plainly(trimmed) => return Ok(trimmed),
+            StoredAs::IsoDate => {
+                write_iso(trimmed, shown, scratch);
+                TypedCell::new(CellKind::Date, scratch)
+            }
+            _ if shown == ShownAs::Number && is_written_plainly(trimmed) => {
+                format.cell(CellKind::Number, trimmed)
+            }
             StoredAs::Number | StoredAs::Untyped => match trimmed.parse() {
-                Ok(number) if shown == ShownAs::Number => write_stored(trimmed, number, scratch),
-                Ok(number) => write_serial(number, shown, lookups.is_1904, scratch),
-                Err(_) if self.stored == StoredAs::Untyped => return Ok(value),
+                Ok(number) if shown == ShownAs::Number => {
+                    write_stored(trimmed, number, scratch);
+                    format.cell(CellKind::Number, scratch)
+                }
+                Ok(number) => {
+                    TypedCell::new(write_serial(number, shown, lookups.is_1904, scratch), scratch)
+                }
+                Err(_) if self.stored == StoredAs::Untyped => text(value),
                 Err(_) => return Err(self.fault(value, "a number")),
             },
-        }
-        Ok(scratch)
+        })
     }
 
     fn fault(&self, value: &str, expected: &str) -> io::Error {

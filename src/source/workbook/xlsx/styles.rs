@@ -4,12 +4,11 @@ use std::io;
 
 use quick_xml::events::BytesStart;
 
-use crate::source::workbook::dates::ShownAs;
-use crate::source::workbook::lookups::StyleList;
+use crate::source::workbook::lookups::{NumberFormat, StyleList};
 use crate::source::workbook::xml::{XmlCursor, attribute, local_name, whole_number};
 
 /// One entry for each style, in the order by which cells refer to them.
-pub(super) fn read(xml: XmlCursor) -> io::Result<Vec<ShownAs>> {
+pub(super) fn read(xml: XmlCursor) -> io::Result<Vec<NumberFormat>> {
     let mut styles = StyleList::default();
     let mut section = String::new();
     xml.each_tag(|tag, depth| {

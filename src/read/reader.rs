@@ -1,0 +1,89 @@
+//! A table's blocks in order, whether its source has bytes or typed cells.
+
+use super::cells::CellReader;
+use super::text::TextReader;
+use super::{Block, Buffer, Expectation, Layout, Stop, TextEncoding};
+use crate::result::Dialect;
+use crate::source::Input;
+
+pub(crate) struct BlockReader<'a> {
+    rows: Reader<'a>,
+    block_bytes: usize,
+    /// How many times the usual size its blocks have.
+    scale: usize,
+    footer_lines: u64,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a box would cost each small file an allocation")]
+enum Reader<'a> {
+    Text(TextReader<'a>),
+    Cells(Box<CellReader<'a>>),
+}
+
+impl<'a> BlockReader<'a> {
+    /// `ahead` is scratch space.
+    pub(crate) fn open<'input: 'a>(
+        input: Input<'input>,
+        expected: &Expectation<'a>,
+        ahead: &'a mut Buffer,
+    ) -> Result<BlockReader<'a>, Stop> {
+        Ok(BlockReader {
+            rows: match input {
+                Input::Bytes(bytes) => Reader::Text(TextReader::open(bytes, expected, ahead)?),
+                Input::Cells(cells) => Reader::Cells(CellReader::new(cells, expected).into()),
+            },
+            block_bytes: expected.limits.block_bytes,
+            scale: 1,
+            footer_lines: expected.options.skip_footer.unwrap_or(0),
+        })
+    }
+
+    /// Works out the table's layout from its start, and moves on to its first row. `scratch` is
+    /// overwritten.
+    pub(crate) fn find_table(
+        &mut self,
+        expected: &Expectation,
+        scratch: &mut Block,
+    ) -> Result<Layout, Stop> {
+        let layout = match &mut self.rows {
+            Reader::Text(text) => text.find_table(expected, scratch),
+            Reader::Cells(cells) => cells.find_table(expected, scratch),
+        };
+        // Rules go down one column at a time, which pays only if a block has several rows.
+        layout.inspect(|layout| self.scale = (layout.width / 512).clamp(1, 16))
+    }
+
+    /// Whether [`BlockReader::next`] has anything more to give, be it only an error.
+    pub(crate) fn has_more(&self) -> bool {
+        match &self.rows {
+            Reader::Text(text) => text.has_more(),
+            Reader::Cells(cells) => cells.has_more(),
+        }
+    }
+
+    /// Loads `block` with the next records, or with the reason why there are none.
+    pub(crate) fn next(&mut self, block: &mut Block) {
+        // The main cost of a folded block is taking the reader's lock, so such blocks are made
+        // larger.
+        let bytes = self.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
+        match &mut self.rows {
+            Reader::Text(text) => text.next(block, bytes),
+            Reader::Cells(cells) => cells.next(block, bytes),
+        }
+    }
+
+    pub(crate) fn encoding(&self) -> TextEncoding {
+        match &self.rows {
+            Reader::Text(text) => text.encoding(),
+            Reader::Cells(_) => TextEncoding::default(),
+        }
+    }
+
+    pub(crate) fn dialect(&self, layout: &Layout, encoding: TextEncoding) -> Dialect {
+        let compression = match &self.rows {
+            Reader::Text(text) => text.compression(),
+            Reader::Cells(_) => None,
+        };
+        Dialect { skipped_footer: self.footer_lines, ..layout.dialect(encoding, compression) }
+    }
+}

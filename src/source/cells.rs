@@ -1,0 +1,136 @@
+//! What a source yields: bytes, or cells that already know their width and what they hold.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+pub(crate) enum Input<'a> {
+    /// Text, which is still to be unpacked, decoded and split.
+    Bytes(&'a mut (dyn Read + Send)),
+    Cells(Cells),
+}
+
+/// A table of typed cells, with its header, and any title or notes, among its rows.
+pub(crate) struct Cells {
+    /// A shorter row ends in nulls.
+    pub width: usize,
+    /// For a sheet, the number of empty columns that are left out on its left.
+    pub sheet_margin: Option<u64>,
+    /// An error ends them.
+    pub blocks: Box<dyn Iterator<Item = io::Result<Rows>> + Send>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CellKind {
+    /// Missing, whatever the rules list as missing.
+    Null,
+    /// Read like a cell of a CSV file.
+    Text,
+    /// Written with a decimal point and no groups.
+    Number,
+    /// A date, a time or both, written as in ISO 8601.
+    Date,
+    /// A formula whose result was not saved. Its text is only for showing it.
+    UnsavedFormula,
+}
+
+/// Why a spreadsheet shows something other than what a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Formatting {
+    /// It shows the first cell of a merge in its place.
+    Merged,
+    /// The number format adds leading zeros.
+    ZeroPadded,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TypedCell<'a> {
+    pub kind: CellKind,
+    pub text: &'a str,
+    pub formatting: Option<Formatting>,
+}
+
+impl<'a> TypedCell<'a> {
+    pub(crate) const NULL: Self = TypedCell::new(CellKind::Null, "");
+    pub(super) const UNSAVED: Self = TypedCell::new(CellKind::UnsavedFormula, "#UNSAVED!");
+
+    pub(crate) const fn new(kind: CellKind, text: &'a str) -> Self {
+        TypedCell { kind, text, formatting: None }
+    }
+}
+
+/// A block of rows.
+#[derive(Default)]
+pub(crate) struct Rows {
+    text: String,
+    /// For each cell, where it ends in `text`.
+    cell_ends: Vec<usize>,
+    kinds: Vec<(CellKind, Option<Formatting>)>,
+    /// For each row, how many cells there are up to its end.
+    row_ends: Vec<usize>,
+}
+
+impl Rows {
+    pub(crate) fn push(&mut self, cell: TypedCell) {
+        self.text.push_str(cell.text);
+        self.cell_ends.push(self.text.len());
+        self.kinds.push((cell.kind, cell.formatting));
+    }
+
+    pub(crate) fn end_row(&mut self) {
+        self.row_ends.push(self.kinds.len());
+    }
+
+    pub(crate) fn append(&mut self, other: &Rows, rows: Range<usize>) {
+        for row in rows {
+            other.row(row).for_each(|cell| self.push(cell));
+            self.end_row();
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    pub(crate) fn row(&self, row: usize) -> impl ExactSizeIterator<Item = TypedCell<'_>> + Clone {
+        (start(&self.row_ends, row)..self.row_ends[row]).map(|cell| {
+            let (kind, formatting) = self.kinds[cell];
+            let text = &self.text[start(&self.cell_ends, cell)..self.cell_ends[cell]];
+            TypedCell { kind, text, formatting }
+        })
+    }
+
+    /// Whether no cell of the row has any text.
+    pub(crate) fn is_empty_row(&self, row: usize) -> bool {
+        self.row(row).all(|cell| cell.text.is_empty())
+    }
+
+    /// About the bytes that `rows` would take in a text file.
+    pub(crate) fn size(&self, rows: Range<usize>) -> usize {
+        let cells = start(&self.row_ends, rows.start)..start(&self.row_ends, rows.end);
+        start(&self.cell_ends, cells.end) - start(&self.cell_ends, cells.start) + cells.len()
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.text.len()
+            + size_of_val(&self.cell_ends[..])
+            + size_of_val(&self.kinds[..])
+            + size_of_val(&self.row_ends[..])
+    }
+
+    /// Whether a source should hand the block on.
+    pub(crate) fn is_full(&self) -> bool {
+        self.memory() >= 128 << 10
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.text.shrink_to_fit();
+        self.cell_ends.shrink_to_fit();
+        self.kinds.shrink_to_fit();
+        self.row_ends.shrink_to_fit();
+    }
+}
+
+/// Each item starts where the one before it ends.
+fn start(ends: &[usize], item: usize) -> usize {
+    if item == 0 { 0 } else { ends[item - 1] }
+}
