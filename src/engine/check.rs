@@ -47,7 +47,10 @@ pub(crate) fn check(
     threads: Threads,
 ) -> FileResult {
     let plan = &program.plan;
-    let margin = if let Input::Cells(cells) = &input { cells.sheet_margin } else { None };
+    let margin = match &input {
+        Input::Cells(cells) => cells.sheet.as_ref().map(|sheet| sheet.margin),
+        Input::Bytes(_) => None,
+    };
     let expected = Expectation {
         options: &plan.options,
         is_tsv: is_tsv_name(task.name),

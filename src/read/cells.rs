@@ -7,7 +7,7 @@ use super::guess::{self, MAX_SAMPLE_LINES, Skipped};
 use super::notes::{self, NoteSigns};
 use super::{Block, Expectation, Layout, Limits, Position, SkippedNotes, Stop, Syntax, Transcript};
 use crate::cancel::Cancel;
-use crate::source::{CellKind, Cells, Rows, TypedCell};
+use crate::source::{CellKind, Cells, Rows, Sheet, TypedCell};
 
 pub(crate) struct CellReader<'a> {
     source: Cells,
@@ -57,7 +57,7 @@ impl<'a> CellReader<'a> {
         let mut layout = Layout {
             syntax: self.syntax,
             is_typed: true,
-            is_sheet: self.source.sheet_margin.is_some(),
+            is_sheet: self.source.sheet.is_some(),
             ..Layout::plain(0)
         };
         let mut skipped = self.skip_rows(expected.options.skip_lines.unwrap_or(0));
@@ -78,7 +78,28 @@ impl<'a> CellReader<'a> {
         if self.end.is_some() {
             self.find_end();
         }
+        self.keep_filled_columns(&mut layout);
         Ok(layout)
+    }
+
+    /// A column that is empty in the sample is dropped from text, and a value in it makes its row
+    /// ragged. A sheet knows if there is such a value, and keeps the column.
+    fn keep_filled_columns(&self, layout: &mut Layout) {
+        let Some(Sheet { last_rows, .. }) = &self.source.sheet else { return };
+        let last = match self.end {
+            Some(end) => layout.origin.row + (end - self.taken) as u64 - 1,
+            None => last_rows.iter().max().unwrap_or(&0).saturating_sub(self.footer_rows as u64),
+        };
+        let data = layout.origin.row.max(layout.last_skipped_row.saturating_add(1))..=last;
+        let mut dropped = last_rows.iter().skip(layout.width).take(layout.padding);
+        let Some(kept) = dropped.rposition(|row| data.contains(row)).map(|at| at + 1) else {
+            return;
+        };
+        (layout.width, layout.padding) = (layout.width + kept, layout.padding - kept);
+        if let Some(header) = &mut layout.header {
+            header.names.resize(layout.width, String::new());
+        }
+        layout.guessed.retain(|&guess| guess != "dropped_columns" || layout.padding > 0);
     }
 
     fn skip_rows(&mut self, count: u64) -> Skipped {
@@ -156,7 +177,7 @@ impl<'a> CellReader<'a> {
         let Some((mark, first)) = self.syntax.comment.zip(self.ahead.row(row).next()) else {
             return false;
         };
-        self.source.sheet_margin.is_some()
+        self.source.sheet.is_some()
             && first.kind == CellKind::Text
             && first.text.as_bytes().starts_with(mark.as_bytes())
             && !first.text.starts_with('#')

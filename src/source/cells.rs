@@ -13,10 +13,17 @@ pub(crate) enum Input<'a> {
 pub(crate) struct Cells {
     /// A shorter row ends in nulls.
     pub width: usize,
-    /// For a sheet, the number of empty columns that are left out on its left.
-    pub sheet_margin: Option<u64>,
+    pub sheet: Option<Sheet>,
     /// An error ends them.
     pub blocks: Box<dyn Iterator<Item = io::Result<Rows>> + Send>,
+}
+
+/// Where the values of a sheet lie.
+pub(crate) struct Sheet {
+    /// The number of empty columns that are left out on the left.
+    pub margin: u64,
+    /// For each of the others, the number of the last row that has more than spaces in it, or 0.
+    pub last_rows: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

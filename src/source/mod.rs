@@ -21,7 +21,7 @@ mod stored;
 mod workbook;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use cells::{CellKind, Cells, Formatting, Input, Rows, TypedCell};
+pub(crate) use cells::{CellKind, Cells, Formatting, Input, Rows, Sheet, TypedCell};
 pub(crate) use compression::Compression;
 pub(crate) use digest::{Algorithm, Digest};
 pub(crate) use git::Repository;

@@ -237,6 +237,10 @@ fn a_sheet_is_never_ragged() {
     let sheet = "k,n\na,1\n\nb,2";
     assert_violations("keep-blank-rows = true\ncolumn.n.min = 0", sheet, &[]);
     assert_violations("keep-blank-rows = true\ncolumn.n.required = true", sheet, &["required B3"]);
+    for rows in [3, 20_000] {
+        let sheet = format!("k,n\n{},,,stray", "a,1\nb,2\n".repeat(rows));
+        assert_violations("cells.max-length = 1", &sheet, &[&format!("length D{}", 2 * rows + 2)]);
+    }
 }
 
 #[test]

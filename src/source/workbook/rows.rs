@@ -7,6 +7,7 @@ use super::bounds::{self, MAX_COLUMNS, MAX_MERGES, MAX_ROWS};
 use super::errors::{self, damaged, too_large};
 use crate::source::expansion::Expansion;
 use crate::source::{CellKind, ContainerLimits, Rows, TypedCell};
+use crate::value::trim;
 
 /// A cell's place, counted from 0. Places are ordered as they are read.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +28,8 @@ pub(super) struct SheetShape {
     pub width: u64,
     /// The leftmost column with a value.
     pub first_column: Option<u64>,
+    /// For each column, the number of the last row that has more than spaces in it.
+    pub last_rows: Vec<u64>,
     pub merges: Vec<Merge>,
     dates: Vec<ColumnDates>,
 }
@@ -102,6 +105,11 @@ impl<'a> RowWriter<'a> {
             self.block.push(cell);
         }
         self.cells = place.column + 1;
+        let last_rows = &mut self.shape.last_rows;
+        last_rows.resize(last_rows.len().max(self.cells as usize), 0);
+        if !trim(cell.text.as_bytes()).is_empty() {
+            last_rows[place.column as usize] = place.row + 1;
+        }
         self.values += 1;
         self.text_bytes += cell.text.len() as u64;
         self.row_bytes += cell.text.len();

@@ -12,7 +12,7 @@ use super::bounds;
 use super::merges::Merges;
 use super::rows::{RowWriter, SheetReader, SheetShape};
 use crate::cancel::Cancel;
-use crate::source::{Cells, ContainerLimits, Rows};
+use crate::source::{Cells, ContainerLimits, Rows, Sheet};
 
 /// How many blocks the second reading may be ahead of the stream.
 const BLOCKS_AHEAD: usize = 4;
@@ -31,6 +31,7 @@ pub(super) fn open(
     let (mut shape, held) = reading.hold()?;
     let (width, margin) = (shape.width as usize, shape.first_column.unwrap_or(0) as usize);
     let merges = Merges::new(std::mem::take(&mut shape.merges), width);
+    let sheet = Sheet { margin: margin as u64, last_rows: shape.last_rows[margin..].to_vec() };
     let blocks: BlockSupply = match held {
         Some(blocks) if !shape.has_mixed_dates() => Box::new(blocks.into_iter().map(Ok)),
         _ => reading.spawn(shape)?,
@@ -44,7 +45,7 @@ pub(super) fn open(
         taken: 0,
         cancel,
     });
-    Ok(Cells { width: width - margin, sheet_margin: Some(margin as u64), blocks })
+    Ok(Cells { width: width - margin, sheet: Some(sheet), blocks })
 }
 
 struct SheetReading {

@@ -56,7 +56,8 @@ fn lines(sheet: Cells, show: fn(TypedCell) -> String) -> io::Result<String> {
             if row.len() > 0 {
                 let mut cells = Vec::from_iter(row.map(show));
                 cells.resize(sheet.width, String::new());
-                text += &(",".repeat(sheet.sheet_margin.unwrap() as usize) + &cells.join(","));
+                text +=
+                    &(",".repeat(sheet.sheet.as_ref().unwrap().margin as usize) + &cells.join(","));
             }
             text.push('\n');
         }
