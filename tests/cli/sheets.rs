@@ -264,3 +264,12 @@ fn a_line_break_in_a_cell_stays_in_its_row_when_rows_are_written_out() {
     assert!(sandbox.read("bad/a.xlsx/S.csv").ends_with(",\"b\r\n2\",-1\n"));
     assert!(sandbox.path("marked/a.xlsx/S.csv.xlsx").exists());
 }
+
+#[test]
+fn init_takes_typed_cells_for_what_they_are() {
+    let sandbox = with_book("", "paid,sum\n@2024-03-14,7.5\n15/03/2024,8.25\n@2024-03-16,9.5");
+    assert_eq!(sandbox.run(&["init", "--decimal", "comma"]).code, 0);
+    let rules = sandbox.read("gridcheck.toml");
+    assert!(rules.contains("%d/%m/%Y") && rules.contains("type = \"number\""), "{rules}");
+    assert_eq!(sandbox.run(&[]).code, 0);
+}

@@ -13,7 +13,7 @@ use crate::profile::ColumnProfile;
 use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
 use crate::rules;
-use crate::source::Source;
+use crate::source::{CellKind, Source};
 use crate::value::{Cell, Kind, Missing, Notation, Parser, Unit, trim};
 
 const MAX_ROWS: usize = 400;
@@ -30,6 +30,8 @@ pub(crate) struct FileSample {
     /// With the labels.
     pub width: usize,
     pub rows: Vec<Vec<String>>,
+    /// The row and the column of each typed date among them, which fits any format.
+    dates: HashSet<(usize, usize)>,
     /// The memory that `rows` take.
     pub bytes: usize,
     /// In the whole file.
@@ -45,6 +47,7 @@ struct Kept<'a> {
     units: &'a [Option<Unit>],
     names: Option<Vec<String>>,
     rows: Vec<Vec<String>>,
+    dates: HashSet<(usize, usize)>,
     bytes: usize,
     notation: Option<Notation>,
     title_lines: Option<u64>,
@@ -77,6 +80,7 @@ impl Sink for Kept<'_> {
         // A first row that may yet turn out to be the header is profiled last.
         let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
         let (block, good) = (rows.block, &rows.records.good);
+        let text = |cell: usize| block.kind(cell).in_notation(block.cell(cell), notation);
         // Only a large file is worth sharing out. Calling rayon is safe here, since no other thread
         // is reading this file.
         let columns_a_task = if block.is_last { usize::MAX } else { 1 };
@@ -84,8 +88,10 @@ impl Sink for Kept<'_> {
             |(column, profile)| {
                 let unit = unit(column);
                 for row in good.iter().skip(held_back) {
-                    let cell = block.cell(row.first_cell as usize + column);
-                    profile.add(&without_unit(cell, unit), notation);
+                    profile.add(
+                        &without_unit(&text(row.first_cell as usize + column), unit),
+                        notation,
+                    );
                 }
             },
         );
@@ -93,10 +99,17 @@ impl Sink for Kept<'_> {
             if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
                 break;
             }
-            let cells = rows.block.cells(row.record as usize).take(rows.table.layout.width);
-            let cells = cells.enumerate().map(|(column, cell)| without_unit(cell, unit(column)));
-            let cells: Vec<String> =
-                cells.map(|cell| String::from_utf8_lossy(trim(&cell)).into()).collect();
+            let mut cells = Vec::<String>::new();
+            for (column, cell) in
+                block.record(row.record as usize).take(rows.table.layout.width).enumerate()
+            {
+                cells.push(
+                    String::from_utf8_lossy(trim(&without_unit(&text(cell), unit(column)))).into(),
+                );
+                if block.kind(cell) == CellKind::Date {
+                    self.dates.insert((self.rows.len(), column));
+                }
+            }
             self.bytes += cells.iter().map(|cell| size_of::<String>() + cell.len()).sum::<usize>();
             self.rows.push(cells);
         }
@@ -117,7 +130,9 @@ impl FileSample {
         if result.status != Status::Pass {
             return Err(Box::new(result));
         }
-        let Kept { mut names, mut rows, notation, title_lines, bytes, mut profiles, .. } = kept;
+        let Kept {
+            mut names, mut rows, mut dates, notation, title_lines, bytes, mut profiles, ..
+        } = kept;
         let notation = notation.unwrap_or(Notation::POINT);
         let (dialect, mut row_count) = (result.dialect, result.rows);
         if names.is_none()
@@ -126,6 +141,7 @@ impl FileSample {
             && starts_with_names(&rows)
         {
             (names, row_count) = (Some(rows.remove(0)), row_count - 1);
+            dates = dates.into_iter().map(|(row, column)| (row.wrapping_sub(1), column)).collect();
         } else if let (None, Some(first)) = (&names, rows.first()) {
             for (profile, cell) in profiles.iter_mut().zip(first) {
                 profile.add(cell.as_bytes(), notation);
@@ -155,8 +171,17 @@ impl FileSample {
         let width = rows.first().map_or(0, Vec::len);
         profiles.truncate(width);
         let has_labels = dialect.row_labels;
-        let sample =
-            FileSample { names, has_labels, width, rows, bytes, row_count, options, notation };
+        let sample = FileSample {
+            names,
+            has_labels,
+            width,
+            rows,
+            dates,
+            bytes,
+            row_count,
+            options,
+            notation,
+        };
         Ok((sample, Evidence::of_file(profiles, row_count)))
     }
 
@@ -171,7 +196,12 @@ impl FileSample {
         kind: &Kind,
         missing: &Missing,
     ) -> impl Iterator<Item = Cell<'a>> {
-        self.rows.iter().map(move |row| self.parse(&row[at], kind, missing))
+        self.rows.iter().enumerate().map(move |(row, cells)| {
+            let held =
+                if self.dates.contains(&(row, at)) { CellKind::Date } else { CellKind::Text };
+            let raw = cells[at].as_bytes();
+            Cell { value: held.parse(raw, Parser { kind, missing, notation: self.notation }), raw }
+        })
     }
 
     /// Each column's name, or its position if the name would not find it.
