@@ -171,7 +171,7 @@ fn file() -> impl Strategy<Value = String> {
         grid,
         prop::option::of(prop::collection::vec("[a-cA]|#2|a b|\"x\"\"\"|", 4)),
         "[,;\t]",
-        "|Title\n\n|# 2024\n",
+        "|Title\n\n|# note\n",
     )
         .prop_map(|(mut grid, names, delimiter, above)| {
             grid.iter_mut().enumerate().for_each(|(at, row)| {

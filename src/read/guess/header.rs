@@ -32,12 +32,15 @@ pub(super) fn find_header<'a>(
         let repeats = |(above, cell): (&&[u8], &[u8])| rows.are_equal(above, cell);
         let fits = (columns.width..=columns.width + columns.padding).contains(&cells.len());
         let is_names = || cells[..columns.width].iter().all(|name| classify(name) == Class::Name);
+        // Above a row of words, only a name that the rules use shows the comment to be the header.
+        let beats_first_row =
+            || !rows.is_names(first) || cells.iter().any(|name| rows.is_wanted(name));
         if fits
             && cells.iter().zip(block.cells(first)).take(columns.width).skip(1).any(repeats)
             && options.comment.is_none()
         {
             layout.doubts.push(Doubt::CommentLikeRow { position, text: lossy(line) });
-        } else if fits && is_names() && told.is_none_or(|told| told && !rows.is_names(first)) {
+        } else if fits && is_names() && told.is_none_or(|told| told && beats_first_row()) {
             layout.header = Some(Header {
                 names: cells[..columns.width].iter().map(|name| lossy(name)).collect(),
                 position,
