@@ -38,6 +38,8 @@ fail() {
 
 accepts() {
     git commit -qm change >"$work/log" 2>&1 || fail "$1"
+    # A hook that was skipped lets the commit through too.
+    grep -q 'Passed$' "$work/log" || fail "$1"
 }
 
 # The second argument is what the hook must say.

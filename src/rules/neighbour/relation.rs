@@ -227,7 +227,10 @@ mod tests {
 
     #[test]
     fn plain_words_need_no_second_look() {
-        assert_eq!(are_equal_texts((b"paid", b"pain")), Some(false));
+        let [paid, pain] = [b"paid", b"pain"].map(|text| Cell::untyped(text, Notation::POINT));
+        let (mut sifted, pairs) = (Sifted::default(), [(&paid.value, &pain.value)]);
+        Relation::Equal.sift(pairs.into_iter(), |_| (paid.raw, pain.raw), None, &mut sifted);
+        assert_eq!((sifted.faults, sifted.doubts), (vec![0], vec![]));
     }
 
     proptest! {
