@@ -50,6 +50,9 @@ impl Workspace {
     }
 }
 
+/// With the error that ended them early.
+type Sinks<'a> = (Vec<&'a mut dyn Sink>, Option<Box<FileResult>>);
+
 pub(super) struct Pipeline<'a> {
     table: &'a Table<'a>,
     program: &'a Program,
@@ -63,8 +66,7 @@ pub(super) struct Pipeline<'a> {
     tracking: InOrder<Box<Tracking<'a>>>,
     /// One for each sink.
     renders: Vec<Option<Render>>,
-    /// With the error that ended them early.
-    sinks: InOrder<(Vec<&'a mut dyn Sink>, Option<Box<FileResult>>)>,
+    sinks: InOrder<Sinks<'a>>,
     is_over: AtomicBool,
 }
 

@@ -68,7 +68,7 @@ pub(super) fn translate(
     notes.near_misses(schema, SCHEMA_KEYS, (&["dialect"], "the resource"));
     let matching = Matching::read(schema)?;
     let mut check = CheckRules::default();
-    check.missing = Some(missing_values(schema)?.unwrap_or_default());
+    check.missing.replace(missing_values(schema)?.unwrap_or_default());
     let mut constraints = Vec::new();
     for (at, field) in fields.iter().enumerate() {
         notes.near_misses(field, FIELD_KEYS, (CONSTRAINTS, "`constraints`"));
