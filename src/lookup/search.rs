@@ -178,16 +178,16 @@ impl Search<'_> {
             let mut lister = Lister::new(folder, usize::MAX, query.follows_links);
             while let Some((path, entry)) = lister.next() {
                 self.options.cancel.check().map_err(|error| error.to_string())?;
-                let is_folder = matches!(entry, Entry::Folder);
+                let is_folder = !matches!(entry, Entry::File) && path.is_dir();
+                let is_skipped = is_skipped_name(&path, query.extras.hidden)
+                    || query.exclude.excludes(&self.rules.relative(&path), is_folder);
                 // A loop leads to nothing new, and a broken link says so when it is read.
                 if let Entry::Unreadable(error) = entry
-                    && !path.is_symlink()
+                    && error.loop_ancestor().is_none()
+                    && (!path.is_symlink() || (is_folder && !is_skipped))
                 {
                     return Err(format!("{} cannot be searched: {error}", shown(folder)));
-                } else if is_skipped_name(&path, query.extras.hidden)
-                    || query.exclude.excludes(&self.rules.relative(&path), is_folder)
-                    || (is_folder && path.is_symlink() && !is_new(&path))
-                {
+                } else if is_skipped || (is_folder && path.is_symlink() && !is_new(&path)) {
                     lister.prune();
                 } else if (path.is_file() || !path.exists())
                     && !is_lock_file(&path)
