@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::{self, Content, Member};
 use super::expansion::Budget;
-use super::part::{Book, PartPlace};
+use super::part::PartPlace;
 use super::refusal::unsupported;
 use super::stored::StoredFile;
-use super::workbook::{self, SheetEntry, Workbook};
+use super::workbook::{SheetEntry, Workbook};
 use super::{ContainerLimits, Part, Refusal};
 use crate::paths::{Container, part_path};
 
@@ -50,12 +50,12 @@ impl Lister<'_> {
         name: &Path,
         depth: usize,
     ) -> io::Result<Option<Vec<Part>>> {
-        let stored = Arc::new(stored);
         if Container::of(name) == Some(Container::Workbook) {
             return self.sheets(stored);
         }
         let mut parts = Vec::new();
-        for member in archive::members(stored, name, &mut self.budget, &self.limits.cancel)? {
+        for member in archive::members(stored.into(), name, &mut self.budget, &self.limits.cancel)?
+        {
             let content = match self.parts_within(&member, depth + 1) {
                 Ok(Some(within)) => {
                     parts.extend(within.into_iter().map(|part| Part {
@@ -94,31 +94,21 @@ impl Lister<'_> {
         self.parts(stored, name, depth)
     }
 
-    fn sheets(&self, stored: Arc<StoredFile>) -> io::Result<Option<Vec<Part>>> {
-        if !matches!(
-            stored.head()?[..],
-            [b'P', b'K', ..=8, ..=8, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..]
-        ) {
+    fn sheets(&self, stored: StoredFile) -> io::Result<Option<Vec<Part>>> {
+        let head = stored.head()?;
+        if !matches!(head[..], [b'P', b'K', ..=8, ..=8, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..]) {
             return Ok(None);
         }
-        let sheets = workbook::sheets(stored.path(), self.limits)?;
-        let book = Arc::new(Book { workbook: Workbook::new(stored.path()), _file: stored });
-        let part = |SheetEntry { name, is_hidden, is_empty }| {
-            let book = Arc::clone(&book);
-            self.part(name.clone(), PartPlace::Sheet { book, name, is_hidden, is_empty })
+        let book = Arc::new(Workbook::new(stored));
+        let part = |sheet: SheetEntry| {
+            self.part(sheet.name.clone(), PartPlace::Sheet(Arc::clone(&book), sheet))
         };
-        Ok(Some(sheets.into_iter().map(part).collect()))
+        Ok(Some(book.sheets(self.limits)?.into_iter().map(part).collect()))
     }
 
     /// Its path is filled in once its whole name is known.
     fn part(&self, name: String, place: PartPlace) -> Part {
-        Part {
-            file: self.file.into(),
-            name,
-            path: Default::default(),
-            is_in_code_page: false,
-            place,
-        }
+        Part { file: self.file.into(), name, path: PathBuf::new(), is_in_code_page: false, place }
     }
 }
 

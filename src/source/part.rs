@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Content;
-use super::stored::StoredFile;
-use super::workbook::Workbook;
+use super::workbook::{SheetEntry, Workbook};
 use super::{ContainerLimits, Input, Refusal};
 use crate::paths::{Container, is_table_name};
 use crate::words::quoted;
@@ -29,14 +28,8 @@ pub(crate) struct Part {
 
 #[derive(Clone)]
 pub(super) enum PartPlace {
-    Sheet { book: Arc<Book>, name: String, is_hidden: bool, is_empty: bool },
+    Sheet(Arc<Workbook>, SheetEntry),
     Member(Content),
-}
-
-/// A workbook, with the file that must outlive it.
-pub(super) struct Book {
-    pub workbook: Workbook,
-    pub _file: Arc<StoredFile>,
 }
 
 impl Part {
@@ -69,7 +62,7 @@ impl Part {
 
     /// The sheet's own name, without that of its workbook.
     pub(crate) fn sheet(&self) -> Option<&str> {
-        if let PartPlace::Sheet { name, .. } = &self.place { Some(name) } else { None }
+        if let PartPlace::Sheet(_, sheet) = &self.place { Some(&sheet.name) } else { None }
     }
 
     pub(crate) fn is_sheet(&self) -> bool {
@@ -77,15 +70,15 @@ impl Part {
     }
 
     pub(crate) fn is_hidden_table(&self) -> bool {
-        matches!(self.place, PartPlace::Sheet { is_hidden: true, is_empty: false, .. })
+        matches!(&self.place, PartPlace::Sheet(_, sheet) if sheet.is_hidden && !sheet.is_empty)
     }
 
     /// Whether it is checked without being asked for by name. A workbook or an archive is a part
     /// only if it could not be opened, and reading it then says why.
     pub(crate) fn is_table(&self) -> bool {
         let name = Path::new(&self.name);
-        match self.place {
-            PartPlace::Sheet { is_empty, .. } => !is_empty,
+        match &self.place {
+            PartPlace::Sheet(_, sheet) => !sheet.is_empty,
             PartPlace::Member(_) => is_table_name(name) || Container::of(name).is_some(),
         }
     }
@@ -96,8 +89,8 @@ impl Part {
         read: impl FnOnce(Input) -> T,
     ) -> io::Result<T> {
         match &self.place {
-            PartPlace::Sheet { book, name, .. } => {
-                Ok(read(Input::Cells(book.workbook.open_sheet(name, limits)?)))
+            PartPlace::Sheet(book, sheet) => {
+                Ok(read(Input::Cells(book.open_sheet(&sheet.name, limits)?)))
             }
             PartPlace::Member(content) => {
                 content.read(&limits.cancel, |member| read(Input::Bytes(member)))

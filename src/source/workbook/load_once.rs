@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::errors;
 use crate::source::Refusal;
 
 /// A value that the first thread to need it loads, while the others wait.
@@ -15,20 +14,14 @@ impl<T> LoadOnce<T> {
     }
 
     /// A fault of the file is remembered. After any other error, the next caller tries again.
-    pub(super) fn get(&self, load: impl FnOnce() -> io::Result<Arc<T>>) -> io::Result<Arc<T>> {
+    pub(super) fn get(&self, load: impl FnOnce() -> io::Result<T>) -> io::Result<Arc<T>> {
         // The slot is changed in one step, so a panic cannot spoil it.
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match slot.take().unwrap_or_else(load) {
-            Ok(value) => {
-                *slot = Some(Ok(Arc::clone(&value)));
-                Ok(value)
-            }
-            Err(error) => {
-                if Refusal::within(&error).is_some() {
-                    *slot = Some(Err(errors::copy(&error)));
-                }
-                Err(error)
-            }
-        }
+        let outcome = slot.take().unwrap_or_else(|| load().map(Arc::new));
+        *slot = match &outcome {
+            Ok(value) => Some(Ok(Arc::clone(value))),
+            Err(error) => Refusal::within(error).map(|refusal| Err(refusal.clone().into())),
+        };
+        outcome
     }
 }

@@ -26,9 +26,10 @@ mod xml;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::stored::StoredFile;
 use super::{Cells, ContainerLimits};
 use load_once::LoadOnce;
 use package::ZipPackage;
@@ -43,27 +44,10 @@ pub(crate) struct SheetEntry {
     pub is_empty: bool,
 }
 
-/// The sheets in the workbook's order. Chart sheets and the like are left out or empty.
-pub(crate) fn sheets(path: &Path, limits: &ContainerLimits) -> io::Result<Vec<SheetEntry>> {
-    let book = open_workbook(path, limits)?;
-    let names = book.names();
-    let mut seen = HashSet::new();
-    let mut entries = Vec::new();
-    for (index, (name, is_hidden)) in names.into_iter().enumerate() {
-        if !seen.insert(name) {
-            return Err(errors::damaged("two sheets have the same name"));
-        }
-        let is_empty = book.is_empty(index, limits).unwrap_or(false);
-        limits.cancel.check_io()?;
-        entries.push(SheetEntry { name: name.to_owned(), is_hidden, is_empty });
-    }
-    Ok(entries)
-}
-
 /// A workbook that is opened when its first sheet is read. Its sheets then share what takes time
 /// to load, such as its strings.
 pub(crate) struct Workbook {
-    path: PathBuf,
+    file: StoredFile,
     opened: LoadOnce<OpenBook>,
 }
 
@@ -71,24 +55,38 @@ struct OpenBook {
     reader: Arc<dyn SheetReader>,
     /// The place of each sheet, by its name.
     places: HashMap<String, usize>,
-    file_len: u64,
 }
 
 impl Workbook {
-    pub(crate) fn new(path: &Path) -> Workbook {
-        Workbook { path: path.into(), opened: LoadOnce::new() }
+    pub(crate) fn new(file: StoredFile) -> Workbook {
+        Workbook { file, opened: LoadOnce::new() }
+    }
+
+    /// The sheets in the workbook's order. Chart sheets and the like are left out or empty.
+    pub(crate) fn sheets(&self, limits: &ContainerLimits) -> io::Result<Vec<SheetEntry>> {
+        let book = open_workbook(self.file.path(), limits)?;
+        let (mut seen, mut entries) = (HashSet::new(), Vec::new());
+        for (index, (name, is_hidden)) in book.names().into_iter().enumerate() {
+            if !seen.insert(name) {
+                return Err(errors::damaged("two sheets have the same name"));
+            }
+            let is_empty = book.is_empty(index, limits).unwrap_or(false);
+            limits.cancel.check_io()?;
+            entries.push(SheetEntry { name: name.to_owned(), is_hidden, is_empty });
+        }
+        Ok(entries)
     }
 
     pub(crate) fn open_sheet(&self, sheet: &str, limits: &ContainerLimits) -> io::Result<Cells> {
         let book = self.opened.get(|| {
-            let reader: Arc<dyn SheetReader> = open_workbook(&self.path, limits)?.into();
+            let reader: Arc<dyn SheetReader> = open_workbook(self.file.path(), limits)?.into();
             let places = reader.names().iter().map(|&(name, _)| name.into()).zip(0..).collect();
-            Ok(Arc::new(OpenBook { reader, places, file_len: self.path.metadata()?.len() }))
+            Ok(OpenBook { reader, places })
         })?;
         let Some(&index) = book.places.get(sheet) else {
             return Err(io::Error::new(io::ErrorKind::NotFound, "the workbook has no such sheet"));
         };
-        stream::open(Arc::clone(&book.reader), index, book.file_len, limits)
+        stream::open(Arc::clone(&book.reader), index, self.file.len(), limits)
     }
 }
 

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 
+use quick_xml::events::BytesStart;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::errors::{self, damaged};
+use super::xml::XmlCursor;
 use crate::cancel::Cancel;
 use crate::source::expansion::{Exact, Expansion};
 use crate::source::shared_file::SharedFile;
@@ -67,6 +69,16 @@ impl ZipPackage {
         let part = archive.by_index(index).map_err(from_zip)?;
         let part = Exact { left: part.size(), input: part, blame: errors::from_decoder };
         read(&mut Cancellable(part, cancel))
+    }
+
+    /// [`XmlCursor::each_tag`] for a part.
+    pub(super) fn each_tag(
+        &self,
+        name: &str,
+        cancel: &Cancel,
+        visit: impl FnMut(&BytesStart, usize) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.read_part(name, cancel, |part| XmlCursor::new(part).each_tag(visit))
     }
 }
 

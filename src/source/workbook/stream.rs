@@ -36,15 +36,9 @@ pub(super) fn open(
         Some(blocks) if !shape.has_mixed_dates() => Box::new(blocks.into_iter().map(Ok)),
         _ => reading.spawn(shape)?,
     };
-    let blocks = Box::new(SheetStream {
-        blocks,
-        width,
-        margin,
-        merges,
-        block: Rows::default(),
-        taken: 0,
-        cancel,
-    });
+    let mut stream =
+        SheetStream { blocks, width, margin, merges, block: Rows::default(), taken: 0, cancel };
+    let blocks = Box::new(std::iter::from_fn(move || stream.next_rows().transpose()));
     Ok(Cells { width: width - margin, sheet: Some(sheet), blocks })
 }
 
@@ -135,14 +129,6 @@ impl SheetStream {
             self.taken += 1;
         }
         Ok(Some(rows))
-    }
-}
-
-impl Iterator for SheetStream {
-    type Item = io::Result<Rows>;
-
-    fn next(&mut self) -> Option<io::Result<Rows>> {
-        self.next_rows().transpose()
     }
 }
 

@@ -6,7 +6,6 @@ mod copies;
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::bounds::MAX_SHEETS;
 use super::errors::{self, damaged};
@@ -14,7 +13,6 @@ use super::load_once::LoadOnce;
 use super::package::ZipPackage;
 use super::rows::{RowWriter, SheetReader};
 use super::xml::{XmlCursor, XmlNode, attribute, local_name, name_attribute};
-use crate::cancel::Cancel;
 use crate::source::limits::ContainerLimits;
 use cells::TableScanner;
 use copies::SheetCopies;
@@ -39,10 +37,12 @@ struct OdsSheet {
 impl OdsBook {
     pub(super) fn open(package: ZipPackage, limits: &ContainerLimits) -> io::Result<OdsBook> {
         if package.has(MANIFEST) {
-            refuse_encrypted(&package, &limits.cancel)?;
+            package.each_tag(MANIFEST, &limits.cancel, |tag, _| match local_name(tag) {
+                "encryption-data" => Err(errors::encrypted()),
+                _ => Ok(()),
+            })?;
         }
-        let sheets =
-            package.read_part(CONTENT, &limits.cancel, |part| list_sheets(XmlCursor::new(part)))?;
+        let sheets = package.read_part(CONTENT, &limits.cancel, list_sheets)?;
         if sheets.is_empty() {
             return Err(errors::wrong_kind("an OpenDocument file that holds no sheets"));
         }
@@ -70,7 +70,7 @@ impl SheetReader for OdsBook {
             let copies = self.copies.get(|| {
                 let sheets = self.sheets.iter().map(|sheet| &sheet.bytes);
                 let copy = |part: &mut dyn Read| SheetCopies::read(part, sheets, limits);
-                self.package.read_part(CONTENT, &limits.cancel, copy).map(Arc::new)
+                self.package.read_part(CONTENT, &limits.cancel, copy)
             })?;
             if let Some(mut copy) = copies.open(sheet) {
                 return read_table(&mut copy);
@@ -83,16 +83,8 @@ impl SheetReader for OdsBook {
     }
 }
 
-fn refuse_encrypted(package: &ZipPackage, cancel: &Cancel) -> io::Result<()> {
-    package.read_part(MANIFEST, cancel, |part| {
-        XmlCursor::new(part).each_tag(|tag, _| match local_name(tag) {
-            "encryption-data" => Err(errors::encrypted()),
-            _ => Ok(()),
-        })
-    })
-}
-
-fn list_sheets(mut xml: XmlCursor) -> io::Result<Vec<OdsSheet>> {
+fn list_sheets(part: &mut dyn Read) -> io::Result<Vec<OdsSheet>> {
+    let mut xml = XmlCursor::new(part);
     let mut sheets = Vec::new();
     let mut style = String::new();
     let mut hidden_styles = HashSet::new();

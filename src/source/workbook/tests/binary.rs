@@ -141,11 +141,7 @@ fn an_xls_and_an_xlsb_tell_merges_and_padding() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_records_give_a_table_or_a_refusal(

@@ -4,9 +4,7 @@ mod xml;
 use std::io::{Cursor, ErrorKind, Write};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rust_xlsxwriter::{Chart, ChartType, Format, Formula, Workbook};
-use tempfile::NamedTempFile;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -16,6 +14,7 @@ use super::numbers::{is_written_plainly, write_number};
 use super::*;
 use crate::cancel::Cancel;
 use crate::source::{CellKind, Refusal, TypedCell};
+use crate::testing::seeded;
 
 const XLS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.xls");
 const ODS: &[u8] = include_bytes!("../../../../fixtures/workbooks/values.ods");
@@ -25,26 +24,21 @@ fn limits(max_memory: usize) -> ContainerLimits {
 }
 
 /// The file has no extension, so every test also shows that the bytes tell the format.
-fn saved(bytes: &[u8]) -> NamedTempFile {
-    let mut file = NamedTempFile::new().unwrap();
-    file.write_all(bytes).unwrap();
-    file
+fn saved(bytes: &[u8]) -> super::Workbook {
+    super::Workbook::new(StoredFile::copy_of(bytes, &Cancel::new()).unwrap())
 }
 
 /// Each sheet's name, whether it is hidden, and whether it is empty.
 fn listed(book: &[u8]) -> String {
-    let entries = sheets(saved(book).path(), &limits(2048 * MIB)).unwrap();
+    let entries = saved(book).sheets(&limits(2048 * MIB)).unwrap();
     let line =
         |entry: &SheetEntry| format!("{} {} {}", entry.name, entry.is_hidden, entry.is_empty);
     entries.iter().map(line).collect::<Vec<_>>().join(", ")
 }
 
 fn open_first(book: &[u8], max_memory: usize) -> io::Result<Option<Cells>> {
-    let (file, limits) = (saved(book), limits(max_memory));
-    let first = sheets(file.path(), &limits)?.into_iter().next();
-    first
-        .map(|first| super::Workbook::new(file.path()).open_sheet(&first.name, &limits))
-        .transpose()
+    let (book, limits) = (saved(book), limits(max_memory));
+    book.sheets(&limits)?.first().map(|first| book.open_sheet(&first.name, &limits)).transpose()
 }
 
 /// A line for each row, from column A, with a comma between what `show` makes of its cells.
@@ -472,11 +466,8 @@ fn an_xls_is_read_and_its_faults_are_errors() {
 
 #[test]
 fn an_xlsb_is_read_and_its_faults_are_errors() {
-    let strings = [
-        xlsb_record(0x9F, &[1, 0, 0, 0, 1, 0, 0, 0]),
-        xlsb_record(0x13, &[0, 1, 0, 0, 0, b'x', 0]),
-    ]
-    .concat();
+    let counts = xlsb_record(0x9F, &[1, 0, 0, 0, 1, 0, 0, 0]);
+    let strings = [counts, xlsb_record(0x13, &[0, 1, 0, 0, 0, b'x', 0])].concat();
     let cells = |row: u32, index: u8| {
         let number = [&[2, 0, 0, 0, 0, 0, 0, 0], &0.1_f64.to_le_bytes()[..]].concat();
         [
@@ -500,10 +491,10 @@ fn an_xlsb_is_read_and_its_faults_are_errors() {
 
 #[test]
 fn a_stream_waits_for_no_other_and_ends_when_cancelled() {
-    let file = saved(&xlsx(&r#"<row><c t="s"><v>0</v></c></row>"#.repeat(200_000)));
+    let book = saved(&xlsx(&r#"<row><c t="s"><v>0</v></c></row>"#.repeat(200_000)));
     let limits = limits(0);
-    let mut unread = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap();
-    let second = super::Workbook::new(file.path()).open_sheet("s", &limits).unwrap();
+    let mut unread = book.open_sheet("s", &limits).unwrap();
+    let second = book.open_sheet("s", &limits).unwrap();
     assert_eq!(lines(second, text_of).unwrap().len(), 1_000_000);
     limits.cancel.cancel();
     assert_eq!(unread.blocks.next().unwrap().err().unwrap().kind(), ErrorKind::Other);
@@ -513,16 +504,12 @@ fn a_stream_waits_for_no_other_and_ends_when_cancelled() {
 fn what_is_loaded_once_is_not_loaded_again() {
     let once = load_once::LoadOnce::new();
     assert!(once.get(|| Err(io::Error::other("cancelled"))).is_err());
-    assert_eq!(*once.get(|| Ok(1.into())).unwrap(), 1);
-    assert_eq!(*once.get(|| Ok(2.into())).unwrap(), 1);
+    assert_eq!(*once.get(|| Ok(1)).unwrap(), 1);
+    assert_eq!(*once.get(|| Ok(2)).unwrap(), 1);
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_plain_number_needs_no_rewriting(text in r"-?[0-9]{1,8}(\.0{0,12}[0-9]{0,9})?") {
@@ -537,9 +524,7 @@ proptest! {
         *at.get_mut(&mut book) ^= change;
         match first_sheet(&book, MIB) {
             Ok(text) => prop_assert_eq!(text, "a & b!,12\n"),
-            Err(error) => prop_assert!(
-                fault(&error).is_some()
-            ),
+            Err(error) => prop_assert!(fault(&error).is_some()),
         }
     }
 }

@@ -88,8 +88,7 @@ fn each_sheet_of_an_ods_has_its_own_rows_in_any_order() {
     let row = |sheet| format!("<table-row><table-cell><p>{sheet}</p></table-cell></table-row>");
     let table =
         |sheet| format!(r#"</table><table name="{sheet}">{}"#, row(sheet).repeat(count(sheet)));
-    let file = saved(&ods(&(0..60).map(table).collect::<String>()));
-    let book = super::super::Workbook::new(file.path());
+    let book = saved(&ods(&(0..60).map(table).collect::<String>()));
     for sheet in (0..60).rev() {
         let rows = book.open_sheet(&sheet.to_string(), &limits(0)).unwrap();
         assert_eq!(lines(rows, text_of).unwrap(), format!("{sheet}\n").repeat(count(sheet)));

@@ -89,12 +89,8 @@ impl XlsBook {
         if starts.first() == Some(&0) || !starts.is_sorted_by(|a, b| a < b) {
             return Err(damaged("two sheets overlap"));
         }
-        Ok(XlsBook {
-            stream,
-            sheets,
-            starts,
-            globals: Globals { lookups, text_form, is_calculated },
-        })
+        let globals = Globals { lookups, text_form, is_calculated };
+        Ok(XlsBook { stream, sheets, starts, globals })
     }
 
     fn cells(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<SheetCells<'_>> {

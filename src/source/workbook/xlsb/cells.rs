@@ -30,22 +30,21 @@ const MERGE: usize = 0xB0;
 /// The rows of a sheet in this format.
 const ROWS: u32 = 1 << 20;
 
-/// What the workbook's other parts say, and its sheets need.
-pub(super) struct Globals {
-    pub lookups: CellLookups,
-    /// Whether the program that wrote it left the formulas to be calculated when it is opened.
-    pub awaits_calculation: bool,
-}
-
 pub(super) struct CellScanner<'a> {
     records: Records<'a>,
-    book: &'a Globals,
+    lookups: &'a CellLookups,
+    awaits_calculation: bool,
     next_place: CellPlace,
 }
 
 impl<'a> CellScanner<'a> {
-    pub(super) fn new(part: &'a mut dyn Read, book: &'a Globals) -> CellScanner<'a> {
-        CellScanner { records: Records::new(part), book, next_place: CellPlace::default() }
+    pub(super) fn new(
+        part: &'a mut dyn Read,
+        lookups: &'a CellLookups,
+        awaits_calculation: bool,
+    ) -> Self {
+        let next_place = CellPlace::default();
+        CellScanner { records: Records::new(part), lookups, awaits_calculation, next_place }
     }
 
     /// The next cell that holds a value.
@@ -67,8 +66,11 @@ impl<'a> CellScanner<'a> {
             }
             let (place, style) = (self.next_place, body.u32()? & 0x00FF_FFFF);
             self.next_place.column += 1;
-            let value = read_value(kind, &mut body, self.book)?;
-            if !value.is_empty() {
+            let value = read_value(kind, &mut body, self.lookups)?;
+            let is_formula = matches!(kind, FORMULA_TEXT | FORMULA_NUMBER);
+            if is_formula && self.awaits_calculation && value.is_placeholder() {
+                return Ok(Some(BinaryCell { place, style, value: CellValue::Unsaved }));
+            } else if !value.is_empty() {
                 return Ok(Some(BinaryCell { place, style, value }));
             }
         }
@@ -90,22 +92,22 @@ impl<'a> CellScanner<'a> {
     }
 }
 
-fn read_value<'a>(kind: usize, body: &mut Fields, book: &'a Globals) -> io::Result<CellValue<'a>> {
-    let value = match kind {
+fn read_value<'a>(
+    kind: usize,
+    body: &mut Fields,
+    book: &'a CellLookups,
+) -> io::Result<CellValue<'a>> {
+    Ok(match kind {
         RK_NUMBER => CellValue::Number(body.rk()?),
         NUMBER | FORMULA_NUMBER => CellValue::Number(body.f64()?),
         ERROR | FORMULA_ERROR => CellValue::error(body.u8()?)?,
         BOOLEAN | FORMULA_BOOLEAN => CellValue::boolean(body.u8()?),
-        SHARED_STRING => CellValue::shared_string(body.u32()?, &book.lookups)?,
+        SHARED_STRING => CellValue::shared_string(body.u32()?, book)?,
         TEXT | FORMULA_TEXT => CellValue::Text(string(body)?.into()),
         RICH_TEXT => {
             body.bytes(1)?;
             CellValue::Text(string(body)?.into())
         }
         _ => CellValue::Text("".into()),
-    };
-    let is_unsaved = matches!(kind, FORMULA_TEXT | FORMULA_NUMBER)
-        && book.awaits_calculation
-        && value.is_placeholder();
-    Ok(if is_unsaved { CellValue::Unsaved } else { value })
+    })
 }

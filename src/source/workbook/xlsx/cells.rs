@@ -1,6 +1,6 @@
 //! Reads the cells of a worksheet's XML.
 
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 
 use quick_xml::events::BytesStart;
@@ -60,10 +60,8 @@ pub(super) struct CellScanner<'a> {
 }
 
 impl<'a> CellScanner<'a> {
-    pub(super) fn new(
-        mut xml: XmlCursor<'a>,
-        awaits_calculation: bool,
-    ) -> io::Result<CellScanner<'a>> {
+    pub(super) fn new(part: &'a mut dyn Read, awaits_calculation: bool) -> io::Result<Self> {
+        let mut xml = XmlCursor::new(part);
         xml.open_root("worksheet")?;
         Ok(CellScanner {
             xml,

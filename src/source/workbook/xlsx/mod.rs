@@ -5,14 +5,12 @@ mod cells;
 mod strings;
 mod styles;
 
-use std::collections::{HashMap, HashSet};
-use std::io;
-use std::sync::Arc;
+use std::io::{self, Read};
 
 use quick_xml::events::BytesStart;
 
 use super::errors::{self, damaged};
-use super::links::{Relationship, find_part, relationships};
+use super::links::{Links, Outline};
 use super::load_once::LoadOnce;
 use super::lookups::CellLookups;
 use super::package::ZipPackage;
@@ -30,53 +28,34 @@ pub(super) struct XlsxBook {
     lookups: LoadOnce<CellLookups>,
 }
 
-struct XlsxSheet {
-    name: String,
-    is_hidden: bool,
-    part: String,
-}
-
-/// What the workbook's own part says.
-#[derive(Default)]
-struct Outline {
-    sheets: Vec<XlsxSheet>,
-    is_1904: bool,
-    /// Whether the program that wrote it left the formulas to be calculated when it is opened.
-    awaits_calculation: bool,
-}
-
 impl XlsxBook {
     pub(super) fn open(package: ZipPackage, limits: &ContainerLimits) -> io::Result<XlsxBook> {
-        let links = relationships(&package, "", &limits.cancel)?;
-        let Some(main) = find_part(&package, &links, "officeDocument", "xl/workbook.xml") else {
+        let links = Links::read(&package, "", &limits.cancel)?;
+        let usual = Some("xl/workbook.xml").filter(|name| package.has(name));
+        let Some(main) = links.target("officeDocument").or(usual) else {
             return Err(errors::wrong_kind("a zip archive that holds no workbook"));
         };
-        let links = relationships(&package, &main, &limits.cancel)?;
-        let outline = package
-            .read_part(&main, &limits.cancel, |part| read_workbook(XmlCursor::new(part), &links))?;
+        let links = Links::read(&package, main, &limits.cancel)?;
         Ok(XlsxBook {
-            strings_part: find_part(&package, &links, "sharedStrings", "xl/sharedStrings.xml"),
-            styles_part: find_part(&package, &links, "styles", "xl/styles.xml"),
+            outline: package.read_part(main, &limits.cancel, |part| read_workbook(part, &links))?,
+            strings_part: links.find(&package, "sharedStrings", "xl/sharedStrings.xml"),
+            styles_part: links.find(&package, "styles", "xl/styles.xml"),
             package,
-            outline,
             lookups: LoadOnce::new(),
         })
     }
 
-    fn load_lookups(&self, limits: &ContainerLimits) -> io::Result<Arc<CellLookups>> {
+    fn load_lookups(&self, limits: &ContainerLimits) -> io::Result<CellLookups> {
+        let (package, cancel) = (&self.package, &limits.cancel);
         let mut lookups = CellLookups { is_1904: self.outline.is_1904, ..CellLookups::default() };
-        // Some writers link to parts that they leave out. A cell that needs one fails.
-        if let Some(name) = self.strings_part.as_ref().filter(|name| self.package.has(name)) {
-            lookups.strings = self.package.read_part(name, &limits.cancel, |part| {
-                strings::read_shared(XmlCursor::new(part), limits)
-            })?;
+        if let Some(name) = &self.strings_part {
+            lookups.strings =
+                package.read_part(name, cancel, |part| strings::read_shared(part, limits))?;
         }
-        if let Some(name) = self.styles_part.as_ref().filter(|name| self.package.has(name)) {
-            lookups.styles = self
-                .package
-                .read_part(name, &limits.cancel, |part| styles::read(XmlCursor::new(part)))?;
+        if let Some(name) = &self.styles_part {
+            lookups.styles = package.read_part(name, cancel, styles::read)?;
         }
-        Ok(Arc::new(lookups))
+        Ok(lookups)
     }
 }
 
@@ -87,23 +66,21 @@ impl SheetReader for XlsxBook {
 
     fn is_empty(&self, sheet: usize, limits: &ContainerLimits) -> io::Result<bool> {
         self.package.read_part(&self.outline.sheets[sheet].part, &limits.cancel, |part| {
-            CellScanner::new(XmlCursor::new(part), self.outline.awaits_calculation)?.holds_nothing()
+            CellScanner::new(part, self.outline.awaits_calculation)?.holds_nothing()
         })
     }
 
     fn read(&self, sheet: usize, rows: &mut RowWriter, limits: &ContainerLimits) -> io::Result<()> {
         let lookups = self.lookups.get(|| self.load_lookups(limits))?;
         self.package.read_part(&self.outline.sheets[sheet].part, &limits.cancel, |part| {
-            CellScanner::new(XmlCursor::new(part), self.outline.awaits_calculation)?
-                .write_all(&lookups, rows)
+            CellScanner::new(part, self.outline.awaits_calculation)?.write_all(&lookups, rows)
         })
     }
 }
 
-fn read_workbook(xml: XmlCursor, links: &HashMap<String, Relationship>) -> io::Result<Outline> {
+fn read_workbook(part: &mut dyn Read, links: &Links) -> io::Result<Outline> {
     let mut outline = Outline::default();
-    let mut parts = HashSet::new();
-    xml.each_tag(|tag, depth| {
+    XmlCursor::new(part).each_tag(|tag, depth| {
         match (local_name(tag), depth) {
             ("workbook", 1) => {}
             (_, 1) => return Err(errors::wrong_kind("an Office document that is no workbook")),
@@ -114,25 +91,13 @@ fn read_workbook(xml: XmlCursor, links: &HashMap<String, Relationship>) -> io::R
                 let state = attribute(tag, "state")?;
                 let is_hidden = matches!(state.as_deref(), Some("hidden" | "veryHidden"));
                 let id = attribute(tag, "id")?.unwrap_or_default();
-                // A module of macros from an old workbook is listed as a hidden sheet with no part.
-                if id.is_empty() && is_hidden {
-                    return Ok(());
-                }
-                let Some(link) = links.get(&id) else {
-                    return Err(damaged(format!("the sheet {name:?} has no part")));
-                };
-                if !parts.insert(&link.part) {
-                    return Err(damaged("two sheets have the same part"));
-                }
-                if link.is_worksheet() {
-                    outline.sheets.push(XlsxSheet { name, is_hidden, part: link.part.clone() });
-                }
+                outline.add(name, is_hidden, &id, links)?;
             }
             _ => {}
         }
         Ok(())
     })?;
-    if parts.is_empty() {
+    if outline.parts.is_empty() {
         return Err(damaged("it lists no sheets"));
     }
     Ok(outline)

@@ -1,18 +1,18 @@
 //! The text of cells: the table of shared strings, and strings within a sheet.
 
 use std::borrow::Cow;
-use std::io;
+use std::io::{self, Read};
 
 use crate::source::limits::ContainerLimits;
 use crate::source::workbook::lookups::SharedStrings;
 use crate::source::workbook::xml::{XmlCursor, XmlNode, local_name};
 
 pub(super) fn read_shared(
-    mut xml: XmlCursor,
+    part: &mut dyn Read,
     limits: &ContainerLimits,
 ) -> io::Result<SharedStrings> {
-    let mut strings = SharedStrings::default();
-    let mut item = String::new();
+    let mut xml = XmlCursor::new(part);
+    let (mut strings, mut item) = (SharedStrings::default(), String::new());
     xml.open_root("sst")?;
     while xml.depth() > 0 {
         if matches!(xml.next()?, XmlNode::Open(tag) if local_name(&tag) == "si") {

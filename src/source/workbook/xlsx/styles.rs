@@ -1,6 +1,6 @@
 //! Reads the number format of each cell style.
 
-use std::io;
+use std::io::{self, Read};
 
 use quick_xml::events::BytesStart;
 
@@ -8,10 +8,10 @@ use crate::source::workbook::lookups::{NumberFormat, StyleList};
 use crate::source::workbook::xml::{XmlCursor, attribute, local_name, whole_number};
 
 /// One entry for each style, in the order by which cells refer to them.
-pub(super) fn read(xml: XmlCursor) -> io::Result<Vec<NumberFormat>> {
+pub(super) fn read(part: &mut dyn Read) -> io::Result<Vec<NumberFormat>> {
     let mut styles = StyleList::default();
     let mut section = String::new();
-    xml.each_tag(|tag, depth| {
+    XmlCursor::new(part).each_tag(|tag, depth| {
         match (section.as_str(), local_name(tag)) {
             (_, name) if depth == 2 => section = name.to_owned(),
             ("numFmts", "numFmt") => {
