@@ -69,9 +69,7 @@ impl Digest {
                 bytes += len as u64;
             }
         }
-        Ok(Digest {
-            bytes,
-            hash: hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(),
-        })
+        let hash = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        Ok(Digest { bytes, hash })
     }
 }

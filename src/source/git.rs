@@ -34,7 +34,7 @@ impl Repository {
         Ok(Repository { index: (folder == Some(own.canonicalize()?)).then_some(index) })
     }
 
-    fn command(&self) -> Command {
+    fn run(&self, args: &[&str]) -> io::Result<Vec<u8>> {
         let mut command = Command::new("git");
         // A hook in a linked worktree gets GIT_DIR alone, which tells git that the current folder
         // is the top of the work tree. That is wrong as soon as the hook changes folder.
@@ -45,11 +45,7 @@ impl Repository {
             Some(index) => command.env("GIT_INDEX_FILE", index),
             None => command.env_remove("GIT_INDEX_FILE"),
         };
-        command
-    }
-
-    fn run(&self, args: &[&str]) -> io::Result<Vec<u8>> {
-        let output = self.command().args(args).output()?;
+        let output = command.args(args).output()?;
         if !output.status.success() {
             return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
         }

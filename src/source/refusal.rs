@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 /// It travels inside an [`io::Error`], through any decoders above it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Refusal {
     /// What the file is instead of a table, such as "an encrypted workbook".
+    #[error("it is {0}")]
     NotATable(String),
     /// Which limit it is past.
+    #[error("{0}")]
     TooLarge(String),
     /// Which sheet or member was asked for, and is not there.
+    #[error("{0}")]
     Absent(String),
 }
 
@@ -25,17 +28,6 @@ impl From<Refusal> for io::Error {
         io::Error::other(refusal)
     }
 }
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Refusal::NotATable(what) => write!(f, "it is {what}"),
-            Refusal::TooLarge(why) | Refusal::Absent(why) => f.write_str(why),
-        }
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 /// For data that may well be sound, and that gridcheck cannot get at.
 pub(super) fn unsupported(why: impl fmt::Display) -> io::Error {

@@ -71,10 +71,8 @@ fn member(
     let content = match kind {
         EntryType::Link => Content::Link(names::plain(&target)),
         EntryType::Symlink => Content::Link(names::link_target(&name, &target)),
-        EntryType::Directory | EntryType::Char | EntryType::Block | EntryType::Fifo => {
-            return Ok(None);
-        }
-        EntryType::XGlobalHeader => return Ok(None),
+        EntryType::Directory | EntryType::XGlobalHeader => return Ok(None),
+        EntryType::Char | EntryType::Block | EntryType::Fifo => return Ok(None),
         _ if raw_name.ends_with(b"/") => return Ok(None),
         _ if kind.is_gnu_sparse() || has_sparse_attribute(entry)? => {
             Content::Unreadable(unsupported("gridcheck cannot read a sparse file in a tar").into())

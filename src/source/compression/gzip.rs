@@ -1,21 +1,21 @@
 //! gzip with any number of members. `MultiGzDecoder` would refuse the zero padding that tape and
 //! block tools add, and that `gzip -t` accepts.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use flate2::bufread::GzDecoder;
 
 pub(super) struct Gunzip<R> {
-    member: Option<GzDecoder<BufReader<R>>>,
+    member: Option<GzDecoder<R>>,
 }
 
-impl<R: Read> Gunzip<R> {
+impl<R: BufRead> Gunzip<R> {
     pub(super) fn new(input: R) -> Gunzip<R> {
-        Gunzip { member: Some(GzDecoder::new(BufReader::with_capacity(64 << 10, input))) }
+        Gunzip { member: Some(GzDecoder::new(input)) }
     }
 }
 
-impl<R: Read> Read for Gunzip<R> {
+impl<R: BufRead> Read for Gunzip<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.member {
             let count = member.read(out)?;
@@ -23,11 +23,8 @@ impl<R: Read> Read for Gunzip<R> {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.member = self
-                .member
-                .take()
-                .filter(|_| has_more)
-                .map(|ended| GzDecoder::new(ended.into_inner()));
+            let ended = self.member.take().filter(|_| has_more);
+            self.member = ended.map(|ended| GzDecoder::new(ended.into_inner()));
         }
         Ok(0)
     }

@@ -58,14 +58,14 @@ impl Compression {
     /// Damage to the stream is a [`Refusal`].
     pub(crate) fn unpack<'a>(self, input: impl Read + Send + 'a) -> Box<dyn Read + Send + 'a> {
         let intake = Arc::<Mutex<Intake>>::default();
-        let input = Packed { input, intake: Arc::clone(&intake) };
-        let buffered = |input| BufReader::with_capacity(64 << 10, input);
+        let input =
+            BufReader::with_capacity(64 << 10, Packed { input, intake: Arc::clone(&intake) });
         let decoder: Box<dyn Read + Send> = match self {
             Compression::Gzip => Box::new(Gunzip::new(input)),
-            Compression::Zstd => Box::new(Unzstd::new(buffered(input))),
-            Compression::Bzip2 => Box::new(MultiBzDecoder::new(buffered(input))),
+            Compression::Zstd => Box::new(Unzstd::new(input)),
+            Compression::Bzip2 => Box::new(MultiBzDecoder::new(input)),
             Compression::Xz => {
-                Box::new(XzReader::new_mem_limit(buffered(input), true, (MAX_WINDOW_MIB + 1) << 10))
+                Box::new(XzReader::new_mem_limit(input, true, (MAX_WINDOW_MIB + 1) << 10))
             }
         };
         Box::new(Unpacked { compression: self, decoder, intake, len: 0 })
@@ -141,6 +141,11 @@ impl Read for Unpacked<'_> {
 mod tests {
     use std::io::Write;
 
+    use bzip2::read::BzEncoder;
+    use flate2::read::GzEncoder;
+    use lzma_rust2::{XzOptions, XzWriter};
+    use ruzstd::encoding::{CompressionLevel, compress};
+
     use super::*;
 
     const ALL: [Compression; 4] =
@@ -151,20 +156,14 @@ mod tests {
         let mut packed = Vec::new();
         match compression {
             Compression::Gzip => {
-                _ = flate2::read::GzEncoder::new(text, Default::default()).read_to_end(&mut packed)
+                _ = GzEncoder::new(text, Default::default()).read_to_end(&mut packed)
             }
             Compression::Bzip2 => {
-                _ = bzip2::read::BzEncoder::new(text, Default::default()).read_to_end(&mut packed)
+                _ = BzEncoder::new(text, Default::default()).read_to_end(&mut packed)
             }
-            Compression::Zstd => ruzstd::encoding::compress(
-                text,
-                &mut packed,
-                ruzstd::encoding::CompressionLevel::Fastest,
-            ),
+            Compression::Zstd => compress(text, &mut packed, CompressionLevel::Fastest),
             Compression::Xz => {
-                let mut writer =
-                    lzma_rust2::XzWriter::new(&mut packed, lzma_rust2::XzOptions::with_preset(1))
-                        .unwrap();
+                let mut writer = XzWriter::new(&mut packed, XzOptions::with_preset(1)).unwrap();
                 writer.write_all(text).unwrap();
                 writer.finish().unwrap();
             }

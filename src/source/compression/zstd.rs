@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError::SkipFrame};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 pub(super) struct Unzstd<R> {
@@ -23,25 +23,19 @@ impl<R: BufRead> Unzstd<R> {
             Ok(()) => {
                 self.is_in_frame = true;
                 self.promised = Some(self.frame.content_size()).filter(|&size| size > 0);
-                Ok(())
             }
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                length,
-                ..
-            })) => {
-                let skipped =
-                    io::copy(&mut self.input.by_ref().take(length.into()), &mut io::sink())?;
-                if skipped < length.into() {
-                    Err(io::ErrorKind::UnexpectedEof.into())
-                } else {
-                    Ok(())
+            Err(FrameDecoderError::ReadFrameHeaderError(SkipFrame { length, .. })) => {
+                let mut skipped = self.input.by_ref().take(length.into());
+                if io::copy(&mut skipped, &mut io::sink())? < length.into() {
+                    return Err(io::ErrorKind::UnexpectedEof.into());
                 }
             }
             Err(FrameDecoderError::WindowSizeTooBig { .. }) => {
-                Err(io::ErrorKind::OutOfMemory.into())
+                return Err(io::ErrorKind::OutOfMemory.into());
             }
-            Err(error) => Err(io::Error::other(error)),
+            Err(error) => return Err(io::Error::other(error)),
         }
+        Ok(())
     }
 
     fn end_frame(&mut self) -> io::Result<()> {
