@@ -3,7 +3,7 @@
 use std::iter::repeat;
 
 use super::decode::SAMPLE_BYTES;
-use super::guess::{self, MAX_SAMPLE_LINES, Skipped};
+use super::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
 use super::notes::{self, NoteSigns};
 use super::{Block, Expectation, Layout, Limits, Position, SkippedNotes, Stop, Syntax, Transcript};
 use crate::cancel::Cancel;
@@ -72,7 +72,8 @@ impl<'a> CellReader<'a> {
             return Err(stop);
         }
         sample.origin = Position { row, line: row };
-        guess::layout_of_cells(sample, is_whole, &mut skipped, expected, &mut layout);
+        let no_text = Sample { text: b"", is_whole };
+        guess::find_table(sample, &no_text, None, &mut skipped, expected, &mut layout);
         self.taken += (layout.origin.row - row) as usize;
         self.note_signs = layout.notes;
         if self.end.is_some() {

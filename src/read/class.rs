@@ -45,44 +45,16 @@ fn is_number(text: &[u8]) -> bool {
 }
 
 fn is_marker(text: &[u8]) -> bool {
-    const ANY_CASE: &[&str] = &[
-        "n/a",
-        "nan",
-        "-nan",
-        "nat",
-        "null",
-        "none",
-        "<na>",
-        "inf",
-        "-inf",
-        "+inf",
-        "infinity",
-        "-infinity",
-    ];
-    // `Na` is sodium.
-    const EXACT: &[&str] = &[
-        "NA",
-        "na",
-        "\\N",
-        "-",
-        "--",
-        "?",
-        ".",
-        "#N/A",
-        "#NV",
-        "#N/D",
-        "#N/B",
-        "#NA",
-        "#GETTING_DATA",
-    ];
+    const MISSING: [&str; 7] = ["n/a", "nan", "-nan", "nat", "null", "none", "<na>"];
+    const INFINITE: [&str; 5] = ["inf", "-inf", "+inf", "infinity", "-infinity"];
     match text {
+        // `Na` is sodium.
+        b"NA" | b"na" | b"\\N" | b"-" | b"--" | b"?" | b"." => true,
+        b"#N/A" | b"#NV" | b"#N/D" | b"#N/B" | b"#NA" | b"#GETTING_DATA" => true,
         [b'#', name @ .., b'!' | b'?'] => !name.iter().any(u8::is_ascii_lowercase),
         [b'#', b'#', rest @ ..] => rest.iter().all(|&byte| byte == b'#'),
         [b'E', b'r', b'r', b':', code @ ..] => code.iter().all(u8::is_ascii_digit),
-        _ => {
-            EXACT.iter().any(|marker| marker.as_bytes() == text)
-                || ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(text))
-        }
+        _ => MISSING.iter().chain(&INFINITE).any(|word| word.as_bytes().eq_ignore_ascii_case(text)),
     }
 }
 
@@ -94,16 +66,12 @@ fn is_date(text: &[u8]) -> bool {
         return false;
     }
     let is_digits = |field: &[u8]| {
-        field.iter().all(|byte| byte.is_ascii_digit())
-            || (field[0].is_ascii_digit()
-                && field.iter().all(|byte| b"0123456789TZ".contains(byte)))
+        field[0].is_ascii_digit() && field.iter().all(|byte| b"0123456789TZ".contains(byte))
     };
     let is_word = |field: &[u8]| {
         let starts = |month: &str| {
-            month
-                .as_bytes()
-                .get(..field.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(field))
+            let start = month.as_bytes().get(..field.len());
+            start.is_some_and(|start| start.eq_ignore_ascii_case(field))
         };
         [&b"am"[..], b"pm", b"utc"].iter().any(|word| word.eq_ignore_ascii_case(field))
             || (field.len() >= 3 && WORDS.split(' ').any(starts))

@@ -41,7 +41,7 @@ pub(crate) struct Layout {
     pub doubts: Vec<Doubt>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Header {
     /// One for each column, without outer spaces.
     pub names: Vec<String>,
@@ -152,12 +152,8 @@ impl Layout {
         encoding: TextEncoding,
         compression: Option<Compression>,
     ) -> Dialect {
-        let header_line = self
-            .header
-            .as_ref()
-            .map(|header| header.position.line)
-            .filter(|&line| line > 0)
-            .unwrap_or(u64::MAX);
+        let header_line = self.header.as_ref().map(|header| header.position.line);
+        let header_line = header_line.filter(|&line| line > 0).unwrap_or(u64::MAX);
         Dialect {
             delimiter: match self.syntax.delimiter.as_bytes() {
                 b"," => ",".into(),

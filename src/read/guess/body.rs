@@ -25,16 +25,13 @@ fn content(cell: &[u8]) -> Content {
     ];
     let text = trim(cell);
     let spaced = Notation::new(b',', Some(' '));
+    let is_text = |word: &&str| word.as_bytes().eq_ignore_ascii_case(text);
     match classify(text) {
         Class::Empty => Content::Empty,
         Class::Marker => Content::Placeholder,
         Class::Number | Class::Date => Content::Value,
         Class::Name if spaced.parse(text).is_some() => Content::Value,
-        Class::Name
-            if PLACEHOLDERS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text)) =>
-        {
-            Content::Placeholder
-        }
+        Class::Name if PLACEHOLDERS.iter().any(is_text) => Content::Placeholder,
         Class::Name => Content::Text,
     }
 }

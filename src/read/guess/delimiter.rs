@@ -21,12 +21,10 @@ pub(super) fn declared(text: &[u8]) -> Option<(Delimiter, usize)> {
 }
 
 pub(super) fn guess(text: &[u8], by_name: Delimiter, options: &ReadOptions) -> Delimiter {
+    let has = |byte: u8| memchr::memchr(byte, text).is_some();
     let others = CANDIDATES.into_iter().filter(|&byte| Some(byte) != by_name.byte());
-    let mut others = others
-        .filter(|&byte| memchr::memchr(byte, text).is_some())
-        .map(Delimiter::ascii)
-        .peekable();
-    let has_spaces = memchr::memchr(b' ', text).is_some();
+    let mut others = others.filter(|&byte| has(byte)).map(Delimiter::ascii).peekable();
+    let has_spaces = has(b' ');
     if others.peek().is_none() && !has_spaces {
         return by_name;
     }
@@ -35,11 +33,9 @@ pub(super) fn guess(text: &[u8], by_name: Delimiter, options: &ReadOptions) -> D
     let trials: Vec<(Delimiter, Trial)> = candidates
         .map(|delimiter| (delimiter, Trial::run(text, &options.syntax(delimiter))))
         .collect();
-    let has_sound_header = trials
-        .iter()
-        .any(|(delimiter, trial)| *delimiter != Delimiter::SPACES && trial.has_sound_header());
-    let splits_on_a_mark =
-        trials.iter().any(|(delimiter, trial)| *delimiter != Delimiter::SPACES && trial.is_even());
+    let on_marks = || trials.iter().filter(|(delimiter, _)| *delimiter != Delimiter::SPACES);
+    let has_sound_header = on_marks().any(|(_, trial)| trial.has_sound_header());
+    let splits_on_a_mark = on_marks().any(|(_, trial)| trial.is_even());
     let mut best = (by_name, 0.0);
     for (delimiter, trial) in &trials {
         let is_spaces = *delimiter == Delimiter::SPACES;
@@ -66,12 +62,11 @@ fn is_a_column_of_dates(text: &[u8]) -> bool {
         || text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(50);
     // Numbers with spaces between them have fields enough for a date too.
     let is_date = |line: &&[u8]| {
+        let words = || line.split(|&byte| byte == b' ');
         classify(line) == Class::Date
-            && line
-                .split(|&byte| byte == b' ')
-                .any(|word| !word.is_empty() && classify(word) != Class::Number)
+            && words().any(|word| !word.is_empty() && classify(word) != Class::Number)
             && line.iter().any(|byte| byte.is_ascii_alphabetic() || *byte == b':')
-            && line.split(|&byte| byte == b' ').count() <= 5
+            && words().count() <= 5
     };
     lines().filter(is_date).count() * 2 > lines().count()
 }

@@ -43,20 +43,12 @@ pub(super) fn note_doubts(data: SampleRows, is_whole: bool, layout: &mut Layout)
             && data.regular().all(is_even)
     };
     // If the delimiter was given, unusual marks are not suspected.
-    let marks = delimiter::CANDIDATES.iter().chain(if options.delimiter.is_none() {
-        &b":~^\x01\x1f "[..]
-    } else {
-        &[]
-    });
-    if is_whole
-        && layout.header.is_none()
-        && data.records.len() == 1
-        && classify(block.first_cell(first)) == Class::Name
+    let unusual: &[u8] = if options.delimiter.is_none() { b":~^\x01\x1f " } else { b"" };
+    let (cell, is_alone) = (block.first_cell(first), is_whole && data.records.len() == 1);
+    if is_alone && layout.header.is_none() && classify(cell) == Class::Name {
+        layout.doubts.push(Doubt::LoneText { position, text: lossy(trim(cell)) });
+    } else if let Some(mark) = delimiter::CANDIDATES.iter().chain(unusual).copied().find(splits_on)
     {
-        layout
-            .doubts
-            .push(Doubt::LoneText { position, text: lossy(trim(block.first_cell(first))) });
-    } else if let Some(mark) = marks.copied().find(splits_on) {
         layout.doubts.push(Doubt::SplitsOn(mark.into()));
     }
 }

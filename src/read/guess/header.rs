@@ -24,10 +24,8 @@ pub(super) fn find_header<'a>(
     let mut data = rows;
 
     if let Some((line, position)) = comment.filter(|_| !is_recognised && !rows.records.is_empty()) {
-        let cells = comments::cells(
-            trim(&line[options.comment.map_or(1, |mark| mark.as_bytes().len())..]),
-            &layout.syntax,
-        );
+        let mark_len = options.comment.map_or(1, |mark| mark.as_bytes().len());
+        let cells = comments::cells(trim(&line[mark_len..]), &layout.syntax);
         let first = rows.records[0];
         let repeats = |(above, cell): (&&[u8], &[u8])| rows.are_equal(above, cell);
         let fits = (columns.width..=columns.width + columns.padding).contains(&cells.len());
@@ -41,12 +39,8 @@ pub(super) fn find_header<'a>(
         {
             layout.doubts.push(Doubt::CommentLikeRow { position, text: lossy(line) });
         } else if fits && is_names() && told.is_none_or(|told| told && beats_first_row()) {
-            layout.header = Some(Header {
-                names: cells[..columns.width].iter().map(|name| lossy(name)).collect(),
-                position,
-                is_short: false,
-                unsaved_formulas: Vec::new(),
-            });
+            let names = cells[..columns.width].iter().map(|name| lossy(name)).collect();
+            layout.header = Some(Header { names, position, ..Header::default() });
         }
     }
     if layout.header.is_none() && (is_recognised || told == Some(true)) {
@@ -68,12 +62,7 @@ pub(super) fn find_header<'a>(
         && layout.header.as_ref().is_some_and(|header| header.names != names)
     {
         // The first row of a later part is data, unless it repeats the header.
-        layout.header = Some(Header {
-            names: names.into(),
-            position: Position::default(),
-            is_short: false,
-            unsaved_formulas: Vec::new(),
-        });
+        layout.header = Some(Header { names: names.into(), ..Header::default() });
         (data, columns.width, columns.padding, layout.last_skipped_row) = (rows, names.len(), 0, 0);
     }
     (layout.width, layout.padding, layout.has_labels) =
@@ -124,13 +113,10 @@ fn skip_below_header<'a>(
             layout.doubts.push(Doubt::HeaderRows(SkippedLines::new(block, first, last)));
         }
         if top.units > 0 && options.skip_after_header.is_none() {
-            layout.skipped_after_header = (data.records[top.units - 1] - last) as u64;
+            let last_units = data.records[top.units - 1];
+            layout.skipped_after_header = (last_units - last) as u64;
             layout.guessed.push("skipped_after_header");
-            layout.doubts.push(Doubt::Units(SkippedLines::new(
-                block,
-                data.records[0],
-                data.records[top.units - 1],
-            )));
+            layout.doubts.push(Doubt::Units(SkippedLines::new(block, data.records[0], last_units)));
         }
     }
     layout.last_skipped_row =
@@ -149,28 +135,19 @@ fn skip_below_header<'a>(
 
 fn name_columns(data: SampleRows, header: &[usize]) -> (Columns, Vec<String>) {
     let (block, options) = (data.block, data.expected.options);
-    if let Some(joint) = options
-        .header_join
-        .as_deref()
-        .filter(|_| options.header_rows.is_none())
-        .or((header.len() == 1).then_some(""))
-    {
+    let joint = options.header_join.as_deref().filter(|_| options.header_rows.is_none());
+    if let Some(joint) = joint.or((header.len() == 1).then_some("")) {
         let columns = data.columns_under(header[header.len() - 1]);
         let name = |column: usize| {
             let parts = header.iter().filter_map(|&record| block.cell_in(record, column)).map(trim);
             parts.filter(|part| !part.is_empty()).map(lossy).collect::<Vec<_>>().join(joint)
         };
         let named = (0..columns.width - usize::from(columns.has_short_header)).map(name);
-        return (
-            columns,
-            columns.has_short_header.then(String::new).into_iter().chain(named).collect(),
-        );
+        let corner = columns.has_short_header.then(String::new);
+        return (columns, corner.into_iter().chain(named).collect());
     }
-    let widest = header
-        .iter()
-        .copied()
-        .max_by_key(|&record| (block.record(record).len(), block.filled_width(record)));
-    let mut columns = data.columns_under(widest.unwrap_or(0));
+    let widths = |record: &usize| (block.record(*record).len(), block.filled_width(*record));
+    let mut columns = data.columns_under(header.iter().copied().max_by_key(widths).unwrap_or(0));
     let named_width = header.iter().map(|&record| block.filled_width(record)).max().unwrap_or(0);
     let full_width = (columns.width + columns.padding).max(named_width);
     columns.width = columns.width.max(named_width);

@@ -43,19 +43,14 @@ pub(super) fn layout_of_text(
 ) -> (Layout, usize) {
     let options = expected.options;
     let mut layout = Layout::plain(0);
-    let declared = delimiter::declared(sample.text).filter(|_| !options.is_strict());
-    let text = &sample.text[declared.map_or(0, |(_, len)| len)..];
+    let (declared, sep_len) =
+        delimiter::declared(sample.text).filter(|_| !options.is_strict()).unzip();
+    let text = &sample.text[sep_len.unwrap_or(0)..];
     // A spreadsheet does not show the `sep=` line, so it is no row.
     let row = skipped.count + 1;
     let top = Position { row, line: row + u64::from(declared.is_some()) };
 
-    let comments = split_below_comments(
-        text,
-        declared.map(|(delimiter, _)| delimiter),
-        expected,
-        &mut layout,
-        block,
-    );
+    let comments = split_below_comments(text, declared, expected, &mut layout, block);
     block.origin = below(top, comments.lines);
     if comments.last.is_none() && comments.lines > 0 {
         layout.blank_above = Some(below(top, comments.lines - 1));
@@ -68,20 +63,9 @@ pub(super) fn layout_of_text(
     (layout, sample.text.len() - text.len() + start)
 }
 
-/// Fills in the `layout` of typed cells, whose first rows are in `block`.
-pub(super) fn layout_of_cells(
-    block: &Block,
-    is_whole: bool,
-    skipped: &mut Skipped,
-    expected: &Expectation,
-    layout: &mut Layout,
-) {
-    find_table(block, &Sample { text: b"", is_whole }, None, skipped, expected, layout);
-}
-
 /// Finds the title, the header, the units and the signs of notes among the cells of `block`, which
-/// were split from `sample`. `comment` is the last one above them.
-fn find_table(
+/// were split from `sample`. Typed cells have no text there. `comment` is the last one above them.
+pub(super) fn find_table(
     block: &Block,
     sample: &Sample,
     comment: Option<(&[u8], Position)>,
@@ -110,22 +94,16 @@ fn find_table(
         layout.notes = Some(NoteSigns::new(block, data.records, layout.width, true));
     }
 
-    let is_guess = [
-        (
-            "header",
-            layout.header.is_some()
-                && options.has_header().is_none()
-                && options.guesses_layout()
-                && expected.names.is_empty(),
-        ),
+    let guesses_header =
+        options.has_header().is_none() && options.guesses_layout() && expected.names.is_empty();
+    let guesses = [
+        ("header", layout.header.is_some() && guesses_header),
         ("row_labels", layout.has_labels && options.row_labels.is_none()),
         ("skipped_lines", layout.origin.row > skipped.count + 1 && options.comment.is_none()),
         ("decimal", layout.notation.point == b',' && options.decimal.is_none()),
         ("dropped_columns", layout.padding > 0),
     ];
-    layout
-        .guessed
-        .extend(is_guess.into_iter().filter_map(|(key, is_guess)| is_guess.then_some(key)));
+    layout.guessed.extend(guesses.iter().filter(|(_, is_guess)| *is_guess).map(|(key, _)| key));
 }
 
 fn below(top: Position, lines: u64) -> Position {
@@ -156,7 +134,7 @@ fn split_below_comments<'a>(
     if told.is_none() && delimiter != by_name {
         layout.guessed.push("delimiter");
     }
-    let mut split = |comments: &Comments| {
+    let split = |comments: &Comments, block: &mut Block| {
         block.load(&text[comments.bytes..]);
         // If no header is asked for, two copies of a repeated line are enough to guess from.
         if options.guesses_layout() && options.has_header().is_none() && expected.names.is_empty() {
@@ -164,18 +142,16 @@ fn split_below_comments<'a>(
         } else {
             block.split(&layout.syntax, &expected.limits);
         }
-        comments.may_hold_rows.then(|| {
-            commonest(
-                trusted_records(block, options).iter().map(|&record| block.record(record).len()),
-            )
-        })
     };
-    if let Some(width) = split(&comments) {
+    split(&comments, block);
+    if comments.may_hold_rows {
+        let records = trusted_records(block, options);
+        let width = commonest(records.iter().map(|&record| block.record(record).len()));
         // With no table below them to compare with, such lines are the table.
         comments = Comments::find(text, options, |line| {
             width.is_none_or(|width| comments::cells(line, &layout.syntax).len() == width)
         });
-        split(&comments);
+        split(&comments, block);
     }
     comments
 }
@@ -189,9 +165,8 @@ fn trusted_records(block: &Block, options: &ReadOptions) -> Vec<usize> {
     let mut records = Vec::with_capacity(block.len());
     records.extend((0..block.len()).filter(|&record| {
         // The first row may be the header, whatever is wrong with its quotes.
-        block
-            .cells(record)
-            .next()
+        let first = block.cells(record).next();
+        first
             .is_some_and(|first| !is_intruder(first) || block.is_quoted(block.record(record).start))
             && (keeps_blanks || !block.is_blank(record))
             && (record == 0 || is_well_quoted(record))

@@ -1,7 +1,7 @@
 //! Why nearly every row is ragged.
 
 use super::delimiter;
-use super::table::{SampleRows, commonest};
+use super::table::SampleRows;
 use crate::read::{Delimiter, Doubt, Layout, Syntax};
 
 const ENOUGH_ROWS: usize = 4;
@@ -63,22 +63,19 @@ fn splits_evenly(text: &[u8], syntax: &Syntax) -> bool {
 
 fn by_widths(rows: SampleRows, data: SampleRows, layout: &Layout) -> (String, String) {
     let block = data.block;
-    let usual =
-        commonest(data.records.iter().map(|&record| block.record(record).len())).unwrap_or(0);
+    let usual = data.commonest_width().unwrap_or(0);
     let regular: Vec<usize> = data.regular().collect();
     let is_even = regular.len() * 10 >= data.records.len() * 8;
     let all = |test: &dyn Fn(usize) -> bool| regular.iter().all(|&record| test(record));
     let is_digits = |cell: &[u8]| !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
-    let (cause, mend) = if is_even
-        && rows.is_names(regular[0])
-        && !all(&|record| rows.is_names(record))
-    {
+    if is_even && rows.is_names(regular[0]) && !all(&|record| rows.is_names(record)) {
         let line = block.position(regular[0], 0).line;
-        return (
-            format!("the table seems to start on line {line}"),
-            format!("use --skip-lines {}", line - 1),
-        );
-    } else if usual > layout.width && all(&|record| block.filled_width(record) <= layout.width) {
+        let cause = format!("the table seems to start on line {line}");
+        return (cause, format!("use --skip-lines {}", line - 1));
+    }
+    let (cause, mend) = if usual > layout.width
+        && all(&|record| block.filled_width(record) <= layout.width)
+    {
         (
             "the rows end in a delimiter that the header lacks",
             "add one to the header, or read the file without --strict or a schema",

@@ -66,12 +66,8 @@ impl<'a> SampleRows<'a> {
         let options = self.expected.options;
         let full = self.commonest_width().unwrap_or(0);
         let width = if options.guesses_layout() { self.filled_width() } else { full };
-        Columns {
-            width,
-            padding: full - width,
-            has_labels: options.row_labels == Some(true),
-            has_short_header: false,
-        }
+        let has_labels = options.row_labels == Some(true);
+        Columns { width, padding: full - width, has_labels, has_short_header: false }
     }
 
     /// The columns of a table whose header is `header`, and whose data are these rows.
@@ -82,12 +78,8 @@ impl<'a> SampleRows<'a> {
         let is_told = options.row_labels == Some(true);
         if !options.guesses_layout() {
             let has_short_header = is_told && full == cells + 1;
-            return Columns {
-                width: cells + usize::from(has_short_header),
-                padding: 0,
-                has_labels: is_told,
-                has_short_header,
-            };
+            let width = cells + usize::from(has_short_header);
+            return Columns { width, padding: 0, has_labels: is_told, has_short_header };
         }
         let filled = self.filled_width();
         let most = |test: &dyn Fn(usize) -> bool| {
@@ -97,12 +89,8 @@ impl<'a> SampleRows<'a> {
         let may_label =
             || is_told || (options.row_labels.is_none() && self.first_column_is_labels());
         if full > cells && filled == names + 1 && most(&|width| width == filled) && may_label() {
-            return Columns {
-                width: filled,
-                padding: full - filled,
-                has_labels: true,
-                has_short_header: true,
-            };
+            let padding = full - filled;
+            return Columns { width: filled, padding, has_labels: true, has_short_header: true };
         }
         let width = filled.clamp(names, cells);
         let padding =
@@ -134,10 +122,8 @@ impl<'a> SampleRows<'a> {
         for record in self.regular().take(ROWS_JUDGED) {
             for (cell, (typed, names)) in self.block.cells(record).zip(&mut balance) {
                 let class = classify(cell);
-                (*typed, *names) = (
-                    *typed + usize::from(class.is_typed()),
-                    *names + usize::from(class == Class::Name),
-                );
+                *typed += usize::from(class.is_typed());
+                *names += usize::from(class == Class::Name);
             }
             if balance.iter().any(|&(typed, names)| typed > 3 && names == 0) {
                 break;
@@ -195,13 +181,8 @@ impl<'a> SampleRows<'a> {
         let notes =
             self.records.iter().rev().take_while(|&&record| self.is_lone_text(record)).count();
         let rest = SampleRows { records: &self.records[..self.records.len() - notes], ..self };
-        if notes > 0
-            && rest.records.iter().filter(|&&record| self.width_of(record) > 1).count() >= 3
-        {
-            rest
-        } else {
-            self
-        }
+        let split = rest.records.iter().filter(|&&record| self.width_of(record) > 1);
+        if notes > 0 && split.count() >= 3 { rest } else { self }
     }
 
     /// Whether the first row is, by all signs, a header.

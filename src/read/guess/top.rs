@@ -35,12 +35,8 @@ impl Top {
         // A long preamble may outnumber the rows of a short table.
         let last_width =
             rows.records.last().map(|&last| block.record(last).len()).filter(|&last| last != width);
-        let bodies: Vec<Body> = [Some(width), last_width]
-            .into_iter()
-            .flatten()
-            .filter(|&width| width >= 2)
-            .filter_map(|width| Body::new(rows, width))
-            .collect();
+        let widths = std::iter::once(width).chain(last_width).filter(|&width| width >= 2);
+        let bodies: Vec<Body> = widths.filter_map(|width| Body::new(rows, width)).collect();
         let by_shape = bodies.iter().flat_map(|body| Top::by_shape(rows, body)).flatten();
         let by_names = bodies.iter().filter_map(|body| Top::by_names(rows, body));
         let top = by_shape.chain(by_names).min_by_key(|top| Reverse(top.wanted_names(rows)))?;
@@ -54,10 +50,8 @@ impl Top {
     fn wanted_names(self, rows: SampleRows) -> usize {
         let records = &rows.records[self.title..self.title + self.header];
         let width = rows.block.record(records[0]).len();
-        joined_names(rows.block, records, width)
-            .iter()
-            .filter(|name| rows.is_wanted(name.as_bytes()))
-            .count()
+        let names = joined_names(rows.block, records, width);
+        names.iter().filter(|name| rows.is_wanted(name.as_bytes())).count()
     }
 
     /// The row that holds most of the names that the rules use is the header.
@@ -78,7 +72,7 @@ impl Top {
             }
         }
         let (title, count) = best;
-        (count > 0).then(|| Top { title, header: 1, units: units_rows(rows.from(title), body) })
+        (count > 0).then(|| Top::of_one_row(rows, body, title))
     }
 
     /// A header of one row and one of several. The first wins, unless the rules name the second.
@@ -91,12 +85,12 @@ impl Top {
                 break;
             }
         }
-        let of_one_row = whole_header(rows, body, &roles).map(|title| Top {
-            title,
-            header: 1,
-            units: units_rows(rows.from(title), body),
-        });
+        let of_one_row = whole_header(rows, body, &roles).map(|at| Top::of_one_row(rows, body, at));
         [of_one_row, Top::of_several_rows(rows, body, &roles)]
+    }
+
+    fn of_one_row(rows: SampleRows, body: &Body, title: usize) -> Top {
+        Top { title, header: 1, units: units_rows(rows.from(title), body) }
     }
 
     fn of_several_rows(rows: SampleRows, body: &Body, roles: &[Role]) -> Option<Top> {
@@ -211,12 +205,8 @@ pub(super) fn joined_names(block: &Block, header: &[usize], width: usize) -> Vec
         for (span, &record) in spans.iter_mut().zip(header).skip(own) {
             *span = cell(record);
         }
-        let name = spans
-            .iter()
-            .filter(|part| !part.is_empty())
-            .map(|part| lossy(part))
-            .collect::<Vec<_>>()
-            .join(" ");
+        let parts = spans.iter().copied().filter(|part| !part.is_empty());
+        let name = parts.map(lossy).collect::<Vec<_>>().join(" ");
         // The corner names the rows, and spans nothing.
         if column == 0 && header.iter().skip(1).all(|&record| cell(record).is_empty()) {
             spans.fill(b"");

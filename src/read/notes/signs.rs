@@ -13,7 +13,7 @@ const ROWS_JUDGED: usize = 200;
 /// A record with more cells that are not empty is no note.
 const MAX_CELLS: usize = 8;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct NoteSigns {
     /// Whether `skip-footer` says which lines are notes. They are then only checked for a lost row.
     pub(super) are_pinned: bool,
@@ -65,15 +65,8 @@ impl<'a> LastLine<'a> {
 impl NoteSigns {
     /// `rows` are records of the table in `block`.
     pub(crate) fn new(block: &Block, rows: &[usize], width: usize, are_pinned: bool) -> NoteSigns {
-        let mut signs = NoteSigns {
-            are_pinned,
-            width,
-            text_columns: 0,
-            follows_values: true,
-            follows_numbers: false,
-            follows_sentences: false,
-            own_marks: 0,
-        };
+        let mut signs =
+            NoteSigns { are_pinned, width, follows_values: true, ..NoteSigns::default() };
         let mut text_surplus = [0i32; u64::BITS as usize];
         let full = rows.iter().filter(|&&record| block.filled_cells(record) >= width.clamp(1, 2));
         for (at, &record) in full.take(ROWS_JUDGED).enumerate() {
