@@ -20,16 +20,11 @@ pub(super) const SAMPLE_BYTES: usize = 64 << 10;
 /// A byte that is never valid in UTF-8.
 const BAD: u8 = 0xFF;
 
-enum State {
-    Utf8,
-    Ascii,
-    Decoding(Box<Decoder>, Buffer),
-}
-
 pub(super) struct Text<'a> {
     input: Box<dyn Read + Send + 'a>,
     has_input: bool,
-    state: State,
+    /// For an encoding other than UTF-8 and ASCII, until all is decoded. With the bytes that wait.
+    decoding: Option<(Box<Decoder>, Buffer)>,
     /// Why the input ended early. The text before that point is delivered first.
     pub failure: Option<Stop>,
     pub encoding: TextEncoding,
@@ -47,7 +42,7 @@ impl<'a> Text<'a> {
         let mut text = Text {
             input: Box::new(input),
             has_input: true,
-            state: State::Utf8,
+            decoding: None,
             failure: None,
             encoding: TextEncoding::default(),
             compression: None,
@@ -82,34 +77,33 @@ impl<'a> Text<'a> {
         let (encoding, mark_len) =
             Encoding::for_bom(buffer).unwrap_or((options.encoding.unwrap_or(UTF_8), 0));
         text.encoding = TextEncoding { encoding, is_marked: mark_len > 0 };
-        if mark_len > 0 {
-            buffer.remove(0..mark_len);
-        }
+        buffer.remove(0..mark_len);
         if encoding == ASCII {
-            text.state = State::Ascii;
             keep_to_ascii(buffer);
         } else if encoding != UTF_8 {
-            text.start_decoding(buffer);
+            let decoder = Box::new(encoding.new_decoder_without_bom_handling());
+            let mut raw = Buffer::default();
+            raw.extend(buffer);
+            buffer.set_len(0);
+            text.decoding = Some((decoder, raw));
         }
         Ok(text)
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        !self.has_input && !matches!(self.state, State::Decoding(..))
+        !self.has_input && self.decoding.is_none()
     }
 
     /// Appends text until `buffer` holds at least `len` bytes, or there is no more.
     pub(super) fn fill(&mut self, buffer: &mut Buffer, len: usize) {
         while buffer.len() < len && !self.has_ended() {
-            match std::mem::replace(&mut self.state, State::Utf8) {
-                State::Decoding(decoder, raw) => self.decode(decoder, raw, buffer),
-                state => {
-                    self.state = state;
-                    let from = buffer.len();
-                    self.read(buffer, len);
-                    if matches!(self.state, State::Ascii) {
-                        keep_to_ascii(&mut buffer[from..]);
-                    }
+            if let Some((decoder, raw)) = self.decoding.take() {
+                self.decode(decoder, raw, buffer);
+            } else {
+                let from = buffer.len();
+                self.read(buffer, len);
+                if self.encoding.encoding == ASCII {
+                    keep_to_ascii(&mut buffer[from..]);
                 }
             }
         }
@@ -129,15 +123,6 @@ impl<'a> Text<'a> {
         false
     }
 
-    /// Takes back all of `buffer`, to be decoded.
-    fn start_decoding(&mut self, buffer: &mut Buffer) {
-        let mut raw = Buffer::default();
-        raw.extend(buffer);
-        buffer.set_len(0);
-        let decoder = self.encoding.encoding.new_decoder_without_bom_handling();
-        self.state = State::Decoding(Box::new(decoder), raw);
-    }
-
     fn decode(&mut self, mut decoder: Box<Decoder>, mut raw: Buffer, buffer: &mut Buffer) {
         self.read(&mut raw, SAMPLE_BYTES);
         let mut rest = &raw[..];
@@ -155,7 +140,7 @@ impl<'a> Text<'a> {
         }
         if self.has_input {
             raw.set_len(0);
-            self.state = State::Decoding(decoder, raw);
+            self.decoding = Some((decoder, raw));
         }
     }
 }

@@ -78,48 +78,50 @@ pub(crate) const OPTIONS: &[(&str, Takes, &str)] = &[
 impl ReadOptions {
     /// The error says what `name` takes.
     pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let switch = || value.parse::<bool>().map(Some).map_err(|_| "true or false");
-        let count = || value.parse::<u64>().map(Some).map_err(|_| "a number of lines");
-        let mark = || match value.as_bytes() {
-            &[byte] if byte.is_ascii_graphic() => Ok(Some(byte)),
-            _ => Err("one ASCII character"),
+        let takes = |what: &str| format!("`{name}` takes {what}, not {value:?}");
+        let switch = || value.parse::<bool>().map_err(|_| takes("true or false"));
+        let count = || value.parse::<u64>().map_err(|_| takes("a number of lines"));
+        let mark = |what| match value.as_bytes() {
+            &[byte] if byte.is_ascii_graphic() => Ok(byte),
+            _ => Err(takes(what)),
         };
-        let outcome = match name {
-            "delimiter" => Delimiter::parse(value)
-                .map(|found| self.delimiter = Some(found))
-                .ok_or("one character, `tab` or `space`"),
-            "quote" if value == "none" => {
-                self.quote = Some(None);
-                Ok(())
+        match name {
+            "delimiter" => {
+                self.delimiter = Some(
+                    Delimiter::parse(value)
+                        .ok_or_else(|| takes("one character, `tab` or `space`"))?,
+                )
             }
-            "quote" => mark()
-                .map(|quote| self.quote = Some(quote))
-                .or(Err("one ASCII character, or `none`")),
-            "escape" => mark().map(|escape| self.escape = escape),
-            "encoding" => encoding(value)
-                .map(|found| self.encoding = Some(found))
-                .ok_or("a label such as utf-8, utf-16 or windows-1252"),
-            "header" => switch().map(|header| self.header = header),
-            "header-rows" => count().map(|rows| self.header_rows = rows),
-            "skip-after-header" => count().map(|rows| self.skip_after_header = rows),
-            "row-labels" => switch().map(|labels| self.row_labels = labels),
-            "skip-lines" => count().map(|lines| self.skip_lines = lines),
-            "skip-footer" => count().map(|lines| self.skip_footer = lines),
-            "comment" => CommentMark::literal(value)
-                .filter(|_| !value.trim().is_empty())
-                .map(|mark| self.comment = Some(mark))
-                .ok_or("a mark of up to eight bytes, such as `#` or `//`"),
-            "decimal" => {
-                decimal(value).map(|point| self.decimal = Some(point)).ok_or("`point` or `comma`")
+            "quote" if value == "none" => self.quote = Some(None),
+            "quote" => self.quote = Some(Some(mark("one ASCII character, or `none`")?)),
+            "escape" => self.escape = Some(mark("one ASCII character")?),
+            "encoding" => {
+                let what = "a label such as utf-8, utf-16 or windows-1252";
+                self.encoding = Some(encoding(value).ok_or_else(|| takes(what))?);
             }
-            "thousands" => thousands(value)
-                .map(|mark| self.thousands = Some(mark))
-                .ok_or("one character that is no part of a number, or `space`"),
-            "keep-blank-rows" => switch().map(|keep| self.keep_blank_rows = keep),
-            "strict" => switch().map(|strict| self.strict = strict),
+            "header" => self.header = Some(switch()?),
+            "header-rows" => self.header_rows = Some(count()?),
+            "skip-after-header" => self.skip_after_header = Some(count()?),
+            "row-labels" => self.row_labels = Some(switch()?),
+            "skip-lines" => self.skip_lines = Some(count()?),
+            "skip-footer" => self.skip_footer = Some(count()?),
+            "comment" => {
+                let what = "a mark of up to eight bytes, such as `#` or `//`";
+                let mark = CommentMark::literal(value).filter(|_| !value.trim().is_empty());
+                self.comment = Some(mark.ok_or_else(|| takes(what))?);
+            }
+            "decimal" if matches!(value, "point" | ".") => self.decimal = Some(b'.'),
+            "decimal" if matches!(value, "comma" | ",") => self.decimal = Some(b','),
+            "decimal" => return Err(takes("`point` or `comma`")),
+            "thousands" => {
+                let what = "one character that is no part of a number, or `space`";
+                self.thousands = Some(thousands(value).ok_or_else(|| takes(what))?);
+            }
+            "keep-blank-rows" => self.keep_blank_rows = Some(switch()?),
+            "strict" => self.strict = Some(switch()?),
             _ => return Err(format!("`{name}` is not a reading option")),
-        };
-        outcome.map_err(|takes| format!("`{name}` takes {takes}, not {value:?}"))
+        }
+        Ok(())
     }
 
     /// Whether these options contradict each other.
@@ -221,14 +223,6 @@ impl ReadOptions {
 
     pub(crate) fn keeps_blank_rows(&self) -> bool {
         self.keep_blank_rows.unwrap_or(self.is_strict())
-    }
-}
-
-fn decimal(value: &str) -> Option<u8> {
-    match value {
-        "point" | "." => Some(b'.'),
-        "comma" | "," => Some(b','),
-        _ => None,
     }
 }
 

@@ -28,23 +28,15 @@ fn records(block: &Block) -> impl Iterator<Item = Record> {
     })
 }
 
-/// Every record's cells with their lines, and the flaws among them.
-fn read_all(
-    bytes: &[u8],
-    options: &ReadOptions,
-    block_bytes: usize,
-    pieces: &[usize],
-) -> (Vec<Record>, Vec<Flaw>) {
-    read_and_watch(bytes, options, block_bytes, pieces).0
+#[derive(Debug, Default)]
+struct Reading {
+    /// Every record's cells with their lines.
+    records: Vec<Record>,
+    flaws: Vec<Flaw>,
+    /// For each block, whether the fast path split it.
+    scanned: Vec<bool>,
 }
-
-/// Also says, for each block, whether the fast path split it.
-fn read_and_watch(
-    bytes: &[u8],
-    options: &ReadOptions,
-    block_bytes: usize,
-    pieces: &[usize],
-) -> ((Vec<Record>, Vec<Flaw>), Vec<bool>) {
+fn read_all(bytes: &[u8], options: &ReadOptions, block_bytes: usize, pieces: &[usize]) -> Reading {
     let limits = Limits { block_bytes, ..Limits::default() };
     let (mut spare, mut block, mut input) =
         (Buffer::default(), Block::default(), Pieces(bytes, pieces.iter().cycle()));
@@ -61,19 +53,18 @@ fn read_and_watch(
     let mut reader =
         BlockReader::open(crate::source::Input::Bytes(&mut input), &expected, &mut spare).unwrap();
     let layout = reader.find_table(&expected, &mut block).unwrap();
-    let (mut found, mut flaws, mut origin) = (Vec::new(), Vec::new(), layout.origin);
-    let mut scanned = Vec::new();
+    let (mut found, mut origin) = (Reading::default(), layout.origin);
     while reader.has_more() {
         reader.next(&mut block);
         block.split(&layout.syntax, &limits);
         assert!(block.stop.is_none());
-        scanned.push(block.was_scanned);
+        found.scanned.push(block.was_scanned);
         block.place(origin);
         origin = block.end();
-        found.extend(records(&block));
-        flaws.extend(block.flaws().iter().map(|&(_, flaw)| flaw));
+        found.records.extend(records(&block));
+        found.flaws.extend(block.flaws().iter().map(|&(_, flaw)| flaw));
     }
-    ((found, flaws), scanned)
+    found
 }
 
 fn options(pairs: &[(&str, &str)]) -> ReadOptions {
@@ -129,9 +120,8 @@ fn encode(text: &str, label: &str) -> Vec<u8> {
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     for member in bytes.chunks(50) {
-        flate2::read::GzEncoder::new(member, flate2::Compression::fast())
-            .read_to_end(&mut packed)
-            .unwrap();
+        let mut encoder = flate2::read::GzEncoder::new(member, flate2::Compression::fast());
+        encoder.read_to_end(&mut packed).unwrap();
     }
     packed
 }
@@ -184,7 +174,7 @@ proptest! {
         let bytes = encode(if is_ended { &text } else { &text[..text.len() - line_end.len()] }, encoding);
         let told = options(&[("delimiter", &delimiter.to_string()), ("encoding", encoding), ("strict", "true")]);
         let found = read_all(&if is_packed { gzip(&bytes) } else { bytes }, &told, block_bytes, &pieces);
-        prop_assert_eq!(found, (expected, vec![]));
+        prop_assert_eq!((found.records, found.flaws), (expected, vec![]));
     }
 
     #[test]
@@ -192,9 +182,9 @@ proptest! {
         let (text, _) = write(&grid, ',', "\r\n", quote_all);
         let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
         let expected: Vec<Vec<String>> = reader.into_deserialize().map(Result::unwrap).collect();
-        let ((found, _), scanned) = read_and_watch(text.as_bytes(), &options(&[("strict", "true")]), block_bytes, &pieces);
+        let Reading { records, scanned, .. } = read_all(text.as_bytes(), &options(&[("strict", "true")]), block_bytes, &pieces);
         prop_assert!(!scanned.is_empty() && !scanned.contains(&false));
-        prop_assert_eq!(texts(&found), expected);
+        prop_assert_eq!(texts(&records), expected);
     }
 
     #[test]
@@ -233,7 +223,8 @@ proptest! {
         let told = [("delimiter", ","), ("keep-blank-rows", "true"), ("skip-lines", "0"), ("comment", "#"), ("escape", "\\")];
         let told = options(&told[..if has_marks { 5 } else { 3 }]);
         let whole = read_all(text.as_bytes(), &told, 1 << 20, &[1 << 20]);
-        prop_assert_eq!(read_all(text.as_bytes(), &told, block_bytes, &pieces), whole);
+        let cut = read_all(text.as_bytes(), &told, block_bytes, &pieces);
+        prop_assert_eq!((cut.records, cut.flaws), (whole.records, whole.flaws));
     }
 
     /// `csv` cannot read a delimiter of two bytes, so that one takes the other way.
@@ -241,7 +232,7 @@ proptest! {
     fn what_csv_parses_agrees_with_what_it_cannot(text in r#"([ab \\,,\n\r"]|,"[a\n]""\\"",|\n#){0,40}"#, escapes: bool) {
         let read = |delimiter: &str| {
             let told = [("delimiter", delimiter), ("comment", "#"), ("skip-lines", "0"), ("escape", if escapes { "\\" } else { "~" })];
-            let (records, flaws) = read_all(text.replace(',', delimiter).as_bytes(), &options(&told), 1 << 20, &[1 << 20]);
+            let Reading { records, flaws, .. } = read_all(text.replace(',', delimiter).as_bytes(), &options(&told), 1 << 20, &[1 << 20]);
             format!("{records:?}{flaws:?}").replace(delimiter, ",")
         };
         prop_assert_eq!(read(","), read("¦"));
@@ -261,26 +252,21 @@ proptest! {
 
 #[test]
 fn escapes_work_inside_and_outside_quotes() {
-    let (found, flaws) =
-        read_all(br#"a\,b,"c\"d",e\"f,g\\"#, &options(&[("escape", "\\")]), 4, &[1]);
-    assert_eq!((texts(&found), flaws), (vec![vec!["a,b", "c\"d", "e\"f", "g\\"]], vec![]));
+    let found = read_all(br#"a\,b,"c\"d",e\"f,g\\"#, &options(&[("escape", "\\")]), 4, &[1]);
+    assert_eq!(texts(&found.records), [["a,b", "c\"d", "e\"f", "g\\"]]);
+    assert_eq!(found.flaws, []);
 }
 
 #[test]
 fn a_byte_order_mark_in_the_middle_stays_in_its_cell() {
-    let (found, _) =
-        read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
-    assert_eq!(texts(&found), [["a", "b"], ["\u{feff}a", "b"]]);
+    let found = read_all("\u{feff}a, \"b\"\n\u{feff}a, \"b\"\n".as_bytes(), &options(&[]), 1, &[3]);
+    assert_eq!(texts(&found.records), [["a", "b"], ["\u{feff}a", "b"]]);
 }
 
 #[test]
 fn a_footer_is_held_back_across_blocks() {
     let bytes = ["1,2\r\n".repeat(30_000), "\r\n\"End\r\n\r\n".into()].concat();
-    let (found, flaws) = read_all(
-        bytes.as_bytes(),
-        &options(&[("skip-footer", "2"), ("skip-lines", "20000")]),
-        997,
-        &[4096],
-    );
-    assert_eq!((found.len(), found[0][0].1, flaws), (10_000, 20_001, vec![]));
+    let told = options(&[("skip-footer", "2"), ("skip-lines", "20000")]);
+    let Reading { records, flaws, .. } = read_all(bytes.as_bytes(), &told, 997, &[4096]);
+    assert_eq!((records.len(), records[0][0].1, flaws), (10_000, 20_001, vec![]));
 }

@@ -74,7 +74,8 @@ impl<'a> TextReader<'a> {
         {
             return Err(stop);
         }
-        self.begin(start, &layout);
+        (self.taken, self.syntax) = (start, layout.syntax);
+        self.note_finder = layout.notes.map(|signs| NoteFinder::new(signs, layout.syntax));
         Ok(layout)
     }
 
@@ -120,10 +121,8 @@ impl<'a> TextReader<'a> {
             let text = &self.ahead[..self.ahead.len().min(len)];
             let text = &text[..before_footer(text, self.footer_lines)];
             if is_whole {
-                let end = (len > SAMPLE_BYTES)
-                    .then(|| self.after_two_records(text))
-                    .flatten()
-                    .unwrap_or(text.len());
+                let end = if len > SAMPLE_BYTES { self.after_two_records(text) } else { None };
+                let end = end.unwrap_or(text.len());
                 break (end, end == text.len());
             }
             let whole = self.syntax.whole_records(text);
@@ -151,12 +150,6 @@ impl<'a> TextReader<'a> {
             at = frame.next;
         }
         Some(at)
-    }
-
-    /// Drops the `start` bytes above the table.
-    fn begin(&mut self, start: usize, layout: &Layout) {
-        (self.taken, self.syntax) = (start, layout.syntax);
-        self.note_finder = layout.notes.map(|signs| NoteFinder::new(signs, layout.syntax));
     }
 
     pub(super) fn has_more(&self) -> bool {

@@ -7,6 +7,7 @@
 
 use std::cell::RefCell;
 use std::io::{Cursor, SeekFrom};
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use super::syntax::{Field, Frame};
@@ -52,7 +53,10 @@ pub(crate) fn split(
         for field in &fields {
             let cell = cells.spans.len();
             let raw = written(text, field);
-            note_breaks_and_flaws(&text[raw.clone()], field, cells);
+            if field.is_quoted {
+                cells.breaks.extend(repeat_n(cell as u32, line_breaks(&text[raw.clone()])));
+            }
+            cells.flaws.extend(field.flaw.map(|flaw| (cell as u32, flaw)));
             if is_for_csv {
                 for_csv.cells.push((cell, field.is_quoted));
                 cells.spans.push(Span::default());
@@ -114,17 +118,6 @@ fn written(text: &[u8], field: &Field) -> Range<usize> {
         return start..end;
     }
     start..start + first_line(&text[start..end.min(start + SHOWN_OF_UNCLOSED)]).0.len()
-}
-
-/// `field` is to be the next of `cells`.
-fn note_breaks_and_flaws(raw: &[u8], field: &Field, cells: &mut Cells) {
-    let cell = cells.spans.len() as u32;
-    if field.is_quoted {
-        cells.breaks.extend(std::iter::repeat_n(cell, line_breaks(raw)));
-    }
-    if let Some(flaw) = field.flaw {
-        cells.flaws.push((cell, flaw));
-    }
 }
 
 /// A cell with bad quoting is kept as written.

@@ -35,11 +35,8 @@ impl Delimiter {
     pub(crate) fn literal(text: &str) -> Option<Delimiter> {
         let mut bytes = [0; 8];
         bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        (!text.is_empty() && !text.contains(['\n', '\r', '\0'])).then_some(Delimiter {
-            bytes,
-            len: text.len() as u8,
-            in_runs: false,
-        })
+        let is_mark = !text.is_empty() && !text.contains(['\n', '\r', '\0']);
+        is_mark.then_some(Delimiter { bytes, len: text.len() as u8, in_runs: false })
     }
 
     /// A delimiter as a flag spells it.
@@ -185,26 +182,18 @@ impl Syntax {
         if self.quote.is_none() || text.get(open) != self.quote.as_ref() {
             let start = if skips { open } else { at };
             let (end, has_quote) = self.unquoted_end(text, start);
-            return (
-                Field {
-                    range: start..end,
-                    is_quoted: false,
-                    flaw: has_quote.then_some(Flaw::StrayQuote),
-                },
-                end,
-            );
+            let flaw = has_quote.then_some(Flaw::StrayQuote);
+            return (Field { range: start..end, is_quoted: false, flaw }, end);
         }
+        let quoted = |end, flaw| Field { range: open..end, is_quoted: true, flaw };
         let Ok(close) = self.closing_quote(text, open + 1) else {
-            return (
-                Field { range: open..text.len(), is_quoted: true, flaw: Some(Flaw::UnclosedQuote) },
-                text.len(),
-            );
+            return (quoted(text.len(), Some(Flaw::UnclosedQuote)), text.len());
         };
         let (end, _) = self.unquoted_end(text, close + 1);
         if end == close + 1 || (self.padded_quotes && trim(&text[close + 1..end]).is_empty()) {
-            return (Field { range: open..close + 1, is_quoted: true, flaw: None }, end);
+            return (quoted(close + 1, None), end);
         }
-        (Field { range: open..end, is_quoted: true, flaw: Some(Flaw::TextAfterQuote) }, end)
+        (quoted(end, Some(Flaw::TextAfterQuote)), end)
     }
 
     #[inline]
