@@ -1,5 +1,7 @@
 //! Guesses at a file's layout that could hide a fault.
 
+use std::fmt::Display;
+
 use super::names::HEADER_NAME;
 use crate::engine::{Table, TableRows, TableRule};
 use crate::findings::{About, Example, Findings};
@@ -77,11 +79,7 @@ pub(super) struct Doubts;
 impl TableRule for Doubts {
     fn check_header(&self, table: &Table, out: &mut Findings) {
         for doubt in &table.layout.doubts {
-            let (rule, at) = place(doubt, table.layout);
-            out.add(rule, at.row, 0, || {
-                let (message, hint) = describe(doubt, table.layout);
-                Finding::new(message).with_hint(Some(hint)).on_line(at.line)
-            });
+            report(doubt, table.layout, out);
         }
     }
 
@@ -90,36 +88,26 @@ impl TableRule for Doubts {
         let position = rows.block.end();
         if let Some(below) = lost_row {
             let line = position.line + below;
-            out.add(&SKIPPED_DATA, position.row, 0, || {
-                let (message, hint) = describe_lost_row("skip-footer", line, text);
-                Finding::new(message).with_hint(Some(hint)).on_line(line)
-            });
-            return;
+            let position = Position { line, ..position };
+            let skipped = SkippedLines { position, last_line: line, text: text.clone() };
+            return report(&Doubt::LostRow("skip-footer", skipped), rows.table.layout, out);
         }
+        let last_line = position.line + lines - 1;
+        let skipped = SkippedLines { position, last_line, text: text.clone() };
+        let message = describe_skip(&skipped, "as notes below the table");
+        let hint = how_to_confirm("skip-footer", lines);
         out.add(&SKIPPED_FOOTER, position.row, 0, || {
-            let skipped =
-                SkippedLines { position, last_line: position.line + lines - 1, text: text.clone() };
-            Finding::new(format!(
-                "skipped {} as notes below the table, starting with {}",
-                range(&skipped),
-                quoted(text.as_bytes())
-            ))
-            .with_hint(Some(format!(
-                "--skip-footer {lines} confirms this, and --skip-footer 0 reads it as data"
-            )))
-            .on_line(position.line)
+            Finding::new(message).with_hint(Some(hint)).on_line(position.line)
         });
     }
 }
 
-fn describe_lost_row(option: &str, line: u64, text: &str) -> (String, String) {
-    (
-        format!(
-            "`{option}` skipped line {line}, which looks like a row, starting with {}",
-            quoted(text.as_bytes())
-        ),
-        format!("it was not checked; if it is data, lower `{option}` for this file"),
-    )
+fn describe_skip(skipped: &SkippedLines, how: &str) -> String {
+    format!("skipped {} {how}, starting with {}", range(skipped), quoted(skipped.text.as_bytes()))
+}
+
+fn how_to_confirm(option: &str, lines: impl Display) -> String {
+    format!("--{option} {lines} confirms this, and --{option} 0 reads it as data")
 }
 
 fn range(skipped: &SkippedLines) -> String {
@@ -129,84 +117,69 @@ fn range(skipped: &SkippedLines) -> String {
     }
 }
 
-fn place(doubt: &Doubt, layout: &Layout) -> (&'static About, Position) {
+fn report(doubt: &Doubt, layout: &Layout, out: &mut Findings) {
+    let mut add = |rule, at: Position, message: &str, hint: &str| {
+        out.add(rule, at.row, 0, || Finding::new(message).with_hint(Some(hint)).on_line(at.line));
+    };
     match doubt {
-        Doubt::Title(skipped) => (&SKIPPED_TITLE, skipped.position),
-        Doubt::CommentLikeRow { position, .. } => (&SKIPPED_DATA, *position),
-        Doubt::HeaderRows(skipped) | Doubt::Units(skipped) => (&SKIPPED_ROWS, skipped.position),
-        Doubt::LostRow(_, skipped) => (&SKIPPED_DATA, skipped.position),
-        Doubt::MostlyRagged { .. } => (&MOSTLY_RAGGED, Position::default()),
-        Doubt::LoneName => {
-            (&HEADER_NAME, layout.header.as_ref().map(|header| header.position).unwrap_or_default())
+        Doubt::Title(skipped) => {
+            let message = describe_skip(skipped, "above the table");
+            let hint = how_to_confirm("skip-lines", skipped.last_line);
+            add(&SKIPPED_TITLE, skipped.position, &message, &hint);
         }
-        Doubt::LoneText { position, .. } => (&ONE_COLUMN, *position),
-        Doubt::SplitsOn(_) => (&ONE_COLUMN, Position::default()),
-    }
-}
-
-/// The message and the hint.
-fn describe(doubt: &Doubt, layout: &Layout) -> (String, String) {
-    match doubt {
-        Doubt::Title(skipped) => (
-            format!(
-                "skipped {} above the table, starting with {}",
-                range(skipped),
-                quoted(skipped.text.as_bytes())
-            ),
-            format!(
-                "--skip-lines {} confirms this, and --skip-lines 0 reads it as data",
-                skipped.last_line
-            ),
-        ),
-        Doubt::HeaderRows(skipped) => (
-            format!("took {} as one header", range(skipped)),
-            format!(
+        Doubt::HeaderRows(skipped) => {
+            let message = format!("took {} as one header", range(skipped));
+            let hint = format!(
                 "--header-rows {} confirms this, and --header-rows 1 reads all but the first as data",
                 layout.header_rows
-            ),
-        ),
-        Doubt::Units(skipped) => (
-            format!(
-                "skipped {} as units under the header, starting with {}",
-                range(skipped),
-                quoted(skipped.text.as_bytes())
-            ),
-            format!(
-                "--skip-after-header {} confirms this, and --skip-after-header 0 reads it as data",
-                layout.skipped_after_header
-            ),
-        ),
-        Doubt::LostRow(option, skipped) => {
-            describe_lost_row(option, skipped.position.line, &skipped.text)
+            );
+            add(&SKIPPED_ROWS, skipped.position, &message, &hint);
+        }
+        Doubt::Units(skipped) => {
+            let message = describe_skip(skipped, "as units under the header");
+            let hint = how_to_confirm("skip-after-header", layout.skipped_after_header);
+            add(&SKIPPED_ROWS, skipped.position, &message, &hint);
+        }
+        Doubt::LostRow(option, SkippedLines { position, text, .. }) => {
+            let (line, text) = (position.line, quoted(text.as_bytes()));
+            let message = format!(
+                "`{option}` skipped line {line}, which looks like a row, starting with {text}"
+            );
+            let hint = format!("it was not checked; if it is data, lower `{option}` for this file");
+            add(&SKIPPED_DATA, *position, &message, &hint);
         }
         Doubt::MostlyRagged { cause, mend } => {
-            (format!("nearly every row is ragged: {cause}"), mend.clone())
+            let message = format!("nearly every row is ragged: {cause}");
+            add(&MOSTLY_RAGGED, Position::default(), &message, mend);
         }
-        Doubt::CommentLikeRow { text, .. } => (
-            format!("skipped {} as a comment, though it looks like a row", quoted(text.as_bytes())),
-            "--comment '#' confirms this; if it is a row, put its first cell in quotes".into(),
-        ),
+        Doubt::CommentLikeRow { position, text } => {
+            let text = quoted(text.as_bytes());
+            let message = format!("skipped {text} as a comment, though it looks like a row");
+            let hint = "--comment '#' confirms this; if it is a row, put its first cell in quotes";
+            add(&SKIPPED_DATA, *position, &message, hint);
+        }
         Doubt::LoneName => {
+            let at = layout.header.as_ref().map(|header| header.position).unwrap_or_default();
             let name = quoted(layout.name(0).unwrap_or("").as_bytes());
-            (
-                format!("{name} was taken as the header of the only column"),
-                "--header confirms this, and --no-header checks it as data".into(),
-            )
+            let message = format!("{name} was taken as the header of the only column");
+            let hint = "--header confirms this, and --no-header checks it as data";
+            add(&HEADER_NAME, at, &message, hint);
         }
-        Doubt::LoneText { text, .. } => (
-            format!("the file holds nothing but {}", quoted(text.as_bytes())),
-            "it may be an error message that was saved in place of the data".into(),
-        ),
+        Doubt::LoneText { position, text } => {
+            let message = format!("the file holds nothing but {}", quoted(text.as_bytes()));
+            let hint = "it may be an error message that was saved in place of the data";
+            add(&ONE_COLUMN, *position, &message, hint);
+        }
         Doubt::SplitsOn(mark) => {
             let flag = match mark {
                 ' ' => "space".into(),
                 '\t' => "tab".into(),
                 _ => format!("{mark:?}"),
             };
-            (
-                format!("the file was read as one column, but every row splits evenly on {mark:?}"),
-                format!("if that is its delimiter, use --delimiter {flag}"),
-            )
+            let message =
+                format!("the file was read as one column, but every row splits evenly on {mark:?}");
+            let hint = format!("if that is its delimiter, use --delimiter {flag}");
+            add(&ONE_COLUMN, Position::default(), &message, &hint);
         }
     }
 }
