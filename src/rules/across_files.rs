@@ -3,8 +3,7 @@
 use crate::document::Mistake;
 use crate::engine::{CheckRules, KeyColumns, RowBatch, RowKeys, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
-use crate::keys::SharedIndex;
-use crate::keys::{KeyMap, Occurrence};
+use crate::keys::{KeyMap, Occurrence, SharedIndex};
 use crate::plan::{BoundCheck, ColumnRef, DatasetKey, IndexUse};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};

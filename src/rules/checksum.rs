@@ -34,19 +34,14 @@ impl Rule for Checksum {
             out.add(&CHECKSUM, 0, 0, || Finding::new(message).with_hint(Some(hint)));
         };
         if let Some(bytes) = self.bytes.filter(|&bytes| bytes != found.bytes) {
-            flag(format!(
-                "the resource has {}, but its `bytes` is {bytes}",
-                counted(found.bytes, "byte")
-            ));
+            let size = counted(found.bytes, "byte");
+            flag(format!("the resource has {size}, but its `bytes` is {bytes}"));
         }
         if let Some(hash) =
             self.hash.as_ref().filter(|hash| !hash.eq_ignore_ascii_case(&found.hash))
         {
-            flag(format!(
-                "the resource's hash is {}, but its `hash` is {}",
-                found.hash,
-                shorten(hash.as_bytes(), 128)
-            ));
+            let hash = shorten(hash.as_bytes(), 128);
+            flag(format!("the resource's hash is {}, but its `hash` is {hash}", found.hash));
         }
     }
 }

@@ -112,7 +112,9 @@ impl TableRule for NamedColumns {
                         names.push((bound, name.as_str()))
                     }
                     Selector::Position(at) if reported.insert(column.selector.clone()) => {
-                        report_position(&bound, *at, out)
+                        let (number, width) = (at + 1, counted(bound.layout.width, "column"));
+                        let message = format!("there is no column {number}: the table has {width}");
+                        bound.flag_header(out, &MISSING_COLUMN, None, || Finding::new(message));
                     }
                     Selector::Glob(glob) if reported.insert(column.selector.clone()) => bound
                         .flag_header(out, &MISSING_COLUMN, None, || {
@@ -147,10 +149,9 @@ fn report_misspelt_optional(bound: &BoundCheck, out: &mut Findings) {
         };
         bound.flag_header(out, &MISSING_COLUMN, Some(column), || {
             let (name, near) = (quoted(name.as_bytes()), quoted(near.as_bytes()));
+            let hint = format!("if it is another column, add column.{near} = {{}} to the check");
             Finding::new(format!("there is no column {name}, but {near} nearly spells it"))
-                .with_hint(Some(format!(
-                    "if it is another column, add column.{near} = {{}} to the check"
-                )))
+                .with_hint(Some(hint))
         });
     }
 }
@@ -169,13 +170,6 @@ fn nearly_spells(a: &str, b: &str) -> bool {
         _ => 2,
     };
     digits(&a) == digits(&b) && strsim::osa_distance(&a, &b) <= slips
-}
-
-fn report_position(bound: &BoundCheck, at: usize, out: &mut Findings) {
-    bound.flag_header(out, &MISSING_COLUMN, None, || {
-        let width = counted(bound.layout.width, "column");
-        Finding::new(format!("there is no column {}: the table has {width}", at + 1))
-    });
 }
 
 /// A column's name makes the first row a header. If all names are optional and none is there, nothing
@@ -197,13 +191,12 @@ fn report_row_as_header(table: &Table, out: &mut Findings) {
     {
         out.check_severity = bound.check.severity;
         bound.flag_header(out, &MISSING_COLUMN, None, || {
-            Finding::new(format!(
-                "the header has none of the optional columns, and {} in it looks like data",
-                quoted(value.as_bytes())
-            ))
-            .with_hint(Some(
-                "say whether this row is a header, with `header = true` or `header = false`",
-            ))
+            let value = quoted(value.as_bytes());
+            let message = format!(
+                "the header has none of the optional columns, and {value} in it looks like data"
+            );
+            let hint = "say whether this row is a header, with `header = true` or `header = false`";
+            Finding::new(message).with_hint(Some(hint))
         });
     }
 }
@@ -234,11 +227,8 @@ fn why_missing(bound: &BoundCheck, name: &str) -> String {
     let unclaimed = header.names.iter().enumerate().filter(|&(at, _)| !bound.is_named(at));
     if let Some(near) = nearest(name, unclaimed.map(|(_, name)| name.as_str())) {
         let why = name_difference(name, near, bound.layout).map(|why| format!(" ({why})"));
-        return format!(
-            "the nearest name is {}{}",
-            quoted(near.as_bytes()),
-            why.unwrap_or_default()
-        );
+        let near = quoted(near.as_bytes());
+        return format!("the nearest name is {near}{}", why.unwrap_or_default());
     }
     let listed: Vec<String> =
         header.names.iter().take(10).map(|name| quoted(name.as_bytes())).collect();

@@ -100,15 +100,10 @@ impl Rule for Compare {
             };
             if !holds {
                 batch.flag(out, &COMPARE, row, left.max(right), |_| {
-                    let message = format!(
-                        "{} ({}) should be {} {} ({})",
-                        batch.title(left),
-                        a.shown(),
-                        self.words,
-                        batch.title(right),
-                        b.shown()
-                    );
-                    Finding::new(message)
+                    let [first, second] = [(left, a), (right, b)].map(|(column, cell)| {
+                        format!("{} ({})", batch.title(column), cell.shown())
+                    });
+                    Finding::new(format!("{first} should be {} {second}", self.words))
                         .with_facts([
                             &batch.column_key(left),
                             self.operator,

@@ -58,11 +58,9 @@ impl Tracker for &Diagonal {
                 && !cell.equals(wanted, batch.tolerance())
             {
                 batch.flag(out, &DIAGONAL, row, column, |subject| {
-                    Finding::new(format!(
-                        "{subject} is on the diagonal, and should be {}",
-                        wanted.shown()
-                    ))
-                    .with_facts([wanted.text()])
+                    let shown = wanted.shown();
+                    Finding::new(format!("{subject} is on the diagonal, and should be {shown}"))
+                        .with_facts([wanted.text()])
                 });
             }
         }

@@ -3,7 +3,7 @@
 use crate::engine::{TableRows, TableRule};
 use crate::findings::{About, Example, Findings};
 use crate::read::{BadByte, Flaw, Stop, WrongEncoding};
-use crate::result::{Finding, Place, Severity};
+use crate::result::{Finding, Severity};
 use crate::rules::Family;
 
 pub(super) const FAMILY: Family = Family { rules: &[&ENCODING], ..Family::WITHOUT_KEYS };
@@ -56,8 +56,5 @@ fn not_utf8(BadByte { position, excerpt, is_marked, .. }: &BadByte) -> Finding {
             "{NOT_UTF8}, as {excerpt} shows; save it as UTF-8, or set its encoding, such as --encoding windows-1252"
         )
     };
-    Finding {
-        place: Place { line: Some(position.line), ..Place::default() },
-        ..Finding::new(message)
-    }
+    Finding::new(message).on_line(position.line)
 }

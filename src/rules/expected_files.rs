@@ -38,12 +38,8 @@ pub(crate) struct FileCount {
 impl ExpectedFiles {
     pub(crate) fn read(node: &Node) -> Result<ExpectedFiles, Mistake> {
         if node.entries().is_err() {
-            return node
-                .one_or_more()?
-                .iter()
-                .map(read_name)
-                .collect::<Result<_, _>>()
-                .map(ExpectedFiles::Names);
+            let names = node.one_or_more()?.iter().map(read_name).collect::<Result<_, _>>()?;
+            return Ok(ExpectedFiles::Names(names));
         }
         node.allow_only(&["min", "max"])?;
         let bound = |key: &str| node.get(key).map(Node::count).transpose();

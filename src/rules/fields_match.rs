@@ -25,17 +25,14 @@ impl Matching {
         let Some(node) = schema.get("fieldsMatch").and_then(|node| node.items().first()) else {
             return Ok(Matching::Exact);
         };
-        Ok(
-            match node
-                .one_of(&["exact", "equal", "subset", "superset", "partial"], "`fieldsMatch`")?
-            {
-                "equal" => Matching::Equal,
-                "subset" => Matching::Subset,
-                "superset" => Matching::Superset,
-                "partial" => Matching::Partial,
-                _ => Matching::Exact,
-            },
-        )
+        let names = ["exact", "equal", "subset", "superset", "partial"];
+        Ok(match node.one_of(&names, "`fieldsMatch`")? {
+            "equal" => Matching::Equal,
+            "subset" => Matching::Subset,
+            "superset" => Matching::Superset,
+            "partial" => Matching::Partial,
+            _ => Matching::Exact,
+        })
     }
 }
 
@@ -55,12 +52,9 @@ impl Rule for FieldsMatch {
             let Selector::Field { name, ignore_case, .. } = &field.selector else { continue };
             let label = column
                 .and_then(|column| Some(bound.layout.header.as_ref()?.names[column].as_str()));
+            let lacks_all = at == 0 && found.is_empty() && self.matching == Matching::Partial;
             match (column, label) {
-                (None, _)
-                    if needs_all
-                        || self.is_required[at]
-                        || (at == 0 && found.is_empty() && self.matching == Matching::Partial) =>
-                {
+                (None, _) if needs_all || self.is_required[at] || lacks_all => {
                     is_complete = false;
                     absent.push((*bound, name.as_str()));
                 }
@@ -68,17 +62,13 @@ impl Rule for FieldsMatch {
                     if label != name
                         && !(*ignore_case && label.to_lowercase() == name.to_lowercase()) =>
                 {
-                    let message = format!(
-                        "the schema has {} here, but the header has {}",
-                        quoted(name.as_bytes()),
-                        quoted(label.as_bytes())
-                    );
                     bound.flag_header(out, &MISSING_COLUMN, column, || {
-                        Finding::new(message).with_hint(columns::name_difference(
-                            name,
-                            label,
-                            bound.layout,
+                        let hint = columns::name_difference(name, label, bound.layout);
+                        let (name, label) = (quoted(name.as_bytes()), quoted(label.as_bytes()));
+                        Finding::new(format!(
+                            "the schema has {name} here, but the header has {label}"
                         ))
+                        .with_hint(hint)
                     });
                 }
                 (Some(column), _) if column != at && self.matching == Matching::Exact => {
@@ -99,10 +89,9 @@ impl Rule for FieldsMatch {
         // One column more or less shifts all that follow, which is no fault of theirs.
         if let Some((name, wanted, column)) = misplaced.filter(|_| is_complete) {
             bound.flag_header(out, &MISSING_COLUMN, Some(wanted), || {
+                let (name, column) = (quoted(name.as_bytes()), column + 1);
                 Finding::new(format!(
-                    "the schema has {} here, but the file has it in column {}",
-                    quoted(name.as_bytes()),
-                    column + 1
+                    "the schema has {name} here, but the file has it in column {column}"
                 ))
                 .with_hint(Some("\"fieldsMatch\": \"equal\" allows any order"))
             });

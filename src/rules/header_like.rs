@@ -65,17 +65,13 @@ impl Rule for HeaderLike {
             && wanted.len() <= 2000
             && wanted.iter().all(|name| found.contains(name));
         bound.flag_header(out, &HEADER_LIKE, (column < found.len()).then_some(column), || {
-            Finding::new(format!(
-                "the header has {} in column {}, where {} has {}",
-                name(found),
-                column + 1,
-                self.file,
-                name(wanted)
-            ))
-            .with_hint(found.get(column).zip(wanted.get(column)).and_then(|(found, wanted)| {
-                super::columns::name_difference(found, wanted, bound.layout)
-            }))
-            .with_hint(is_reordered.then_some("the names are the same, in another order"))
+            let both = found.get(column).zip(wanted.get(column));
+            let hint = both.and_then(|(a, b)| super::columns::name_difference(a, b, bound.layout));
+            let (found, wanted, number) = (name(found), name(wanted), column + 1);
+            let other = format!("{} has {wanted}", self.file);
+            Finding::new(format!("the header has {found} in column {number}, where {other}"))
+                .with_hint(hint)
+                .with_hint(is_reordered.then_some("the names are the same, in another order"))
         });
     }
 }

@@ -64,18 +64,13 @@ impl Tracker for LabelsMatch {
                 .map(|text| Cell::untyped(text, batch.layout.notation));
             if !label.equals(name, None) {
                 batch.flag(out, &LABELS_MATCH, row, 0, |_| {
-                    Finding::new(format!(
-                        "this row is labelled {}, but its column, {}, is named {}",
-                        label.shown(),
-                        column + 1,
-                        name.shown()
-                    ))
-                    .with_hint(near_miss(label, name, batch.layout))
-                    .with_other(Place::of(
-                        header.position,
-                        column,
-                        name.text(),
-                    ))
+                    let hint = near_miss(label, name, batch.layout);
+                    let other = Place::of(header.position, column, name.text());
+                    let (label, number, name) = (label.shown(), column + 1, name.shown());
+                    let message = format!(
+                        "this row is labelled {label}, but its column, {number}, is named {name}"
+                    );
+                    Finding::new(message).with_hint(hint).with_other(other)
                 });
             }
         }

@@ -6,7 +6,7 @@ use crate::findings::{About, Example, Findings};
 use crate::plan::ColumnRef;
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
-use crate::value::count_characters;
+use crate::value::{Cell, count_characters};
 use crate::words::counted;
 
 pub(super) const FAMILY: Family = Family {
@@ -58,10 +58,8 @@ impl Rule for Length {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         for column in batch.columns(self.target) {
             // A text has no more characters than bytes.
-            for (row, cell) in batch
-                .present(column)
-                .filter(|(_, cell)| self.min > 0 || cell.raw.len() as u64 > self.max)
-            {
+            let may_fail = |cell: &Cell| self.min > 0 || cell.raw.len() as u64 > self.max;
+            for (row, cell) in batch.present(column).filter(|(_, cell)| may_fail(cell)) {
                 let length = count_characters(&cell.normal_text()) as u64;
                 if !(self.min..=self.max).contains(&length) {
                     batch.flag(out, &LENGTH, row, column, |subject| {

@@ -47,14 +47,11 @@ impl TableRule for Names {
                 let is_ambiguous = table.binding.is_named(first) && !table.binding.is_named(column);
                 let severity = if is_ambiguous { Severity::Error } else { Severity::Warning };
                 out.add_as(&HEADER_NAME, severity, at.row, column + 1, || {
-                    let message = format!(
-                        "the name {} is already that of column {}",
-                        quoted(name.as_bytes()),
-                        first + 1
-                    );
-                    let finding =
-                        Finding::new(message).with_other(Place::of(at, first, name.as_bytes()));
-                    layout.locate(finding, at.line, Some((column, name.as_bytes())))
+                    let name = name.as_bytes();
+                    let (shown, number) = (quoted(name), first + 1);
+                    let message = format!("the name {shown} is already that of column {number}");
+                    let finding = Finding::new(message).with_other(Place::of(at, first, name));
+                    layout.locate(finding, at.line, Some((column, name)))
                 });
             }
         }

@@ -22,10 +22,8 @@ pub(crate) fn near_miss(a: Cell, b: Cell, layout: &Layout) -> Option<String> {
         return not_a_number(text, layout).or_else(|| characters::foreign_digit(text));
     }
     let fields = |text: &str| {
-        let mut fields: Vec<u64> = text
-            .split(|c: char| !c.is_ascii_digit())
-            .filter_map(|digits| digits.parse().ok())
-            .collect();
+        let runs = text.split(|c: char| !c.is_ascii_digit());
+        let mut fields: Vec<u64> = runs.filter_map(|digits| digits.parse().ok()).collect();
         fields.sort_unstable();
         fields
     };

@@ -36,11 +36,8 @@ impl TableRule for Quotes {
                 Flaw::BadBytes => continue,
             };
             rows.flag(out, rule, severity, record, Some(column), || {
-                describe(
-                    rows.table,
-                    flaw,
-                    rows.block.cell(rows.block.record(record).start + column),
-                )
+                let text = rows.block.cell(rows.block.record(record).start + column);
+                describe(rows.table, flaw, text)
             });
         }
         check_swallowed_rows(rows, out);

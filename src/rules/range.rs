@@ -59,19 +59,14 @@ pub(crate) const SIDES: [(Ordering, bool); 4] = [
 ];
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
+    let target = section.target;
     let mut bounds: Vec<(&str, Bound)> = Vec::new();
     for (key, (side, is_inclusive)) in FAMILY.keys.iter().zip(SIDES) {
         let Some(node) = section.get(key.name) else { continue };
         if let Some(time) = node.text().ok().and_then(RelativeTime::parse) {
             need_dates(section, node)?;
             let written = node.text()?.trim().into();
-            section.check.add(MovingBound {
-                target: section.target,
-                time,
-                written,
-                side,
-                is_inclusive,
-            });
+            section.check.add(MovingBound { target, time, written, side, is_inclusive });
             continue;
         }
         let mut limit = section.literal(node)?.cell;
@@ -92,18 +87,15 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                     .help("a date looks like \"2024-01-31\", \"today\" or \"now - 2d\""));
             }
         }
-        let bound = Bound { target: section.target, limit, side, is_inclusive };
+        let bound = Bound { target, limit, side, is_inclusive };
         for (name, other) in bounds.iter().filter(|(_, other)| other.side != side) {
             let order = other.limit.cell().order(bound.limit.cell());
             if order != Some(side)
                 && !(order == Some(Ordering::Equal) && is_inclusive && other.is_inclusive)
             {
-                let message = format!(
-                    "no value fits both `{name} = {}` and `{} = {}`",
-                    other.limit.cell().shown(),
-                    key.name,
-                    bound.limit.cell().shown()
-                );
+                let [first, second] = [other, &bound].map(|bound| bound.limit.cell().shown());
+                let message =
+                    format!("no value fits both `{name} = {first}` and `{} = {second}`", key.name);
                 return Err(node.mistake(message).help("are the two the wrong way round?"));
             }
         }
@@ -181,17 +173,11 @@ impl Bound {
                 next + threshold.map_or(0, |threshold| threshold.count_clear(&values[next..]));
             let Some(value) = values.get(row) else { break };
             next = row + 1;
-            let is_within = match value.quick_order(&limit.value) {
-                Some(order) if allows(order) => continue,
-                Some(_) if batch.tolerance().is_none() => false,
+            let is_within = match (value.quick_order(&limit.value), value) {
+                (Some(order), _) if allows(order) => continue,
+                (Some(_), _) if batch.tolerance().is_none() => false,
                 // A column that declares another type is exempt from a bound on all cells.
-                _ if matches!(
-                    value,
-                    Value::Missing | Value::Invalid | Value::Text | Value::Boolean(_)
-                ) =>
-                {
-                    true
-                }
+                (_, Value::Missing | Value::Invalid | Value::Text | Value::Boolean(_)) => true,
                 _ => {
                     let cell = batch.cell(row, column);
                     cell.order(limit).is_some_and(allows)
@@ -203,27 +189,15 @@ impl Bound {
                 outside.push(row);
             }
         }
+        let (operator, complaint) = match (self.side, self.is_inclusive) {
+            (Ordering::Greater, true) => (">=", "below the minimum of"),
+            (Ordering::Greater, false) => (">", "not above"),
+            (_, true) => ("<=", "above the maximum of"),
+            (_, false) => ("<", "not below"),
+        };
         batch.flag_each(out, &RANGE, &outside, column, |_, subject| {
-            Finding::new(format!("{subject} is {} {}", self.complaint(), shown()))
-                .with_facts([self.operator().as_bytes(), &self.limit.raw])
+            Finding::new(format!("{subject} is {complaint} {}", shown()))
+                .with_facts([operator.as_bytes(), &self.limit.raw])
         });
-    }
-
-    fn operator(&self) -> &'static str {
-        match (self.side, self.is_inclusive) {
-            (Ordering::Greater, true) => ">=",
-            (Ordering::Greater, false) => ">",
-            (_, true) => "<=",
-            (_, false) => "<",
-        }
-    }
-
-    fn complaint(&self) -> &'static str {
-        match (self.side, self.is_inclusive) {
-            (Ordering::Greater, true) => "below the minimum of",
-            (Ordering::Greater, false) => "not above",
-            (_, true) => "above the maximum of",
-            (_, false) => "not below",
-        }
     }
 }

@@ -42,12 +42,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(node) = section.get("references") else { return Ok(()) };
     if section.scope == Scope::Cells {
         node.allow_only(&["file", "files", "column"])?;
-        return refer(
-            section,
-            node,
-            vec![section.target],
-            std::slice::from_ref(node.require("column")?),
-        );
+        let to = std::slice::from_ref(node.require("column")?);
+        return refer(section, node, vec![section.target], to);
     }
     for key in node.one_or_more()? {
         key.allow_only(&["file", "files", "columns", "to"]).map_err(|mistake| {
@@ -79,11 +75,8 @@ fn refer(
         (None, Some(files)) => {
             let patterns = files.one_or_more()?;
             let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
-            (
-                texts.join(", "),
-                Some(Node::globs(patterns)?),
-                texts.into_iter().map(Into::into).collect(),
-            )
+            let globs = Node::globs(patterns)?;
+            (texts.join(", "), Some(globs), texts.into_iter().map(Into::into).collect())
         }
         _ => (node.require("file")?.text()?.to_owned(), None, Vec::new()),
     };
@@ -92,13 +85,8 @@ fn refer(
     let described = format!("{noun} \"{}\" of {file}", names.join("\" and \""));
     let keys = Arc::default();
     let wanted = Wanted::Keys(names.into_iter().map(Selector::parse).collect(), Arc::clone(&keys));
-    section.references.push(FileReference {
-        file,
-        globs,
-        patterns,
-        span: node.span.clone(),
-        wanted,
-    });
+    let span = node.span.clone();
+    section.references.push(FileReference { file, globs, patterns, span, wanted });
     section.check.add(Reference { from, to: Referent::Keys(keys), described });
     Ok(())
 }
@@ -165,13 +153,8 @@ impl Rule for Reference {
 
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
         let Referent::SameFile(to) = &self.to else { return None };
-        Some(Box::new(SameFile {
-            rule: self,
-            to,
-            keys: KeyMap::default(),
-            open: Vec::new(),
-            open_bytes: 0,
-        }))
+        let keys = KeyMap::default();
+        Some(Box::new(SameFile { rule: self, to, keys, open: Vec::new(), open_bytes: 0 }))
     }
 }
 
@@ -194,11 +177,8 @@ struct Open {
 
 impl Tracker for SameFile<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, out: &mut Findings) {
-        let (Some(from), Some(to)) =
-            (batch.all_columns(&self.rule.from), batch.all_columns(self.to))
-        else {
-            return;
-        };
+        let Some(from) = batch.all_columns(&self.rule.from) else { return };
+        let Some(to) = batch.all_columns(self.to) else { return };
         let mut key = Vec::new();
         for row in 0..batch.len() {
             batch.write_key(row, &to, &mut key);
@@ -206,17 +186,11 @@ impl Tracker for SameFile<'_> {
             batch.write_key(row, &from, &mut key);
             if Reference::refers(batch, row, &from) && self.keys.get(&key).is_none() {
                 let (column, message) = (from[0], self.rule.describe(batch, row, &from).message);
-                let open = Open {
-                    key: key.clone(),
-                    position: batch.position(row, column),
-                    column,
-                    text: batch.cell(row, column).text().into(),
-                    message,
-                };
-                self.open_bytes +=
-                    size_of::<Open>() + open.key.len() + open.text.len() + open.message.len() + 48;
-                out.await_row(open.position.row);
-                self.open.push(open);
+                let position = batch.position(row, column);
+                let text = batch.cell(row, column).text().to_vec();
+                self.open_bytes += size_of::<Open>() + key.len() + text.len() + message.len() + 48;
+                out.await_row(position.row);
+                self.open.push(Open { key: key.clone(), position, column, text, message });
             }
         }
     }

@@ -32,16 +32,14 @@ impl TableRule for HeaderOnce {
             let start = last_span(row.first_cell as usize).start;
             let could_be = text.get(start).is_some_and(|&byte| byte == initial || byte == b' ');
             if could_be && repeats(header, block.cells(row.record as usize)) {
+                let hint = "files may have been joined here; remove the row";
                 rows.flag(
                     out,
                     &REPEATED_HEADER,
                     Severity::Error,
                     row.record as usize,
                     None,
-                    || {
-                        Finding::new("this row repeats the header")
-                            .with_hint(Some("files may have been joined here; remove the row"))
-                    },
+                    || Finding::new("this row repeats the header").with_hint(Some(hint)),
                 );
             }
         }

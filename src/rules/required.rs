@@ -34,11 +34,8 @@ impl Rule for Required {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         for column in batch.columns(self.0) {
             let lacks_value = |row: usize| {
-                Finding::new(format!(
-                    "{} needs a value, but has {}",
-                    batch.title(column),
-                    batch.cell(row, column).shown()
-                ))
+                let shown = batch.cell(row, column).shown();
+                Finding::new(format!("{} needs a value, but has {shown}", batch.title(column)))
             };
             for (row, value) in batch.values(column).iter().enumerate() {
                 if matches!(value, Value::Missing) {

@@ -53,12 +53,9 @@ fn ragged(layout: &Layout, block: &Block, record: usize) -> Finding {
     let model = if has_whole_header { "the header" } else { "the table" };
     let is_padded = layout.is_padded_width(block.record(record).len());
     let width = if is_padded { block.filled_width(record) } else { block.record(record).len() };
-    Finding::new(format!(
-        "this row has {}, but {model} has {}",
-        counted(width, "cell"),
-        layout.width
-    ))
-    .with_hint(why_ragged(layout, block, record, is_padded))
+    let cells = counted(width, "cell");
+    Finding::new(format!("this row has {cells}, but {model} has {}", layout.width))
+        .with_hint(why_ragged(layout, block, record, is_padded))
 }
 
 fn why_ragged(layout: &Layout, block: &Block, record: usize, is_padded: bool) -> Option<String> {

@@ -167,11 +167,9 @@ struct ColumnSums<'a> {
 impl Tracker for ColumnSums<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
         let Some(last) = batch.len().checked_sub(1) else { return };
-        self.totals.resize(
-            batch.layout.data_columns().len(),
-            (Total::NoNumbers, Position::default(), Vec::new()),
-        );
-        for (column, (total, position, text)) in batch.layout.data_columns().zip(&mut self.totals) {
+        let columns = batch.layout.data_columns();
+        self.totals.resize(columns.len(), (Total::NoNumbers, Position::default(), Vec::new()));
+        for (column, (total, position, text)) in columns.zip(&mut self.totals) {
             let is_numeric = is_numeric(batch, column);
             (0..batch.len()).for_each(|row| total.add(batch.cell(row, column), is_numeric));
             *position = batch.position(last, column);
@@ -184,13 +182,9 @@ impl Tracker for ColumnSums<'_> {
             let total = &total.finished();
             if is_whole && !self.rule.is_met(total, bound) {
                 out.add(&SUM, position.row, column + 1, || {
-                    bound.layout.locate(
-                        self.rule
-                            .describe(total, &bound.title(column))
-                            .with_facts([&bound.check.condition]),
-                        position.line,
-                        Some((column, text)),
-                    )
+                    let finding = self.rule.describe(total, &bound.title(column));
+                    let finding = finding.with_facts([&bound.check.condition]);
+                    bound.layout.locate(finding, position.line, Some((column, text)))
                 });
             }
         }

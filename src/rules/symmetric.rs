@@ -105,18 +105,13 @@ impl Mirror {
                     let is_rounding = Decimal::parse("1e-9")
                         .is_some_and(|slight| cell.equals(mirror, Some(&slight)));
                     let hint = "they differ only by rounding, which `tolerance = 1e-9` allows";
-                    Finding::new(format!(
-                        "{subject} differs from its mirror image, {} on line {} in {}",
-                        mirror.shown(),
-                        position.line,
-                        batch.title(mirror_column)
-                    ))
-                    .with_hint(is_rounding.then_some(hint))
-                    .with_other(Place::of(
-                        position,
-                        mirror_column,
-                        mirror.text(),
-                    ))
+                    let other = Place::of(position, mirror_column, mirror.text());
+                    let place = format!("line {} in {}", position.line, batch.title(mirror_column));
+                    let message = format!(
+                        "{subject} differs from its mirror image, {} on {place}",
+                        mirror.shown()
+                    );
+                    Finding::new(message).with_hint(is_rounding.then_some(hint)).with_other(other)
                 });
             }
         }

@@ -84,16 +84,12 @@ impl LookAround {
     }
 
     pub(super) fn matches(&self, text: &[u8]) -> bool {
-        let gates: Vec<Vec<bool>> =
-            self.conditions.iter().map(|condition| condition.holds_at(text)).collect();
+        let holds_at = |condition: &Condition| {
+            let ends = match_ends(&condition.automaton, text, &[]);
+            ends.into_iter().map(|is_match| is_match != condition.is_negated).collect()
+        };
+        let gates: Vec<Vec<bool>> = self.conditions.iter().map(holds_at).collect();
         match_ends(&self.automaton, text, &gates)[text.len()]
-    }
-}
-
-impl Condition {
-    fn holds_at(&self, text: &[u8]) -> Vec<bool> {
-        let ends = match_ends(&self.automaton, text, &[]);
-        ends.into_iter().map(|is_match| is_match != self.is_negated).collect()
     }
 }
 

@@ -34,9 +34,9 @@ impl Matcher {
         }
         let (parsed, has_look_around) = look_around::parse(regex)?;
         if !has_look_around
-            && let Some((table, start)) = table(&anchored(parsed.clone()), MAX_UNNARROWED_BYTES)
+            && let Some(engine) = table(&anchored(parsed.clone()), MAX_UNNARROWED_BYTES)
         {
-            return Ok(Matcher { alphabet: None, engine: Engine::Table(Box::new(table), start) });
+            return Ok(Matcher { alphabet: None, engine });
         }
         Matcher::narrowed(&parsed, has_look_around)
     }
@@ -47,8 +47,8 @@ impl Matcher {
         let whole = anchored(alphabet.narrow(parsed));
         let engine = if has_look_around {
             Engine::LookAround(LookAround::new(&whole)?)
-        } else if let Some((table, start)) = table(&whole, MAX_TABLE_BYTES) {
-            Engine::Table(Box::new(table), start)
+        } else if let Some(engine) = table(&whole, MAX_TABLE_BYTES) {
+            engine
         } else {
             let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
             let regex = meta::Builder::new().configure(config).build_from_hir(&whole);
@@ -86,7 +86,7 @@ fn anchored(pattern: Hir) -> Hir {
     Hir::concat(vec![Hir::look(Look::Start), pattern, Hir::look(Look::End)])
 }
 
-fn table(whole: &Hir, automaton_bytes: usize) -> Option<(dense::DFA<Vec<u32>>, StateID)> {
+fn table(whole: &Hir, automaton_bytes: usize) -> Option<Engine> {
     let limit = Some(MAX_TABLE_BYTES);
     let config = thompson::Config::new()
         .nfa_size_limit(Some(automaton_bytes))
@@ -98,5 +98,5 @@ fn table(whole: &Hir, automaton_bytes: usize) -> Option<(dense::DFA<Vec<u32>>, S
         .determinize_size_limit(limit);
     let table = dense::Builder::new().configure(config).build_from_nfa(&automaton).ok()?;
     let start = table.start_state(&start::Config::new().anchored(Anchored::Yes)).ok()?;
-    Some((table, start))
+    Some(Engine::Table(Box::new(table), start))
 }

@@ -50,11 +50,8 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// `written` is `regex` as its author spelled it.
     pub(crate) fn new(target: ColumnRef, regex: &str, written: &str) -> Result<Pattern, String> {
-        Ok(Pattern {
-            target,
-            written: shorten(written.as_bytes(), 200),
-            matcher: Matcher::new(regex)?,
-        })
+        let written = shorten(written.as_bytes(), 200);
+        Ok(Pattern { target, written, matcher: Matcher::new(regex)? })
     }
 }
 

@@ -88,7 +88,7 @@ pub(crate) fn declared(section: &Node) -> Result<Kind, Mistake> {
         format.map(|format| Kind::Moment(Some(form), format)).map_err(unusable)
     };
     let names = ["text", "integer", "number", "boolean", "date", "time", "datetime"];
-    let kind = match section.get("type").map(|node| node.one_of(&names, "type")).transpose()? {
+    let mut kind = match section.get("type").map(|node| node.one_of(&names, "type")).transpose()? {
         Some("date") => moment(Form::Date)?,
         Some("time") => moment(Form::Time)?,
         Some("datetime") => moment(Form::DateTime)?,
@@ -102,14 +102,12 @@ pub(crate) fn declared(section: &Node) -> Result<Kind, Mistake> {
     {
         return Err(node.mistake("`format` needs a `type` of \"date\", \"time\" or \"datetime\""));
     }
-    let kind = match section.get("timezone") {
-        Some(node) => in_zone(kind, node)?,
-        None => kind,
-    };
-    let kind = match section.get("unit") {
-        Some(node) => in_unit(kind, node)?,
-        None => kind,
-    };
+    if let Some(node) = section.get("timezone") {
+        kind = in_zone(kind, node)?;
+    }
+    if let Some(node) = section.get("unit") {
+        kind = in_unit(kind, node)?;
+    }
     let words = section.get("true-values").or(section.get("false-values"));
     match words {
         Some(_) if kind == Kind::Boolean => boolean_words(section),
@@ -153,11 +151,8 @@ fn in_unit(kind: Kind, node: &Node) -> Result<Kind, Mistake> {
 fn boolean_words(section: &Node) -> Result<Kind, Mistake> {
     let listed = |key: &str| -> Result<Option<Vec<String>>, Mistake> {
         let Some(node) = section.get(key) else { return Ok(None) };
-        node.one_or_more()?
-            .iter()
-            .map(|word| Ok(word.scalar()?.trim().to_owned()))
-            .collect::<Result<_, _>>()
-            .map(Some)
+        let words = node.one_or_more()?.iter().map(|word| Ok(word.scalar()?.trim().to_owned()));
+        words.collect::<Result<_, _>>().map(Some)
     };
     let (yes, no) = (listed("true-values")?, listed("false-values")?);
     let is = |words: &Option<Vec<String>>, meaning: bool, text: &str| match words {
@@ -166,9 +161,8 @@ fn boolean_words(section: &Node) -> Result<Kind, Mistake> {
     };
     let mut all = yes.iter().chain(&no).flatten();
     if let Some(both) = all.find(|word| is(&yes, true, word) && is(&no, false, word)) {
-        return Err(section
-            .require("type")?
-            .mistake(format!("{both:?} would be both true and false")));
+        let message = format!("{both:?} would be both true and false");
+        return Err(section.require("type")?.mistake(message));
     }
     let shown = |words: &Option<Vec<String>>, usual: &str| {
         words.as_ref().map_or(usual.into(), |words| words.join(", "))
@@ -188,15 +182,13 @@ impl TableRule for Types {
     fn check_batch(&self, batch: &RowBatch, out: &mut Findings) {
         let mut rows = Vec::new();
         for &column in batch.typed_columns() {
-            if !has_invalid(batch.values(column)) {
+            let values = batch.values(column);
+            if !has_invalid(values) {
                 continue;
             }
             let Some(severity) = out.severity_of(&TYPE) else { return };
             rows.clear();
-            let values = batch.values(column).iter().enumerate();
-            rows.extend(
-                values.filter(|(_, value)| matches!(value, Value::Invalid)).map(|(row, _)| row),
-            );
+            rows.extend((0..values.len()).filter(|&row| matches!(values[row], Value::Invalid)));
             rows.retain(|&row| out.claim_cell(batch.id(row, column), severity));
             batch.flag_each(out, &TYPE, &rows, column, |row, subject| {
                 mistyped(subject, batch.parser(column).kind, batch.cell(row, column), batch.layout)
@@ -219,12 +211,9 @@ fn mistyped(subject: String, kind: &Kind, cell: Cell, layout: &Layout) -> Findin
         && local.spelling.parse(cell.text(), *form).is_some()
     {
         let zone = local.zone.name();
-        return Finding::new(format!(
-            "{subject} does not exist in {zone}, where the clocks skip it"
-        ))
-        .with_hint(Some(
-            "if the clock that wrote it ignores daylight saving, leave out `timezone`",
-        ));
+        let message = format!("{subject} does not exist in {zone}, where the clocks skip it");
+        let hint = "if the clock that wrote it ignores daylight saving, leave out `timezone`";
+        return Finding::new(message).with_hint(Some(hint));
     }
     let words = "if the column is spelled so, list its words in `true-values` and `false-values`";
     Finding::new(format!("{subject} is not {}", kind.describe()))

@@ -93,11 +93,8 @@ pub(super) fn not_measured(
         return Some(DOUBTFUL_SIGN.into());
     }
     if let Some(other) = unit_of(text).filter(|other| other != unit && !other.text().is_empty()) {
-        return Some(format!(
-            "it has \"{}\", and the column's `unit` is \"{}\"",
-            other.text(),
-            unit.text()
-        ));
+        let (other, unit) = (other.text(), unit.text());
+        return Some(format!("it has \"{other}\", and the column's `unit` is \"{unit}\""));
     }
     let bare = unit.bare(text).filter(|bare| unit_of(bare).is_none())?;
     if is_integer { not_an_integer(bare, layout) } else { not_a_number(bare, layout) }
