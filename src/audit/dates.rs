@@ -39,10 +39,9 @@ impl DateFormats {
         let mut orders = [(&self.day_first, "day"), (&self.month_first, "month")];
         orders.sort_by_key(|(suspects, _)| suspects.count);
         let [(rare, rare_field), (usual, usual_field)] = orders;
-        let claim = format!(
-            "has its {rare_field} first, but the {usual_field} is first in {}",
-            cells(usual.count)
-        );
+        let usual = cells(usual.count);
+        let claim =
+            format!("has its {rare_field} first, but the {usual_field} is first in {usual}");
         let hint = "dates up to the 12th may be the wrong way round too, which cannot be seen";
         (rare.count > 0).then(|| rare.claim(claim, Some(hint)))
     }
@@ -87,9 +86,8 @@ impl Detector for DateFormats {
         let mut claims: Vec<_> = rare.map(|(_, suspects)| suspects.claim(&claim, None)).collect();
         claims.extend(self.judge_order());
         if self.others.are_outnumbered(dates, DATES_A_STRAY) {
-            claims.push(
-                self.others.claim(format!("is not a date like the others: {evidence}"), None),
-            );
+            let claim = format!("is not a date like the others: {evidence}");
+            claims.push(self.others.claim(claim, None));
         }
         claims
     }

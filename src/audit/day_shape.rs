@@ -32,12 +32,10 @@ impl DayShape {
                 Some(Year)
             }
             [first, _, _, ..] if first.is_ascii_alphabetic() => Some(MonthName),
-            part @ ([_] | [_, _]) => part
-                .iter()
-                .try_fold(0, |number, digit| {
-                    digit.is_ascii_digit().then(|| number * 10 + (digit - b'0'))
-                })
-                .map(Short),
+            [ones @ b'0'..=b'9'] => Some(Short(ones - b'0')),
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                Some(Short((tens - b'0') * 10 + (ones - b'0')))
+            }
             _ => None,
         };
         let fields = [field()?, field()?, field()?];

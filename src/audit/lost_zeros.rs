@@ -72,17 +72,12 @@ impl Detector for LostZeros {
         if !is_fixed || (usual.padded == 0 && !has_word(name, CODE_NAMES)) {
             return Vec::new();
         }
-        let mut claim = format!(
-            "may have lost leading zeros: {} have {} digits",
-            cells(usual.count()),
-            usual.width
-        );
+        let (codes, width) = (cells(usual.count()), usual.width);
+        let mut claim = format!("may have lost leading zeros: {codes} have {width} digits");
         if usual.padded > 0 {
             claim += &format!(", with a zero first in {}", cells(usual.padded));
         }
-        vec![short.claim(
-            claim,
-            Some("a spreadsheet drops them from a number; import the column as text"),
-        )]
+        let hint = "a spreadsheet drops them from a number; import the column as text";
+        vec![short.claim(claim, Some(hint))]
     }
 }

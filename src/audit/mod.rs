@@ -21,7 +21,6 @@ use std::sync::{Arc, LazyLock};
 
 use column::AuditedColumn;
 use rayon::prelude::*;
-use reporter::Reporter;
 
 use crate::engine::{Batches, CheckRules, Needs, Render, Sink, Table};
 use crate::findings::{Findings, Verdicts};
@@ -72,11 +71,9 @@ impl Sink for Audit {
     }
 
     fn check_end(&mut self, table: &Table, out: &mut Findings) {
-        let bound = table.binding.check(self.check);
-        let mut reporter = Reporter::new(&bound);
-        for (at, column) in self.columns.iter().enumerate() {
-            reporter.report(&column.judge(table.layout.name(at).unwrap_or_default()), at, out);
-        }
+        let columns = self.columns.iter().enumerate();
+        let claims = columns.map(|(at, column)| column.judge(table.layout.name(at).unwrap_or("")));
+        reporter::report(&table.binding.check(self.check), claims, out);
     }
 
     fn finish(&mut self, table: &Table, _: &Verdicts, result: &mut FileResult) {

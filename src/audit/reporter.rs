@@ -13,54 +13,51 @@ use crate::rules::types::not_a_number;
 use crate::value::{Cell, trim};
 use crate::words::quoted;
 
-pub(super) struct Reporter<'a> {
-    table: &'a BoundCheck<'a>,
-    /// A header that was read as data is one fault, and not one in every column.
-    has_reported_first_row: bool,
-}
-
-impl<'a> Reporter<'a> {
-    pub(super) fn new(table: &'a BoundCheck<'a>) -> Reporter<'a> {
-        Reporter { table, has_reported_first_row: false }
-    }
-
-    pub(super) fn report(&mut self, claims: &[Claim], column: usize, out: &mut Findings) {
+/// `columns` has the claims of each column.
+pub(super) fn report(
+    table: &BoundCheck,
+    columns: impl Iterator<Item = Vec<Claim>>,
+    out: &mut Findings,
+) {
+    // A header that was read as data is one fault, and not one in every column.
+    let mut has_reported_first_row = false;
+    for (column, claims) in columns.enumerate() {
         let mut reported = HashSet::new();
-        for claim in claims {
+        for claim in &claims {
             let mut listed: Vec<_> = claim.suspects.first.iter().collect();
             listed.retain(|(at, _)| {
-                reported.insert(at.row) && !(self.has_reported_first_row && self.may_be_header(*at))
+                reported.insert(at.row)
+                    && !(has_reported_first_row && may_be_header(table.layout, *at))
             });
             listed.truncate(if claim.suspects.are_many() { 1 } else { MAX_LISTED });
             for (at, text) in listed {
-                self.has_reported_first_row |= self.may_be_header(*at);
-                out.add(&SUSPECT, at.row, column + 1, || self.finding(claim, *at, column, text));
+                has_reported_first_row |= may_be_header(table.layout, *at);
+                out.add(&SUSPECT, at.row, column + 1, || finding(table, claim, *at, column, text));
             }
         }
     }
+}
 
-    fn may_be_header(&self, at: Position) -> bool {
-        let layout = self.table.layout;
-        layout.header.is_none() && layout.first_row.is_some_and(|first| first.row == at.row)
-    }
+fn may_be_header(layout: &Layout, at: Position) -> bool {
+    layout.header.is_none() && layout.first_row.is_some_and(|first| first.row == at.row)
+}
 
-    fn finding(&self, claim: &Claim, at: Position, column: usize, text: &str) -> Finding {
-        let layout = self.table.layout;
-        let cell = Cell::untyped(text.as_bytes(), layout.notation);
-        let value = trim(cell.raw);
-        // Outer spaces may be the very fault.
-        let shown = if value == cell.raw { cell.shown() } else { quoted(cell.raw) };
-        let mut message = format!("{shown} in {} {}", self.table.title(column), claim.claim);
-        if claim.suspects.are_many() {
-            message += &format!("; it is one of {} like it", cells(claim.suspects.count));
-        }
-        let of_header = "the first row was read as data; if it names the columns, use --header";
-        let finding = Finding::new(message)
-            .with_hint(self.may_be_header(at).then_some(of_header))
-            .with_hint(claim.hint)
-            .with_hint(why_stray(cell, layout));
-        layout.locate(finding, at.line, Some((column, value)))
+fn finding(table: &BoundCheck, claim: &Claim, at: Position, column: usize, text: &str) -> Finding {
+    let layout = table.layout;
+    let cell = Cell::untyped(text.as_bytes(), layout.notation);
+    let value = trim(cell.raw);
+    // Outer spaces may be the very fault.
+    let shown = if value == cell.raw { cell.shown() } else { quoted(cell.raw) };
+    let mut message = format!("{shown} in {} {}", table.title(column), claim.claim);
+    if claim.suspects.are_many() {
+        message += &format!("; it is one of {} like it", cells(claim.suspects.count));
     }
+    let of_header = "the first row was read as data; if it names the columns, use --header";
+    let finding = Finding::new(message)
+        .with_hint(may_be_header(layout, at).then_some(of_header))
+        .with_hint(claim.hint)
+        .with_hint(why_stray(cell, layout));
+    layout.locate(finding, at.line, Some((column, value)))
 }
 
 /// Why a cell among numbers may not have been read as one, or what is hidden in it.

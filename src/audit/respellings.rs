@@ -46,11 +46,6 @@ impl Category<'_> {
             && self.spelling.resembles(&usual.spelling)
             && differ_in_a_word(self.raw, usual.raw)
     }
-
-    fn suspects(&self) -> Suspects {
-        let first = self.places.iter().map(|&place| (place, shorten(self.raw, SHOWN))).collect();
-        Suspects { count: self.count, first }
-    }
 }
 
 /// `Stage II` and `Stage III` differ in a numeral, and `AB12` and `ABB12` in a code.
@@ -94,14 +89,10 @@ impl Detector for Respellings {
         if distinct * CELLS_A_CATEGORY > profile.words() {
             return Vec::new();
         }
-        let mut categories: Vec<Category> = (self.0.iter())
-            .map(|(raw, (count, places))| Category {
-                raw,
-                spelling: Spelling::of(raw),
-                count: *count,
-                places,
-            })
-            .collect();
+        let mut categories = Vec::new();
+        for (raw, (count, places)) in &self.0 {
+            categories.push(Category { raw, spelling: Spelling::of(raw), count: *count, places });
+        }
         categories.sort_unstable_by_key(|category| (Reverse(category.count), category.raw));
         let rare = categories.iter().filter(|category| category.count <= MAX_SLIPS).count();
         let allows_slips = distinct <= MAX_VALUES_WITH_SLIPS as u64 && rare <= MAX_RARE_WITH_SLIPS;
@@ -109,12 +100,10 @@ impl Detector for Respellings {
             let mut commoner =
                 categories.iter().take_while(|usual| usual.count >= FACTOR * rare.count);
             let usual = commoner.find(|usual| rare.respells(usual, allows_slips))?;
-            let claim = format!(
-                "may be a respelling of {}, which is in {}",
-                quoted(usual.raw),
-                cells(usual.count)
-            );
-            Some(rare.suspects().claim(claim, None))
+            let (text, count) = (quoted(usual.raw), cells(usual.count));
+            let claim = format!("may be a respelling of {text}, which is in {count}");
+            let first = rare.places.iter().map(|&at| (at, shorten(rare.raw, SHOWN))).collect();
+            Some(Claim { suspects: Suspects { count: rare.count, first }, claim, hint: None })
         };
         categories.iter().filter_map(claim).collect()
     }

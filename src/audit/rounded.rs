@@ -45,9 +45,7 @@ impl Detector for RoundedCodes {
             return Vec::new();
         };
         let claim = format!("looks like a code that a spreadsheet rounded: {evidence}");
-        vec![
-            self.rounded
-                .claim(claim, Some("its last digits are lost; export the column again, as text")),
-        ]
+        let hint = "its last digits are lost; export the column again, as text";
+        vec![self.rounded.claim(claim, Some(hint))]
     }
 }
