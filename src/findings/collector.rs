@@ -211,11 +211,7 @@ impl<'a> Findings<'a> {
 
 /// Fills in what a rule leaves out when it builds a finding.
 #[inline(never)]
-fn word(
-    rule: &'static About,
-    (row, column): Spot,
-    build: impl FnOnce() -> Finding,
-) -> Box<Finding> {
+fn word(rule: &About, (row, column): Spot, build: impl FnOnce() -> Finding) -> Box<Finding> {
     let mut finding = Box::new(build());
     finding.rule = rule.id.into();
     finding.place.row = (row > 0).then_some(row);

@@ -30,13 +30,9 @@ impl ExcerptBuilder {
     ) {
         if self.excerpt.is_none() {
             if violation.is_some() || !block.is_last {
-                let records = data_records_near(
-                    rows,
-                    violation.map_or(block.len(), |(row, _)| block_index(block, row)),
-                );
-                let above = records.partition_point(|&record| {
-                    violation.is_none_or(|(row, _)| block.row(record) < row)
-                });
+                let row = violation.map_or(u64::MAX, |(row, _)| row);
+                let records = data_records_near(block, rows, row);
+                let above = records.partition_point(|&record| block.row(record) < row);
                 self.remember(block, &records[above.saturating_sub(ROWS_AROUND)..above]);
             }
             let Some((row, column)) = violation else { return };
@@ -46,14 +42,11 @@ impl ExcerptBuilder {
                 (column as usize - (COLUMNS / 2 + 1)).min(layout.width.saturating_sub(COLUMNS))
             };
             let names = layout.names().iter().skip(first).take(COLUMNS);
+            let recent = self.recent.iter();
             let excerpt = Excerpt {
                 first_column: first as u64 + 1,
                 names: names.map(|name| shorten(name.as_bytes(), EXCERPT_CHARACTERS)).collect(),
-                rows: self
-                    .recent
-                    .iter()
-                    .map(|(position, cells)| cut(*position, cells.iter(), first))
-                    .collect(),
+                rows: recent.map(|(position, cells)| cut(*position, cells.iter(), first)).collect(),
                 ..Excerpt::default()
             };
             self.excerpt = Some((excerpt, row));
@@ -61,14 +54,12 @@ impl ExcerptBuilder {
         let Some((excerpt, row)) = &mut self.excerpt else { return };
         let wanted =
             1 + ROWS_AROUND - excerpt.rows.iter().filter(|shown| shown.row >= *row).count();
-        let records =
-            if wanted > 0 { data_records_near(rows, block_index(block, *row)) } else { Vec::new() };
+        if wanted == 0 {
+            return;
+        }
+        let (records, first) = (data_records_near(block, rows, *row), excerpt.first_column - 1);
         for record in records.into_iter().filter(|&record| block.row(record) >= *row).take(wanted) {
-            excerpt.rows.push(cut(
-                block.position(record, 0),
-                block.cells(record),
-                excerpt.first_column as usize - 1,
-            ));
+            excerpt.rows.push(cut(block.position(record, 0), block.cells(record), first as usize));
         }
     }
 
@@ -80,12 +71,9 @@ impl ExcerptBuilder {
                 ByteRecord::new()
             };
             cells.clear();
-            cells.extend(
-                block
-                    .cells(record)
-                    .map(trim)
-                    .map(|cell| &cell[..cell.len().min(8 * EXCERPT_CHARACTERS)]),
-            );
+            for cell in block.cells(record).map(trim) {
+                cells.push_field(&cell[..cell.len().min(8 * EXCERPT_CHARACTERS)]);
+            }
             self.recent.push((block.position(record, 0), cells));
         }
     }
@@ -127,25 +115,17 @@ impl ExcerptBuilder {
     }
 }
 
-/// The first record of `block` that is not above row number `row`.
-fn block_index(block: &Block, row: u64) -> usize {
-    (row.saturating_sub(block.origin.row) as usize).min(block.len())
-}
-
-/// Enough of the data records on either side of `at` for an excerpt, in order.
-fn data_records_near(rows: &Records, at: usize) -> Vec<usize> {
+/// Enough of the data records on either side of row number `row` for an excerpt, in order.
+fn data_records_near(block: &Block, rows: &Records, row: u64) -> Vec<usize> {
+    let at = row.saturating_sub(block.origin.row).min(block.len() as u64) as usize;
     let near = |split: usize, len: usize| {
         split.saturating_sub(ROWS_AROUND)..len.min(split + 1 + ROWS_AROUND)
     };
     let good = near(rows.good.partition_point(|good| (good.record as usize) < at), rows.good.len());
     let broken =
         near(rows.broken.partition_point(|&record| (record as usize) < at), rows.broken.len());
-    let mut records: Vec<usize> = rows.good[good]
-        .iter()
-        .map(|good| &good.record)
-        .chain(&rows.broken[broken])
-        .map(|&record| record as usize)
-        .collect();
+    let records = rows.good[good].iter().map(|good| &good.record).chain(&rows.broken[broken]);
+    let mut records: Vec<usize> = records.map(|&record| record as usize).collect();
     records.sort_unstable();
     records
 }
@@ -156,15 +136,7 @@ fn cut<'a>(
     first: usize,
 ) -> ExcerptRow {
     let more = cells.len() > first + COLUMNS;
-    ExcerptRow {
-        line: position.line,
-        row: position.row,
-        cells: cells
-            .skip(first)
-            .take(COLUMNS)
-            .map(|cell| shorten(trim(cell), EXCERPT_CHARACTERS))
-            .collect(),
-        more,
-        faulty: Vec::new(),
-    }
+    let shown = cells.skip(first).take(COLUMNS);
+    let cells = shown.map(|cell| shorten(trim(cell), EXCERPT_CHARACTERS)).collect();
+    ExcerptRow { line: position.line, row: position.row, cells, more, faulty: Vec::new() }
 }

@@ -228,8 +228,7 @@ impl<'a> List<'a> {
         result.findings.iter_mut().for_each(Finding::forget_facts);
         sort(&mut result.findings);
         result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
-        result.map = std::mem::take(&mut self.tiles)
-            .into_map(last_row, self.listing.width as u64)
-            .map(Box::new);
+        let tiles = std::mem::take(&mut self.tiles);
+        result.map = tiles.into_map(last_row, self.listing.width as u64).map(Box::new);
     }
 }

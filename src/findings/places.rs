@@ -16,11 +16,8 @@ impl Layout {
         let column_name = cell
             .and_then(|(column, _)| self.name(column))
             .map(|name| shorten(name.as_bytes(), SHOWN));
-        let place = Place {
-            line: Some(line),
-            value: cell.map(|(_, text)| shorten(text, SHOWN)),
-            ..Place::default()
-        };
+        let value = cell.map(|(_, text)| shorten(text, SHOWN));
+        let place = Place { line: Some(line), value, ..Place::default() };
         if let Some(other) = finding.other.as_mut().and_then(|other| other.long_text.take()) {
             finding.contrast = cell.and_then(|(_, text)| contrast(text, &other));
         }

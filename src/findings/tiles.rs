@@ -65,19 +65,10 @@ impl Tiles {
         self.stretch(Tiles::shift_for(rows));
         let (tile_rows, tile_columns) = (1 << self.row_shift, 1 << self.column_shift);
         let within = u32::MAX >> (32 - columns.div_ceil(tile_columns).max(1));
-        let tiles: Vec<u32> = self
-            .bits
-            .iter()
-            .take(rows.div_ceil(tile_rows) as usize)
-            .map(|bits| bits & within)
-            .collect();
-        tiles.iter().any(|&bits| bits != 0).then_some(ViolationMap {
-            rows,
-            columns,
-            tile_rows,
-            tile_columns,
-            tiles,
-            names: Vec::new(),
-        })
+        let mut tiles = self.bits;
+        tiles.truncate(rows.div_ceil(tile_rows) as usize);
+        tiles.iter_mut().for_each(|bits| *bits &= within);
+        let map = ViolationMap { rows, columns, tile_rows, tile_columns, tiles, names: Vec::new() };
+        map.tiles.iter().any(|&bits| bits != 0).then_some(map)
     }
 }

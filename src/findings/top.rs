@@ -109,10 +109,9 @@ impl TopFindings {
             }
         };
         if first_out.round == 0 {
-            self.cutoffs
-                .iter_mut()
-                .enumerate()
-                .for_each(|(at, cutoff)| cutoff.narrow(deadline(at)));
+            for (at, cutoff) in self.cutoffs.iter_mut().enumerate() {
+                cutoff.narrow(deadline(at));
+            }
             return;
         }
         for ((cutoff, column), (round, last)) in ends {

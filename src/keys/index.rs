@@ -74,10 +74,8 @@ impl KeyIndex {
     /// Says which file other than `own` may have more keys than were read.
     pub(crate) fn gap_elsewhere(&self, own: u32) -> Option<String> {
         let (&file, why) = self.gaps.iter().find(|&(&file, _)| file != own)?;
-        Some(format!(
-            "{} {why}; mend it, or exclude it in the rules file",
-            self.files[file as usize]
-        ))
+        let file = &self.files[file as usize];
+        Some(format!("{file} {why}; mend it, or exclude it in the rules file"))
     }
 
     pub(crate) fn add_kinds(&mut self, kinds: Vec<Kind>) {

@@ -176,34 +176,24 @@ impl KeyMatcher {
                 }
                 None => cell(row, at),
             };
-            keys.keep_absent(parsers.len(), cell, rows);
-        }
-    }
-}
-
-impl Parsed {
-    fn keep_absent<'a>(
-        &self,
-        width: usize,
-        cell: impl Fn(usize, usize) -> Cell<'a>,
-        rows: &mut Vec<usize>,
-    ) {
-        match self {
-            Parsed::Wholes(set) => rows
-                .retain(|&row| !cell(row, 0).value.whole_key().is_some_and(|whole| set.has(whole))),
-            Parsed::Keys(table) => {
-                let write_key = |row: usize, key: &mut Vec<u8>| {
-                    (0..width).for_each(|at| cell(row, at).write_key(key))
-                };
-                let (mut list, all) = (KeyList::default(), std::mem::take(rows));
-                list.fill(|keys| {
-                    all.iter().for_each(|&row| keys.push_with(|key| write_key(row, key)))
-                });
-                table.find_each(&list, |at, known| {
-                    if known.is_none() {
-                        rows.push(all[at]);
-                    }
-                });
+            match keys {
+                Parsed::Wholes(set) => rows.retain(|&row| {
+                    !cell(row, 0).value.whole_key().is_some_and(|whole| set.has(whole))
+                }),
+                Parsed::Keys(table) => {
+                    let write_key = |row: usize, key: &mut Vec<u8>| {
+                        (0..parsers.len()).for_each(|at| cell(row, at).write_key(key))
+                    };
+                    let (mut list, all) = (KeyList::default(), std::mem::take(rows));
+                    list.fill(|keys| {
+                        all.iter().for_each(|&row| keys.push_with(|key| write_key(row, key)))
+                    });
+                    table.find_each(&list, |at, known| {
+                        if known.is_none() {
+                            rows.push(all[at]);
+                        }
+                    });
+                }
             }
         }
     }

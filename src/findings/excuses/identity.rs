@@ -106,15 +106,6 @@ pub(crate) struct KnownViolations {
     pub remaining: OnceLock<ViolationCounts>,
 }
 
-impl KnownViolations {
-    /// How many of the listed violations are not among `met`.
-    pub(super) fn fixed(&self, met: &ViolationCounts) -> u64 {
-        let gone =
-            self.listed.iter().map(|(id, count)| count.saturating_sub(*met.get(id).unwrap_or(&0)));
-        gone.fold(0, u64::saturating_add)
-    }
-}
-
 #[test]
 fn a_digest_tells_cells_apart_but_not_line_breaks() {
     let of = |cells: &[&str]| digest_of(cells.iter().map(|cell| cell.as_bytes()));

@@ -25,12 +25,8 @@ pub(super) struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     pub(super) fn new(known: &'a KnownViolations, listing: Option<Listing<'a>>) -> Matcher<'a> {
-        Matcher {
-            known,
-            has_version_1: known.listed.keys().any(|id| id.is_version_1),
-            met: ViolationCounts::new(),
-            shown: listing.map(List::new),
-        }
+        let has_version_1 = known.listed.keys().any(|id| id.is_version_1);
+        Matcher { known, has_version_1, met: ViolationCounts::new(), shown: listing.map(List::new) }
     }
 
     /// See [`Fingerprint::new`].
@@ -42,10 +38,8 @@ impl<'a> Matcher<'a> {
     ) -> Fingerprints {
         let current = Fingerprint::new(finding, row, layout);
         let version_1 = self.has_version_1.then(|| current.in_version_1(finding, row, layout));
-        Fingerprints {
-            current,
-            version_1: version_1.filter(|id| self.known.listed.contains_key(id)),
-        }
+        let version_1 = version_1.filter(|id| self.known.listed.contains_key(id));
+        Fingerprints { current, version_1 }
     }
 
     /// Whether the baseline has room for one more copy of a violation.
@@ -79,16 +73,18 @@ impl<'a> Matcher<'a> {
     /// and every entry stays.
     pub(super) fn close(mut self, result: &mut FileResult, is_whole: bool) {
         if is_whole {
-            result.fixed = self.known.fixed(&self.met);
+            for (id, listed) in &self.known.listed {
+                let gone = listed.saturating_sub(*self.met.get(id).unwrap_or(&0));
+                result.fixed = result.fixed.saturating_add(gone);
+            }
         }
         // What remains is in the current version, and so pruning migrates a baseline.
         self.met.retain(|id, _| !id.is_version_1);
         result.accepted = self.met.values().sum();
         if let Some(shown) = self.shown {
-            let accepted = shown.into_result().findings.into_iter();
-            result.findings.extend(
-                accepted.map(|finding| Finding { severity: Severity::Accepted, ..finding }),
-            );
+            for finding in shown.into_result().findings {
+                result.findings.push(Finding { severity: Severity::Accepted, ..finding });
+            }
             top::sort(&mut result.findings);
         }
         if !is_whole {
