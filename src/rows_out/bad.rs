@@ -37,11 +37,9 @@ impl RowFormat {
         }
         if let Some(header) = &layout.header {
             let names = header.names.iter().map(String::as_str);
-            out.extend(ADDED_COLUMNS[0].bytes());
-            self.end_row(
-                ADDED_COLUMNS[1..].iter().copied().chain(names).map(str::as_bytes),
-                &mut out,
-            );
+            let [line, reasons] = ADDED_COLUMNS;
+            out.extend(line.bytes());
+            self.end_row([reasons].into_iter().chain(names).map(str::as_bytes), &mut out);
         }
         out
     }
@@ -94,13 +92,7 @@ impl RowFormat {
         let syntax = &self.syntax;
         append(out, syntax.delimiter.as_bytes());
         let is_special = |byte: &u8| self.is_special[usize::from(*byte)];
-        let guarded;
-        let cell = if is_formula(cell) {
-            guarded = [b"'", cell].concat();
-            &guarded
-        } else {
-            cell
-        };
+        let cell = if is_formula(cell) { &[b"'", cell].concat() } else { cell };
         if cell.iter().any(is_special) || (cell.is_empty() && syntax.delimiter.byte().is_none()) {
             put_quoted(cell, syntax, out);
         } else {

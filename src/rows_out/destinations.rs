@@ -46,24 +46,24 @@ impl Destinations {
         mut check: impl FnMut(Task) -> FileResult,
     ) -> FileResult {
         let mut written = Written::default();
-        let (result, outcome) = match self.prepare() {
-            Ok((mut sink, transcript, copy)) => {
+        let (mut result, outcome) = match self.prepare() {
+            Ok((mut sink, copy)) => {
+                let transcript = Arc::clone(&sink.transcript);
                 let result =
                     check(Task { transcript: Some(&transcript), sink: Some(&mut sink), ..task });
                 // Damage can show after the last row, as when the file changed meanwhile.
                 if !sink.has_whole_table() || result.status == Status::Error {
                     return self.conclude(result, written);
                 }
-                let outcome = self.write(table, &result, sink, (&transcript, copy), &mut written);
+                let outcome = self.write(table, &result, sink, copy, &mut written);
                 (result, outcome)
             }
             Err(error) => (check(task), Err(error)),
         };
-        match outcome {
-            Ok(()) => self.conclude(result, written),
-            Err(error) => self
-                .conclude(failed(result, format!("its rows cannot be written: {error}")), written),
+        if let Err(error) = outcome {
+            result = failed(result, format!("its rows cannot be written: {error}"));
         }
+        self.conclude(result, written)
     }
 
     /// For a result that has no table behind it.
@@ -72,11 +72,10 @@ impl Destinations {
     }
 
     /// Also gives the transcript's file, if an output needs the table's bytes. It turns into the good rows.
-    fn prepare(&self) -> io::Result<(RowSink, Arc<Transcript>, Option<NamedTempFile>)> {
+    fn prepare(&self) -> io::Result<(RowSink, Option<NamedTempFile>)> {
         let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
         let copy = of_copy.map(Target::draft).transpose()?;
-        let transcript =
-            Arc::new(Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?));
+        let transcript = Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?);
         let good = copy.as_ref().filter(|_| self.good_rows.is_some());
         let files =
             (good.map(|copy| copy.as_file().try_clone()).transpose()?, self.bad_rows.clone());
@@ -87,9 +86,7 @@ impl Destinations {
             (None, None) => 0,
         };
         // A workbook needs the whole table and all of its violations, so every row waits.
-        let sink =
-            RowSink::new(Arc::clone(&transcript), files, scratch, words, self.marked.is_some());
-        Ok((sink, transcript, copy))
+        Ok((RowSink::new(Arc::new(transcript), files, scratch, words, self.marked.is_some()), copy))
     }
 
     fn write(
@@ -97,13 +94,13 @@ impl Destinations {
         table: (&Source, &Plan, &Options),
         result: &FileResult,
         mut sink: RowSink,
-        (transcript, copy): (&Transcript, Option<NamedTempFile>),
+        copy: Option<NamedTempFile>,
         written: &mut Written,
     ) -> io::Result<()> {
         let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
         let mut marks = marked.map(|_| Marks::default());
         if marked.is_some() {
-            transcript.store()?;
+            sink.transcript.store()?;
         }
         // The workbook is made from the whole copy, so its lines are then cut from a second one.
         let (whole, good) = match (copy, &self.good_rows, marked) {

@@ -70,16 +70,6 @@ struct Journal {
 }
 
 impl Journal {
-    fn open(folder: &Path) -> io::Result<Journal> {
-        let mut journal = Journal {
-            reader: BufReader::new(File::open(folder.join(JOURNAL))?),
-            line: Vec::new(),
-            entries: BTreeMap::new(),
-        };
-        journal.catch_up()?;
-        Ok(journal)
-    }
-
     /// A line that cannot be understood, such as one that a kill cut short, claims no file.
     fn catch_up(&mut self) -> io::Result<()> {
         while self.reader.read_until(b'\n', &mut self.line)? > 0 && self.line.ends_with(b"\n") {
@@ -115,8 +105,10 @@ impl Record {
         let mut appender = open(JOURNAL)?;
         // Ends a line that was cut short.
         appender.write_all(b"\n")?;
-        let journal = Mutex::new(Journal::open(folder)?);
-        Ok(Record { folder: folder.into(), lock, appender, journal })
+        let reader = BufReader::new(File::open(folder.join(JOURNAL))?);
+        let mut journal = Journal { reader, line: Vec::new(), entries: BTreeMap::new() };
+        journal.catch_up()?;
+        Ok(Record { folder: folder.into(), lock, appender, journal: Mutex::new(journal) })
     }
 
     fn journal(&self) -> MutexGuard<'_, Journal> {

@@ -119,10 +119,10 @@ impl Router {
         let mut folders = self.folders;
         folders.sort_by(|a, b| a.record.folder.cmp(&b.record.folder));
         folders.dedup_by(|a, b| a.record.folder == b.record.folder);
-        let close = |folder: &Folder| {
-            folder.record.close().map_err(|error| unusable(&folder.given, &error))
-        };
-        folders.iter().try_for_each(close)
+        for Folder { given, record, .. } in folders {
+            record.close().map_err(|error| unusable(&given, &error))?;
+        }
+        Ok(())
     }
 }
 

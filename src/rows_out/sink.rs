@@ -22,7 +22,7 @@ use crate::read::{Layout, TextEncoding, Transcript};
 use crate::result::FileResult;
 
 pub(super) struct RowSink {
-    transcript: Arc<Transcript>,
+    pub transcript: Arc<Transcript>,
     /// Until the table's layout is known.
     good_file: Option<File>,
     bad_target: Option<Target>,
@@ -121,11 +121,8 @@ impl RowSink {
             drafts.good.iter_mut().try_for_each(|good| good.cut(&row.lines))?;
             let (Some(bad), format) = (&mut drafts.bad, &drafts.format) else { return Ok(()) };
             text.clear();
-            format.start_row(
-                row.lines.start,
-                reasons.spell(&violations, format, &drafts.layout),
-                &mut text,
-            );
+            let reasons = reasons.spell(&violations, format, &drafts.layout);
+            format.start_row(row.lines.start, reasons, &mut text);
             format.end_row(cells.iter().copied(), &mut text);
             bad.add(&text, 1)
         })?;
@@ -143,15 +140,13 @@ impl Sink for RowSink {
         let (ends, head) = (LineEnds::of(encoding.encoding), self.transcript.head());
         let format = Arc::new(RowFormat::new(layout.syntax, ends.first(head)));
         let cutter = |file| LineCutter::new(Arc::clone(&self.transcript), file, layout, ends);
+        let bad_file = |target| BadFile::new(target, format.top(layout, head));
         self.drafts = Some(Drafts {
             layout: layout.clone(),
             encoding,
             format: Arc::clone(&format),
             good: self.good_file.take().map(cutter),
-            bad: self
-                .bad_target
-                .clone()
-                .map(|target| BadFile::new(target, format.top(layout, head))),
+            bad: self.bad_target.clone().map(bad_file),
             rows_lost: 0,
             failure: None,
         });
@@ -163,12 +158,12 @@ impl Sink for RowSink {
     }
 
     fn take(&mut self, block: &mut Batches, verdicts: &Verdicts, rendered: &[u8]) {
-        let (waits, block, rows) =
-            (self.holds_all || !verdicts.are_final, block.rows.block, &block.rows);
-        let ByRow { rows, mut of_earlier_rows, mut of_table, hides_rest } =
-            by_row(rows, verdicts, waits);
-        self.late.append(&mut of_earlier_rows);
-        self.of_table.append(&mut of_table);
+        let waits = self.holds_all || !verdicts.are_final;
+        let ByRow { rows, of_earlier_rows, of_table, hides_rest } =
+            by_row(&block.rows, verdicts, waits);
+        let block = block.rows.block;
+        self.late.extend(of_earlier_rows);
+        self.of_table.extend(of_table);
         self.hides_rest = hides_rest.or(self.hides_rest);
         if waits {
             rows.iter().for_each(|(record, row)| self.spool.add(block, *record, row));

@@ -109,9 +109,10 @@ impl Spool {
     fn take_violation(&self, page: &mut &[u8], row: u64) -> Violation {
         let (rule, column, allowance) =
             (self.rules[take_number(page) as usize], take_number(page), take_number(page));
-        let (message, hint) = (take_text(page), take_text(page));
-        let finding =
-            (!message.is_empty()).then(|| Finding::new(message).with_hint(Some(hint)).into());
+        let (message, hint) = (take_bytes(page), take_bytes(page));
+        let text = String::from_utf8_lossy;
+        let finding = (!message.is_empty())
+            .then(|| Finding::new(text(message)).with_hint(Some(text(hint))).into());
         let (severity, subject) = (Severity::Error, Subject::Row);
         Violation { rule, severity, row, column, subject, origin: None, allowance, finding }
     }
@@ -145,11 +146,4 @@ fn take_number(page: &mut &[u8]) -> u64 {
 fn take_bytes<'a>(page: &mut &'a [u8]) -> &'a [u8] {
     let len = take_number(page) as usize;
     page.split_off(..len).unwrap_or_default()
-}
-
-fn take_text(page: &mut &[u8]) -> String {
-    match take_bytes(page) {
-        [] => String::new(),
-        bytes => String::from_utf8_lossy(bytes).into_owned(),
-    }
 }

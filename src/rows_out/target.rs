@@ -68,10 +68,8 @@ impl Target {
             Occupant::Edited => "it has changed since gridcheck wrote it",
             Occupant::Foreign => "gridcheck has no record of writing it",
         };
-        let name = self.shown();
-        Err(io::Error::other(format!(
-            "{name} is in the way, and {why}; move or delete it, or choose another folder"
-        )))
+        let advice = "move or delete it, or choose another folder";
+        Err(io::Error::other(format!("{} is in the way, and {why}; {advice}", self.shown())))
     }
 
     /// Names the file that stands where a folder must be, if that is the cause.

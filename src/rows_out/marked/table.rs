@@ -105,9 +105,8 @@ impl<'a> TableSheet<'a> {
         }
         self.notes += 1;
         let reasons = violations.iter().map(|(_, violation)| {
-            format!("{} [{}]\n{}", violation.message(), violation.rule.id, violation.hint())
-                .trim()
-                .to_owned()
+            let (message, hint) = (violation.message(), violation.hint());
+            format!("{message} [{}]\n{hint}", violation.rule.id).trim().to_owned()
         });
         let text = Vec::from_iter(reasons).join("\n\n");
         // XML has no way to write these in a note.
