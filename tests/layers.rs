@@ -85,14 +85,14 @@ impl Modules {
         used
     }
 
-    /// The module that defines what `path` names, through any `pub use`.
+    /// The module that defines what `path` names, through any `use`.
     fn home(&self, path: &[String]) -> Path {
         let Some(length) = (1..=path.len()).rfind(|&length| self.0.contains_key(&path[..length]))
         else {
             return Path::new();
         };
         let (module, rest) = path.split_at(length);
-        let mut exports = self.imports(module, EXPORT).into_iter();
+        let mut exports = self.imports(module, r"^(?:pub\S* )?use").into_iter();
         match exports.find(|export| export.last() == rest.first()) {
             Some(export) => self.home(&export),
             None => module.to_vec(),
