@@ -37,7 +37,7 @@ pub fn explain(topic: Option<&str>) -> Result<String, Error> {
 
 /// Each file of an example: a caption, its language and its text.
 fn parts(about: &About) -> Vec<(String, &'static str, String)> {
-    let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
+    let Example { check, beside, previous, name, bad_name, good, bad, is_audited } = about.example;
     let text = |bytes: &[u8]| shorten(bytes, usize::MAX);
     let is_warning = about.severity == Severity::Warning;
     let mut parts = Vec::new();
@@ -46,6 +46,9 @@ fn parts(about: &About) -> Vec<(String, &'static str, String)> {
     }
     if let Some((name, content)) = beside {
         parts.push((format!("and this {name}"), "text", content.into()));
+    }
+    if let Some(content) = previous {
+        parts.push((format!("and this previous version of {name}"), "text", content.into()));
     }
     let flag = if is_audited { " with --audit" } else { "" };
     parts.push((format!("This {name} passes{flag}"), "text", text(good)));
@@ -100,7 +103,8 @@ fn reference() -> String {
 #[test]
 fn every_rule_is_explained_by_examples_that_hold() {
     for about in rules::all() {
-        let Example { check, beside, name, bad_name, good, bad, is_audited } = about.example;
+        let Example { check, beside, previous, name, bad_name, good, bad, is_audited } =
+            about.example;
         assert!(
             about.summary.ends_with('.') && about.detail.ends_with('.'),
             "{} is not documented",
@@ -116,7 +120,12 @@ fn every_rule_is_explained_by_examples_that_hold() {
             {
                 write_example(&folder.path().join(name), content);
             }
+            let old = tempfile::tempdir().unwrap();
+            if let Some(content) = previous {
+                std::fs::write(old.path().join(name), content).unwrap();
+            }
             let summary = crate::Checker::new()
+                .previous(old.path())
                 .audit(is_audited)
                 .check_paths([folder.path()], |_| Ok(()))
                 .unwrap();

@@ -21,8 +21,8 @@ pub fn satisfies_conditions<Row: AsRef<[T]>, T: PartialEq>(grid: &[Row]) -> bool
         above.is_none_or(|above| above.len() == row.len())
             && BUILT_IN.iter().all(|(direction, relation)| {
                 let (earlier, later) = match direction {
-                    Direction::Below => (above.unwrap_or_default(), row),
                     Direction::Right => (row, row.get(1..).unwrap_or_default()),
+                    _ => (above.unwrap_or_default(), row),
                 };
                 earlier
                     .iter()

@@ -56,10 +56,12 @@ mod result;
 mod rows_out;
 mod rules;
 mod schema;
+mod snapshot;
 mod source;
 #[cfg(test)]
 mod testing;
 mod value;
+mod versions;
 mod walk;
 mod words;
 

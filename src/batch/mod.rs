@@ -43,6 +43,7 @@ pub(crate) struct Setup {
     pub options: Options,
     pub baselines: BaselineOptions,
     pub rows_out: OutputFolders,
+    pub previous: Option<PathBuf>,
     /// 0 is one a core.
     pub jobs: usize,
     pub progress: Arc<Progress>,
@@ -78,6 +79,7 @@ struct Run<'a> {
     options: &'a Options,
     threads: Threads<'a>,
     progress: &'a Progress,
+    previous: Option<&'a Path>,
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
@@ -99,7 +101,12 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     let (options, threads) = (&options, setup.threads());
     let mut walk = Walk::new(paths, &selection, options, &setup.origins)?;
     walk.share(setup.helpers(Some(&pool)));
-    let run = Run { options, threads: setup.helpers(Some(&pool)), progress: &setup.progress };
+    let run = Run {
+        options,
+        threads: setup.helpers(Some(&pool)),
+        progress: &setup.progress,
+        previous: setup.previous.as_deref(),
+    };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
         let batches = Batches { walk, baselines, router, taken: 0, end: None };
@@ -231,7 +238,31 @@ impl Run<'_> {
                 // A helper that waits for more input would keep `--fail-fast` waiting too.
                 let is_alone = self.options.fail_fast && matches!(source, Source::Stdin(_));
                 let threads = if is_alone { Threads::default() } else { self.threads };
-                let task = Task { baseline: known.as_deref(), ..Task::of(&source) };
+                let old = self
+                    .previous
+                    .map(|folder| folder.join(source.name().file_name().unwrap_or_default()));
+                let checks = (0..program.checks.len())
+                    .filter(|&at| program.checks[at].comparison.is_some())
+                    .collect();
+                let versions = Vec::from_iter(old.filter(|old| old.exists()).map(|old| {
+                    crate::versions::Version {
+                        checks,
+                        name: shown(&old),
+                        source: Source::File(old),
+                        advice: None,
+                    }
+                }));
+                let previous =
+                    &match crate::versions::snapshots(&program, &versions, self.options, threads) {
+                        Ok(previous) => previous,
+                        Err(why) => {
+                            return FileResult {
+                                path: shown(source.name()),
+                                ..FileResult::failure(crate::result::FailureKind::Io, why)
+                            };
+                        }
+                    };
+                let task = Task { baseline: known.as_deref(), previous, ..Task::of(&source) };
                 let Run { options, progress, .. } = *self;
                 let mut check = |task: Task| {
                     check_source(&source, (opener, progress), &program, task, options, threads)

@@ -5,6 +5,7 @@ mod compiled;
 mod rows_out;
 mod rule_options;
 mod run_options;
+mod versions;
 mod walk_options;
 
 use std::fmt::Display;

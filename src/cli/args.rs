@@ -153,6 +153,10 @@ pub struct RunArgs {
     #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
     frame: Vec<PathBuf>,
 
+    /// Compare each table with the one at the same path below DIR
+    #[arg(long, value_name = "DIR", help_heading = "Previous version")]
+    previous: Option<PathBuf>,
+
     /// Accept the violations that FILE lists
     #[arg(long, value_name = "FILE", help_heading = "Old faults")]
     baseline: Option<PathBuf>,
@@ -360,6 +364,9 @@ impl RunArgs {
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
+        }
+        if let Some(folder) = &self.previous {
+            checker = checker.previous(folder);
         }
         if let Some(path) = &self.baseline {
             checker = checker.baseline(path);

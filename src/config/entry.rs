@@ -39,6 +39,7 @@ impl Entry {
         reader.read_sections(node)?;
         rules::when::read(&mut reader.section(Scope::Check, node, ColumnRef::Cells))?;
         let CheckReader { check, implied, .. } = reader;
+        rules::change::require_key(node, &check)?;
         Ok(Entry {
             choice: FileChoice::read(node)?,
             options: read_options(node)?.or(&implied),

@@ -6,6 +6,7 @@ use crate::findings::{About, Findings, digest_of};
 use crate::plan::BoundCheck;
 use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
+use crate::snapshot::{OldColumn, Pair};
 use crate::source::{CellKind, Formatting};
 use crate::value::{Cell, Value};
 
@@ -20,7 +21,24 @@ pub(crate) struct RowBatch<'a> {
     pub(super) rows: &'a [DataRow],
     /// All rows of the first slot, then all rows of the second, and so on.
     pub(super) values: &'a [Value],
+    /// By record. Empty if no row has a previous version.
+    pub(super) pairs: &'a [Pair],
     pub(super) hint: Option<Hint>,
+}
+
+/// One column of a batch, as it was in the previous version.
+pub(crate) struct OldCells<'a> {
+    batch: RowBatch<'a>,
+    column: &'a OldColumn,
+    /// By row. It is missing in a new row.
+    pub values: Vec<Value>,
+}
+
+impl<'a> OldCells<'a> {
+    #[inline]
+    pub(crate) fn raw(&self, row: usize) -> &'a [u8] {
+        self.batch.pair(row).entry().map_or(&[], |entry| self.column.raw.get(entry))
+    }
 }
 
 impl<'a> Deref for RowBatch<'a> {
@@ -71,6 +89,20 @@ impl<'a> RowBatch<'a> {
     #[inline(always)]
     pub(crate) fn cell(&self, row: usize, column: usize) -> Cell<'a> {
         Cell { value: self.values(column)[row], raw: self.raw(row, column) }
+    }
+
+    #[inline]
+    pub(crate) fn pair(&self, row: usize) -> Pair {
+        self.pairs.get(self.rows[row].record as usize).copied().unwrap_or_default()
+    }
+
+    /// For a column that the check keeps. `None` if there is no previous version, or it lacked the column.
+    pub(crate) fn old_cells(&self, column: usize) -> Option<OldCells<'a>> {
+        let previous = self.bound.previous()?;
+        let column = previous.kept.get(&previous.old_columns[column]?)?;
+        let value =
+            |row| self.pair(row).entry().map_or(Value::Missing, |entry| column.values[entry]);
+        Some(OldCells { batch: *self, column, values: (0..self.len()).map(value).collect() })
     }
 
     /// A cell of one to eight bytes as a little-endian word, filled up with zeros.

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::pipeline::{Pipeline, Workspace};
 use super::program::Program;
@@ -15,6 +16,7 @@ use crate::plan::Binding;
 use crate::progress::Progress;
 use crate::read::{BlockReader, Expectation, Transcript};
 use crate::result::FileResult;
+use crate::snapshot::Snapshot;
 use crate::source::{Input, Opener, Source};
 
 /// What belongs to the check of one file, beside its bytes and its program.
@@ -23,6 +25,8 @@ pub(crate) struct Task<'a> {
     /// Whether that name says nothing, as on standard input.
     pub is_unnamed: bool,
     pub baseline: Option<&'a KnownViolations>,
+    /// By check, what it remembers of the previous version. A new table has none.
+    pub previous: &'a [Option<Arc<Snapshot>>],
     /// Where to keep a copy of the bytes that are read.
     pub transcript: Option<&'a Transcript>,
     pub sink: Option<&'a mut dyn Sink>,
@@ -30,7 +34,14 @@ pub(crate) struct Task<'a> {
 
 impl<'a> Task<'a> {
     pub(crate) fn new(name: &'a Path) -> Task<'a> {
-        Task { name, is_unnamed: false, baseline: None, transcript: None, sink: None }
+        Task {
+            name,
+            is_unnamed: false,
+            baseline: None,
+            previous: &[],
+            transcript: None,
+            sink: None,
+        }
     }
 
     pub(crate) fn of(source: &'a Source) -> Task<'a> {
@@ -70,6 +81,7 @@ pub(crate) fn check(
         let mut binding = Binding::new(plan, layout, options.compares_text);
         binding.file_name = (!task.is_unnamed).then_some(task.name);
         binding.now = options.now.unwrap_or_else(jiff::Timestamp::now);
+        binding.follow(task.previous);
         let table = Table { plan, options, layout, binding: &binding, encoding: reader.encoding() };
         let mut own = Vec::from_iter(program.sinks.iter().map(|new| new()));
         let sinks = own.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);

@@ -209,6 +209,9 @@ impl<'a> Pipeline<'a> {
         keys.clear();
         for (at, check) in checks.iter().enumerate() {
             (out.check_severity, out.origin) = (check.severity, origin(check, at, None));
+            if check.comparison.is_some() {
+                storage.pair(at, rows);
+            }
             storage.select(at, check.filter.as_deref(), rows, &mut out);
             let batch = storage.batch(at, rows);
             table_rules.iter().for_each(|rule| rule.check_batch(&batch, &mut out));

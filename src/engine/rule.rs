@@ -8,6 +8,7 @@ use super::table::{Extent, Table, TableRows};
 use crate::findings::Findings;
 use crate::plan::BoundCheck;
 use crate::read::{Records, Stop};
+use crate::snapshot::Snapshot;
 
 /// A compiled rule, shared by all files and threads. It fills in the steps that it needs.
 pub(crate) trait Rule: Send + Sync {
@@ -33,6 +34,14 @@ pub(crate) trait Rule: Send + Sync {
     /// Runs once, after the last of `rows` data rows.
     fn check_size(&self, _table: &BoundCheck, _rows: u64, _out: &mut Findings) {}
 
+    /// Runs in place of `check_size` and of its tracker's end, if the table has no cells or is deleted.
+    fn check_empty(&self, _table: &BoundCheck, _out: &mut Findings) {}
+
+    /// What it must work out of the previous version, besides that version's cells and size.
+    fn recorders(&self) -> Vec<Box<dyn Recorder + '_>> {
+        Vec::new()
+    }
+
     /// Whether a row that repeats a faultless row above it needs no look.
     fn allows_folding(&self) -> bool {
         self.tracker().is_none()
@@ -56,6 +65,15 @@ pub(crate) trait Tracker: Send {
     fn memory(&self) -> usize {
         0
     }
+}
+
+/// The part of a rule that sees the blocks of the previous version, in order.
+pub(crate) trait Recorder: Send {
+    fn take(&mut self, batch: &RowBatch);
+
+    fn finish(&mut self, table: &BoundCheck, snapshot: &mut Snapshot);
+
+    fn memory(&self) -> usize;
 }
 
 /// The part of a [`TableRule`] that sees a file's blocks in order.

@@ -1,10 +1,12 @@
 //! The memory behind row batches, which a worker uses again for each block.
 
 use super::batch::{Hint, RowBatch};
+use super::pairs::Pairing;
 use super::rule::Filter;
 use super::table::TableRows;
 use crate::findings::Findings;
 use crate::read::DataRow;
+use crate::snapshot::RowIds;
 use crate::value::Value;
 
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub(super) struct BatchStorage {
     /// The rows and the values of the last such check that was asked for.
     selected_rows: Vec<DataRow>,
     selected_values: Vec<Value>,
+    /// For each check, up to the last that asks for the previous version.
+    pairings: Vec<Pairing>,
     pub hint: Option<Hint>,
 }
 
@@ -30,12 +34,20 @@ impl Batches<'_> {
     pub(crate) fn of(&mut self, at: usize) -> RowBatch<'_> {
         self.storage.batch(at, self.rows)
     }
+
+    /// For a check that pairs rows: all well-formed rows, their ids, and which of them its `when` selects.
+    pub(crate) fn unselected(&self, at: usize) -> (RowBatch<'_>, &RowIds, Option<&[u32]>) {
+        let all = self.storage.all(at, self.rows);
+        let selection = (!all.check.condition.is_empty()).then(|| &self.storage.selections[at][..]);
+        (all, &self.storage.pairings[at].ids, selection)
+    }
 }
 
 impl BatchStorage {
     /// Parses each column that any check reads.
     pub(super) fn parse(&mut self, TableRows { table, block, records }: TableRows) {
         let (slots, len) = (&table.binding.slots, records.good.len());
+        self.pairings.iter_mut().for_each(|pairing| pairing.pairs.clear());
         grow(&mut self.values, slots.len() * len);
         for (slot, reading) in slots.iter().enumerate() {
             let Some((column, _)) = reading else { continue };
@@ -43,6 +55,23 @@ impl BatchStorage {
             let values = &mut self.values[slot * len..][..len];
             block.parse_column(rows, *column, table.binding.parser(slot), values);
         }
+    }
+
+    /// Finds the previous version of each row, for the check at `at`.
+    pub(super) fn pair(&mut self, at: usize, rows: TableRows) {
+        if self.pairings.len() <= at {
+            self.pairings.resize_with(at + 1, Pairing::default);
+        }
+        let mut pairing = std::mem::take(&mut self.pairings[at]);
+        pairing.fill(&self.all(at, rows));
+        self.pairings[at] = pairing;
+    }
+
+    /// All well-formed rows, as the check at `at` reads them.
+    fn all<'a>(&'a self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
+        let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
+        let pairs = self.pairings.get(at).map_or(&[][..], |pairing| &pairing.pairs);
+        RowBatch { bound, block, rows: &rows.records.good, values: &self.values, pairs, hint }
     }
 
     /// Picks the rows that the check at `at` applies to.
@@ -57,8 +86,7 @@ impl BatchStorage {
         if self.selections.len() <= at {
             self.selections.resize_with(at + 1, Vec::new);
         }
-        let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
-        let all = RowBatch { bound, block, rows: &rows.records.good, values: &self.values, hint };
+        let all = self.all(at, rows);
         let mut selection = (0..all.len() as u32).collect();
         filter.select(&all, &mut selection, out);
         // Thousands of checks must not each keep room for every row.
@@ -68,10 +96,9 @@ impl BatchStorage {
 
     /// The batch of the check at `at`, once its rows are [selected](Self::select).
     pub(super) fn batch<'a>(&'a mut self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
-        let (bound, hint) = (rows.table.binding.check(at), self.hint);
-        let (block, good) = (rows.block, &rows.records.good);
+        let (bound, good) = (rows.table.binding.check(at), &rows.records.good);
         if bound.check.condition.is_empty() {
-            return RowBatch { bound, block, rows: good, values: &self.values, hint };
+            return self.all(at, rows);
         }
         let selection = &self.selections[at];
         self.selected_rows.clear();
@@ -85,7 +112,7 @@ impl BatchStorage {
                 *value = all[row as usize];
             }
         }
-        RowBatch { bound, block, rows: &self.selected_rows, values: &self.selected_values, hint }
+        RowBatch { rows: &self.selected_rows, values: &self.selected_values, ..self.all(at, rows) }
     }
 
     /// Lets `change` alter the value in `slot` of each row in the batch of the check at `at`.

@@ -368,6 +368,11 @@ impl<'a> Tracking<'a> {
                 }
                 check.rules.iter().for_each(|rule| rule.check_size(&bound, extent.rows, &mut out));
             }
+        } else {
+            for (at, (bound, check)) in table.checks().zip(&self.program.checks).enumerate() {
+                (out.check_severity, out.origin) = (check.severity, origin(check, at, None));
+                check.rules.iter().for_each(|rule| rule.check_empty(&bound, &mut out));
+            }
         }
         if let Some(excuses) = &mut self.excuses {
             excuses.judge(&mut out, None);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Evaluation;
 use super::datum::{Datum, Why};
 use super::row::Error;
-use super::term::{Comparator, Operation, Term, Type};
+use super::term::{Comparator, Operation, Row, Term, Type};
 use crate::result::Finding;
 use crate::value::{Cell, Kind, TOO_LONG, Value};
 use crate::words::shorten;
@@ -23,10 +23,10 @@ impl<'a> Evaluation<'a> {
         advise: impl Fn(Cell, &Kind) -> Option<String>,
     ) -> Finding {
         let variables = self.expression.variables.iter().zip(&self.variables);
-        let above = variables.filter(|(variable, _)| variable.is_above);
+        let of_other_rows = variables.filter(|(variable, _)| variable.row != Row::Own);
         self.describe(row, advise)
             .with_facts(self.expression.text.split_whitespace())
-            .with_facts(above.map(|(_, cells)| cells.cell(row).text()))
+            .with_facts(of_other_rows.map(|(_, cells)| cells.cell(row).text()))
     }
 
     fn describe(&self, row: usize, advise: impl Fn(Cell, &Kind) -> Option<String>) -> Finding {

@@ -25,7 +25,7 @@ mod tokens;
 mod types;
 
 pub(crate) use evaluation::{Answer, Evaluation, VariableCells};
-pub(crate) use term::Expression;
+pub(crate) use term::{Expression, Row};
 
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::literals::{number, places, typed_literal};
-use super::term::{Arithmetic, Comparator, Expression, Operation, Term, Type, Variable};
+use super::term::{Arithmetic, Comparator, Expression, Operation, Row, Term, Type, Variable};
 use super::tokens::{self, Token};
 use super::types;
 use crate::document::{Data, Mistake, Node};
@@ -14,7 +14,8 @@ const MAX_BYTES: usize = 20_000;
 const MAX_NESTING: usize = 64;
 const MAX_HEIGHT: usize = 256;
 
-const FUNCTIONS: [&str; 7] = ["above", "abs", "coalesce", "length", "lower", "round", "upper"];
+const FUNCTIONS: [&str; 8] =
+    ["above", "abs", "coalesce", "length", "lower", "previous", "round", "upper"];
 const KEYWORDS: [&str; 6] = ["and", "or", "not", "in", "is", "between"];
 
 /// How tightly an operator binds.
@@ -243,7 +244,7 @@ impl<'a> Parser<'a> {
             Token::Number(digits) => Operation::Number(number(digits, self.span())?),
             _ if has_plus => return Err(self.expected("a number")),
             Token::Text(text) => Operation::Quoted(text.nfc().collect()),
-            Token::Name(name) => self.variable(name, false),
+            Token::Name(name) => self.variable(name, Row::Own),
             _ if self.sees("true") || self.sees("false") => Operation::Truth(self.sees("true")),
             _ if self.sees("null") => {
                 return Err(Mistake::new(self.span(), "this would make the result null")
@@ -254,7 +255,7 @@ impl<'a> Parser<'a> {
                     self.at += 1;
                     typed_literal(word, &text, span)?
                 }
-                _ => self.variable(word.into(), false),
+                _ => self.variable(word.into(), Row::Own),
             },
             Token::Symbol(_) | Token::End => return Err(self.expected("a value")),
         };
@@ -262,8 +263,8 @@ impl<'a> Parser<'a> {
         Ok(operation)
     }
 
-    fn variable(&mut self, column: String, is_above: bool) -> Operation {
-        let variable = Variable { column, is_above };
+    fn variable(&mut self, column: String, row: Row) -> Operation {
+        let variable = Variable { column, row };
         let known = self.variables.iter().position(|known| *known == variable);
         Operation::Variable(known.unwrap_or_else(|| {
             self.variables.push(variable);
@@ -275,8 +276,10 @@ impl<'a> Parser<'a> {
         let name = Node { span: self.span(), data: Data::Text(name.to_lowercase()) };
         let function = name.one_of(&FUNCTIONS, "function")?;
         self.at += 1;
-        if function == "above" {
-            return self.above(&name);
+        match function {
+            "above" => return self.other_row(&name, Row::Above),
+            "previous" => return self.other_row(&name, Row::Previous),
+            _ => {}
         }
         let mut operands = self.list()?;
         let operation = match (function, operands.len()) {
@@ -293,8 +296,8 @@ impl<'a> Parser<'a> {
         self.build(name.span.start, operation, operands)
     }
 
-    fn above(&mut self, name: &Node) -> Result<Term, Mistake> {
-        if !self.allows_above {
+    fn other_row(&mut self, name: &Node, row: Row) -> Result<Term, Mistake> {
+        if row == Row::Above && !self.allows_above {
             return Err(name
                 .mistake("`when` cannot use `above`, since it decides which row is above")
                 .help("put the condition in an `assert`, as in `not (condition) or rule`"));
@@ -306,8 +309,9 @@ impl<'a> Parser<'a> {
             _ => return Err(self.expected("a column")),
         };
         self.at += 1;
-        self.require(")").map_err(|mistake| mistake.help("`above` takes one column"))?;
-        let operation = self.variable(column, true);
+        let help = format!("`{}` takes one column", name.text()?);
+        self.require(")").map_err(|mistake| mistake.help(help))?;
+        let operation = self.variable(column, row);
         self.build(name.span.start, operation, Vec::new())
     }
 }

@@ -130,6 +130,14 @@ impl Term {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Variable {
     pub column: String,
-    /// Whether it is read in the row above.
-    pub is_above: bool,
+    pub row: Row,
+}
+
+/// Where a variable is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Row {
+    Own,
+    Above,
+    /// The same row in the previous version.
+    Previous,
 }

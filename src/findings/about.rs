@@ -42,6 +42,8 @@ pub(crate) struct Example {
     pub check: &'static str,
     /// Another file's name and text.
     pub beside: Option<(&'static str, &'static str)>,
+    /// The text of the previous version.
+    pub previous: Option<&'static str>,
     pub name: &'static str,
     /// The name of the failing version, if that is what is wrong with it.
     pub bad_name: Option<&'static str>,
@@ -60,6 +62,7 @@ impl Example {
         Example {
             check,
             beside: None,
+            previous: None,
             name: "data.csv",
             bad_name: None,
             good,
@@ -74,6 +77,10 @@ impl Example {
 
     pub(crate) const fn failing_as(self, name: &'static str) -> Example {
         Example { bad_name: Some(name), ..self }
+    }
+
+    pub(crate) const fn after(self, previous: &'static str) -> Example {
+        Example { previous: Some(previous), ..self }
     }
 
     pub(crate) const fn beside(self, name: &'static str, text: &'static str) -> Example {

@@ -5,14 +5,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::check::{Check, Column, ColumnRef};
 use super::columns::{ColumnFinder, FoundColumns};
+use super::previous::Previous;
 use super::table::Plan;
 use super::typing::{Reading, Scopes, Statement};
 use crate::read::Layout;
+use crate::snapshot::Snapshot;
 use crate::value::{Kind, Missing, Parser};
 
 pub(crate) struct Binding<'a> {
@@ -39,6 +42,7 @@ pub(super) struct CheckColumns {
     pub other_slots: Vec<(usize, usize)>,
     /// The slots that it reads, if it has a `when`.
     pub slots: Vec<usize>,
+    pub previous: Option<Box<Previous>>,
 }
 
 /// What one check says of a file's columns.
@@ -100,6 +104,14 @@ impl<'a> Binding<'a> {
             binding.keep_to_keys();
         }
         binding
+    }
+
+    /// `snapshots` has one for each check that has a previous version.
+    pub(crate) fn follow(&mut self, snapshots: &[Option<Arc<Snapshot>>]) {
+        for (own, snapshot) in self.checks.iter_mut().zip(snapshots) {
+            let bind = |snapshot| Previous::new(snapshot, self.layout, &own.found.single).into();
+            own.previous = snapshot.clone().map(bind);
+        }
     }
 
     /// Leaves unparsed the columns that have no part in the keys of a dataset, or in choosing their rows.
@@ -226,6 +238,9 @@ impl<'a> Statements<'a> {
             .collect();
         for (at, column) in untyped_neighbours {
             columns.insert(at + 1, Statement::new(&column.typing, check.missing.as_ref()));
+        }
+        if layout.has_labels && check.comparison.as_ref().is_some_and(|own| own.compares_all) {
+            columns.entry(0).or_default();
         }
         let cells =
             check.cells.as_ref().map(|typing| Statement::new(typing, check.missing.as_ref()));

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::binding::{Binding, CheckColumns};
 use super::check::{Check, ColumnRef};
+use super::previous::Previous;
 use crate::findings::{About, Findings};
 use crate::read::Layout;
 use crate::result::{Finding, Place};
@@ -51,6 +52,30 @@ impl<'a> BoundCheck<'a> {
     /// Where each of the check's named columns is in this file.
     pub(crate) fn found(&self) -> &'a [Option<usize>] {
         &self.own.found.single
+    }
+
+    /// `None` if the check does not ask for a previous version, or if the table is new.
+    pub(crate) fn previous(&self) -> Option<&'a Previous> {
+        self.own.previous.as_deref()
+    }
+
+    /// Like [`BoundCheck::columns`], but a glob stands for all that it matches.
+    pub(crate) fn every_column(&self, target: ColumnRef) -> impl Iterator<Item = usize> + use<'a> {
+        let matched = match target {
+            ColumnRef::Column(at) => self.own.found.matches.get(&at),
+            ColumnRef::Cells => None,
+        };
+        self.columns(target).chain(matched.into_iter().flatten().copied())
+    }
+
+    /// The columns that go into the digests of this table's rows, if it is the previous version.
+    pub(crate) fn compared_columns(&self) -> Vec<usize> {
+        let Some(comparison) = &self.check.comparison else { return Vec::new() };
+        if comparison.compares_all {
+            return (0..self.layout.width).filter(|at| !comparison.left_out.contains(at)).collect();
+        }
+        let targets = comparison.key.iter().chain(&comparison.kept);
+        targets.flat_map(|&target| self.every_column(target)).collect()
     }
 
     /// The table's path, unless it has no name of its own.

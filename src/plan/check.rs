@@ -36,6 +36,30 @@ pub(crate) struct Check {
     /// check that takes all rows.
     pub condition: String,
     pub group_by: Vec<ColumnRef>,
+    pub unique_keys: Vec<Vec<ColumnRef>>,
+    /// `None` if no rule of the check asks for the previous version.
+    pub comparison: Option<Comparison>,
+}
+
+/// What a check needs of the previous version.
+#[derive(Clone, Default)]
+pub(crate) struct Comparison {
+    /// Whether that is the file before this one in a series, and not its own past.
+    pub is_series: bool,
+    /// Whether a rule asks about single rows, and not only about totals.
+    pub pairs_rows: bool,
+    /// The columns that pair the rows. With none, whole rows are paired.
+    pub key: Vec<ColumnRef>,
+    /// Whether each row has a digest, which tells an edited row from an equal one.
+    pub has_digests: bool,
+    /// Whether that digest is of all columns, and not only of the key and the kept ones.
+    pub compares_all: bool,
+    /// Old columns, counted from 0, that are left out of it all the same.
+    pub left_out: Vec<usize>,
+    /// The columns whose old values are needed.
+    pub kept: Vec<ColumnRef>,
+    /// Whether a rule may fail if the table is deleted.
+    pub minds_deletion: bool,
 }
 
 impl Check {
@@ -65,6 +89,21 @@ impl Check {
             ColumnRef::Cells => self.cells.get_or_insert_default(),
             ColumnRef::Column(at) => &mut self.columns[at].typing,
         }
+    }
+
+    /// Notes that a rule needs the old values of `target`.
+    pub(crate) fn keep_previous(&mut self, target: ColumnRef) {
+        let comparison = self.comparison.get_or_insert_default();
+        comparison.pairs_rows = true;
+        comparison.kept.push(target);
+    }
+
+    /// Has whole rows compared with those of the previous version.
+    pub(crate) fn compare_rows(&mut self) {
+        self.typing(ColumnRef::Cells);
+        let comparison = self.comparison.get_or_insert_default();
+        (comparison.pairs_rows, comparison.has_digests, comparison.compares_all) =
+            (true, true, true);
     }
 
     /// Names each column that `glob` matches.

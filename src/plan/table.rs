@@ -44,6 +44,8 @@ pub(crate) struct Plan {
     pub baseline: Option<PathBuf>,
     /// Whether an empty cell is a null, and so is missing whatever the markers are.
     pub has_nulls: bool,
+    /// Whether the table is read as the previous version of another.
+    pub is_previous: bool,
 }
 
 impl Plan {

@@ -6,7 +6,7 @@ use super::columns::fails_for_lack;
 use super::types::wrong_type;
 use crate::document::{Mistake, Node};
 use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
-use crate::expression::{Answer, Evaluation, Expression, VariableCells};
+use crate::expression::{Answer, Evaluation, Expression, Row, VariableCells};
 use crate::findings::{About, Example, Findings};
 use crate::plan::{Check, ColumnRef, Selector};
 use crate::result::Finding;
@@ -27,7 +27,7 @@ pub(super) const FAMILY: Family = Family {
 static ASSERT: About = About::new(
     "assert",
     "A condition on the cells of a row holds.",
-    "The syntax is SQL's, and `above(column)` is the cell in the row above, within its group. Arithmetic is exact, and `tolerance` applies. A missing cell is null, and a result of null passes. A cell that cannot be computed with, or a division by zero, is a finding.",
+    "The syntax is SQL's, and `above(column)` is the cell in the row above, within its group. `previous(column)` is the cell in the previous version. Arithmetic is exact, and `tolerance` applies. A missing cell is null, and a result of null passes. A cell that cannot be computed with, or a division by zero, is a finding.",
     Example::new(
         "assert = [\"total = qty * price\"]",
         b"qty,price,total\n3,0.1,0.3\n",
@@ -39,7 +39,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(node) = section.get("assert") else { return Ok(()) };
     for item in node.one_or_more()? {
         let formula = Formula::read(item, section.check, true)?;
-        if formula.expression.variables.iter().any(|variable| variable.is_above) {
+        if formula.expression.variables.iter().any(|variable| variable.row == Row::Above) {
             section.check.add(AssertionWithAbove(formula));
         } else {
             section.check.add(Assertion(formula));
@@ -66,6 +66,9 @@ impl Formula {
         for variable in &expression.variables {
             let column = check.column(Selector::parse(&variable.column));
             check.typing(column).needed.get_or_insert(Kind::Sortable);
+            if variable.row == Row::Previous {
+                check.keep_previous(column);
+            }
             columns.push(column);
         }
         Ok(Formula { expression, columns })
@@ -85,22 +88,31 @@ impl Formula {
         out: &mut Findings,
     ) -> Option<Evaluation<'a>> {
         let columns = self.columns(batch, out)?;
-        let variables = columns.into_iter().map(|column| cells(batch, column)).collect();
+        let variables = self.expression.variables.iter().zip(columns);
+        let variables =
+            variables.map(|(variable, column)| cells(batch, column, variable.row)).collect();
         Some(Evaluation::new(&self.expression, variables, batch.len(), tolerance))
     }
 }
 
-/// An absent column is null in every row.
-fn cells<'a>(batch: &'a RowBatch, column: Option<usize>) -> VariableCells<'a> {
-    let Some(column) = column else {
+/// An absent column is null in every row, and so is the previous version of a new one.
+fn cells<'a>(batch: &'a RowBatch, column: Option<usize>, row: Row) -> VariableCells<'a> {
+    let nulls = || {
         let values = vec![Value::Missing; batch.len()].into();
-        return VariableCells { kind: &Kind::Sortable, values, raw: Box::new(|_| &[]) };
+        VariableCells { kind: &Kind::Sortable, values, raw: Box::new(|_| &[]) }
     };
-    VariableCells {
-        kind: batch.parser(column).kind,
-        values: Cow::Borrowed(batch.values(column)),
-        raw: Box::new(move |row| batch.raw(row, column)),
+    let Some(column) = column else { return nulls() };
+    let kind = batch.parser(column).kind;
+    // A `when` that selects new rows by their old cells selects old rows by their own.
+    if row != Row::Previous || batch.binding.plan.is_previous {
+        let raw = Box::new(move |row| batch.raw(row, column));
+        return VariableCells { kind, values: Cow::Borrowed(batch.values(column)), raw };
     }
+    let Some(mut old) = batch.old_cells(column) else { return nulls() };
+    // No other rule reports an old cell of the wrong type, and nobody can mend it.
+    let valid =
+        old.values.drain(..).map(|value| if value.is_present() { value } else { Value::Missing });
+    VariableCells { kind, values: valid.collect(), raw: Box::new(move |row| old.raw(row)) }
 }
 
 /// A mistyped cell has its own finding.
@@ -209,11 +221,11 @@ impl RowsAbove<'_> {
         let expression = &self.formula.expression;
         let variables = columns.iter().enumerate().map(|(variable, &column)| {
             if let Some(column) = column
-                && expression.variables[variable].is_above
+                && expression.variables[variable].row == Row::Above
             {
                 self.cells_above(batch, sequence.groups, variable, column)
             } else {
-                cells(batch, column)
+                cells(batch, column, expression.variables[variable].row)
             }
         });
         let evaluation =

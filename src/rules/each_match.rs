@@ -1,6 +1,6 @@
 //! Runs the rules of a `column-glob` on each matching column, as if they named that column alone.
 
-use crate::engine::{CheckRules, RowBatch, Rule, Sequence, Tracker};
+use crate::engine::{CheckRules, Recorder, RowBatch, Rule, Sequence, Tracker};
 use crate::findings::Findings;
 use crate::plan::{BoundCheck, ColumnRef};
 
@@ -54,6 +54,10 @@ impl Rule for EachMatch {
         for bound in table.each_match(self.glob) {
             self.rules.iter().for_each(|rule| rule.check_size(&bound, rows, out));
         }
+    }
+
+    fn recorders(&self) -> Vec<Box<dyn Recorder + '_>> {
+        self.rules.iter().flat_map(|rule| rule.recorders()).collect()
     }
 
     fn allows_folding(&self) -> bool {

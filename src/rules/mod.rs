@@ -8,6 +8,7 @@ pub(crate) mod across_files;
 pub(crate) mod assertion;
 mod blank;
 mod cell_hint;
+pub(crate) mod change;
 pub(crate) mod characters;
 pub(crate) mod checksum;
 pub(crate) mod choices;
@@ -25,6 +26,7 @@ mod header_like;
 mod labels;
 mod layout;
 pub(crate) mod length;
+mod margin;
 mod names;
 mod near_miss;
 pub(crate) mod neighbour;
@@ -75,6 +77,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &path_exists::FAMILY,
     &neighbour::FAMILY,
     &unique::FAMILY,
+    &change::FAMILY,
     &compare::FAMILY,
     &assertion::FAMILY,
     &when::FAMILY,

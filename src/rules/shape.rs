@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::margin::Margin;
 use crate::document::{Mistake, Node};
 use crate::engine::Rule;
 use crate::findings::{About, Example, Findings};
@@ -12,14 +13,16 @@ use crate::words::counted;
 
 const SIZE: &str = r#"{"type": ["integer", "object"], "minimum": 0, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}}}"#;
 
+const ROWS: &str = r#"{"type": ["integer", "object"], "minimum": 0, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}, "max-change": {"type": ["integer", "string"]}}}"#;
+
 pub(super) const FAMILY: Family = Family {
     rules: &[&SHAPE],
     keys: &[
         Key::new(
             Scope::Grid,
             "rows",
-            SIZE,
-            "The number of data rows, or `{ min = .., max = .. }`.",
+            ROWS,
+            "The number of data rows, or `{ min, max, max-change }`. The last is a count, or a percentage of the previous version's rows.",
         ),
         Key::new(
             Scope::Grid,
@@ -41,10 +44,14 @@ static SHAPE: About = About::new(
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
     if let Some(node) = section.get("rows") {
-        section.check.add(Shape::Rows(size(node)?));
+        section.check.add(Shape::Rows(size(node, &["min", "max", "max-change"])?));
+        if let Some(margin) = node.get("max-change") {
+            section.check.comparison.get_or_insert_default().minds_deletion = true;
+            section.check.add(RowsChange(Margin::read_count(margin)?));
+        }
     }
     if let Some(node) = section.get("columns") {
-        section.check.add(Shape::Columns(size(node)?));
+        section.check.add(Shape::Columns(size(node, &["min", "max"])?));
     }
     if section.is_on("square")? {
         require_square(section);
@@ -59,11 +66,11 @@ pub(super) fn require_square(section: &mut Section) {
     }
 }
 
-fn size(node: &Node) -> Result<RangeInclusive<u64>, Mistake> {
+fn size(node: &Node, keys: &[&str]) -> Result<RangeInclusive<u64>, Mistake> {
     if node.entries().is_err() {
         return node.count().map(|count| count..=count);
     }
-    node.allow_only(&["min", "max"])?;
+    node.allow_only(keys)?;
     let size = node.get("min").map_or(Ok(0), Node::count)?
         ..=node.get("max").map_or(Ok(u64::MAX), Node::count)?;
     if size.is_empty() {
@@ -119,5 +126,30 @@ impl Rule for Shape {
             };
             out.add(&SHAPE, 0, 0, || Finding::new(message).with_hint(hint).with_facts([key]));
         }
+    }
+}
+
+/// `rows.max-change`.
+struct RowsChange(Margin);
+
+impl Rule for RowsChange {
+    fn check_size(&self, bound: &BoundCheck, rows: u64, out: &mut Findings) {
+        let (RowsChange(margin), Some(old)) = (self, bound.previous()) else { return };
+        if margin.of(old.rows) < rows.abs_diff(old.rows) {
+            let message = format!(
+                "the grid has {}, and had {} in {}, but may change by at most {margin}",
+                counted(rows, "row"),
+                old.rows,
+                old.name
+            );
+            let facts = ["rows".into(), margin.to_string(), old.rows.to_string(), rows.to_string()];
+            out.add(&SHAPE, 0, 0, || {
+                Finding::new(message).with_hint(old.advice.as_ref()).with_facts(facts)
+            });
+        }
+    }
+
+    fn check_empty(&self, bound: &BoundCheck, out: &mut Findings) {
+        self.check_size(bound, 0, out);
     }
 }

@@ -16,8 +16,8 @@ mod time;
 pub(crate) use cell::{Cell, Moment, Offset, OwnedCell, Small, Value};
 pub(crate) use kind::{Custom, Kind};
 pub(crate) use number::{
-    Accumulator, Decimal, Estimate, Notation, TOO_LONG, Threshold, Unit, has_doubtful_sign,
-    is_minus,
+    Accumulator, Decimal, Estimate, Measure, Notation, TOO_LONG, Threshold, Unit,
+    has_doubtful_sign, is_minus,
 };
 pub(crate) use parser::{Parser, parse_boolean};
 pub(crate) use text::{

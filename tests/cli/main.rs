@@ -5,6 +5,7 @@ mod bad_input;
 mod baselines;
 mod built_in;
 mod cases;
+mod changes;
 mod containers;
 mod datasets;
 mod docs;

@@ -1,26 +1,25 @@
-//! The explanations of the neighbour rules, each relation in both directions.
+//! The explanations of the neighbour rules, each relation in each direction.
 
 use crate::findings::{About, Example};
 
 /// The `below` and the `right` rule of one relation. An example is three cells that keep it, and
-/// a third cell that breaks it.
-macro_rules! both {
-    ($name:literal, $written:literal, $holds:literal, $detail:expr, [$a:literal, $b:literal, $good:literal], $bad:literal) => {
+/// a third cell that breaks it. With `previous`, there is a third rule, for the last two cells.
+macro_rules! each {
+    ($name:literal, $written:literal, $holds:literal, $detail:expr, [$a:literal, $b:literal, $good:literal], $bad:literal $(, $previous:ident)?) => {
         [
-            both!("below", "above it", "\n", $name, $written, $holds, $detail, $a, $b, $good, $bad),
-            both!(
-                "right",
-                "to its left",
-                ",",
-                $name,
-                $written,
-                $holds,
-                $detail,
-                $a,
-                $b,
-                $good,
-                $bad
-            ),
+            each!("below", "above it", "\n", $name, $written, $holds, $detail, $a, $b, $good, $bad),
+            each!("right", "to its left", ",", $name, $written, $holds, $detail, $a, $b, $good, $bad),
+            $(About::new(
+                concat!(stringify!($previous), "-", $name),
+                concat!("Each cell ", $holds, " in the previous version."),
+                PREVIOUS,
+                Example::new(
+                    concat!("change.key = [\"id\"]\ncolumn.n.previous = ", $written),
+                    concat!("id,n\na,", $good, "\n").as_bytes(),
+                    concat!("id,n\na,", $bad, "\n").as_bytes(),
+                )
+                .after(concat!("id,n\na,", $b, "\n")),
+            ),)?
         ]
     };
     ($key:literal, $side:literal, $gap:literal, $name:literal, $written:literal, $holds:literal, $detail:expr, $a:literal, $b:literal, $good:literal, $bad:literal) => {
@@ -39,50 +38,76 @@ macro_rules! both {
 
 const EQUALITY: &str = "Numbers are compared by exact value, and anything else as text. Missing cells are compared too.";
 const ORDER: &str = "Untyped cells compare as numbers, ISO dates or text, and a pair of mixed kinds is a violation. A missing or mistyped cell is stepped over.";
-const AMOUNT: &str = "The amount is a number, or a duration such as `\"60s\"`, `\"1d\"` or `\"1mo\"`. It starts afresh after a missing or mistyped cell, and after a malformed row.";
+const AMOUNT: &str = "The amount is a number, or a duration such as `\"60s\"`, `\"1d\"` or `\"1mo\"`. `max-change` also takes a percentage of the cell before. It starts afresh after a missing or mistyped cell, and after a malformed row.";
+const PREVIOUS: &str = "Rows are paired by `change.key`, and columns by name. A new row or column passes. Only `equal` and `different` compare a missing cell. `max-change` takes a number, a duration, or a percentage of the old value.";
 const RUN: &str = "A longer run, as from a stuck sensor, gets one finding, on its first cell too many. A missing cell ends a run.";
 
-pub(super) static EQUAL: [About; 2] =
-    both!("equal", "\"equal\"", "equals the one", EQUALITY, ["1", "1", "1.0"], "2");
-pub(super) static DIFFERENT: [About; 2] =
-    both!("different", "\"different\"", "differs from the one", EQUALITY, ["1", "2", "1"], "2");
-pub(super) static INCREASING: [About; 2] =
-    both!("increasing", "\"increasing\"", "is greater than the one", ORDER, ["8", "9", "10"], "9");
-pub(super) static NON_DECREASING: [About; 2] = both!(
+pub(super) static EQUAL: [About; 3] =
+    each!("equal", "\"equal\"", "equals the one", EQUALITY, ["1", "1", "1.0"], "2", previous);
+pub(super) static DIFFERENT: [About; 3] = each!(
+    "different",
+    "\"different\"",
+    "differs from the one",
+    EQUALITY,
+    ["1", "2", "1"],
+    "2",
+    previous
+);
+pub(super) static INCREASING: [About; 3] = each!(
+    "increasing",
+    "\"increasing\"",
+    "is greater than the one",
+    ORDER,
+    ["8", "9", "10"],
+    "9",
+    previous
+);
+pub(super) static NON_DECREASING: [About; 3] = each!(
     "non-decreasing",
     "\"non-decreasing\"",
     "is at least the one",
     ORDER,
     ["8", "9", "9"],
-    "7"
+    "7",
+    previous
 );
-pub(super) static DECREASING: [About; 2] =
-    both!("decreasing", "\"decreasing\"", "is less than the one", ORDER, ["10", "9", "8"], "9");
-pub(super) static NON_INCREASING: [About; 2] = both!(
+pub(super) static DECREASING: [About; 3] = each!(
+    "decreasing",
+    "\"decreasing\"",
+    "is less than the one",
+    ORDER,
+    ["10", "9", "8"],
+    "9",
+    previous
+);
+pub(super) static NON_INCREASING: [About; 3] = each!(
     "non-increasing",
     "\"non-increasing\"",
     "is at most the one",
     ORDER,
     ["9", "8", "8"],
-    "10"
+    "10",
+    previous
 );
-pub(super) static STEP: [About; 2] = both!(
+pub(super) static STEP: [About; 3] = each!(
     "step",
     "{ step = 0.1 }",
     "is exactly one step from the one",
     AMOUNT,
     ["0.1", "0.2", "0.3"],
-    "0.5"
+    "0.5",
+    previous
 );
-pub(super) static MAX_CHANGE: [About; 2] = both!(
+pub(super) static MAX_CHANGE: [About; 3] = each!(
     "max-change",
     "{ max-change = 5 }",
     "is within a set distance of the one",
     AMOUNT,
     ["20", "24", "19"],
-    "31"
+    "31",
+    previous
 );
-pub(super) static MAX_REPEAT: [About; 2] = both!(
+pub(super) static MAX_REPEAT: [About; 2] = each!(
     "max-repeat",
     "{ max-repeat = 2 }",
     "ends only a short run of equal cells with those",
@@ -91,7 +116,7 @@ pub(super) static MAX_REPEAT: [About; 2] = both!(
     "7"
 );
 
-const RELATIONS: [&[About; 2]; 9] = [
+const RELATIONS: [&[About; 3]; 8] = [
     &EQUAL,
     &DIFFERENT,
     &INCREASING,
@@ -100,14 +125,14 @@ const RELATIONS: [&[About; 2]; 9] = [
     &NON_INCREASING,
     &STEP,
     &MAX_CHANGE,
-    &MAX_REPEAT,
 ];
 
-pub(super) static ALL: [&About; 18] = {
-    let mut all = [&EQUAL[0]; 18];
+/// By direction, with `max-repeat` last in the two that have it.
+pub(super) static ALL: [&About; 26] = {
+    let mut all = [&EQUAL[0]; 26];
     let mut at = 0;
     while at < all.len() {
-        all[at] = &RELATIONS[at % 9][at / 9];
+        all[at] = if at % 9 == 8 { &MAX_REPEAT[at / 9] } else { &RELATIONS[at % 9][at / 9] };
         at += 1;
     }
     all

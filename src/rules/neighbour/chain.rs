@@ -12,6 +12,7 @@ use crate::value::Value;
 pub(crate) enum Direction {
     Below,
     Right,
+    Previous,
 }
 
 pub(super) struct Neighbours {

@@ -21,12 +21,16 @@ pub(super) fn finding(
     whereabouts: &str,
     layout: &Layout,
 ) -> Finding {
-    let terms = match relation {
+    explain(relation, subject, cell, before, whereabouts, layout).with_facts(terms(relation))
+}
+
+fn terms(relation: &Relation) -> Option<String> {
+    match relation {
         Relation::Step(amount) | Relation::MaxChange(amount) => Some(written(amount)),
+        Relation::MaxShare(margin) => Some(margin.to_string()),
         Relation::MaxRepeat(limit) => Some(limit.to_string()),
         _ => None,
-    };
-    explain(relation, subject, cell, before, whereabouts, layout).with_facts(terms)
+    }
 }
 
 fn written(amount: &Amount) -> String {
@@ -72,7 +76,7 @@ fn explain(
                 format!("{subject} is {} {other}", word(side.reverse()))
             }
         }
-        Relation::Step(amount) | Relation::MaxChange(amount) => {
+        Relation::Step(_) | Relation::MaxChange(_) | Relation::MaxShare(_) => {
             let Some(change) = change(before, cell) else {
                 let is_too_long = before.value.is_number() && cell.value.is_number();
                 let why = if is_too_long {
@@ -84,9 +88,9 @@ fn explain(
                     "{subject} cannot be measured against {other}: {why}"
                 ));
             };
-            let wanted = written(amount);
+            let wanted = terms(relation).unwrap_or_default();
             match relation {
-                Relation::Step(_) => format!(
+                Relation::Step(amount) => format!(
                     "{subject} is {change} {other}, but the step is {wanted}{}",
                     gap(amount, before, cell).unwrap_or_default()
                 ),

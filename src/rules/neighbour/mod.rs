@@ -1,9 +1,10 @@
-//! `below` and `right`: how a cell relates to its neighbour.
+//! `below`, `right` and `previous`: how a cell relates to its neighbour.
 
 mod about;
 mod below;
 mod chain;
 mod describe;
+mod previous;
 mod relation;
 mod right;
 
@@ -14,6 +15,7 @@ pub(crate) use chain::Direction;
 use chain::Neighbours;
 use relation::{Amount, Relation};
 
+use super::margin::Margin;
 use super::text_order::TextOrder;
 use crate::document::{Mistake, Node};
 use crate::engine::{CheckRules, RowBatch, Rule, Tracker};
@@ -41,13 +43,19 @@ pub(super) const FAMILY: Family = Family {
             Scope::Cells,
             "below",
             SCHEMA,
-            "`\"equal\"`, `\"different\"`, `\"increasing\"`, `\"non-decreasing\"`, `\"decreasing\"`, `\"non-increasing\"`, `{ step = X }`, `{ max-change = X }`, `{ max-repeat = N }`, or a list of these.",
+            "`\"equal\"`, `\"different\"`, `\"increasing\"`, `\"non-decreasing\"`, `\"decreasing\"`, `\"non-increasing\"`, `{ step = X }`, `{ max-change = X }`, where X may be a percentage, `{ max-repeat = N }`, or a list of these.",
         ),
         Key::new(
             Scope::Cells,
             "right",
             SCHEMA,
             "The same as `below`, along each row. On a column, it concerns that column and the next.",
+        ),
+        Key::new(
+            Scope::Cells,
+            "previous",
+            SCHEMA,
+            "The same as `below`, but for `max-repeat`, between each cell and its previous version. It needs `change.key`.",
         ),
     ],
     read,
@@ -72,7 +80,7 @@ pub(crate) fn built_in() -> CheckRules {
 }
 
 fn about_of(relation: &Relation, direction: Direction) -> &'static About {
-    let both = match relation {
+    let each = match relation {
         Relation::Equal => &about::EQUAL,
         Relation::Different => &about::DIFFERENT,
         Relation::Order { side: Ordering::Greater, is_strict: true } => &about::INCREASING,
@@ -80,18 +88,30 @@ fn about_of(relation: &Relation, direction: Direction) -> &'static About {
         Relation::Order { is_strict: true, .. } => &about::DECREASING,
         Relation::Order { .. } => &about::NON_INCREASING,
         Relation::Step(_) => &about::STEP,
-        Relation::MaxChange(_) => &about::MAX_CHANGE,
-        Relation::MaxRepeat(_) => &about::MAX_REPEAT,
+        Relation::MaxChange(_) | Relation::MaxShare(_) => &about::MAX_CHANGE,
+        Relation::MaxRepeat(_) => return &about::MAX_REPEAT[direction as usize],
     };
-    &both[direction as usize]
+    &each[direction as usize]
 }
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
-    for (key, direction) in [("below", Direction::Below), ("right", Direction::Right)] {
+    for (key, direction) in [
+        ("below", Direction::Below),
+        ("right", Direction::Right),
+        ("previous", Direction::Previous),
+    ] {
         let Some(value) = section.get(key) else { continue };
         section.check.typing(section.target).reaches_right |= direction == Direction::Right;
+        if direction == Direction::Previous {
+            section.check.keep_previous(section.target);
+        }
         for node in value.one_or_more()? {
             for relation in relations(section, node)? {
+                if direction == Direction::Previous && matches!(relation, Relation::MaxRepeat(_)) {
+                    return Err(node
+                        .mistake("`max-repeat` needs more versions than the previous one")
+                        .help("`previous = \"different\"` allows no repeat"));
+                }
                 if matches!(relation, Relation::Order { .. }) {
                     section.check.add(TextOrder(section.target));
                 }
@@ -140,6 +160,10 @@ fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistak
     }
     let read_entry = |(key, value): &(Node, Node)| match key.one_of(&MEASURES, "key")? {
         "step" => amount(section, value).map(Relation::Step),
+        "max-change" if value.text().is_ok_and(|text| text.ends_with('%')) => {
+            section.need(Kind::Number, value)?;
+            Margin::read(value).map(Relation::MaxShare)
+        }
         "max-change" => match amount(section, value)? {
             Amount::Number(limit) if limit < Decimal::ZERO => {
                 Err(value.mistake("`max-change` cannot be negative"))
@@ -173,8 +197,10 @@ fn amount(section: &mut Section, node: &Node) -> Result<Amount, Mistake> {
 
 impl Rule for Neighbours {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
-        if self.direction == Direction::Right {
-            right::check(self, batch, out);
+        match self.direction {
+            Direction::Right => right::check(self, batch, out),
+            Direction::Previous => previous::check(self, batch, out),
+            Direction::Below => {}
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::rules::margin::Margin;
 use crate::value::{Cell, Decimal, Estimate, Period, Value};
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub(crate) enum Relation {
     },
     Step(Amount),
     MaxChange(Amount),
+    /// `max-change` as a percentage of the cell before.
+    MaxShare(Margin),
     MaxRepeat(u64),
 }
 
@@ -55,7 +58,10 @@ impl Relation {
             (Value::Number(_), _) | (Value::Missing, Relation::Equal | Relation::Different) => true,
             (Value::Missing | Value::Invalid, _) => false,
             // A column that declares another type is exempt from a step over all cells.
-            (Value::Text | Value::Boolean(_), Relation::Step(_) | Relation::MaxChange(_)) => false,
+            (
+                Value::Text | Value::Boolean(_),
+                Relation::Step(_) | Relation::MaxChange(_) | Relation::MaxShare(_),
+            ) => false,
             _ => true,
         };
         match (is_comparable, self.is_transitive()) {
@@ -148,6 +154,14 @@ impl Relation {
                     exact().or_else(|| rough_change(before, value).is_within(rough))
                 });
             }
+            Relation::MaxShare(margin) => {
+                let (share, slack) = (Estimate::of_decimal(&Decimal::Big(margin.of(1))), slack());
+                sifted.fill(pairs, |_, before, value| match value.quick_order(before)? {
+                    Ordering::Equal => Some(true),
+                    _ => rough_change(before, value)
+                        .is_within(Estimate::of(before).abs().times(share).plus(slack)),
+                });
+            }
             _ => sifted.fill(pairs, |_, _, _| None),
         }
     }
@@ -168,6 +182,11 @@ impl Relation {
             }
             Relation::MaxChange(Amount::Number(limit)) => {
                 change().is_some_and(|change| change.abs() <= limit.plus(slack))
+            }
+            Relation::MaxShare(margin) => {
+                change().zip(before.decimal()).is_some_and(|(change, before)| {
+                    change.abs().big() <= margin.of(before.big()) + slack.big()
+                })
             }
             Relation::Step(Amount::Time(period, _)) => period.separates(before.value, cell.value),
             Relation::MaxChange(Amount::Time(period, _)) => period.covers(before.value, cell.value),

@@ -5,16 +5,18 @@ use std::cmp::Ordering;
 use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::kinds::Statistic;
-use super::measure::Measure;
 use crate::document::{Mistake, Node};
 use crate::result::Measured;
-use crate::value::Decimal;
+use crate::rules::margin::Margin;
+use crate::value::{Decimal, Measure};
 
 pub(super) struct Bounds {
     /// The statistic's key in the rules file.
-    key: &'static str,
+    pub key: &'static str,
     min: Option<Decimal>,
     max: Option<Decimal>,
+    /// From the previous version.
+    pub max_change: Option<Margin>,
     /// What follows each number in a message.
     unit: &'static str,
 }
@@ -25,11 +27,11 @@ impl Bounds {
         node: &Node,
         statistic: Statistic,
     ) -> Result<Bounds, Mistake> {
-        let help = "write { min = .., max = .. }, or one of the two";
+        let help = "write { min = .., max = .. }, one of the two, or { max-change = .. }";
         if node.entries().map_err(|mistake| mistake.help(help))?.is_empty() {
             return Err(node.mistake("there is no bound here").help(help));
         }
-        node.allow_only(&["min", "max"])?;
+        node.allow_only(&["min", "max", "max-change"])?;
         let bound = |key| node.get(key).map(|node| read_bound(node, statistic)).transpose();
         let (min, max) = (bound("min")?, bound("max")?);
         if max.is_some() && min > max {
@@ -37,15 +39,60 @@ impl Bounds {
                 .mistake("`min` is above `max`")
                 .help("are the two the wrong way round?"));
         }
-        Ok(Bounds { key, min, max, unit: if statistic.is_share() { "%" } else { "" } })
+        let max_change = match node.get("max-change") {
+            // A share moves by percentage points, as one of 0 could otherwise never move.
+            Some(node) if statistic.is_share() => Some(Margin::Number(read_percent(node)?)),
+            Some(node) if statistic == Statistic::Distinct => Some(Margin::read_count(node)?),
+            node => node.map(Margin::read).transpose()?,
+        };
+        Ok(Bounds { key, min, max, max_change, unit: if statistic.is_share() { "%" } else { "" } })
     }
 
     /// The count from which on the bounds are sure to hold, however it grows.
     pub(super) fn enough(&self) -> Option<u64> {
-        if self.max.is_some() {
+        if self.max.is_some() || self.max_change.is_some() {
             return None;
         }
         self.min.as_ref()?.big().to_u64()
+    }
+
+    /// Such as `is 11, and was 5 in HEAD, but may change by at most 50%`, if it has moved too far.
+    pub(super) fn drift(
+        &self,
+        measure: &Measure,
+        (old, version): (&Measure, &str),
+        tolerance: Option<&Decimal>,
+    ) -> Option<(String, Measured)> {
+        let (margin, tolerance) = (self.max_change.as_ref()?, tolerance.unwrap_or(&Decimal::ZERO));
+        let holds = match margin {
+            Margin::Number(distance) => measure.is_near(old, &distance.plus(tolerance).big()),
+            Margin::Percent(_) => {
+                measure.is_within_share(old, &margin.of(1))
+                    || measure.is_near(old, &tolerance.big())
+            }
+        };
+        if holds {
+            return None;
+        }
+        let [shown, was] = [measure, old].map(|measure| measure.shown_beside(&Decimal::ZERO));
+        let (unit, points) =
+            (self.unit, if self.unit.is_empty() { "" } else { " percentage points" });
+        let terms = [measure, old].map(Measure::in_lowest_terms).join(" ");
+        let measured = self.measured(&shown, format!("max-change {margin} {terms}"));
+        let words = format!(
+            "is {shown}{unit}, and was {was}{unit} in {version}, but may change by at most {margin}{points}"
+        );
+        Some((words, measured))
+    }
+
+    fn measured(&self, shown: &str, terms: String) -> Measured {
+        Measured {
+            value: shown.trim_start_matches("about ").into(),
+            min: self.min.as_ref().map(Decimal::to_string),
+            max: self.max.as_ref().map(Decimal::to_string),
+            unit: (!self.unit.is_empty()).then(|| self.unit.into()),
+            exact: format!("{} {terms}", self.key),
+        }
     }
 
     /// Such as `is 26.5, but should be at most 10`, if `measure` is out of bounds.
@@ -57,13 +104,8 @@ impl Bounds {
         let (tolerance, unit) = (tolerance.unwrap_or(&Decimal::ZERO), self.unit);
         let describe = |side: &str, words: &str, bound: &Decimal| {
             let shown = measure.shown_beside(bound);
-            let measured = Measured {
-                value: shown.trim_start_matches("about ").into(),
-                min: self.min.as_ref().map(Decimal::to_string),
-                max: self.max.as_ref().map(Decimal::to_string),
-                unit: (!unit.is_empty()).then(|| unit.into()),
-                exact: format!("{} {side} {bound} {}", self.key, measure.in_lowest_terms()),
-            };
+            let measured =
+                self.measured(&shown, format!("{side} {bound} {}", measure.in_lowest_terms()));
             (format!("is {shown}{unit}, but should be {words} {bound}{unit}"), measured)
         };
         if let Some(min) = &self.min

@@ -5,11 +5,10 @@ use std::collections::TryReserveError;
 use super::bounds::Bounds;
 use super::distinct::Distinct;
 use super::kinds::Statistic;
-use super::measure::Measure;
 use super::ranks::Ranks;
 use super::sums::Sums;
 use crate::engine::RowBatch;
-use crate::value::{Cell, TOO_LONG, Value, count_characters, is_upper_case};
+use crate::value::{Cell, Measure, TOO_LONG, Value, count_characters, is_upper_case};
 
 #[derive(Default)]
 pub(super) struct ColumnMemory {

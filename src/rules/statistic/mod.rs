@@ -3,7 +3,6 @@
 mod bounds;
 mod distinct;
 mod kinds;
-mod measure;
 mod memory;
 mod ranks;
 mod room;
@@ -14,16 +13,17 @@ use kinds::Statistic;
 use memory::ColumnMemory;
 
 use crate::document::Mistake;
-use crate::engine::{Extent, RowBatch, Rule, Sequence, Table, TableRule, Tracker};
+use crate::engine::{Extent, Recorder, RowBatch, Rule, Sequence, Table, TableRule, Tracker};
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
+use crate::snapshot::Snapshot;
 use crate::value::Kind;
 
-const AMOUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": ["number", "string"]}, "max": {"type": ["number", "string"]}}}"#;
-const COUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}}}"#;
+const AMOUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": ["number", "string"]}, "max": {"type": ["number", "string"]}, "max-change": {"type": ["number", "string"]}}}"#;
+const COUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}, "max-change": {"type": ["integer", "string"]}}}"#;
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&STATISTIC],
@@ -32,45 +32,50 @@ pub(super) const FAMILY: Family = Family {
             Scope::Cells,
             "missing-share",
             AMOUNTS,
-            "`{ min, max }` for the share of a column's cells that are missing, as `\"30%\"` or `0.3`.",
+            "`{ min, max, max-change }` for the share of a column's cells that are missing, as `\"30%\"` or `0.3`.",
         ),
         Key::new(
             Scope::Cells,
             "distinct",
             COUNTS,
-            "`{ min, max }` for the number of different values in a column.",
+            "`{ min, max, max-change }` for the number of different values in a column.",
         ),
-        Key::new(Scope::Cells, "mean", AMOUNTS, "`{ min, max }` for a column's mean."),
-        Key::new(Scope::Cells, "median", AMOUNTS, "`{ min, max }` for a column's median."),
+        Key::new(Scope::Cells, "mean", AMOUNTS, "`{ min, max, max-change }` for a column's mean."),
+        Key::new(
+            Scope::Cells,
+            "median",
+            AMOUNTS,
+            "`{ min, max, max-change }` for a column's median.",
+        ),
         Key::new(
             Scope::Cells,
             "standard-deviation",
             AMOUNTS,
-            "`{ min, max }` for a column's sample standard deviation.",
+            "`{ min, max, max-change }` for a column's sample standard deviation.",
         ),
         Key::new(
             Scope::Cells,
             "interquartile-range",
             AMOUNTS,
-            "`{ min, max }` for the distance between a column's first and third quartiles.",
+            "`{ min, max, max-change }` for the distance between a column's first and third quartiles.",
         ),
         Key::new(
             Scope::Cells,
             "integer-share",
             AMOUNTS,
-            "`{ min, max }` for the share of a column's numbers that are whole.",
+            "`{ min, max, max-change }` for the share of a column's numbers that are whole.",
         ),
         Key::new(
             Scope::Cells,
             "upper-case-share",
             AMOUNTS,
-            "`{ min, max }` for the share of a column's values that have a capital letter and no small one.",
+            "`{ min, max, max-change }` for the share of a column's values that have a capital letter and no small one.",
         ),
         Key::new(
             Scope::Cells,
             "mean-length",
             AMOUNTS,
-            "`{ min, max }` for the mean number of characters in a column's values.",
+            "`{ min, max, max-change }` for the mean number of characters in a column's values.",
         ),
     ],
     read,
@@ -79,7 +84,7 @@ pub(super) const FAMILY: Family = Family {
 static STATISTIC: About = About::new(
     "statistic",
     "A statistic of the whole column lies within its bounds.",
-    "The statistics are `missing-share`, `distinct`, `mean`, `median`, `standard-deviation`, `interquartile-range`, `integer-share`, `upper-case-share` and `mean-length`. They are exact, and cover the rows that `when` selects. All but the first two leave out missing and mistyped cells, and fail if no value is left.",
+    "The statistics are `missing-share`, `distinct`, `mean`, `median`, `standard-deviation`, `interquartile-range`, `integer-share`, `upper-case-share` and `mean-length`. They are exact, and cover the rows that `when` selects. All but the first two leave out missing and mistyped cells, and fail if no value is left. `max-change` limits the move from the previous version, by a number or by a percentage of the old value. A share moves by percentage points.",
     Example::new("column.kg.mean = { min = 2, max = 3 }", b"kg\n1\n4\n", b"kg\n1\n40\n"),
 );
 
@@ -94,6 +99,9 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
             section.check.needs_values |= !section.is_on("optional")?;
         }
         limits.push(Limit { statistic, name, bounds: Bounds::read(key.name, node, statistic)? });
+    }
+    if limits.iter().any(|limit| limit.bounds.max_change.is_some()) {
+        section.check.comparison.get_or_insert_default();
     }
     section.check.add(Statistics { target: section.target, limits });
     Ok(())
@@ -128,7 +136,13 @@ impl Limit {
         let tolerance = if is_amount { bound.tolerance() } else { None };
         let (what, measured) = match memory.measure(self.statistic) {
             Ok(measure) => {
-                let (what, measured) = self.bounds.breach(&measure, tolerance)?;
+                let drift = || {
+                    let previous = bound.previous()?;
+                    let old =
+                        previous.measures.get(&(previous.old_columns[column]?, self.bounds.key))?;
+                    self.bounds.drift(&measure, (old, &previous.name), tolerance)
+                };
+                let (what, measured) = self.bounds.breach(&measure, tolerance).or_else(drift)?;
                 (what, Some(Box::new(measured)))
             }
             Err(why) => (format!("cannot be computed: {why}"), None),
@@ -139,14 +153,25 @@ impl Limit {
     }
 }
 
-impl Rule for Statistics {
-    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(ColumnMemories {
+impl Statistics {
+    fn memories(&self) -> Box<ColumnMemories<'_>> {
+        Box::new(ColumnMemories {
             rule: self,
             columns: Vec::new(),
             has_rows: false,
             has_run_out: false,
-        }))
+        })
+    }
+}
+
+impl Rule for Statistics {
+    fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
+        Some(self.memories())
+    }
+
+    fn recorders(&self) -> Vec<Box<dyn Recorder + '_>> {
+        let compares = self.limits.iter().any(|limit| limit.bounds.max_change.is_some());
+        Vec::from_iter(compares.then(|| self.memories() as _))
     }
 }
 
@@ -161,21 +186,44 @@ struct ColumnMemories<'a> {
 impl ColumnMemories<'_> {
     fn by_column(
         &mut self,
-        bound: &BoundCheck,
+        columns: Vec<usize>,
     ) -> impl Iterator<Item = (usize, &mut ColumnMemory)> {
-        let columns = bound.columns(self.rule.target);
         let limits = self.rule.limits.iter().map(|limit| (limit.statistic, &limit.bounds));
         self.columns.resize_with(columns.len(), || ColumnMemory::new(limits.clone()));
-        columns.zip(&mut self.columns)
+        columns.into_iter().zip(&mut self.columns)
+    }
+
+    fn add(&mut self, batch: &RowBatch, columns: Vec<usize>) {
+        self.has_rows |= batch.len() > 0;
+        if self.by_column(columns).any(|(column, memory)| memory.add(batch, column).is_err()) {
+            (self.columns, self.has_run_out) = (Vec::new(), true);
+        }
+    }
+}
+
+impl Recorder for ColumnMemories<'_> {
+    fn take(&mut self, batch: &RowBatch) {
+        self.add(batch, batch.every_column(self.rule.target).collect());
+    }
+
+    fn finish(&mut self, bound: &BoundCheck, snapshot: &mut Snapshot) {
+        let (Statistics { target, limits }, has_rows) = (self.rule, self.has_rows);
+        for (column, memory) in self.by_column(bound.every_column(*target).collect()) {
+            for Limit { statistic, bounds, .. } in limits.iter().filter(|_| has_rows) {
+                let measure = memory.measure(*statistic);
+                snapshot.measures.extend(measure.map(|measure| ((column, bounds.key), measure)));
+            }
+        }
+    }
+
+    fn memory(&self) -> usize {
+        Tracker::memory(self)
     }
 }
 
 impl Tracker for ColumnMemories<'_> {
     fn check(&mut self, batch: &RowBatch, _: &Sequence, _: &mut Findings) {
-        self.has_rows |= batch.len() > 0;
-        if self.by_column(batch).any(|(column, memory)| memory.add(batch, column).is_err()) {
-            (self.columns, self.has_run_out) = (Vec::new(), true);
-        }
+        self.add(batch, batch.columns(self.rule.target).collect());
     }
 
     fn finish(&mut self, bound: &BoundCheck, _: bool, out: &mut Findings) {
@@ -183,7 +231,7 @@ impl Tracker for ColumnMemories<'_> {
             return;
         }
         let limits = &self.rule.limits;
-        for (column, memory) in self.by_column(bound) {
+        for (column, memory) in self.by_column(bound.columns(self.rule.target).collect()) {
             for limit in limits {
                 if let Some(finding) = limit.complaint(memory, bound, column) {
                     bound.flag_header(out, &STATISTIC, Some(column), || finding);

@@ -4,8 +4,7 @@ use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
 use foldhash::HashMap;
 
-use super::measure::Measure;
-use crate::value::{Accumulator, Decimal, Small, Value};
+use crate::value::{Accumulator, Decimal, Measure, Small, Value};
 
 #[derive(Default)]
 pub(super) struct Sums {

@@ -9,7 +9,7 @@ pub(crate) use scope::Unique;
 use seen::Seen;
 
 use crate::document::Mistake;
-use crate::engine::{KeyColumns, RowBatch, Rule, Tracker};
+use crate::engine::{CheckRules, KeyColumns, RowBatch, Rule, Tracker};
 use crate::findings::Findings;
 use crate::keys::KeyMap;
 use crate::plan::{BoundCheck, ColumnRef};
@@ -43,7 +43,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     let rule = match (section.scope, section.get("unique")) {
         (Scope::Check, Some(keys)) => {
             for columns in section.keys(keys, r#"unique = [["sensor", "time"]]"#)? {
-                section.check.add(Unique::Key(columns));
+                add_key(section.check, columns);
             }
             return Ok(());
         }
@@ -57,9 +57,20 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     };
     if let Some(rule) = rule {
         section.check.typing(section.target);
-        section.check.add(rule);
+        match rule {
+            Unique::Key(columns) => add_key(section.check, columns),
+            rule => section.check.add(rule),
+        }
     }
     Ok(())
+}
+
+/// A key that the check states twice gets one finding.
+pub(super) fn add_key(check: &mut CheckRules, columns: Vec<ColumnRef>) {
+    if !check.unique_keys.contains(&columns) {
+        check.unique_keys.push(columns.clone());
+        check.add(Unique::Key(columns));
+    }
 }
 
 impl Rule for Unique {

@@ -30,7 +30,12 @@ impl Unique {
             Unique::Rows => table.layout.data_columns().collect(),
             _ => return None,
         };
-        let allows_gaps = matches!(self, Unique::Rows);
+        // A key that pairs rows with their previous versions does so with its missing cells too.
+        let pairing = table.check.comparison.as_ref().map(|comparison| &comparison.key);
+        let allows_gaps = match self {
+            Unique::Key(targets) => pairing == Some(targets),
+            _ => true,
+        };
         (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
     }
 }

@@ -13,6 +13,7 @@ mod estimate;
 mod float_column;
 mod float_reader;
 mod long;
+mod measure;
 mod notation;
 mod small;
 mod threshold;
@@ -27,6 +28,7 @@ pub(crate) use estimate::Estimate;
 #[cfg(target_arch = "x86_64")]
 pub(super) use float_column::read_floats;
 pub(super) use float_reader::FloatReader;
+pub(crate) use measure::Measure;
 pub(crate) use notation::Notation;
 pub(super) use small::store;
 pub(crate) use threshold::Threshold;

@@ -1,0 +1,98 @@
+//! What a check remembers of a table's previous version: a key or a digest of each row, and the old
+//! values of only those columns that a rule compares.
+
+mod index;
+
+use std::collections::HashMap;
+
+pub(crate) use index::{Pair, RowChange, RowIds, RowIndex, Unpaired};
+
+use crate::keys::ByteList;
+use crate::value::{Cell, Measure, Value};
+
+/// Reads the previous version again, for the cells of some rows. Their numbers ascend.
+pub(crate) type Reread = Box<dyn Fn(&[u64]) -> Vec<Vec<String>> + Send + Sync>;
+
+/// Rows that are equal in all compared columns share one *entry*. Columns count from 0, as they
+/// stood in the previous version.
+#[derive(Default)]
+pub(crate) struct Snapshot {
+    /// The version as a message names it.
+    pub name: String,
+    /// How to see all that has changed since.
+    pub advice: Option<String>,
+    pub width: usize,
+    /// Empty if it had no header.
+    pub names: Vec<String>,
+    /// Where each of the check's named columns was.
+    pub found: Vec<Option<usize>>,
+    /// All data rows, whatever the check selects.
+    pub rows: u64,
+    pub malformed_rows: u64,
+    pub key: Vec<usize>,
+    /// A column of the key that it lacked, so that no row can be paired.
+    pub absent_key: Option<String>,
+    /// The columns that go into a row's digest.
+    pub compared: Vec<usize>,
+    pub index: RowIndex,
+    /// By entry, the number of its first row.
+    pub row_numbers: Vec<u64>,
+    /// By entry, how many of its rows the check selects.
+    pub copies: Vec<u32>,
+    /// By entry, a bit for each compared column that was not missing. Only for rows with a key.
+    pub filled: ByteList,
+    pub kept: HashMap<usize, OldColumn>,
+    /// By column, and by the key that asks for the statistic.
+    pub measures: HashMap<(usize, &'static str), Measure>,
+    pub reread: Option<Reread>,
+}
+
+/// By entry.
+#[derive(Default)]
+pub(crate) struct OldColumn {
+    pub values: Vec<Value>,
+    pub raw: ByteList,
+}
+
+impl OldColumn {
+    pub(crate) fn push(&mut self, cell: Cell) {
+        self.values.push(cell.value);
+        self.raw.push(cell.raw);
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn selected_rows(&self) -> u64 {
+        self.copies.iter().map(|&copies| u64::from(copies)).sum()
+    }
+
+    /// The compared columns in which `entry` had a value.
+    pub(crate) fn filled_columns(&self, entry: usize) -> impl Iterator<Item = usize> {
+        let bits = self.filled.get(entry);
+        let columns = self.compared.iter().enumerate();
+        columns.filter(|(at, _)| bits[at / 8] >> (at % 8) & 1 == 1).map(|(_, &column)| column)
+    }
+
+    /// The trimmed cells of some entries. This reads the whole version again, so ask only once.
+    pub(crate) fn cells_of(
+        &self,
+        entries: impl IntoIterator<Item = usize>,
+    ) -> HashMap<usize, Vec<String>> {
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_unstable();
+        entries.dedup();
+        let numbers = Vec::from_iter(entries.iter().map(|&entry| self.row_numbers[entry]));
+        match &self.reread {
+            Some(reread) if !entries.is_empty() => {
+                entries.into_iter().zip(reread(&numbers)).collect()
+            }
+            _ => HashMap::new(),
+        }
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        let kept = self.kept.values().map(|old| size_of_val(&old.values[..]) + old.raw.memory());
+        let by_entry = size_of_val(&self.row_numbers[..]) + size_of_val(&self.copies[..]);
+        self.index.memory() + by_entry + self.filled.memory() + kept.sum::<usize>()
+    }
+}
