@@ -65,7 +65,7 @@ impl Checker {
     /// Passes over submodules and the files that git does not track, and makes an error of a tracked
     /// table that is not on disk. It asks `git` at once, about the current folder's repository.
     pub fn tracked(mut self) -> Result<Checker, Error> {
-        let checkout = Repository::find()
+        let checkout = Repository::around(Path::new("."))
             .and_then(|repository| repository.checkout())
             .map_err(|why| Error::Usage(format!("--tracked needs git, which failed: {why}")))?;
         let (selection, cwd) = (&mut self.setup.selection, std::env::current_dir()?);

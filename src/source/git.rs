@@ -1,4 +1,4 @@
-//! What the `git` command knows of the repository around the current folder.
+//! What the `git` command knows of a repository.
 
 use std::env;
 use std::io;
@@ -8,6 +8,8 @@ use std::process::Command;
 const SUBMODULE_MODE: &[u8] = b"160000";
 
 pub(crate) struct Repository {
+    top: PathBuf,
+    git_dir: PathBuf,
     /// The index of the commit that is being made, if this is a hook of the repository.
     index: Option<PathBuf>,
 }
@@ -24,40 +26,88 @@ pub(crate) struct Checkout {
 }
 
 impl Repository {
-    pub(crate) fn find() -> io::Result<Repository> {
-        let plain = Repository { index: None };
-        let Some(index) = env::var_os("GIT_INDEX_FILE") else { return Ok(plain) };
-        let ask = |flag| plain.run(&["rev-parse", flag]).map(|line| path_of(line.trim_ascii_end()));
-        let (index, own) = (ask("--show-toplevel")?.join(index), ask("--absolute-git-dir")?);
-        // A hook may have moved on to another repository, such as a submodule.
-        let folder = index.parent().map(Path::canonicalize).transpose().unwrap_or_default();
-        Ok(Repository { index: (folder == Some(own.canonicalize()?)).then_some(index) })
+    /// The repository that holds `folder`. Its commands run at its top.
+    pub(crate) fn around(folder: &Path) -> io::Result<Repository> {
+        let folder = Path::new(".").join(folder).canonicalize()?;
+        // A hook in a linked worktree gets GIT_DIR alone, which tells git that the current folder
+        // is the top of the work tree. So GIT_DIR counts only together with GIT_WORK_TREE.
+        let named = env::var_os("GIT_WORK_TREE")
+            .and_then(|_| Repository::locate(|| Command::new("git")).ok());
+        let mut repository = match named {
+            Some(named) if folder.starts_with(&named.top) => named,
+            _ => Repository::locate(|| git_in(&folder))?,
+        };
+        if let Some(index) = env::var_os("GIT_INDEX_FILE") {
+            // The path starts at the top of the hook's repository, which may not be this one.
+            let current = Repository::locate(|| git_in(Path::new(".")));
+            let index = current.map(|current| current.top).unwrap_or_default().join(index);
+            let home = index.parent().and_then(|home| home.canonicalize().ok());
+            if home == Some(repository.git_dir.canonicalize()?) {
+                repository.index = Some(std::path::absolute(index)?);
+            }
+        }
+        Ok(repository)
     }
 
-    fn run(&self, args: &[&str]) -> io::Result<Vec<u8>> {
-        let mut command = Command::new("git");
-        // A hook in a linked worktree gets GIT_DIR alone, which tells git that the current folder
-        // is the top of the work tree. That is wrong as soon as the hook changes folder.
-        if env::var_os("GIT_WORK_TREE").is_none() {
-            command.env_remove("GIT_DIR");
-        }
-        match &self.index {
-            Some(index) => command.env("GIT_INDEX_FILE", index),
-            None => command.env_remove("GIT_INDEX_FILE"),
+    fn locate(git: impl Fn() -> Command) -> io::Result<Repository> {
+        let ask = |flag| {
+            let line = output_of(git().args(["rev-parse", flag]))?;
+            io::Result::Ok(path_of(line.strip_suffix(b"\n").unwrap_or(&line)))
         };
-        let output = command.args(args).output()?;
-        if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
+        let top = ask("--show-toplevel")?.canonicalize()?;
+        Ok(Repository { top, git_dir: ask("--absolute-git-dir")?, index: None })
+    }
+
+    /// The top of the work tree, as a canonical path.
+    pub(crate) fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// Whether this process is a hook of a commit that is being made here.
+    pub(crate) fn is_committing(&self) -> bool {
+        self.index.is_some()
+    }
+
+    /// `git`, ready to run at the top of this repository.
+    pub(crate) fn command(&self) -> Command {
+        let mut command = git_in(&self.top);
+        if env::var_os("GIT_WORK_TREE").is_some() {
+            command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
         }
-        Ok(output.stdout)
+        if let Some(index) = &self.index {
+            command.env("GIT_INDEX_FILE", index);
+        }
+        command
+    }
+
+    /// What the command prints. If it fails, the error has what git said.
+    pub(crate) fn run(&self, args: &[&str]) -> io::Result<Vec<u8>> {
+        output_of(self.command().args(args))
+    }
+
+    /// The tracked files that differ from `HEAD`, whether staged or not. Paths start at the top.
+    pub(crate) fn uncommitted(&self) -> io::Result<Vec<PathBuf>> {
+        let mut status = self.command();
+        status.args(["--no-optional-locks", "-c", "core.fileMode=false", "status", "--porcelain"]);
+        status.args(["-z", "--no-renames", "--untracked-files=no", "--ignore-submodules"]);
+        // Each record is "XY PATH".
+        Ok(records(&output_of(&mut status)?)
+            .filter_map(|record| record.get(3..))
+            .map(path_of)
+            .collect())
     }
 
     pub(crate) fn checkout(&self) -> io::Result<Checkout> {
-        let others = self.run(&["ls-files", "-z", "--others", "--directory", ":/"])?;
+        let list = |flags: &[&str]| {
+            output_of(
+                self.command().current_dir(".").args(["ls-files", "-z"]).args(flags).arg(":/"),
+            )
+        };
+        let others = list(&["--others", "--directory"])?;
         let mut checkout =
             Checkout { untracked: records(&others).map(path_of).collect(), ..Checkout::default() };
         // Each record is "TAG MODE OBJECT STAGE\tPATH". S is for skip-worktree, and R for removed.
-        for record in records(&self.run(&["ls-files", "-z", "-t", "--stage", "--deleted", ":/"])?) {
+        for record in records(&list(&["-t", "--stage", "--deleted"])?) {
             let Some(tab) = memchr::memchr(b'\t', record) else { continue };
             let path = || path_of(&record[tab + 1..]);
             match record {
@@ -72,6 +122,27 @@ impl Repository {
         }
         Ok(checkout)
     }
+}
+
+/// `git`, left to find the repository from `folder`, whatever a hook's environment says.
+fn git_in(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder);
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+fn output_of(command: &mut Command) -> io::Result<Vec<u8>> {
+    let output = command.output().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::other("git is not installed, or is not on the PATH"),
+        _ => error,
+    })?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
+    }
+    Ok(output.stdout)
 }
 
 fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -1,5 +1,9 @@
 //! The previous version of a table: which it is, and what the checks remember of it.
 
+pub(crate) mod base;
+mod ci;
+mod default_branch;
+mod history;
 mod record;
 mod reread;
 
