@@ -34,6 +34,7 @@ mod cache;
 mod cancel;
 mod checker;
 mod config;
+mod diff;
 mod document;
 mod engine;
 mod error;
@@ -68,12 +69,13 @@ mod words;
 pub use atomic::AtomicFile;
 pub use cancel::Cancel;
 pub use checker::{Checker, Rules};
+pub use diff::{Change, ColumnDiff, DiffSummary, KeyOrigin, RowDiff, TableDiff};
 pub use error::{Error, RulesError};
 pub use explain::explain;
 pub use grid::satisfies_conditions;
 pub use infer::Inferred;
 pub use progress::Progress;
-pub use report::{Format, Report, escape_for_log, merge};
+pub use report::{DiffReport, Format, Report, escape_for_log, merge};
 pub use result::{
     ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, Severity, Status,
     Summary, ViolationMap, Written, WrittenFile,

@@ -2,6 +2,7 @@
 
 mod baselines;
 mod compiled;
+mod diff;
 mod rows_out;
 mod rule_options;
 mod run_options;
@@ -45,6 +46,8 @@ pub struct Checker {
     setup: Setup,
     /// The reading options as they were given, for an inferred rules file to repeat.
     told: Vec<(String, String)>,
+    /// The columns that pair the rows of a diff.
+    key: Vec<String>,
 }
 
 /// Checking.

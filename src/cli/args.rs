@@ -58,6 +58,11 @@ pub enum Command {
         #[command(flatten)]
         input: Box<InputArgs>,
     },
+    /// Show the rows, cells and columns that differ between two versions
+    #[command(
+        after_help = "Exit codes: 0 no change, 1 a change, 2 something could not be compared."
+    )]
+    Diff(Box<DiffArgs>),
     /// Merge saved runs, and render them in any format
     Report {
         /// Reports in the jsonl format; - is standard input
@@ -102,6 +107,62 @@ pub struct OutputArgs {
     /// Never show a progress bar
     #[arg(long)]
     pub no_progress: bool,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The old and the new file or folder; - is standard input
+    #[arg(value_name = "PATH", num_args = 2, required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The columns that pair the rows [default: from the rules, or else found]
+    #[arg(short, long, value_name = "COLUMN,...", value_delimiter = ',')]
+    key: Vec<String>,
+
+    /// The report's format
+    #[arg(short, long, default_value = "table", value_parser = PossibleValuesParser::new(["table", "jsonl", "markdown", "html"]).try_map(|name| name.parse::<Format>()), help_heading = "Output")]
+    pub format: Format,
+    /// Write the report to FILE, and not to standard output
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Rows listed of each kind, or 0 for all rows and columns; counts stay exact
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub max_rows: Option<usize>,
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    pub color: ColorChoice,
+
+    /// Use this rules file for every file
+    #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Rules")]
+    pub config: Option<PathBuf>,
+    /// Ignore gridcheck.toml and datapackage.json files
+    #[arg(long, help_heading = "Rules")]
+    no_config: bool,
+    /// Read every file by this Table Schema
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub schema: Option<PathBuf>,
+    /// Whether untyped numbers are equal by value, or only if spelled alike
+    #[arg(long, value_name = "HOW", default_value = "value", help_heading = "Rules")]
+    compare: CompareAs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl DiffArgs {
+    pub fn checker(&self) -> Result<Checker, Error> {
+        let mut checker = self
+            .input
+            .checker()?
+            .key(&self.key)
+            .no_config(self.no_config)
+            .compare_text(self.compare == CompareAs::Text);
+        if let Some(path) = &self.config {
+            checker = checker.config(path);
+        }
+        if let Some(path) = &self.schema {
+            checker = checker.schema(path);
+        }
+        Ok(checker)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

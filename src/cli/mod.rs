@@ -1,6 +1,7 @@
 //! Arguments in; reports, messages and an exit code out.
 
 mod args;
+mod diff;
 mod list;
 mod man;
 mod outputs;
@@ -42,6 +43,7 @@ fn dispatch(mut cli: Cli) -> Result<Status, Error> {
             infer(&path, &input)?.0.into_bytes()
         }
         Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),
+        Some(Command::Diff(args)) => return diff::run(&args),
         Some(Command::Report { files, output }) => {
             let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None, None)?;
             let summary = gridcheck::merge(&files, |result| outputs.add(&result))?;

@@ -49,12 +49,21 @@ fn refuse_shared_places(output: &OutputArgs, baseline: Option<&Path>) -> Result<
 }
 
 /// All commands of a step in GitHub Actions share its job summary, so that one is added to.
-fn create(path: &Path) -> io::Result<AtomicFile> {
+pub fn create(path: &Path) -> io::Result<AtomicFile> {
     let file = AtomicFile::create(path)?;
     let is_summary = std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| {
         AtomicFile::destination(Path::new(&summary)) == AtomicFile::destination(path)
     });
     Ok(if is_summary { file.appending() } else { file })
+}
+
+pub fn wants_color(choice: ColorChoice, is_stdout: bool) -> bool {
+    match choice {
+        ColorChoice::Auto => {
+            is_stdout && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+        }
+        choice => choice == ColorChoice::Always,
+    }
 }
 
 fn report<W: io::Write>(format: Format, out: W, output: &OutputArgs) -> Report<W> {
@@ -71,19 +80,12 @@ impl Outputs {
     ) -> Result<Outputs, Error> {
         paths(output).try_for_each(|path| protect::check_target(path, inputs))?;
         refuse_shared_places(output, baseline)?;
-        let wants_color = |is_stdout: bool| match output.color {
-            ColorChoice::Auto => {
-                is_stdout
-                    && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
-            }
-            choice => choice == ColorChoice::Always,
-        };
-        let terminal = Terminal::new(progress, wants_color(true));
+        let terminal = Terminal::new(progress, wants_color(output.color, true));
         let (mut on_stdout, mut in_files) = (Vec::new(), Vec::new());
         for (at, (format, path)) in all(output).enumerate() {
             // Quiet and colour are meant for the main report.
             let (is_quiet, has_color) =
-                (output.quiet && at == 0, wants_color(path.is_none()) && at == 0);
+                (output.quiet && at == 0, wants_color(output.color, path.is_none()) && at == 0);
             match path {
                 Some(path) => in_files
                     .push(report(format, create(path)?, output).quiet(is_quiet).color(has_color)),

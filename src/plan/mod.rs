@@ -19,5 +19,5 @@ pub(crate) use check::{Check, Column, ColumnRef, Selector, Typing};
 pub(crate) use dataset::{DatasetKey, IndexUse};
 pub(crate) use lookup::{FileReference, HeaderSlot, KeySlot, Lookup, Wanted};
 pub(crate) use name_glob::NameGlob;
-pub(crate) use previous::Previous;
+pub(crate) use previous::{Previous, match_columns};
 pub(crate) use table::{Plan, RowPolicy};

@@ -23,7 +23,7 @@ struct Markdown {
     left_out: u64,
 }
 
-fn text(raw: &str) -> String {
+pub(super) fn text(raw: &str) -> String {
     let mut escaped = String::new();
     for c in escape::visible(raw).chars() {
         match c {
@@ -39,7 +39,7 @@ fn text(raw: &str) -> String {
     escaped
 }
 
-fn row(cells: impl IntoIterator<Item = String>) -> String {
+pub(super) fn row(cells: impl IntoIterator<Item = String>) -> String {
     cells.into_iter().fold("|".to_owned(), |row, cell| format!("{row} {cell} |")) + "\n"
 }
 

@@ -2,6 +2,7 @@
 //! renders as a live one does.
 
 mod csv;
+mod diff;
 mod drawing;
 mod earlier;
 mod escape;
@@ -22,6 +23,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::str::FromStr;
 
+pub use diff::DiffReport;
 pub(crate) use earlier::is_earlier_report;
 pub use escape::escape_for_log;
 pub use format::Format;

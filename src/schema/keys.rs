@@ -76,6 +76,7 @@ pub(super) fn translate(
         schema.get("primaryKey").map(|names| positions(check, names)).transpose()?
     {
         primary.iter().for_each(|&at| constraints[at].is_required = true);
+        check.unique_keys.push(targets(primary.clone()));
         unique.push(primary);
     }
     for names in list("uniqueKeys")? {
@@ -87,6 +88,7 @@ pub(super) fn translate(
         if parts.is_some() {
             across_files::add(check, key.clone(), DatasetKey::new(parts.cloned()));
         }
+        check.unique_keys.push(key.clone());
         check.add(Unique::Key(key));
     }
     (0..constraints.len())

@@ -58,6 +58,11 @@ impl RowIndex {
         entries
     }
 
+    /// How many distinct keys the rows have.
+    pub(crate) fn keys(&self) -> usize {
+        self.by_key.len()
+    }
+
     pub(crate) fn has_digests(&self) -> bool {
         self.by_digest.len() > 0
     }

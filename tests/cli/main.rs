@@ -8,6 +8,7 @@ mod cases;
 mod changes;
 mod containers;
 mod datasets;
+mod diff;
 mod docs;
 mod editor_schema;
 mod encodings;

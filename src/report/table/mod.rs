@@ -8,7 +8,7 @@ mod detail;
 mod overview;
 mod profile;
 mod shared_faults;
-mod style;
+pub(super) mod style;
 mod usual;
 
 use std::io;

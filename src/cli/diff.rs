@@ -1,0 +1,55 @@
+//! `gridcheck diff`: one report, and the exit code.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use gridcheck::{Checker, DiffReport, DiffSummary, Error, Status};
+
+use super::args::DiffArgs;
+use super::terminal::Terminal;
+use super::{outputs, protect};
+
+pub fn run(args: &DiffArgs) -> Result<Status, Error> {
+    if args.paths.iter().any(|path| path.as_os_str().is_empty()) {
+        return Err(Error::Usage("a PATH is empty".into()));
+    }
+    // The shell may have sent standard output to a file in a folder that is walked.
+    let checker = args.checker()?.report_file("/dev/stdout");
+    let summary = match args.output.as_deref().filter(|&path| path != Path::new("-")) {
+        Some(path) => {
+            let inputs = args.paths.iter().chain(&args.config).chain(&args.schema);
+            protect::check_target(path, &Vec::<&PathBuf>::from_iter(inputs))?;
+            let has_color = outputs::wants_color(args.color, false);
+            let (summary, file) =
+                write(args, &checker.report_file(path), outputs::create(path)?, has_color)?;
+            file.commit()?;
+            summary
+        }
+        None => {
+            let has_color = outputs::wants_color(args.color, true);
+            let terminal = Terminal::new(None, has_color);
+            write(args, &checker, terminal.stdout(), has_color)?.0
+        }
+    };
+    Ok(match (summary.errors(), summary.changed()) {
+        (0, 0) => Status::Pass,
+        (0, _) => Status::Fail,
+        _ => Status::Error,
+    })
+}
+
+fn write<W: Write>(
+    args: &DiffArgs,
+    checker: &Checker,
+    out: W,
+    has_color: bool,
+) -> Result<(DiffSummary, W), Error> {
+    let mut report = DiffReport::new(args.format, out)?.color(has_color);
+    if let Some(count) = args.max_rows {
+        report = report.max_rows(count);
+    }
+    let add = |table| -> io::Result<()> { report.add(&table) };
+    let summary = checker.diff(&args.paths[0], &args.paths[1], add)?;
+    let out = report.finish(&summary)?;
+    Ok((summary, out))
+}
