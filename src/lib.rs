@@ -77,6 +77,6 @@ pub use infer::Inferred;
 pub use progress::Progress;
 pub use report::{DiffReport, Format, Report, escape_for_log, merge};
 pub use result::{
-    ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, Severity, Status,
-    Summary, ViolationMap, Written, WrittenFile,
+    ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, PreviousVersion,
+    Severity, Status, Summary, ViolationMap, Written, WrittenFile,
 };

@@ -50,6 +50,8 @@ class CheckOptions(InferOptions, total=False):
     deny_warnings: bool
     deny_unmatched: bool | None
     now: str | date
+    since: str
+    previous: StrPath
     baseline: StrPath
     write_baseline: StrPath
     prune_baseline: bool

@@ -18,12 +18,13 @@ use crate::config::RuleOrigins;
 use crate::engine::{Options, Task, Threads, check_source};
 use crate::error::Error;
 use crate::findings::KnownViolations;
-use crate::paths::{DESCRIPTOR, absolute, shown};
+use crate::paths::{DESCRIPTOR, absolute, shown, split_part};
 use crate::presence::enclosing;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};
 use crate::rows_out::{Destinations, OutputFolders, Router};
 use crate::source::{Opener, Source};
+use crate::versions::check_deleted;
 use crate::walk::{Job, Selection, Walk, Work, protect_inputs};
 
 /// Enough small files that handing them over costs little beside checking them.
@@ -43,7 +44,6 @@ pub(crate) struct Setup {
     pub options: Options,
     pub baselines: BaselineOptions,
     pub rows_out: OutputFolders,
-    pub previous: Option<PathBuf>,
     /// 0 is one a core.
     pub jobs: usize,
     pub progress: Arc<Progress>,
@@ -79,7 +79,6 @@ struct Run<'a> {
     options: &'a Options,
     threads: Threads<'a>,
     progress: &'a Progress,
-    previous: Option<&'a Path>,
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
@@ -101,12 +100,7 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     let (options, threads) = (&options, setup.threads());
     let mut walk = Walk::new(paths, &selection, options, &setup.origins)?;
     walk.share(setup.helpers(Some(&pool)));
-    let run = Run {
-        options,
-        threads: setup.helpers(Some(&pool)),
-        progress: &setup.progress,
-        previous: setup.previous.as_deref(),
-    };
+    let run = Run { options, threads: setup.helpers(Some(&pool)), progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
         let batches = Batches { walk, baselines, router, taken: 0, end: None };
@@ -150,12 +144,14 @@ impl Batches<'_, '_> {
     fn next_item(&mut self) -> Result<Option<Item>, Error> {
         let Some(job) = self.walk.next()? else { return Ok(None) };
         let known = match &job.work {
-            Work::Check(plan) => self.baselines.take(job.source.name(), &plan.plan)?,
+            Work::Check(plan) | Work::Deleted(plan, _) => {
+                self.baselines.take(job.source.name(), &plan.plan)?
+            }
             Work::Done(_) => None,
         };
         let destinations = match (&mut self.router, &job.work) {
             (Some(router), Work::Check(_)) => Some(router.route(&job.source)?.into()),
-            (Some(router), Work::Done(_)) => Some(router.route_failure(&job.source).into()),
+            (Some(router), _) => Some(router.route_failure(&job.source).into()),
             (None, _) => None,
         };
         Ok(Some((job, known, destinations)))
@@ -225,58 +221,58 @@ impl Run<'_> {
     }
 
     fn check(&self, item: Item, opener: &mut Opener) -> FileResult {
-        let (Job { source, work }, known, destinations) = item;
+        let (Job { source, work, previous }, known, destinations) = item;
+        let without_rows = |result| match &destinations {
+            Some(destinations) if !source.name().ends_with(DESCRIPTOR) => {
+                destinations.leave_empty(result)
+            }
+            _ => result,
+        };
         let mut result = match work {
             _ if self.options.cancel.is_cancelled() => FileResult::default(),
-            Work::Done(result) => match destinations {
-                Some(destinations) if !source.name().ends_with(DESCRIPTOR) => {
-                    destinations.leave_empty(*result)
-                }
-                _ => *result,
-            },
+            Work::Done(result) => without_rows(*result),
             Work::Check(program) => {
                 // A helper that waits for more input would keep `--fail-fast` waiting too.
                 let is_alone = self.options.fail_fast && matches!(source, Source::Stdin(_));
                 let threads = if is_alone { Threads::default() } else { self.threads };
-                let old = self
-                    .previous
-                    .map(|folder| folder.join(source.name().file_name().unwrap_or_default()));
-                let checks = (0..program.checks.len())
-                    .filter(|&at| program.checks[at].comparison.is_some())
-                    .collect();
-                let versions = Vec::from_iter(old.filter(|old| old.exists()).map(|old| {
-                    crate::versions::Version {
-                        checks,
-                        name: shown(&old),
-                        source: Source::File(old),
-                        advice: None,
-                    }
-                }));
-                let previous =
-                    &match crate::versions::snapshots(&program, &versions, self.options, threads) {
-                        Ok(previous) => previous,
-                        Err(why) => {
-                            return FileResult {
-                                path: shown(source.name()),
-                                ..FileResult::failure(crate::result::FailureKind::Io, why)
-                            };
-                        }
-                    };
-                let task = Task { baseline: known.as_deref(), previous, ..Task::of(&source) };
                 let Run { options, progress, .. } = *self;
                 let mut check = |task: Task| {
                     check_source(&source, (opener, progress), &program, task, options, threads)
                 };
-                match destinations {
-                    Some(destinations) => {
-                        destinations.fill(task, (&source, &program.plan, options), check)
+                let mut check = |previous: &[_]| {
+                    let task = Task { baseline: known.as_deref(), previous, ..Task::of(&source) };
+                    match &destinations {
+                        Some(destinations) => {
+                            destinations.fill(task, (&source, &program.plan, options), &mut check)
+                        }
+                        None => check(task),
                     }
-                    None => check(task),
+                };
+                match previous {
+                    Some(previous) => previous
+                        .check(&program, options, threads, check)
+                        .unwrap_or_else(|failure| without_rows(*failure)),
+                    None => check(&[]),
                 }
+            }
+            Work::Deleted(program, absence) => {
+                let check = |previous: &[_]| {
+                    let task = Task { baseline: known.as_deref(), previous, ..Task::of(&source) };
+                    check_deleted(&program, task, self.options)
+                };
+                let outcome =
+                    previous.map(|old| old.check(&program, self.options, self.threads, check));
+                let result = outcome.map(|outcome| outcome.unwrap_or_else(|failure| *failure));
+                // One table has one result: the worse, or else the one that tells what was lost.
+                let results = absence.map(|absence| *absence).into_iter().chain(result);
+                let worst = results.max_by_key(|result| result.status).unwrap_or_default();
+                without_rows(FileResult { deleted: true, ..worst })
             }
         };
         if let Some(part) = source.part() {
             result.set_part(shown(&part.file), &part.name);
+        } else if let Some((file, part)) = split_part(source.name()).filter(|_| result.deleted) {
+            result.set_part(shown(file), part);
         }
         result.path = shown(source.into_name());
         result

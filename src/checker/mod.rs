@@ -27,6 +27,7 @@ use crate::paths::shown;
 use crate::read::ReadOptions;
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::source::{CellKind, Cells, Input, Rows, Source, TypedCell};
+use crate::walk::VersionFinder;
 
 /// Checks grids, readers and trees. Each option is the command-line flag of the same name.
 ///
@@ -128,21 +129,34 @@ impl Checker {
         let options = self.setup.start();
         let mut lookups = Lookups::new(&origins.flags, &options, &self.setup.selection.reports);
         lookups.datasets.is_in_memory = true;
-        let plan = lookups.plan(&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
-        let mut known = None;
+        let mut versions = VersionFinder::new(&[], &self.setup.selection, &options)?;
+        let (resolver, source) = (&mut Resolver::new(&origins)?, &Source::Stdin(name.into()));
+        let plan = lookups.plan(resolver, source);
+        let (mut known, mut previous) = (None, None);
         if let Ok(Ok(program)) = &plan {
+            previous = versions.find(
+                (source, task.is_unnamed || source.is_unnamed()),
+                program,
+                resolver,
+            )?;
             let options =
                 BaselineOptions { mode: BaselineMode::Read, ..self.setup.baselines.clone() };
             known = Baselines::new(&options)?.take(name, &program.plan)?;
         }
         let result = plan.map(|plan| match plan {
-            Ok(program) => check(
-                input,
-                &program,
-                Task { baseline: known.as_deref(), sink: None, ..task },
-                &options,
-                self.setup.helpers(None),
-            ),
+            Ok(program) => {
+                let threads = self.setup.helpers(None);
+                let check = |previous: &[_]| {
+                    let task = Task { baseline: known.as_deref(), previous, sink: None, ..task };
+                    check(input, &program, task, &options, threads)
+                };
+                match previous {
+                    Some(previous) => previous
+                        .check(&program, &options, threads, check)
+                        .unwrap_or_else(|failure| *failure),
+                    None => check(&[]),
+                }
+            }
             Err(why) => FileResult::failure(FailureKind::Io, why),
         });
         let result = options.cancel.check().and(result)?;

@@ -214,6 +214,15 @@ pub struct RunArgs {
     #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
     frame: Vec<PathBuf>,
 
+    /// Compare each table with its version at the git revision REV
+    #[arg(
+        long,
+        value_name = "REV",
+        conflicts_with = "previous",
+        help_heading = "Previous version"
+    )]
+    since: Option<String>,
+
     /// Compare each table with the one at the same path below DIR
     #[arg(long, value_name = "DIR", help_heading = "Previous version")]
     previous: Option<PathBuf>,
@@ -425,6 +434,9 @@ impl RunArgs {
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
+        }
+        if let Some(revision) = &self.since {
+            checker = checker.since(revision);
         }
         if let Some(folder) = &self.previous {
             checker = checker.previous(folder);

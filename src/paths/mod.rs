@@ -14,7 +14,9 @@ pub(crate) use parts::{
     Container, as_part, file_on_disk, is_lock_file, is_zip_name, part_path, split_innermost,
     split_part,
 };
-pub(crate) use spelling::{absolute, folder_and_name, relative, shown, shown_from, without_dots};
+pub(crate) use spelling::{
+    absolute, folder_and_name, path_of, relative, shown, shown_from, without_dots,
+};
 
 pub(crate) const RULES_FILE: &str = "gridcheck.toml";
 pub(crate) const DESCRIPTOR: &str = "datapackage.json";

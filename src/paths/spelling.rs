@@ -63,3 +63,14 @@ pub(crate) fn shown_from(cwd: &Path, path: &Path) -> String {
         path.starts_with(cwd) || path.parent().is_some_and(|folder| cwd.starts_with(folder));
     if is_near { shown(relative(cwd, path)) } else { shown(path) }
 }
+
+/// A path as git prints it.
+#[cfg(unix)]
+pub(crate) fn path_of(name: &[u8]) -> PathBuf {
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn path_of(name: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(name).into_owned().into()
+}

@@ -97,6 +97,7 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
         let files = counted(summary.unmatched, "file");
         caveats.push(format!("{files} matched no check, so only the structure was checked"));
     }
+    caveats.extend(summary.previous.sentences());
     caveats.extend(baselines(summary));
     if !summary.complete {
         caveats.push(STOPPED_EARLY.into());

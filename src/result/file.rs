@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnSummary, Dialect, Excerpt, Finding, Severity, Unlisted, ViolationMap, Written, is_default,
+    ColumnSummary, Dialect, Excerpt, Finding, PreviousVersion, Severity, Unlisted, ViolationMap,
+    Written, is_default,
 };
 
 /// The verdict on a file or a run. A worse one compares as greater.
@@ -65,6 +66,10 @@ pub struct FileResult {
     pub(crate) config: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) unmatched: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) previous: Vec<PreviousVersion>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) deleted: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) by_rule: BTreeMap<Cow<'static, str>, u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -174,6 +179,16 @@ impl FileResult {
         self.unmatched
     }
 
+    /// What the table was compared with. It is empty if no rule asks for a previous version.
+    pub fn previous(&self) -> &[PreviousVersion] {
+        &self.previous
+    }
+
+    /// Whether the table is gone, and only its previous version is left.
+    pub fn deleted(&self) -> bool {
+        self.deleted
+    }
+
     /// Each rule's id and its number of findings, listed or not, in the order of the ids.
     pub fn by_rule(&self) -> impl Iterator<Item = (&str, u64)> {
         self.by_rule.iter().map(|(rule, &count)| (&**rule, count))
@@ -222,6 +237,8 @@ impl FileResult {
             error: None,
             config: None,
             unmatched: false,
+            deleted: false,
+            previous,
             excerpt: None,
             map: None,
             written: None,
@@ -233,7 +250,11 @@ impl FileResult {
         else {
             return false;
         };
-        findings.is_empty() && unlisted.is_empty() && by_rule.is_empty() && profile.is_empty()
+        findings.is_empty()
+            && unlisted.is_empty()
+            && by_rule.is_empty()
+            && profile.is_empty()
+            && previous.is_empty()
     }
 
     /// How many findings are counted but not listed.

@@ -5,6 +5,7 @@ mod dialect;
 mod file;
 mod finding;
 mod picture;
+mod previous;
 mod summary;
 mod written;
 
@@ -15,6 +16,8 @@ pub use file::{FileResult, Status};
 pub use finding::{Finding, Place, Severity};
 pub(crate) use finding::{Measured, Unlisted};
 pub use picture::{Excerpt, ExcerptRow, ViolationMap};
+pub use previous::PreviousVersion;
+pub(crate) use previous::{Origin, PreviousTotals};
 pub use summary::Summary;
 pub(crate) use written::WrittenTotals;
 pub use written::{Written, WrittenFile};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileResult, Status, WrittenTotals};
+use super::{FileResult, PreviousTotals, Status, WrittenTotals};
 
 /// The totals of a run. It serializes as the last line of a `jsonl` report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub struct Summary {
     pub(crate) only_audited: u64,
     #[serde(skip)]
     pub(crate) written: WrittenTotals,
+    #[serde(skip)]
+    pub(crate) previous: PreviousTotals,
 }
 
 impl Summary {
@@ -65,6 +67,7 @@ impl Summary {
             notes: Vec::new(),
             only_audited: 0,
             written: WrittenTotals::default(),
+            previous: PreviousTotals::default(),
         }
     }
 
@@ -85,6 +88,7 @@ impl Summary {
         if let Some(written) = result.written() {
             self.written.add(&result.path, written);
         }
+        result.previous.iter().for_each(|previous| self.previous.add(previous));
         self.complete &= !result.is_cut_short;
         for (rule, &count) in &result.by_rule {
             let total = self.by_rule.entry(rule.to_string()).or_default();

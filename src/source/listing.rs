@@ -24,8 +24,16 @@ impl Part {
         if Container::of(file).is_none() || !file.is_file() {
             return Ok(None);
         }
+        Part::list_stored(file, StoredFile::at(file)?, limits)
+    }
+
+    /// The same, for a workbook or an archive called `file` whose bytes are in `stored`.
+    pub(super) fn list_stored(
+        file: &Path,
+        stored: StoredFile,
+        limits: &ContainerLimits,
+    ) -> io::Result<Option<Vec<Part>>> {
         require_support(file)?;
-        let stored = StoredFile::at(file)?;
         let mut lister = Lister { file, limits, budget: Budget::new(stored.len()) };
         let mut parts = lister.parts(stored, file, 1)?;
         if let Some(parts) = &mut parts {

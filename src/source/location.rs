@@ -1,8 +1,9 @@
 //! Where one table is.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Part;
+use super::{Part, Saved};
 
 #[derive(Clone)]
 pub(crate) enum Source {
@@ -10,6 +11,7 @@ pub(crate) enum Source {
     /// With the name that it was given, or `-`.
     Stdin(PathBuf),
     Part(Box<Part>),
+    Saved(Arc<Saved>),
 }
 
 impl Source {
@@ -22,6 +24,7 @@ impl Source {
         match self {
             Source::File(name) | Source::Stdin(name) => name,
             Source::Part(part) => &part.path,
+            Source::Saved(saved) => &saved.name,
         }
     }
 
@@ -29,6 +32,7 @@ impl Source {
         match self {
             Source::File(name) | Source::Stdin(name) => name,
             Source::Part(part) => part.path,
+            Source::Saved(saved) => saved.name.clone(),
         }
     }
 

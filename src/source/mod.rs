@@ -15,6 +15,7 @@ mod listing;
 mod location;
 mod part;
 mod refusal;
+mod saved;
 mod shared_file;
 mod stamp;
 mod stored;
@@ -30,6 +31,7 @@ pub(crate) use limits::ContainerLimits;
 pub(crate) use location::Source;
 pub(crate) use part::Part;
 pub(crate) use refusal::Refusal;
+pub(crate) use saved::Saved;
 
 #[cfg(test)]
 mod tests;

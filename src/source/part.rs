@@ -69,6 +69,11 @@ impl Part {
         self.sheet().is_some()
     }
 
+    /// Whether it is a workbook or an archive that has no parts of its own.
+    pub(crate) fn is_unopened(&self) -> bool {
+        !self.is_sheet() && Container::of(Path::new(&self.name)).is_some()
+    }
+
     pub(crate) fn is_hidden_table(&self) -> bool {
         matches!(&self.place, PartPlace::Sheet(_, sheet) if sheet.is_hidden && !sheet.is_empty)
     }

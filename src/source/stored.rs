@@ -4,6 +4,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::{NamedTempFile, TempPath};
 
@@ -13,11 +14,12 @@ use crate::cancel::Cancel;
 /// Enough to tell any format: a tar's signature is in its first block.
 const HEAD_BYTES: u64 = 512;
 
+#[derive(Clone)]
 pub(crate) struct StoredFile {
     path: PathBuf,
     stamp: Option<Stamp>,
     /// Deletes the file, if it was unpacked from an archive.
-    _temporary: Option<TempPath>,
+    _temporary: Option<Arc<TempPath>>,
 }
 
 impl StoredFile {
@@ -32,7 +34,7 @@ impl StoredFile {
         copy(input, &mut file, cancel)?;
         let path = file.into_temp_path();
         let stored = StoredFile::at(&path)?;
-        Ok(StoredFile { _temporary: Some(path), ..stored })
+        Ok(StoredFile { _temporary: Some(Arc::new(path)), ..stored })
     }
 
     pub(super) fn path(&self) -> &Path {

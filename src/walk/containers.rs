@@ -6,13 +6,17 @@ use super::{Found, Walk};
 use crate::error::Error;
 use crate::paths::{Container, part_path, split_innermost, split_part};
 use crate::result::Summary;
-use crate::source::{Catalog, Part};
+use crate::source::{Catalog, Part, Refusal};
 
 impl Walk<'_> {
     /// Puts the parts of `file` among the paths to come. Returns what is left to report of the file itself.
     pub(super) fn open_container(&mut self, file: &Path) -> Result<Found, Error> {
         match Part::list(file, &self.options.container_limits()) {
-            Ok(Some(parts)) => self.add_parts(file, &parts),
+            Ok(Some(parts)) => {
+                let found = self.add_parts(file, &parts)?;
+                self.add_deleted_parts(file, None, &parts)?;
+                Ok(found)
+            }
             Ok(None) => Ok(Found::File),
             Err(error) => Ok(Found::Unopened(error)),
         }
@@ -24,15 +28,21 @@ impl Walk<'_> {
         path: PathBuf,
         catalog: &mut Catalog,
     ) -> Result<(), Error> {
-        let parts = split_part(&path).map_or(Ok(None), |(file, name)| catalog.parts(file, name));
-        let found = match parts {
+        let Some((file, name)) = split_part(&path) else { return Ok(()) };
+        let found = match catalog.parts(file, name) {
             Ok(Some(mut parts)) if parts[0].path == path => Found::Part(Box::new(parts.remove(0))),
             Ok(Some(parts)) => {
                 self.named_containers.insert(path.clone());
+                self.add_deleted_parts(file, Some(name), &parts)?;
                 self.add_parts(&path, &parts)?
             }
             Ok(None) => Found::File,
-            Err(error) => Found::Unopened(error),
+            Err(error) => {
+                if matches!(Refusal::within(&error), Some(Refusal::Absent(_))) {
+                    self.add_deleted_parts(file, Some(name), &[])?;
+                }
+                Found::Unopened(error)
+            }
         };
         self.push(path, found);
         Ok(())
@@ -51,7 +61,7 @@ impl Walk<'_> {
                 continue;
             }
             for part in group {
-                if part.is_table() || self.selection.names_member(part, &mut self.resolver)? {
+                if part.is_table() || self.selection.names_member(&part.path, &mut self.resolver)? {
                     self.push_if_taken(&part.path, container, Found::Part(Box::new(part.clone())))?;
                     has_table = true;
                 }

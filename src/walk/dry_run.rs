@@ -83,7 +83,7 @@ impl Walk<'_> {
     ) -> Result<(), Error> {
         while let Some((path, found)) = self.pop_distinct()? {
             match found {
-                Found::Skipped | Found::Root(_) | Found::Folder => continue,
+                Found::Skipped | Found::Root(_) | Found::Folder | Found::Deleted(_) => continue,
                 Found::Stdin => visit(Path::new("/dev/stdin"), false)?,
                 Found::Descriptor(_) => visit(&path, false)?,
                 _ => visit(file_on_disk(&path), true)?,

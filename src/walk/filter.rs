@@ -10,7 +10,6 @@ use crate::lookup::Reports;
 use crate::lookup::lister::{is_data_name, is_skipped_name};
 use crate::paths::{DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
 use crate::read::ReadOptions;
-use crate::source::Part;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
@@ -36,6 +35,12 @@ pub(crate) struct Selection {
     pub reports: Reports,
     /// Where they go if something else is there.
     pub at_risk: Vec<PathBuf>,
+    /// The git revision that has the previous versions.
+    pub since: Option<String>,
+    /// The folder that has them instead.
+    pub previous: Option<PathBuf>,
+    /// Whether all tables get their previous versions, and all deleted ones a job, whatever the rules ask.
+    pub compares_all: bool,
 }
 
 impl Selection {
@@ -88,8 +93,8 @@ impl Selection {
     }
 
     /// Whether a glob names a member whose extension is not one that is walked.
-    pub(super) fn names_member(&self, member: &Part, rules: &mut Resolver) -> Result<bool, Error> {
-        Ok(self.include.names(&member.path) || rules.names(&member.path)?)
+    pub(super) fn names_member(&self, member: &Path, rules: &mut Resolver) -> Result<bool, Error> {
+        Ok(self.include.names(member) || rules.names(member)?)
     }
 
     /// Whether the globs let a part of `container` through. `roots` are the folders that are walked.

@@ -1,10 +1,12 @@
 //! Which files a run checks, in path order, and the plan for each.
 
 mod containers;
+mod deleted;
 mod dry_run;
 mod expected;
 mod filter;
 mod order;
+mod previous;
 mod roots;
 mod shard;
 mod state;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use dry_run::protect_inputs;
 pub(crate) use filter::Selection;
+pub(crate) use previous::VersionFinder;
 pub(crate) use shard::Shard;
 use state::Found;
 pub(crate) use state::Walk;
@@ -24,16 +27,21 @@ use crate::error::Error;
 use crate::paths::{shown, split_part};
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::source::Source;
+use crate::versions::Previous;
 
 /// One line of the report, still to be worked out.
 pub(crate) struct Job {
     pub source: Source,
     pub work: Work,
+    /// `None` if nothing asks for a previous version.
+    pub previous: Option<Box<Previous>>,
 }
 
 pub(crate) enum Work {
     Check(Arc<Program>),
     Done(Box<FileResult>),
+    /// A table that is gone, with the result that its absence has under other rules.
+    Deleted(Arc<Program>, Option<Box<FileResult>>),
 }
 
 impl<'a> Walk<'a> {
@@ -51,7 +59,16 @@ impl<'a> Walk<'a> {
             };
             let Some(work) = self.work(&source, found)? else { continue };
             if self.selection.shard.is_none_or(|shard| shard.has(&shown(source.name()))) {
-                return Ok(Some(Job { source, work }));
+                let mut previous = None;
+                if let Work::Check(program) | Work::Deleted(program, _) = &work {
+                    let table = (&source, source.is_unnamed());
+                    previous = self.versions.find(table, program, &mut self.resolver)?;
+                }
+                if let (Work::Deleted(..), Some(previous)) = (&work, &mut previous) {
+                    previous.series.clear();
+                    previous.is_on_disk = previous.is_in_git;
+                }
+                return Ok(Some(Job { source, work, previous }));
             }
         }
         self.lookups.catch_up(&mut self.resolver)?;
@@ -88,6 +105,15 @@ impl<'a> Walk<'a> {
                 }
                 Some(plan.map_or_else(unreadable, Work::Check))
             }
+            Found::Deleted(absence) => {
+                let absence = match absence.map(|found| self.work(source, *found)).transpose()? {
+                    Some(Some(Work::Done(result))) => Some(result),
+                    _ => None,
+                };
+                let plan = self.resolver.plan(name)?;
+                self.lookups.catch_up(&mut self.resolver)?;
+                Some(plan.map_or_else(unreadable, |plan| Work::Deleted(plan, absence)))
+            }
             Found::Unreadable(why) => Some(unreadable(why)),
             Found::Unmet(violations) => {
                 Some(Work::Done(Box::new(self.unmet_result(name, violations)?)))
@@ -108,6 +134,10 @@ impl<'a> Walk<'a> {
         if !self.selection.is_narrowed() {
             summary.problems = self.unmatched_checks();
             summary.problems.extend(self.resolver.absent_files(&self.walked));
+        }
+        // Otherwise the tables that are there have most likely said the same.
+        if let Some(why) = self.unlisted.as_ref().filter(|_| summary.errors == 0) {
+            summary.problems.push(format!("cannot tell whether tables were deleted: {why}"));
         }
         self.warn_of_code_page(summary);
         if self.found == 0 && !self.selection.allows_empty {

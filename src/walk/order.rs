@@ -44,6 +44,7 @@ impl Walk<'_> {
                 }
             }
             self.expect_files(&path, &tree.root)?;
+            self.add_deleted_in(&path, &tree.root)?;
         }
         self.advance(tree)?;
         Ok(Some((path, found)))
@@ -59,6 +60,7 @@ impl Walk<'_> {
     /// Takes the smallest path off the heap, and with it all that repeat it.
     pub(super) fn pop_distinct(&mut self) -> Result<Option<(PathBuf, Found)>, Error> {
         let Some((path, mut found)) = self.pop()? else { return Ok(None) };
+        let mut is_deleted = matches!(found, Found::Deleted(_));
         // Comparing file names first is faster than comparing paths, which parses both.
         let is_file = matches!(found, Found::File);
         let is_other_file = |next: &Head| {
@@ -68,6 +70,13 @@ impl Walk<'_> {
         };
         while self.heads.peek().is_some_and(|next| !is_other_file(next) && next.path == path) {
             let Some((_, again)) = self.pop()? else { break };
+            if matches!(again, Found::Deleted(_)) {
+                is_deleted = true;
+                continue;
+            } else if matches!(found, Found::Deleted(_)) {
+                found = again;
+                continue;
+            }
             if matches!(found, Found::Stdin) != matches!(again, Found::Stdin) {
                 return Err(Error::Usage(format!(
                     "{} is both a path of this run and the name of standard input",
@@ -94,6 +103,16 @@ impl Walk<'_> {
                 found = again;
             }
         }
+        let found = match found {
+            Found::Unmet(_) | Found::Unopened(_) if is_deleted => {
+                Found::Deleted(Some(found.into()))
+            }
+            Found::Unreadable(_) | Found::Root(_) | Found::Folder if is_deleted => {
+                Found::Deleted(None)
+            }
+            Found::Unreadable(_) if self.deleted.contains(&path) => Found::Skipped,
+            found => found,
+        };
         Ok(Some((path, found)))
     }
 }

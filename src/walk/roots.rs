@@ -1,10 +1,11 @@
 //! Starts a walk at its PATHs, spelled so that one file has one path.
 
+use std::cell::OnceCell;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::state::{Found, NOT_A_FILE};
-use super::{Selection, Walk};
+use super::{Selection, VersionFinder, Walk};
 use crate::config::{Resolver, RuleOrigins};
 use crate::engine::Options;
 use crate::error::Error;
@@ -39,6 +40,10 @@ impl<'a> Walk<'a> {
             code_page_warning: None,
             named_containers: HashSet::new(),
             found: 0,
+            versions: VersionFinder::new(paths, selection, options)?,
+            deleted: HashSet::new(),
+            unlisted: None,
+            with_untracked: OnceCell::new(),
         };
         let catalog = &mut Catalog::new(options.container_limits());
         let mut containers = Vec::new();
@@ -50,6 +55,7 @@ impl<'a> Walk<'a> {
         }
         if origins.rules.is_some() {
             walk.lookups.datasets.further.clone_from(&walk.walked);
+            walk.versions.further.clone_from(&walk.walked);
         }
         walk.expect_parts(&containers)?;
         Ok(walk)
@@ -88,7 +94,10 @@ impl<'a> Walk<'a> {
             Err(_) if split_part(&path).is_some_and(|(file, _)| file.is_file()) => {
                 self.add_named_part(path, catalog)?
             }
-            Err(error) => self.push(path, Found::Unreadable(format!("cannot be read: {error}"))),
+            Err(error) => {
+                self.add_deleted_root(&path)?;
+                self.push(path, Found::Unreadable(format!("cannot be read: {error}")))
+            }
             Ok(_) if is_folder => {
                 self.walked.push(self.resolver.absolute(&path));
                 self.roots.push(path.clone());

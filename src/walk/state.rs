@@ -1,11 +1,12 @@
 //! A walk under way, and the paths that it has still to hand out.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Selection;
+use super::{Selection, VersionFinder};
 use crate::config::{Resolver, RuleOrigins};
 use crate::engine::Options;
 use crate::error::Error;
@@ -32,6 +33,13 @@ pub(crate) struct Walk<'a> {
     pub(super) named_containers: HashSet<PathBuf>,
     /// Files to check, in this shard or another.
     pub(super) found: u64,
+    pub(super) versions: VersionFinder<'a>,
+    /// The absent files and folders whose tables are judged as deleted, and so are no errors.
+    pub(super) deleted: HashSet<PathBuf>,
+    /// Why some deleted tables may have been missed.
+    pub(super) unlisted: Option<String>,
+    /// The selection, without what `--tracked` leaves out.
+    pub(super) with_untracked: OnceCell<Rc<Selection>>,
 }
 
 impl Walk<'_> {
@@ -81,6 +89,8 @@ pub(super) enum Found {
     Unmet(Vec<Violation>),
     /// A workbook or an archive that has no result of its own.
     Skipped,
+    /// A table that only the previous version has, with what else there is to say of its absence.
+    Deleted(Option<Box<Found>>),
 }
 
 impl Found {

@@ -21,6 +21,10 @@ impl Walk<'_> {
                 entries.prune();
                 continue;
             }
+            if !is_root && as_folder && self.versions.holds_old_files(&path) {
+                entries.prune();
+                continue;
+            }
             let found = match entry {
                 Entry::File => Found::File,
                 Entry::Folder => Found::Folder,

@@ -112,10 +112,12 @@ fn folder_apart<'a>(file: &'a Path, top: &Path) -> Option<&'a Path> {
 
 type Sampled = Result<(Option<Properties>, FileSample, Evidence), BadFile>;
 
-fn read(Job { source, work }: Job, setup: &Setup) -> (PathBuf, Sampled) {
+fn read(Job { source, work, .. }: Job, setup: &Setup) -> (PathBuf, Sampled) {
     let outcome = match work {
         Work::Done(result) => Err(result),
-        Work::Check(_) => FileSample::read(&source, &setup.origins.flags, &[], &setup.options),
+        Work::Check(_) | Work::Deleted(..) => {
+            FileSample::read(&source, &setup.origins.flags, &[], &setup.options)
+        }
     };
     let sampled = outcome.map(|(sample, evidence)| (Properties::of(&sample), sample, evidence));
     let sampled = sampled.map_err(|result| BadFile::new(source.name(), &result));
