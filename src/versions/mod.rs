@@ -18,6 +18,7 @@ mod series;
 pub(crate) use mirror::Mirror;
 pub(crate) use old_file::{Gone, Past};
 pub(crate) use previous::Previous;
+pub(crate) use record::{Version, snapshots};
 pub(crate) use repositories::Repositories;
 pub(crate) use series::{Predecessors, predecessors};
 
