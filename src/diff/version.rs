@@ -9,7 +9,7 @@ use crate::engine::{
 use crate::findings::Verdicts;
 use crate::plan::{Check, ColumnRef, Selector};
 use crate::progress::Progress;
-use crate::read::ReadOptions;
+use crate::read::{Flaw, ReadOptions};
 use crate::result::FileResult;
 use crate::snapshot::Snapshot;
 use crate::source::{Opener, Source};
@@ -119,12 +119,24 @@ impl Version {
         take: impl FnMut(&mut Batches) -> Option<usize> + Send,
     ) -> Result<(Head, FileResult), String> {
         let options = &Options { cancel: run.options.cancel.child(), ..run.options.clone() };
-        let mut sink =
-            Reader { version: self, options, take, head: Head::default(), held: 0, is_done: false };
+        let mut sink = Reader {
+            version: self,
+            options,
+            take,
+            head: Head::default(),
+            held: 0,
+            unclosed_quote: None,
+            is_done: false,
+        };
         let task = Task { previous: &[previous], sink: Some(&mut sink), ..Task::of(&self.source) };
         let input = (&mut Opener::default(), &Progress::default());
         let result = check_source(&self.source, input, program, task, options, run.threads);
-        if sink.is_done && self.width.is_some_and(|width| width != sink.head.width) {
+        if let Some(line) = sink.unclosed_quote {
+            let name = &self.name;
+            Err(format!(
+                "{name}: a quote on line {line} never closes, and so hides the rest of the file"
+            ))
+        } else if sink.is_done && self.width.is_some_and(|width| width != sink.head.width) {
             Err(self.unsteady())
         } else if sink.is_done && (result.error.is_none() || options.cancel.is_cancelled()) {
             Ok((sink.head, result))
@@ -152,6 +164,8 @@ struct Reader<'a, F> {
     take: F,
     head: Head,
     held: usize,
+    /// Its line.
+    unclosed_quote: Option<u64>,
     is_done: bool,
 }
 
@@ -164,6 +178,9 @@ impl<F: FnMut(&mut Batches) -> Option<usize> + Send> Sink for Reader<'_, F> {
     fn take(&mut self, block: &mut Batches, _: &Verdicts, _: &[u8]) {
         if self.is_done || self.version.width.is_some_and(|width| width != self.head.width) {
             return;
+        }
+        if let Some((record, column, Flaw::UnclosedQuote)) = block.rows.flaws().last() {
+            self.unclosed_quote = Some(block.rows.block.position(record, column).line);
         }
         match (self.take)(block) {
             Some(held) => self.held = held,

@@ -133,6 +133,8 @@ fn malformed_rows_and_repeated_keys_are_seen() {
         assert_ne!(diff(good, &longer, &["--key", "id"]).code, 0);
         assert_ne!(diff(&longer, good, &["--key", "id"]).code, 0);
     }
+    let unclosed = format!("{good}7,\"8\n9,9\n");
+    assert_eq!(diff(&unclosed, &unclosed.replace("9,9", "9,0"), &[]).code, 2);
     let twice = format!("{good}5,7\n");
     assert!(diff(&twice, &twice, &["--key", "id"]).stdout.contains("the key repeats in old.csv"));
 }

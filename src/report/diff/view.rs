@@ -101,13 +101,9 @@ pub(super) fn totals(summary: &DiffSummary) -> (String, Option<String>) {
         (changed, 0) => format!("{changed} of {tables} changed"),
         (changed, errors) => format!("{changed} of {tables} changed, {errors} not compared"),
     };
-    let rows = (summary.changed() > 0).then(|| row_counts(|change| summary.rows(change)));
-    (with_separators(&headline), rows)
-}
-
-fn row_counts(count: impl Fn(Change) -> u64) -> String {
-    let [added, removed, edited] = KINDS.map(|(change, _)| count(change));
-    with_separators(&format!("{} added, {removed} removed, {edited} edited", counted(added, "row")))
+    let [added, removed, edited] = KINDS.map(|(change, _)| summary.rows(change));
+    let rows = format!("{} added, {removed} removed, {edited} edited", counted(added, "row"));
+    (with_separators(&headline), (summary.changed() > 0).then(|| with_separators(&rows)))
 }
 
 fn amount(count: usize, noun: &str) -> String {
@@ -123,8 +119,9 @@ fn facts(table: &TableDiff, change: Change, room: Room) -> Vec<String> {
         Change::Removed => return vec![format!("Deleted, with {}", size(table.old_rows))],
         Change::Edited => {}
     }
-    let counts = row_counts(|change| table.rows(change).count() as u64);
-    let sizes = with_separators(&format!("{} → {}", table.old_rows, table.new_rows));
+    let counts = KINDS.map(|(change, verb)| format!("{} {verb}", table.rows(change).count()));
+    let sizes =
+        format!("{} → {}: {}", table.old_rows, counted(table.new_rows, "row"), counts.join(", "));
     let name = |name: &str| cells::plain(name, room.cell_width);
     let key = Vec::from_iter(table.key().map(name)).join(", ");
     let pairing = match table.key_origin {
@@ -152,7 +149,7 @@ fn facts(table: &TableDiff, change: Change, room: Room) -> Vec<String> {
         let end = if shown < names.len() { ", …" } else { "" };
         format!("{start}{}{end}", names[..shown].join(", "))
     });
-    [format!("{counts} ({sizes} rows)"), pairing].into_iter().chain(lists).collect()
+    [with_separators(&sizes), pairing].into_iter().chain(lists).collect()
 }
 
 /// How many of these widths fit on a line after `used`. The first always does.
