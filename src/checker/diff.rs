@@ -43,4 +43,22 @@ impl Checker {
     ) -> Result<DiffSummary, Error> {
         diff::of_paths(&self.setup, &self.key, (old.as_ref(), new.as_ref()), &mut each)
     }
+
+    /// Like [`Checker::diff`], but compares the tables at `paths` with their previous versions. Those
+    /// are in git, unless [`Checker::previous`] names a folder.
+    ///
+    /// ```no_run
+    /// let checker = gridcheck::Checker::new().since("v1.0");
+    /// let summary = checker.diff_with_previous(["data"], |_| Ok(()))?;
+    /// println!("{} tables changed", summary.changed());
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn diff_with_previous(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        mut each: impl FnMut(TableDiff) -> io::Result<()>,
+    ) -> Result<DiffSummary, Error> {
+        let paths = Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        diff::with_previous(&self.setup, &self.key, &paths, &mut each)
+    }
 }

@@ -111,12 +111,24 @@ pub struct OutputArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// The old and the new file or folder; - is standard input
-    #[arg(value_name = "PATH", num_args = 2, required = true)]
+    /// An old and a new file or folder, or one to compare with its previous version [default: .]
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The columns that pair the rows [default: from the rules, or else found]
     #[arg(short, long, value_name = "COLUMN,...", value_delimiter = ',')]
     key: Vec<String>,
+
+    /// Compare each table with its version at the git revision REV
+    #[arg(
+        long,
+        value_name = "REV",
+        conflicts_with = "previous",
+        help_heading = "Previous version"
+    )]
+    pub since: Option<String>,
+    /// Compare each table with the one at the same path below DIR
+    #[arg(long, value_name = "DIR", help_heading = "Previous version")]
+    pub previous: Option<PathBuf>,
 
     /// The report's format
     #[arg(short, long, default_value = "table", value_parser = PossibleValuesParser::new(["table", "jsonl", "markdown", "html"]).try_map(|name| name.parse::<Format>()), help_heading = "Output")]
@@ -160,6 +172,12 @@ impl DiffArgs {
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
+        }
+        if let Some(revision) = &self.since {
+            checker = checker.since(revision);
+        }
+        if let Some(folder) = &self.previous {
+            checker = checker.previous(folder);
         }
         Ok(checker)
     }

@@ -49,7 +49,15 @@ fn write<W: Write>(
         report = report.max_rows(count);
     }
     let add = |table| -> io::Result<()> { report.add(&table) };
-    let summary = checker.diff(&args.paths[0], &args.paths[1], add)?;
+    let names_version = args.since.is_some() || args.previous.is_some();
+    let summary = match &args.paths[..] {
+        [] => checker.diff_with_previous(["."], add)?,
+        [old, new] if !names_version => checker.diff(old, new, add)?,
+        [_, _, _, ..] if !names_version => {
+            return Err(Error::Usage("give one PATH, or an old and a new one".into()));
+        }
+        paths => checker.diff_with_previous(paths, add)?,
+    };
     let out = report.finish(&summary)?;
     Ok((summary, out))
 }

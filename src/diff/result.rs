@@ -203,6 +203,8 @@ pub struct DiffSummary {
     added: u64,
     removed: u64,
     edited: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) since: Vec<String>,
 }
 
 impl DiffSummary {
@@ -223,6 +225,11 @@ impl DiffSummary {
     /// The tables that were added or deleted, or whose rows or columns differ.
     pub fn changed(&self) -> u64 {
         self.changed
+    }
+
+    /// The commits or the folder that held the previous versions. Empty for a diff of two paths.
+    pub fn since(&self) -> &[String] {
+        &self.since
     }
 
     /// The tables that could not be compared.

@@ -129,6 +129,11 @@ impl<'a> Walk<'a> {
         })
     }
 
+    /// Why the walk may have missed tables that were deleted.
+    pub(crate) fn why_unlisted(&self) -> Option<String> {
+        self.unlisted.as_ref().map(|why| format!("cannot tell whether tables were deleted: {why}"))
+    }
+
     /// Adds what is wrong with a walk that has run to its end.
     pub(crate) fn conclude(&self, summary: &mut Summary) {
         if !self.selection.is_narrowed() {
@@ -136,9 +141,7 @@ impl<'a> Walk<'a> {
             summary.problems.extend(self.resolver.absent_files(&self.walked));
         }
         // Otherwise the tables that are there have most likely said the same.
-        if let Some(why) = self.unlisted.as_ref().filter(|_| summary.errors == 0) {
-            summary.problems.push(format!("cannot tell whether tables were deleted: {why}"));
-        }
+        summary.problems.extend(self.why_unlisted().filter(|_| summary.errors == 0));
         self.warn_of_code_page(summary);
         if self.found == 0 && !self.selection.allows_empty {
             summary.problems.push("found no CSV file or other table to check; --include takes other names, and --allow-empty accepts none".into());

@@ -155,6 +155,40 @@ fn folders_pair_their_tables_by_path() {
 }
 
 #[test]
+fn a_folder_holds_the_previous_versions() {
+    let table = "id,n\n1,2\n3,4\n";
+    let sandbox = Sandbox::with(&[("old/a.csv", table), ("old/b.csv", table)]);
+    sandbox.write("new/a.csv", "id,n\n1,2\n3,5\n");
+    let run = sandbox.run(&["diff", "new", "--previous", "old", "-f", "jsonl"]);
+    assert_eq!(outline(&run), json!([1, ["id"], 0, 0, 1]));
+    assert_eq!(lines(&run, "table")[1]["change"], "removed");
+    assert_eq!(sandbox.run(&["diff", "new", "--previous", "old", "-o", "old/b.csv"]).code, 2);
+    assert_eq!(sandbox.read("old/b.csv"), table);
+    assert_eq!(sandbox.run(&["diff", "new"]).code, 2);
+}
+
+#[test]
+#[cfg(unix)]
+fn git_holds_the_previous_versions() {
+    let sandbox = Sandbox::with(&[("a.csv", "id,n\n1,2\n3,4\n"), ("b.csv", "x,y\na,7\n")]);
+    let commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm data";
+    assert_eq!(sandbox.shell(&format!("git init -qb main && {commit} && git tag first")).code, 0);
+    let same = sandbox.run(&["diff", "--since", "first"]);
+    assert!(same.code == 0 && same.stdout.contains("2 tables since first"), "{same:?}");
+    sandbox.shell("echo 5,6 >> a.csv && rm b.csv && printf 'k,v\\n1,1\\n' > c.csv");
+    let changes = |args: &[&str]| {
+        let tables = lines(&sandbox.run(&[&["diff", "-f", "jsonl"], args].concat()), "table");
+        json!(Vec::from_iter(tables.iter().map(|table| &table["change"])))
+    };
+    assert_eq!(changes(&[]), json!(["edited", "removed", "added"]));
+    assert_eq!(changes(&["b.csv"]), json!(["removed"]));
+    sandbox.shell(commit);
+    assert_eq!(changes(&["a.csv"]), json!(["edited"]));
+    assert_eq!(changes(&["a.csv", "--since", "HEAD"]), json!([null]));
+    assert_eq!(sandbox.run(&["diff", "--since", "absent"]).code, 2);
+}
+
+#[test]
 fn a_report_replaces_no_input() {
     let sandbox = Sandbox::with(&[("old/a.csv", "id\n1\n"), ("new/a.csv", "id\n2\n")]);
     for (old, new) in [("old", "new"), ("old/a.csv", "new/a.csv")] {

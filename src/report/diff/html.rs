@@ -43,6 +43,7 @@ fn grid(grid: &Grid) -> String {
 
 pub(super) fn page(summary: &DiffSummary, sections: &[String]) -> String {
     let (headline, rows) = view::totals(summary);
+    let headline = markup(&headline);
     let class = match (summary.errors(), summary.changed()) {
         (0, 0) => "pass",
         (0, _) => "changed",

@@ -38,7 +38,7 @@ fn grid(grid: &Grid) -> String {
 /// It fits a comment, unless `max_rows` asks for more.
 pub(super) fn page(summary: &DiffSummary, sections: &[String], max_rows: Option<usize>) -> String {
     let (headline, rows) = view::totals(summary);
-    let mut page = format!("## gridcheck diff: {headline}\n");
+    let mut page = format!("## gridcheck diff: {}\n", text(&headline));
     page.extend(rows.map(|rows| format!("\n{rows}.\n")));
     let mut left_out = 0;
     for section in sections {

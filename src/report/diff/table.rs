@@ -51,5 +51,5 @@ pub(super) fn totals(summary: &DiffSummary, look: Look) -> String {
     let (headline, rows) = view::totals(summary);
     let style = if summary.errors() > 0 { BAD } else { BOLD };
     let rows = rows.map(|rows| format!(": {rows}")).unwrap_or_default();
-    format!("{}{rows}\n", look.paint(&headline, style))
+    format!("{}{rows}\n", look.paint(&for_log(&headline), style))
 }

@@ -103,7 +103,11 @@ pub(super) fn totals(summary: &DiffSummary) -> (String, Option<String>) {
     };
     let [added, removed, edited] = KINDS.map(|(change, _)| summary.rows(change));
     let rows = format!("{} added, {removed} removed, {edited} edited", counted(added, "row"));
-    (with_separators(&headline), (summary.changed() > 0).then(|| with_separators(&rows)))
+    let mut headline = with_separators(&headline);
+    if summary.errors() == 0 && !summary.since().is_empty() {
+        headline += &format!(" since {}", summary.since().join(" and "));
+    }
+    (headline, (summary.changed() > 0).then(|| with_separators(&rows)))
 }
 
 fn amount(count: usize, noun: &str) -> String {

@@ -1,34 +1,23 @@
-//! Finds the tables to compare, and pairs their versions.
+//! Pairs the tables at two paths.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
-use super::compare::compare;
-use super::result::{DiffSummary, TableDiff};
-use super::version::{Run, Version, why_unread};
+use super::comparer::{Comparer, Each, Found};
+use super::result::DiffSummary;
+use super::version::{Version, why_unread};
 use crate::batch::Setup;
 use crate::config::{Resolver, RuleOrigins};
 use crate::engine::Options;
 use crate::error::Error;
 use crate::paths::{file_on_disk, shown, unpacked, without_dots};
-use crate::source::Source;
+use crate::source::{Saved, Source};
 use crate::walk::{Job, Walk, Work, protect_inputs};
 
-type Each<'a> = &'a mut dyn FnMut(TableDiff) -> io::Result<()>;
-
-/// A table that cannot be read has its name, and the reason.
-type Found = Result<Version, (String, String)>;
-
 /// The tables at one PATH, by their paths within it.
-struct Tables {
-    found: BTreeMap<PathBuf, Found>,
-    /// A pipe can be read only once, so it is copied.
-    _copy: Option<NamedTempFile>,
-}
+type Tables = BTreeMap<PathBuf, Found>;
 
 pub(crate) fn of_paths(
     setup: &Setup,
@@ -42,9 +31,8 @@ pub(crate) fn of_paths(
         return refuse("cannot both be standard input");
     }
     protect_inputs(&[old.into(), new.into()], &setup.selection, options, &setup.origins)?;
-    let (mut before, mut after) = (list(old, setup, options)?, list(new, setup, options)?);
-    let (olds, news) = (std::mem::take(&mut before.found), std::mem::take(&mut after.found));
-    let is_lone = |tables: &BTreeMap<PathBuf, Found>| tables.contains_key(Path::new(""));
+    let (olds, news) = (list(old, setup, options)?, list(new, setup, options)?);
+    let is_lone = |tables: &Tables| tables.contains_key(Path::new(""));
     let pairs = if olds.is_empty() && news.is_empty() {
         return refuse("hold no table; --include takes other names");
     } else if !old.is_dir() && !new.is_dir() && olds.len() == 1 && news.len() == 1 {
@@ -54,31 +42,13 @@ pub(crate) fn of_paths(
     } else {
         by_path(olds, news)
     };
-    let pool = setup.thread_pool()?;
-    let run = Run { options, threads: setup.helpers(Some(&pool)), key };
-    let mut summary = DiffSummary::default();
-    for (old, new) in pairs {
-        let diff = match (old.transpose(), new.transpose()) {
-            (Ok(old), Ok(new)) => compare(old, new, run),
-            (_, Err((name, why))) => TableDiff { new: Some(name), ..failure(why) },
-            (Err((name, why)), _) => TableDiff { old: Some(name), ..failure(why) },
-        };
-        options.cancel.check()?;
-        summary.add(&diff);
-        each(diff)?;
-    }
-    Ok(summary)
-}
-
-fn failure(why: String) -> TableDiff {
-    TableDiff { error: Some(why), ..TableDiff::default() }
+    let mut comparer = Comparer::new(setup, options, key, each)?;
+    pairs.into_iter().try_for_each(|(old, new)| comparer.add(old, new))?;
+    Ok(comparer.summary)
 }
 
 /// A file that has only been compressed or unpacked keeps its partner.
-fn by_path(
-    mut olds: BTreeMap<PathBuf, Found>,
-    news: BTreeMap<PathBuf, Found>,
-) -> Vec<(Option<Found>, Option<Found>)> {
+fn by_path(mut olds: Tables, news: Tables) -> Vec<(Option<Found>, Option<Found>)> {
     let with_old = |(path, new): (PathBuf, Found)| {
         let old = olds.remove(&path);
         (path, old, Some(new))
@@ -103,9 +73,9 @@ fn list(root: &Path, setup: &Setup, options: &Options) -> Result<Tables, Error> 
             Err(why) => Err((name.clone(), format!("{name}: {why}"))),
         })
     };
-    if let Some(copy) = copy_of_stream(root)? {
-        let table = version(Source::File(copy.path().into()), root)?;
-        return Ok(Tables { found: [(PathBuf::new(), table)].into(), _copy: Some(copy) });
+    if let Some(copy) = copy_of_stream(root, options)? {
+        let table = version(Source::Saved(copy.into()), root)?;
+        return Ok([(PathBuf::new(), table)].into());
     }
     let (mut found, plain_root) = (BTreeMap::new(), without_dots(root));
     let within = |path: &Path| path.strip_prefix(&plain_root).unwrap_or(path).to_owned();
@@ -123,12 +93,13 @@ fn list(root: &Path, setup: &Setup, options: &Options) -> Result<Tables, Error> 
         let why = || why_unopened(&path, setup, options);
         if path == plain_root {
             return Err(Error::Usage(why()?));
+        }
         // A file that the rules expect and the folder lacks is simply not there.
-        } else if file_on_disk(&path).symlink_metadata().is_ok() {
+        if file_on_disk(&path).symlink_metadata().is_ok() {
             found.insert(within(&path), Err((shown(&path), why()?)));
         }
     }
-    Ok(Tables { found, _copy: None })
+    Ok(found)
 }
 
 fn why_unopened(path: &Path, setup: &Setup, options: &Options) -> Result<String, Error> {
@@ -141,15 +112,14 @@ fn why_unopened(path: &Path, setup: &Setup, options: &Options) -> Result<String,
     Ok(format!("{}: {why}", shown(path)))
 }
 
-fn copy_of_stream(path: &Path) -> io::Result<Option<NamedTempFile>> {
-    let mut stream: Box<dyn io::Read> = if path == Path::new("-") {
+/// A pipe can be read only once.
+fn copy_of_stream(path: &Path, options: &Options) -> io::Result<Option<Saved>> {
+    let stream: Box<dyn io::Read> = if path == Path::new("-") {
         Box::new(io::stdin())
     } else if path.metadata().is_ok_and(|kind| !kind.is_file() && !kind.is_dir()) {
         Box::new(File::open(path)?)
     } else {
         return Ok(None);
     };
-    let mut copy = NamedTempFile::new()?;
-    io::copy(&mut stream, &mut copy)?;
-    Ok(Some(copy))
+    Saved::new(path, stream, &options.cancel).map(Some)
 }
