@@ -21,6 +21,12 @@ header = true
 
 pub const DAILY_RULES: &str = "[[check]]\nunique-across-files = [[\"ticket\"]]\n";
 
+pub const VERSION_RULES: &str = r#"[[check]]
+change = { from = "series", key = ["ticket"], removed = { max = "1%" } }
+column.holder = { type = "text", previous = "equal" }
+column.rides = { type = "integer", previous = "non-decreasing" }
+"#;
+
 pub const EXPORT_RULES: &str = r#"[[check]]
 compare = [["ordered", "<=", "paid"]]
 column.ordered = { type = "date", format = "%d.%m.%Y", required = true }
@@ -52,6 +58,22 @@ pub fn keys(
         writeln!(out, "{},{}", ticket(row), random.below(buyers))?;
     }
     writeln!(out, "{},{buyers}", ticket(0)).map(|()| 2)
+}
+
+/// Two versions of a table, the second one shuffled. Every tenth count rises, and the first one falls.
+pub fn versions(folder: &Path, rows: u64, random: &mut Random) -> io::Result<u64> {
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for row in 0..rows {
+        let start = format!("{},holder {}", ticket(row), random.below(1_000_000));
+        let (rides, rise) = (1 + random.below(1_000_000), u64::from(row % 10 == 0));
+        old.push(format!("{start},{rides}\n"));
+        new.push(format!("{start},{}\n", if row == 0 { 0 } else { rides + rise }));
+        new.swap(row as usize, random.below(row + 1) as usize);
+    }
+    for (name, lines) in [("v1.csv", old), ("v2.csv", new)] {
+        fs::write(folder.join(name), format!("ticket,holder,rides\n{}", lines.concat()))?;
+    }
+    Ok(1)
 }
 
 /// 100 files. The last one repeats a ticket of the first, which fails both.

@@ -59,6 +59,7 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
         "summaries" => [include_str!("orders.toml"), SUMMARIES].concat(),
         "keys" => everyday::KEY_RULES.into(),
         "daily" => everyday::DAILY_RULES.into(),
+        "versions" => everyday::VERSION_RULES.into(),
         "export" => everyday::EXPORT_RULES.into(),
         "floats" => everyday::FLOAT_RULES.into(),
         _ => String::new(),
@@ -71,6 +72,7 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
     let mut out: Box<dyn Write> = match name {
         "many" => return small_files(folder, scaled(50_000), random),
         "daily" => return everyday::daily(folder, scaled(30_000), random),
+        "versions" => return everyday::versions(folder, scaled(1_500_000), random),
         "gzipped" => {
             let file = File::create(folder.join("data.csv.gz"))?;
             Box::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()))

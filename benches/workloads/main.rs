@@ -26,7 +26,7 @@ fn binary() -> String {
 }
 
 /// Each workload, and what it is timed against: a peer, the floor, or another workload.
-const WORKLOADS: [(&str, &[&str]); 17] = [
+const WORKLOADS: [(&str, &[&str]); 18] = [
     ("many", &["python", "floor"]),
     ("tall", &["polars"]),
     ("respelled", &["polars"]),
@@ -37,6 +37,7 @@ const WORKLOADS: [(&str, &[&str]); 17] = [
     ("floats", &["polars", "duckdb"]),
     ("gzipped", &["polars", "inflating"]),
     ("daily", &["duckdb"]),
+    ("versions", &["polars"]),
     ("audit", &["summarize"]),
     ("init", &["summarize"]),
     ("schema", &["orders", "frictionless"]),

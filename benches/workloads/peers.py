@@ -32,8 +32,12 @@ def python(_: ModuleType, workload: str, folder: Path) -> int:
 
 
 def polars(pl: ModuleType, workload: str, folder: Path) -> int:
-    path = next(folder.glob("data.csv*"))
-    if workload == "keys":
+    path = folder / "v2.csv" if workload == "versions" else next(folder.glob("data.csv*"))
+    if workload == "versions":
+        frame = pl.scan_csv(folder / "v1.csv").join(pl.scan_csv(path), on="ticket", how="left", suffix="_now")
+        rides, rides_now = pl.col("rides"), pl.col("rides_now")
+        tests = [rides_now.is_null(), rides_now < rides, pl.col("holder_now") != pl.col("holder")]
+    elif workload == "keys":
         frame = pl.scan_csv(path, schema={"ticket": pl.String, "buyer": pl.Int64})
         buyers = pl.read_csv(folder / "buyers.csv", columns=["id"]).to_series().implode()
         tests = [pl.len() - pl.col("ticket").n_unique(), pl.col("buyer").is_in(buyers).not_()]
