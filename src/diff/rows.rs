@@ -111,7 +111,7 @@ impl Pairing<'_> {
         Rows { changed, new: tally, .. }: &mut Rows,
     ) -> Result<Vec<Wanted>, String> {
         let mut unpaired = Unpaired(snapshot.map_or(Vec::new(), |old| old.copies.clone()));
-        let row_numbers = snapshot.map_or(&[][..], |old| &old.row_numbers);
+        let row_number = |entry| snapshot.map_or(0, |old| old.row_number(entry));
         let (mut wanted, mut added_keys, mut buffer) = (Vec::new(), HashSet::new(), Vec::new());
         let mut held = snapshot.map_or(0, |old| old.memory());
         let take = |block: &mut Batches| {
@@ -132,7 +132,7 @@ impl Pairing<'_> {
                         let hashes = Vec::from_iter((0..batch.layout.width).map(hash));
                         held += size_of::<Wanted>() + size_of_val(&hashes[..]);
                         let edited = Some((changed.len(), hashes));
-                        wanted.push(Wanted { row: row_numbers[entry], edited });
+                        wanted.push(Wanted { row: row_number(entry), edited });
                         Change::Edited
                     }
                 };
@@ -144,7 +144,7 @@ impl Pairing<'_> {
         };
         tally.result = new.read(&self.program(new, false), snapshot.cloned(), self.run, take)?.1;
         let removed = unpaired.removed();
-        wanted.extend(removed.map(|entry| Wanted { row: row_numbers[entry], edited: None }));
+        wanted.extend(removed.map(|entry| Wanted { row: row_number(entry), edited: None }));
         wanted.sort_by_key(|wanted| wanted.row);
         Ok(wanted)
     }

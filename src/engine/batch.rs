@@ -6,7 +6,7 @@ use crate::findings::{About, Findings, digest_of};
 use crate::plan::BoundCheck;
 use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
-use crate::snapshot::{OldColumn, Pair};
+use crate::snapshot::{Address, Pair};
 use crate::source::{CellKind, Formatting};
 use crate::value::{Cell, Value};
 
@@ -23,22 +23,15 @@ pub(crate) struct RowBatch<'a> {
     pub(super) values: &'a [Value],
     /// By record. Empty if no row has a previous version.
     pub(super) pairs: &'a [Pair],
+    /// For each of those, its old cells.
+    pub(super) old_cells: &'a [Option<Address>],
     pub(super) hint: Option<Hint>,
 }
 
-/// One column of a batch, as it was in the previous version.
+/// One column of a batch, as it was in the previous version. It is missing in a new row.
 pub(crate) struct OldCells<'a> {
-    batch: RowBatch<'a>,
-    column: &'a OldColumn,
-    /// By row. It is missing in a new row.
     pub values: Vec<Value>,
-}
-
-impl<'a> OldCells<'a> {
-    #[inline]
-    pub(crate) fn raw(&self, row: usize) -> &'a [u8] {
-        self.batch.pair(row).entry().map_or(&[], |entry| self.column.raw.get(entry))
-    }
+    pub raw: Vec<&'a [u8]>,
 }
 
 impl<'a> Deref for RowBatch<'a> {
@@ -99,10 +92,16 @@ impl<'a> RowBatch<'a> {
     /// For a column that the check keeps. `None` if there is no previous version, or it lacked the column.
     pub(crate) fn old_cells(&self, column: usize) -> Option<OldCells<'a>> {
         let previous = self.bound.previous()?;
-        let column = previous.kept.get(&previous.old_columns[column]?)?;
-        let value =
-            |row| self.pair(row).entry().map_or(Value::Missing, |entry| column.values[entry]);
-        Some(OldCells { batch: *self, column, values: (0..self.len()).map(value).collect() })
+        let kept = &previous.kept;
+        let at = kept.columns.binary_search(&previous.old_columns[column]?).ok()?;
+        let cell =
+            |row: &DataRow| match self.old_cells.get(row.record as usize * kept.columns.len() + at)
+            {
+                Some(&Some(address)) => kept.read(address).0,
+                _ => Cell { value: Value::Missing, raw: &[] },
+            };
+        let (values, raw) = self.rows.iter().map(cell).map(|cell| (cell.value, cell.raw)).unzip();
+        Some(OldCells { values, raw })
     }
 
     /// A cell of one to eight bytes as a little-endian word, filled up with zeros.

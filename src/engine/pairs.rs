@@ -4,7 +4,7 @@ use twox_hash::XxHash3_128;
 
 use super::batch::RowBatch;
 use crate::keys::KeyList;
-use crate::snapshot::{Pair, RowIds};
+use crate::snapshot::{Address, Pair, RowIds};
 use crate::value::{Cell, Value};
 
 /// One check's share of a block.
@@ -13,12 +13,17 @@ pub(super) struct Pairing {
     pub ids: RowIds,
     /// By record.
     pub pairs: Vec<Pair>,
+    pub old_cells: Vec<Option<Address>>,
 }
 
 impl Pairing {
+    pub(super) fn clear(&mut self) {
+        self.pairs.clear();
+        self.old_cells.clear();
+    }
+
     /// `all` has all well-formed rows of the block. Those of a previous version only get their ids.
     pub(super) fn fill(&mut self, all: &RowBatch) {
-        self.pairs.clear();
         let Some(comparison) = all.check.comparison.as_ref().filter(|own| own.pairs_rows) else {
             return;
         };
@@ -38,8 +43,10 @@ impl Pairing {
         fill_keys(&mut self.ids.keys, all, &key);
         fill_digests(&mut self.ids.digests, all, if has_digests { &compared } else { &[] });
         if let Some(old) = all.previous() {
+            self.pairs.clear();
             self.pairs.resize(all.block.len(), Pair::default());
             old.index.find(&self.ids, |row, pair| self.pairs[all.rows[row].record as usize] = pair);
+            old.kept.locate(&self.pairs, &mut self.old_cells);
         }
     }
 }

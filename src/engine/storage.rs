@@ -47,7 +47,7 @@ impl BatchStorage {
     /// Parses each column that any check reads.
     pub(super) fn parse(&mut self, TableRows { table, block, records }: TableRows) {
         let (slots, len) = (&table.binding.slots, records.good.len());
-        self.pairings.iter_mut().for_each(|pairing| pairing.pairs.clear());
+        self.pairings.iter_mut().for_each(Pairing::clear);
         grow(&mut self.values, slots.len() * len);
         for (slot, reading) in slots.iter().enumerate() {
             let Some((column, _)) = reading else { continue };
@@ -70,8 +70,19 @@ impl BatchStorage {
     /// All well-formed rows, as the check at `at` reads them.
     fn all<'a>(&'a self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
         let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
-        let pairs = self.pairings.get(at).map_or(&[][..], |pairing| &pairing.pairs);
-        RowBatch { bound, block, rows: &rows.records.good, values: &self.values, pairs, hint }
+        let (pairs, old_cells) = match self.pairings.get(at) {
+            Some(pairing) => (&pairing.pairs[..], &pairing.old_cells[..]),
+            None => Default::default(),
+        };
+        RowBatch {
+            bound,
+            block,
+            rows: &rows.records.good,
+            values: &self.values,
+            pairs,
+            old_cells,
+            hint,
+        }
     }
 
     /// Picks the rows that the check at `at` applies to.

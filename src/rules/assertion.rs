@@ -108,11 +108,11 @@ fn cells<'a>(batch: &'a RowBatch, column: Option<usize>, row: Row) -> VariableCe
         let raw = Box::new(move |row| batch.raw(row, column));
         return VariableCells { kind, values: Cow::Borrowed(batch.values(column)), raw };
     }
-    let Some(mut old) = batch.old_cells(column) else { return nulls() };
+    let Some(old) = batch.old_cells(column) else { return nulls() };
     // No other rule reports an old cell of the wrong type, and nobody can mend it.
     let valid =
-        old.values.drain(..).map(|value| if value.is_present() { value } else { Value::Missing });
-    VariableCells { kind, values: valid.collect(), raw: Box::new(move |row| old.raw(row)) }
+        old.values.into_iter().map(|value| if value.is_present() { value } else { Value::Missing });
+    VariableCells { kind, values: valid.collect(), raw: Box::new(move |row| old.raw[row]) }
 }
 
 /// A mistyped cell has its own finding.

@@ -67,6 +67,11 @@ impl RowIndex {
         self.by_digest.len() > 0
     }
 
+    /// Whether two rows have the same entry exactly when they have the same key.
+    pub(crate) fn is_one_entry_a_key(&self) -> bool {
+        !self.has_digests() || self.by_digest.len() == self.by_key.len()
+    }
+
     /// Passes `each` the rows that have an entry. An equal row beats one that only has the same key.
     pub(crate) fn find(&self, ids: &RowIds, mut each: impl FnMut(usize, Pair)) {
         if !self.has_digests() {

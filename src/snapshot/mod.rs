@@ -2,13 +2,15 @@
 //! values of only those columns that a rule compares.
 
 mod index;
+mod kept;
 
 use std::collections::HashMap;
 
 pub(crate) use index::{Pair, RowChange, RowIds, RowIndex, Unpaired};
+pub(crate) use kept::{Address, KeptCells};
 
 use crate::keys::ByteList;
-use crate::value::{Cell, Measure, Value};
+use crate::value::Measure;
 
 /// Reads the previous version again, for the cells of some rows. Their numbers ascend.
 pub(crate) type Reread = Box<dyn Fn(&[u64]) -> Vec<Vec<String>> + Send + Sync>;
@@ -35,33 +37,39 @@ pub(crate) struct Snapshot {
     /// The columns that go into a row's digest.
     pub compared: Vec<usize>,
     pub index: RowIndex,
-    /// By entry, the number of its first row.
-    pub row_numbers: Vec<u64>,
+    /// Each entry whose first row does not follow that of the entry before, with its number.
+    pub row_numbers: Vec<(usize, u64)>,
     /// By entry, how many of its rows the check selects.
     pub copies: Vec<u32>,
     /// By entry, a bit for each compared column that was not missing. Only for rows with a key.
     pub filled: ByteList,
-    pub kept: HashMap<usize, OldColumn>,
+    pub kept: KeptCells,
     /// By column, and by the key that asks for the statistic.
     pub measures: HashMap<(usize, &'static str), Measure>,
     pub reread: Option<Reread>,
 }
 
-/// By entry.
-#[derive(Default)]
-pub(crate) struct OldColumn {
-    pub values: Vec<Value>,
-    pub raw: ByteList,
-}
-
-impl OldColumn {
-    pub(crate) fn push(&mut self, cell: Cell) {
-        self.values.push(cell.value);
-        self.raw.push(cell.raw);
-    }
-}
-
 impl Snapshot {
+    /// Adds an entry, whose first row has this number.
+    #[inline]
+    pub(crate) fn add_entry(&mut self, number: u64) {
+        let entry = self.copies.len();
+        if self
+            .row_numbers
+            .last()
+            .is_none_or(|&(first, row)| row + (entry - first) as u64 != number)
+        {
+            self.row_numbers.push((entry, number));
+        }
+        self.copies.push(0);
+    }
+
+    pub(crate) fn row_number(&self, entry: usize) -> u64 {
+        let run = self.row_numbers.partition_point(|&(first, _)| first <= entry) - 1;
+        let (first, row) = self.row_numbers[run];
+        row + (entry - first) as u64
+    }
+
     pub(crate) fn selected_rows(&self) -> u64 {
         self.copies.iter().map(|&copies| u64::from(copies)).sum()
     }
@@ -81,7 +89,7 @@ impl Snapshot {
         let mut entries = Vec::from_iter(entries);
         entries.sort_unstable();
         entries.dedup();
-        let numbers = Vec::from_iter(entries.iter().map(|&entry| self.row_numbers[entry]));
+        let numbers = Vec::from_iter(entries.iter().map(|&entry| self.row_number(entry)));
         match &self.reread {
             Some(reread) if !entries.is_empty() => {
                 entries.into_iter().zip(reread(&numbers)).collect()
@@ -91,8 +99,7 @@ impl Snapshot {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        let kept = self.kept.values().map(|old| size_of_val(&old.values[..]) + old.raw.memory());
         let by_entry = size_of_val(&self.row_numbers[..]) + size_of_val(&self.copies[..]);
-        self.index.memory() + by_entry + self.filled.memory() + kept.sum::<usize>()
+        self.index.memory() + by_entry + self.filled.memory() + self.kept.memory()
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a previous version into a [`Snapshot`] for each check that compares with it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::reread;
@@ -10,7 +11,7 @@ use crate::findings::Verdicts;
 use crate::plan::{BoundCheck, ColumnRef, Selector};
 use crate::read::ReadOptions;
 use crate::result::FileResult;
-use crate::snapshot::{OldColumn, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::source::Source;
 use crate::value::Value;
 use crate::words::quoted;
@@ -174,7 +175,7 @@ fn describe_columns(bound: &BoundCheck, snapshot: &mut Snapshot) {
     (snapshot.found, snapshot.compared) = (bound.found().to_vec(), bound.compared_columns());
     snapshot.key = bound.all_columns(&comparison.key).unwrap_or_default();
     let kept = comparison.kept.iter().flat_map(|&target| bound.every_column(target));
-    snapshot.kept = kept.map(|column| (column, OldColumn::default())).collect();
+    snapshot.kept.columns = BTreeSet::from_iter(kept).into_iter().collect();
     for &target in comparison.key.iter().filter(|_| bound.layout.width > 0) {
         if let (ColumnRef::Column(at), true) = (target, bound.columns(target).is_empty()) {
             snapshot.absent_key = Some(match &bound.check.columns[at].selector {
@@ -197,14 +198,13 @@ fn add_rows(block: &Batches, at: usize, snapshot: &mut Snapshot) {
     for (row, &entry) in entries.iter().enumerate() {
         if entry == snapshot.copies.len() {
             new_rows.push(row);
-            snapshot.copies.push(0);
-            snapshot.row_numbers.push(all.row_number(row));
+            snapshot.add_entry(all.row_number(row));
         }
         let is_selected = selection.is_none_or(|rows| rows.binary_search(&(row as u32)).is_ok());
         snapshot.copies[entry] = snapshot.copies[entry].saturating_add(is_selected.into());
     }
-    for (&column, old) in &mut snapshot.kept {
-        new_rows.iter().for_each(|&row| old.push(all.cell(row, column)));
+    if !snapshot.kept.columns.is_empty() {
+        new_rows.iter().for_each(|&row| snapshot.kept.push(|column| all.cell(row, column)));
     }
     if comparison.compares_all && !comparison.key.is_empty() {
         let columns = Vec::from_iter(snapshot.compared.iter().map(|&column| all.values(column)));

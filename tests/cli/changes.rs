@@ -169,6 +169,18 @@ fn each_cell_is_held_to_its_own_old_value() {
 }
 
 #[test]
+fn an_old_cell_of_any_length_is_compared_whole() {
+    let table = |end: &str| {
+        let rows =
+            [0, 253, 254, 255, 5000].map(|len| format!("k{len},{}{end},1\n", "x".repeat(len)));
+        format!("id,text,n\n{}", rows.concat())
+    };
+    let check = "change.key = ['id']\ncells.previous = 'equal'";
+    assert_eq!(rules_broken(check, &table("a"), &table("a")), NONE);
+    assert_eq!(rules_broken(check, &table("a"), &table("b")), ["previous-equal"; 5]);
+}
+
+#[test]
 fn a_percentage_also_limits_the_change_down_a_column() {
     let result = compare("column.n.below.max-change = '10%'", "", "n\n100\n110\n122\n");
     assert_eq!(findings(&result), ["below-max-change 4:1"]);

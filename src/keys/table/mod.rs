@@ -8,6 +8,7 @@ mod pages;
 use buckets::Buckets;
 use list::hash;
 pub(crate) use list::{ByteList, KeyList};
+pub(crate) use pages::Pages;
 
 /// How many keys of a list have their buckets fetched together.
 const FETCHED: usize = 128;

@@ -127,7 +127,7 @@ impl Counter {
 
     pub(super) fn finish(mut self, old: &Previous) -> Changes {
         for entry in self.unpaired.removed() {
-            let hash = stable(&old.row_numbers[entry].to_le_bytes());
+            let hash = stable(&old.row_number(entry).to_le_bytes());
             let example = || Example { old: Some(entry), new: Vec::new(), columns: Vec::new() };
             self.changes.add(Kind::Removed, 1, hash, example);
         }

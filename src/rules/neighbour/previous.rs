@@ -13,9 +13,9 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
     let mut sifted = Sifted::default();
     for column in batch.columns(rule.target) {
         let Some(old) = batch.old_cells(column) else { continue };
-        let before = |row| Cell { value: old.values[row], raw: old.raw(row) };
+        let before = |row| Cell { value: old.values[row], raw: old.raw[row] };
         let pairs = old.values.iter().zip(batch.values(column));
-        relation.sift(pairs, |row| (old.raw(row), batch.raw(row, column)), tolerance, &mut sifted);
+        relation.sift(pairs, |row| (old.raw[row], batch.raw(row, column)), tolerance, &mut sifted);
         let breaks = |&&row: &&usize| {
             let (before, cell) = (before(row), batch.cell(row, column));
             batch.pair(row).entry().is_some()

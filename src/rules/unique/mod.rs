@@ -1,6 +1,7 @@
 //! Uniqueness: of a column, of a key, of whole rows, within each row, and over the whole grid.
 
 mod firsts;
+mod paired;
 mod scope;
 mod seen;
 

@@ -24,18 +24,18 @@ pub(crate) enum Unique {
 }
 
 impl Unique {
+    /// Whether it is the key of `change`, of which a missing cell is a part like any other.
+    pub(super) fn pairs_rows(&self, table: &BoundCheck) -> bool {
+        matches!((self, &table.check.comparison), (Unique::Key(key), Some(comparison)) if *key == comparison.key)
+    }
+
     pub(super) fn columns(&self, table: &BoundCheck) -> Option<KeyColumns> {
         let columns = match self {
             Unique::Key(targets) => table.all_columns(targets)?,
             Unique::Rows => table.layout.data_columns().collect(),
             _ => return None,
         };
-        // A key that pairs rows with their previous versions does so with its missing cells too.
-        let pairing = table.check.comparison.as_ref().map(|comparison| &comparison.key);
-        let allows_gaps = match self {
-            Unique::Key(targets) => pairing == Some(targets),
-            _ => true,
-        };
+        let allows_gaps = matches!(self, Unique::Rows) || self.pairs_rows(table);
         (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the repeats among all keys of a file.
 
 use super::firsts::Firsts;
+use super::paired::PairedKeys;
 use super::scope::{UNIQUE, Unique};
 use crate::engine::{RowBatch, Sequence, Tracker};
 use crate::findings::Findings;
@@ -11,6 +12,7 @@ pub(super) struct Seen<'a> {
     rule: &'a Unique,
     keys: KeyTable,
     firsts: Firsts,
+    paired: PairedKeys,
 }
 
 impl Tracker for Seen<'_> {
@@ -25,13 +27,18 @@ impl Tracker for Seen<'_> {
     }
 
     fn memory(&self) -> usize {
-        self.keys.memory() + self.firsts.memory()
+        self.keys.memory() + self.firsts.memory() + self.paired.memory()
     }
 }
 
 impl Seen<'_> {
     pub(super) fn new(rule: &Unique) -> Seen<'_> {
-        Seen { rule, keys: KeyTable::default(), firsts: Firsts::default() }
+        Seen {
+            rule,
+            keys: KeyTable::default(),
+            firsts: Firsts::default(),
+            paired: PairedKeys::default(),
+        }
     }
 
     /// Each cell is a key of its own.
@@ -66,9 +73,16 @@ impl Seen<'_> {
         cells_of: impl Fn(usize) -> (usize, &'c [usize]),
         out: &mut Findings,
     ) {
-        let Seen { rule, keys, firsts } = self;
+        let Seen { rule, keys, firsts, paired } = self;
         let mut repeats = Vec::new();
-        keys.add_each(list, |at, known| repeats.extend(known.map(|key| (at, key))));
+        let note = |at, known: Option<usize>| repeats.extend(known.map(|key| (at, key)));
+        match batch
+            .previous()
+            .filter(|old| rule.pairs_rows(batch) && old.index.is_one_entry_a_key())
+        {
+            Some(old) => paired.add_each(batch, list, old, note),
+            None => keys.add_each(list, note),
+        }
         let is_column = firsts.columns.len() == 1 && list.len() == batch.len();
         if repeats.is_empty() && is_column && firsts.push_column(batch, firsts.columns.start) {
             return;
