@@ -6,6 +6,7 @@
 use super::ci::Job;
 use super::default_branch::Branches;
 use super::history::{History, SHALLOW};
+use crate::config::{Resolver, RuleOrigins};
 use crate::paths::{Container, is_table_name};
 use crate::source::Repository;
 
@@ -43,10 +44,7 @@ pub(crate) fn choose(repository: &Repository, since: Option<&str>) -> Result<Opt
     if let Some(base) = start_of_branch(history, &head)?.filter(|base| base.commit != head) {
         return Ok(Some(base));
     }
-    // Untracked tables do not count, or a report in CSV would hide the fault of the last commit.
-    let uncommitted =
-        repository.uncommitted().map_err(|error| format!("`git status` failed: {error}"))?;
-    if uncommitted.iter().any(|path| is_table_name(path) || Container::of(path).is_some()) {
+    if has_uncommitted_table(repository)? {
         return Ok(Some(Base::new(head, "HEAD")));
     }
     let Some(parent) = history.first_parent(&head)? else { return Ok(None) };
@@ -62,13 +60,34 @@ fn named(history: History, revision: &str) -> Result<Base, String> {
     }
     match history.commit(revision) {
         Some(commit) => Ok(Base::new(commit, revision)),
-        None if history.is_shallow() => {
-            Err(format!("git knows no commit `{revision}` for --since, and {SHALLOW}"))
+        None => {
+            // No branch leads to a commit that a forced push has replaced.
+            let is_hash = revision.len() >= 40 && revision.bytes().all(|b| b.is_ascii_hexdigit());
+            let advice = if history.is_shallow() {
+                SHALLOW.to_owned()
+            } else if is_hash {
+                format!("get it with `git fetch origin {revision}`")
+            } else {
+                "check its spelling, or get it with `git fetch --tags`".to_owned()
+            };
+            Err(format!("git knows no commit `{revision}` for --since; {advice}"))
         }
-        None => Err(format!(
-            "git knows no commit `{revision}` for --since: check its spelling, or get it with `git fetch`"
-        )),
     }
+}
+
+/// Untracked tables do not count, or a report in CSV would hide the fault of the last commit.
+fn has_uncommitted_table(repository: &Repository) -> Result<bool, String> {
+    let paths =
+        repository.uncommitted().map_err(|error| format!("`git status` failed: {error}"))?;
+    // The repository's own rules files say what else is a table, whatever the flags of this run.
+    let origins = RuleOrigins::default();
+    let mut rules = Resolver::new(&origins).map_err(|error| error.to_string())?;
+    Ok(paths.iter().any(|path| {
+        is_table_name(path)
+            || Container::of(path).is_some()
+            // A broken rules file is reported by the run that checks its folder.
+            || rules.names(&repository.top().join(path)).unwrap_or(false)
+    }))
 }
 
 /// Where `head` left the default branch, or the target of its pull request. `None` on the default
