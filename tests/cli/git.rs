@@ -4,7 +4,7 @@
 use crate::sandbox::{Run, Sandbox};
 
 /// Runs `script` apart from the user's own settings, and from any repository that runs the tests.
-fn with_git(sandbox: &Sandbox, script: &str) -> Run {
+pub fn with_git(sandbox: &Sandbox, script: &str) -> Run {
     sandbox.shell(&format!(
         "unset $(git rev-parse --local-env-vars)
          export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_CEILING_DIRECTORIES=\"$PWD\"
@@ -21,7 +21,7 @@ fn the_changed_files_recipe_never_passes_bad_data() {
     let sandbox = Sandbox::with(&[("origin/old.csv", "1,2\n"), ("origin/other.csv", "1,2\n")]);
     let setup = "set -e; cd origin; git init -qb main; commit
         branch() { git checkout -qb $1 main; }
-        branch good; echo 3,4 > 'né w.csv'; rm old.csv; commit
+        branch good; echo 3,4 > 'né w.csv'; commit
         branch bad; echo 3,3 > 'né w.csv'; commit
         branch rules; printf '[[check]]\\ncells.max = 1' > gridcheck.toml; commit";
     assert_eq!(with_git(&sandbox, setup).code, 0);

@@ -27,6 +27,7 @@ mod packages;
 mod python;
 mod report_files;
 mod reports;
+mod revisions;
 mod rows_out;
 mod rule_models;
 mod rules_file;
