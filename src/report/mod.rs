@@ -16,6 +16,7 @@ mod junit;
 mod markdown;
 mod merge;
 mod sarif;
+mod style;
 mod table;
 mod words;
 

@@ -6,7 +6,7 @@ use super::view::{self, Entry, Grid, Room, View};
 use crate::diff::{Change, DiffSummary};
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::format::Look;
-use crate::report::table::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, GOOD, note, plain};
+use crate::report::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, GOOD, note, plain};
 
 pub(super) const ROOM: Room =
     Room { tables: 3, rows: 5, lines: 10, columns: 5, cell_width: 24, line_width: 80 };

@@ -1,7 +1,7 @@
 //! Whether the built-in rule suits a file, as far as its result tells.
 
-use super::style::{BOLD, DOUBTFUL};
 use crate::report::Look;
+use crate::report::style::{BOLD, DOUBTFUL};
 use crate::result::FileResult;
 
 const BELOW: &str = "below-equal";

@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 
-use super::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER, Styled, plain};
 use crate::report::drawing::{Drawing, Mark};
 use crate::report::escape::{for_log, path_for_log};
 use crate::report::fold::{Fold, fold};
+use crate::report::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER, Styled, plain};
 use crate::report::{Look, words};
 use crate::result::{FileResult, Finding, Severity};
 use crate::words::quoted;

@@ -8,7 +8,6 @@ mod detail;
 mod overview;
 mod profile;
 mod shared_faults;
-pub(super) mod style;
 mod usual;
 
 use std::io;

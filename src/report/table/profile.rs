@@ -1,8 +1,8 @@
 //! What each column of an audited file holds, a line a column.
 
-use super::style::{BOLD, Styled, plain, titles};
 use crate::report::Look;
 use crate::report::escape::{for_log, path_for_log};
+use crate::report::style::{BOLD, Styled, plain, titles};
 use crate::result::{ColumnSummary, FileResult};
 use crate::words::shorten;
 

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::style::{BAD, DIM, DOUBTFUL, GOOD, Styled, note, plain, titles, verdict};
 use super::{built_in, detail, profile};
 use crate::report::escape::{for_log, path_for_log};
+use crate::report::style::{BAD, DIM, DOUBTFUL, GOOD, Styled, note, plain, titles, verdict};
 use crate::report::{Look, Writer, words};
 use crate::result::{FileResult, Status, Summary};
 use crate::words::counted;

@@ -1,7 +1,7 @@
 //! What the overview says of one file.
 
 use crate::report::escape::{for_log, path_for_log};
-use crate::report::table::style::{BAD, BOLD, DIM};
+use crate::report::style::{BAD, BOLD, DIM};
 use crate::report::table::{built_in, detail};
 use crate::report::{Look, words};
 use crate::result::{FileResult, Finding, Severity, Status};

@@ -11,8 +11,8 @@ use entry::{Category, Entry, is_structural};
 use section::Section;
 
 use super::built_in;
-use super::style::{DIM, Styled, note, plain, verdict};
 use crate::report::escape::for_log;
+use crate::report::style::{DIM, Styled, note, plain, verdict};
 use crate::report::{Look, words};
 use crate::result::{FileResult, Summary};
 use crate::words::counted;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::entry::Entry;
 use crate::report::Look;
-use crate::report::table::style::{BOLD, DIM};
+use crate::report::style::{BOLD, DIM};
 use crate::words::counted;
 
 /// The title, the count of what is left out, and a blank line.

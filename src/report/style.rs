@@ -3,29 +3,29 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::escape::for_log;
-use crate::report::{Look, words};
+use super::escape::for_log;
+use super::{Look, words};
 use crate::result::{Status, Summary};
 
-pub(in crate::report) const BOLD: Style = Style::new().bold();
-pub(in crate::report) const DIM: Style = Style::new().dimmed();
-pub(in crate::report) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(in crate::report) const ALSO_BAD: Style = AnsiColor::Red.on_default();
-pub(in crate::report) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
-pub(in crate::report) const GOOD: Style = AnsiColor::Green.on_default();
-pub(in crate::report) const OTHER: Style = AnsiColor::Cyan.on_default();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const ALSO_BAD: Style = AnsiColor::Red.on_default();
+pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default();
+pub(super) const OTHER: Style = AnsiColor::Cyan.on_default();
 
 /// A wider cell sticks out, and does not push its whole column aside.
 const MAX_WIDTH: usize = 60;
 
-pub(in crate::report) type Styled = (String, Style);
+pub(super) type Styled = (String, Style);
 
-pub(in crate::report) fn plain(text: impl ToString) -> Styled {
+pub(super) fn plain(text: impl ToString) -> Styled {
     (text.to_string(), Style::new())
 }
 
 impl Look {
-    pub(in crate::report) fn paint(self, text: &str, style: Style) -> String {
+    pub(super) fn paint(self, text: &str, style: Style) -> String {
         if self.has_color && !text.is_empty() {
             format!("{style}{text}{style:#}")
         } else {
@@ -34,7 +34,7 @@ impl Look {
     }
 
     /// `is_right` says, by column, which are aligned to the right.
-    pub(in crate::report) fn lines(
+    pub(super) fn lines(
         self,
         rows: &[Vec<Styled>],
         gap: &str,
@@ -60,7 +60,7 @@ impl Look {
     }
 
     /// A table that starts with `numbers` columns of counts, and a blank line. Empty with no rows.
-    pub(in crate::report) fn counts(
+    pub(super) fn counts(
         self,
         names: &[&str],
         numbers: usize,
@@ -74,15 +74,15 @@ impl Look {
     }
 }
 
-pub(in crate::report) fn titles(titles: &[&str]) -> Vec<Styled> {
+pub(super) fn titles(titles: &[&str]) -> Vec<Styled> {
     titles.iter().map(|&title| (title.to_owned(), DIM)).collect()
 }
 
-pub(in crate::report) fn note(text: &str, look: Look) -> String {
+pub(super) fn note(text: &str, look: Look) -> String {
     format!("{} {}\n", look.paint("note:", DOUBTFUL), for_log(text))
 }
 
-pub(in crate::report) fn verdict(summary: &Summary, look: Look) -> String {
+pub(super) fn verdict(summary: &Summary, look: Look) -> String {
     let (word, style) = match summary.status() {
         Status::Pass => ("PASS", GOOD.bold()),
         Status::Fail => ("FAIL", BAD),
