@@ -43,7 +43,20 @@ def check(
         _rules.as_options(rules, [*files, *frames]) as rule_options,
         _frames.as_arguments(frames) as frame_arguments,
     ):
-        return _run([*flags(chosen | rule_options), *frame_arguments, "--", *files])
+        run = _run([*flags(chosen | rule_options), *frame_arguments, "--", *files])
+    if not isinstance(paths, Mapping):
+        _require_a_past(run, frames)
+    return run
+
+
+def _require_a_past(run: Run, unnamed: Mapping[str, Frame]) -> None:
+    """A name that was made up has no previous version, and must not pass as a new file."""
+    for file in run.files:
+        if file["path"] in unnamed and any("path" not in old for old in file.get("previous", [])):
+            raise UsageError(
+                "the rules compare with a previous version, so give the frame the name of its file,"
+                ' as in check({"orders.csv": frame})'
+            )
 
 
 def _sort_out(paths: Any, rules: StrPath | None) -> tuple[list[str], dict[str, Frame]]:

@@ -16,6 +16,15 @@ class Frames(InFolder):
             run = gridcheck.check(frame, POSITIVE + "column.day.type = 'date'")
             self.assertEqual(places(run), [("frame.csv", "range", 4)])
 
+    def test_a_frame_has_the_previous_version_of_its_name(self):
+        self.write("old/a.csv", "n\n1\n2\n")
+        self.write("a.csv", "n\n1\n2\n")
+        rules, frame = "[[check]]\nchange.removed.max = 0", pandas.DataFrame({"n": [1]})
+        run = gridcheck.check({"a.csv": frame}, rules, previous="old")
+        self.assertEqual(places(run), [("a.csv", "change", None)])
+        with self.assertRaisesRegex(gridcheck.UsageError, "name of its file"):
+            gridcheck.check(frame, rules, previous="old")
+
     def test_no_row_is_guessed_away(self):
         rules = "[[check]]\ncolumn.a = { required = true, max-length = 1 }"
         for frame in self.frames(a=["# note", None, "x", "a;b\nc", "Source: the survey", None]):

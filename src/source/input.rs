@@ -39,7 +39,7 @@ impl Opener {
                 Watched { stamp, ..Watched::new(file, true, progress) }
             }
             Source::Part(part) => return part.read(&limits(), read),
-            Source::Saved(saved) => return saved.read(read),
+            Source::Saved(saved) => return Ok(read(Input::Bytes(&mut saved.open()?))),
         };
         Ok(read(Input::Bytes(&mut input)))
     }

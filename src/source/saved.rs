@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::stored::StoredFile;
-use super::{ContainerLimits, Input, Part};
+use super::{ContainerLimits, Part};
 use crate::cancel::Cancel;
 use crate::paths::Container;
 
@@ -56,10 +56,10 @@ impl Saved {
         Part::list_stored(&self.name, stored, limits)
     }
 
-    pub(super) fn read<T>(&self, read: impl FnOnce(Input) -> T) -> io::Result<T> {
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
         Ok(match &self.content {
-            Content::Bytes(bytes) => read(Input::Bytes(&mut &bytes[..])),
-            Content::File(stored) => read(Input::Bytes(&mut stored.open()?)),
+            Content::Bytes(bytes) => Box::new(&bytes[..]),
+            Content::File(stored) => Box::new(stored.open()?),
         })
     }
 }

@@ -72,22 +72,23 @@ impl Commit {
         path: &Path,
         cancel: &Cancel,
     ) -> Result<Option<(PathBuf, Content)>, String> {
-        if let Some(content) = self.content(path, cancel)? {
+        if let Some(content) = self.content(path, path, cancel)? {
             return Ok(Some((path.into(), content)));
         }
         let Some(old) = self.renames()?.old_names.get(path) else { return Ok(None) };
-        Ok(self.content(old, cancel)?.map(|content| (old.clone(), content)))
+        Ok(self.content(old, path, cancel)?.map(|content| (old.clone(), content)))
     }
 
-    /// Links lead to where they led in the commit.
-    fn content(&self, path: &Path, cancel: &Cancel) -> Result<Option<Content>, String> {
+    /// `new` is what `path` is called now. Links lead to where they led in the commit.
+    fn content(&self, path: &Path, new: &Path, cancel: &Cancel) -> Result<Option<Content>, String> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
             let found = path.ancestors().find_map(|above| self.entries.get_key_value(above));
             let (link, id) = match found {
                 Some((file, Entry::File(id))) if *file == path => {
                     return Ok(Some(if self.changed.contains(file) {
-                        Content::Blob(Arc::clone(&self.blobs), id.clone())
+                        let (blobs, new) = (Arc::clone(&self.blobs), self.top().join(new));
+                        Content::Blob { blobs, id: id.clone(), new }
                     } else {
                         Content::Unchanged(self.top().join(file))
                     }));

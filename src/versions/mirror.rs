@@ -126,7 +126,10 @@ impl Mirror {
         let is_above_cwd = self.cwd.starts_with(anchor);
         if is_above_cwd || !is_of_rules(anchor) {
             let is_own_folder = |folder: &Path| {
-                is_above_cwd && self.named.contains(path) && path.parent() == Some(folder)
+                is_above_cwd
+                    && !is_folder
+                    && self.named.contains(path)
+                    && path.parent() == Some(folder)
             };
             let named = folders.iter().rfind(|(count, folder)| {
                 *count > 0 && (self.named.contains(*folder) || is_own_folder(folder))

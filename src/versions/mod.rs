@@ -6,6 +6,7 @@ mod ci;
 mod commit;
 mod default_branch;
 mod history;
+mod line_ends;
 mod mirror;
 mod old_file;
 mod position;
@@ -17,7 +18,7 @@ mod series;
 
 pub(crate) use mirror::Mirror;
 pub(crate) use old_file::{Gone, Past};
-pub(crate) use previous::Previous;
+pub(crate) use previous::{Before, Previous};
 pub(crate) use record::{Version, snapshots};
 pub(crate) use repositories::Repositories;
 pub(crate) use series::{Predecessors, predecessors};

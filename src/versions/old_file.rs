@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::blobs::Blobs;
+use super::line_ends;
 use crate::source::{ContainerLimits, Part, Source};
 
 /// Where a file's past was looked for, and what was found.
@@ -35,8 +36,12 @@ pub(super) enum Content {
     OnDisk,
     /// The file of the work tree, which git knows to be as it was.
     Unchanged(PathBuf),
-    /// With its id.
-    Blob(Arc<Blobs>, String),
+    /// `new` is the file of the work tree that has taken its place.
+    Blob {
+        blobs: Arc<Blobs>,
+        id: String,
+        new: PathBuf,
+    },
 }
 
 struct Opened {
@@ -60,8 +65,10 @@ impl OldFile {
             let (parts, whole) = match &self.content {
                 Content::OnDisk => on_disk(&self.path),
                 Content::Unchanged(path) => on_disk(path),
-                Content::Blob(blobs, id) => {
+                Content::Blob { blobs, id, new } => {
                     let saved = blobs.read(id, &self.path, &limits.cancel)?;
+                    let saved = line_ends::like(new, saved, &limits.cancel)
+                        .map_err(|error| error.to_string())?;
                     (saved.parts(limits), Source::Saved(Arc::new(saved)))
                 }
             };

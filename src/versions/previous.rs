@@ -11,6 +11,9 @@ use crate::result::{FailureKind, FileResult, Origin, PreviousVersion};
 use crate::snapshot::Snapshot;
 use crate::source::Source;
 
+/// The table before another in a series, with its path as shown. `None` for the first.
+pub(crate) type Before = Result<Option<(Source, String)>, String>;
+
 /// Nothing of them has been read yet.
 pub(crate) struct Previous {
     /// The table's file, and its sheet or member.
@@ -23,8 +26,8 @@ pub(crate) struct Previous {
     /// Whether that is in git, and not in a folder.
     pub is_in_git: bool,
     pub since: Option<String>,
-    /// By the place of a check in the program, the table before this one, with its path as shown.
-    pub series: Vec<(usize, Result<Option<(Source, String)>, String>)>,
+    /// By the place of a check in the program.
+    pub series: Vec<(usize, Before)>,
     /// The program for files, if this table is read with options of its own.
     pub program: Option<Arc<Program>>,
 }

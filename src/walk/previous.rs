@@ -11,9 +11,13 @@ use crate::lookup::Search;
 use crate::paths::{as_part, file_on_disk, folder_and_name};
 use crate::plan::Check;
 use crate::source::Source;
-use crate::versions::{Gone, Mirror, Past, Predecessors, Previous, Repositories, predecessors};
+use crate::versions::{
+    Before, Gone, Mirror, Past, Predecessors, Previous, Repositories, predecessors,
+};
 
 const UNNAMED: &str = "the table has no name; give it that of its file, as with --stdin-name";
+
+const NOT_IN_SERIES: &str = "a series leaves out hidden and excluded files, linked folders and unusual extensions; name its folder and its extension in the check's `files`";
 
 pub(crate) struct VersionFinder<'a> {
     selection: &'a Selection,
@@ -88,7 +92,7 @@ impl<'a> VersionFinder<'a> {
             // The order of a program's checks.
             choices.sort_by_key(|(_, check)| check.is_warning());
             for (at, (choice, _)) in places.zip(choices) {
-                series.push((at, self.before(&whole, rules, choice, resolver)?));
+                series.push((at, self.before(source, rules, choice, resolver)?));
             }
         }
         let is_handed_over = matches!(source, Source::Stdin(_));
@@ -136,15 +140,15 @@ impl<'a> VersionFinder<'a> {
         matches!(&self.store, Store::Folder(mirror) if mirror.is_at(folder))
     }
 
-    /// The table before the one at the absolute `path`, and its name.
+    /// The table before `source` in the series of one check, and its name.
     fn before(
         &mut self,
-        path: &Path,
+        source: &Source,
         rules: &RulesFile,
         choice: &FileChoice,
         resolver: &mut Resolver,
-    ) -> Result<Result<Option<(Source, String)>, String>, Error> {
-        let mut further = self.further.clone();
+    ) -> Result<Before, Error> {
+        let (path, mut further) = (&resolver.absolute(source.name()), self.further.clone());
         if !further.iter().chain([&rules.folder]).any(|folder| path.starts_with(folder)) {
             further.push(folder_and_name(file_on_disk(path)).0.into());
         }
@@ -157,10 +161,11 @@ impl<'a> VersionFinder<'a> {
             Ok(series) => series,
             Err(why) => return Ok(Err(why.clone())),
         };
+        let is_newcomer = matches!(source, Source::Stdin(_)) || self.selection.is_untracked(path);
         let path = rules.relative(path);
         let before = match series.places.get(&path) {
             Some(&at) => series.predecessors[at].clone(),
-            // It is not on disk, or a search leaves it out.
+            None if !is_newcomer => Err(NOT_IN_SERIES.into()),
             None => predecessors(&[&series.paths[..], &[path]].concat()).pop().unwrap_or(Ok(None)),
         };
         let named = |table: &Source| (table.clone(), resolver.shown(table.name()));

@@ -38,4 +38,5 @@ mod splitting;
 mod statistics;
 mod stdin;
 mod table_schema;
+mod versions;
 mod walk;
