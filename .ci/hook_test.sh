@@ -110,4 +110,24 @@ printf '[[check]]\nfiles = "many"\n' >>gridcheck.toml
 git add many gridcheck.toml
 accepts "thousands of files"
 grep -q '"files":4002,' "$work/report.jsonl" || fail "one report for all files"
+
+git reset -q --hard HEAD^
+printf 'exclude = ["raw/**"]\n[[check]]\nfiles = "*.csv"\nchange.removed.max = 0\n' >gridcheck.toml
+git add gridcheck.toml
+accepts "a rule on changes"
+
+git switch -qc update
+echo 3 >>sites.csv
+git add sites.csv
+accepts "a row that is added on a branch"
+
+printf 'id\n1\n2\n' >sites.csv
+git add sites.csv
+refuses "a row that is removed, though the default branch never had it" "sites.csv"
+
+git rm -q visits.csv
+refuses "a table that is deleted" "visits.csv"
+
+git rm -q --cached visits.csv
+refuses "a table that is deleted, though only in what is staged" "visits.csv"
 echo "hook test passed"
