@@ -116,6 +116,11 @@ impl Name {
         !self.numbers.is_empty()
     }
 
+    /// Whether its date is written as `311224` is.
+    pub(super) fn has_six_digits(&self) -> bool {
+        self.date().is_some_and(|date| self.numbers[date.start].digits == 6)
+    }
+
     /// Whether it has a date, or a number that may be a year.
     pub(super) fn has_year(&self) -> bool {
         self.numbers.iter().any(|number| number.is_year()) || self.date().is_some()

@@ -8,6 +8,9 @@ use crate::paths::{shown, unpacked};
 
 const RENAME: &str = "name the files with dates such as 2025-01-31";
 
+/// Numbers such as `100131` and `100199` that would lie more years apart are counters, not dates.
+const MAX_SHORT_YEARS: u128 = 25;
+
 /// For each table, the place of the one before it, or why that cannot be told.
 pub(crate) type Predecessors = Vec<Result<Option<usize>, String>>;
 
@@ -49,6 +52,9 @@ fn readings(names: &[Name], paths: &[PathBuf]) -> Result<Vec<Vec<Position>>, Str
         let years = positions.iter().filter_map(|position| position.year);
         years.clone().max().unwrap_or(0) - years.min().unwrap_or(0)
     };
+    if names.iter().any(Name::has_six_digits) {
+        readings.retain(|positions| span(positions) <= MAX_SHORT_YEARS);
+    }
     if let Some(least) = readings.iter().map(span).min() {
         readings.retain(|positions| span(positions) == least);
         return Ok(readings);
