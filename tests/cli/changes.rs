@@ -89,6 +89,12 @@ fn the_old_version_need_not_have_the_delimiter_that_the_rules_now_state() {
 }
 
 #[test]
+fn a_header_with_no_rows_below_it_is_no_row_that_was_lost() {
+    assert_eq!(rules_broken("change.removed.max = 0", "k,n\n", "k,n\na,1\nb,2\n"), NONE);
+    assert_eq!(rules_broken("change.removed.max = 0", "x,y\n", "k,n\na,1\nb,2\n"), ["change"]);
+}
+
+#[test]
 fn nothing_is_lost_unseen() {
     let old = "id,zip,note\n1,01234,a\n2,99999,b\n";
     let losses = [

@@ -125,7 +125,16 @@ impl Counter {
         }
     }
 
-    pub(super) fn finish(mut self, old: &Previous) -> Changes {
+    /// `names` are those in the new table's header.
+    pub(super) fn finish(mut self, old: &Previous, names: &[String]) -> Changes {
+        // With no numbers below it, a header is taken for a row.
+        if let Some(first @ 1..) = self.unpaired.0.first_mut()
+            && old.names.is_empty()
+            && !names.is_empty()
+            && old.cells_of([0]).get(&0).is_some_and(|cells| names.starts_with(cells))
+        {
+            *first -= 1;
+        }
         for entry in self.unpaired.removed() {
             let hash = stable(&old.row_number(entry).to_le_bytes());
             let example = || Example { old: Some(entry), new: Vec::new(), columns: Vec::new() };

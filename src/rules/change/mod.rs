@@ -187,7 +187,7 @@ impl Rule for Change {
 
     fn check_empty(&self, table: &BoundCheck, out: &mut Findings) {
         if let Some(old) = table.previous() {
-            self.judge(&Counter::new(old).finish(old), old, out);
+            self.judge(&Counter::new(old).finish(old, table.layout.names()), old, out);
         }
     }
 }
@@ -207,7 +207,7 @@ impl Tracker for ChangeTracker<'_> {
     fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
         if let Some(old) = pairable(table) {
             let counter = self.counter.take().unwrap_or_else(|| Counter::new(old));
-            self.rule.judge(&counter.finish(old), old, out);
+            self.rule.judge(&counter.finish(old, table.layout.names()), old, out);
         }
     }
 }
