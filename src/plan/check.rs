@@ -36,6 +36,7 @@ pub(crate) struct Check {
     /// check that takes all rows.
     pub condition: String,
     pub group_by: Vec<ColumnRef>,
+    pub order_by: Vec<ColumnRef>,
     pub unique_keys: Vec<Vec<ColumnRef>>,
     /// `None` if no rule of the check asks for the previous version.
     pub comparison: Option<Comparison>,

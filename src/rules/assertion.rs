@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use super::columns::fails_for_lack;
+use super::sorted_rows::SortedRows;
 use super::types::wrong_type;
 use crate::document::{Mistake, Node};
 use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
 use crate::expression::{Answer, Evaluation, Expression, Row, VariableCells};
 use crate::findings::{About, Example, Findings};
-use crate::plan::{Check, ColumnRef, Selector};
+use crate::plan::{BoundCheck, Check, ColumnRef, Selector};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, DateFormat, Decimal, Kind, OwnedCell, Value};
@@ -120,9 +121,9 @@ fn breaks_assertion(answer: Answer) -> bool {
     matches!(answer, Answer::False | Answer::Incomputable)
 }
 
-pub(super) fn explain(evaluation: &Evaluation, batch: &RowBatch, row: usize) -> Finding {
+pub(super) fn explain(evaluation: &Evaluation, table: &BoundCheck, row: usize) -> Finding {
     evaluation.explain(row, |word, kind| {
-        let why_not = |kind: &Kind| wrong_type(kind, word, batch.layout);
+        let why_not = |kind: &Kind| wrong_type(kind, word, table.layout);
         match kind {
             Kind::Sortable => {
                 why_not(&Kind::Moment(None, DateFormat::Iso)).or_else(|| why_not(&Kind::Number))
@@ -149,7 +150,12 @@ struct AssertionWithAbove(Formula);
 
 impl Rule for AssertionWithAbove {
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(RowsAbove { formula: &self.0, last_rows: Vec::new(), bytes: 0 }))
+        Some(Box::new(RowsAbove {
+            formula: &self.0,
+            last_rows: Vec::new(),
+            bytes: 0,
+            kept: SortedRows::default(),
+        }))
     }
 }
 
@@ -159,6 +165,8 @@ struct RowsAbove<'a> {
     last_rows: Vec<Option<LastRow>>,
     /// Estimated from each group's first row, so that it does not depend on where blocks end.
     bytes: usize,
+    /// Takes the place of those, if the check has `order-by`. It has a column for each variable.
+    kept: SortedRows,
 }
 
 struct LastRow {
@@ -249,6 +257,52 @@ impl RowsAbove<'_> {
         let cells = columns.iter().map(|column| cell(column).into()).collect();
         self.last_rows[group] = Some(LastRow { number: batch.row_number(row), cells });
     }
+
+    fn keep(
+        &mut self,
+        batch: &RowBatch,
+        sequence: &Sequence,
+        columns: &[Option<usize>],
+        out: &mut Findings,
+    ) {
+        let variables = self.formula.expression.variables.iter().zip(columns);
+        let all = Vec::from_iter(variables.map(|(variable, &at)| cells(batch, at, variable.row)));
+        let cell = |row: usize, at: usize| {
+            let cell = Cell { value: all[at].values[row], raw: (all[at].raw)(row) };
+            (cell, batch.position(row, 0).line)
+        };
+        self.kept.add(batch, sequence, all.len(), cell, out);
+    }
+
+    /// Judges some of the kept rows, each of which comes with the one above it.
+    fn judge_kept(&self, pairs: &[(usize, Option<usize>)], table: &BoundCheck, out: &mut Findings) {
+        let (Formula { expression, columns }, rows) = (self.formula, &self.kept);
+        let variables = rows.columns.iter().enumerate().map(|(variable, kept)| {
+            let is_above = expression.variables[variable].row == Row::Above;
+            let cell = move |at: usize| match pairs[at] {
+                (row, _) if !is_above => kept.cell(row),
+                (_, Some(above)) => kept.cell(above),
+                (_, None) => Cell { value: Value::Missing, raw: &[] },
+            };
+            let column = table.columns(columns[variable]).next();
+            VariableCells {
+                kind: column.map_or(&Kind::Sortable, |column| table.parser(column).kind),
+                values: (0..pairs.len()).map(|at| cell(at).value).collect(),
+                raw: Box::new(move |at| cell(at).raw),
+            }
+        });
+        let evaluation =
+            Evaluation::new(expression, variables.collect(), pairs.len(), table.tolerance());
+        evaluation.for_each_untrue(|at, answer| {
+            if breaks_assertion(answer) {
+                let (row, _) = pairs[at];
+                out.add_awaited(&ASSERT, rows.numbers[row], 0, || {
+                    let line = rows.columns[0].lines[row];
+                    table.layout.locate(explain(&evaluation, table, at), line, None)
+                });
+            }
+        });
+    }
 }
 
 impl Tracker for RowsAbove<'_> {
@@ -257,6 +311,9 @@ impl Tracker for RowsAbove<'_> {
         let Some(columns) = self.formula.columns(batch, out) else { return };
         if fails_for_lack(batch, &batch.check.group_by, out) {
             return;
+        }
+        if !batch.check.order_by.is_empty() {
+            return self.keep(batch, sequence, &columns, out);
         }
         self.last_rows.resize_with(sequence.groups.map_or(1, Groups::len), || None);
         self.judge(batch, sequence, &columns, out);
@@ -270,7 +327,18 @@ impl Tracker for RowsAbove<'_> {
         }
     }
 
+    fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
+        const ROWS_AT_ONCE: usize = 4096;
+        let mut pairs = Vec::with_capacity(self.kept.numbers.len());
+        self.kept.for_each_group(|group| {
+            let mut above = None;
+            pairs.extend(group.iter().map(|&row| (row, above.replace(row))));
+        });
+        pairs.sort_unstable();
+        pairs.chunks(ROWS_AT_ONCE).for_each(|pairs| self.judge_kept(pairs, table, out));
+    }
+
     fn memory(&self) -> usize {
-        self.bytes
+        self.bytes + self.kept.memory()
     }
 }

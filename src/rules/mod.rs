@@ -32,6 +32,7 @@ mod near_miss;
 pub(crate) mod neighbour;
 mod no_table;
 pub(crate) mod one_of;
+mod order_by;
 mod path_exists;
 pub(crate) mod pattern;
 mod quotes;
@@ -42,6 +43,7 @@ pub(crate) mod required;
 pub(crate) mod rounded_id;
 mod section;
 mod shape;
+mod sorted_rows;
 mod spelling;
 pub(crate) mod statistic;
 mod structure;
@@ -81,6 +83,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &compare::FAMILY,
     &assertion::FAMILY,
     &when::FAMILY,
+    &order_by::FAMILY,
     &text_order::FAMILY,
     &rounded_id::FAMILY,
     &thousands::FAMILY,

@@ -22,6 +22,7 @@ mod init;
 mod init_gate;
 mod init_globs;
 mod library;
+mod order_by;
 mod overview;
 mod packages;
 mod python;

@@ -1,13 +1,15 @@
 //! A relation down each column, within groups, and from one block into the next.
 
 use super::chain::{Link, Neighbours};
-use super::describe;
 use super::relation::{Relation, Sifted};
+use super::{describe, sorted};
 use crate::engine::{Groups, RowBatch, Sequence, Tracker};
 use crate::findings::Findings;
+use crate::plan::BoundCheck;
 use crate::read::Position;
 use crate::result::Place;
 use crate::rules::columns::fails_for_lack;
+use crate::rules::sorted_rows::{SortedRows, placed};
 use crate::value::{Cell, Value};
 
 pub(super) struct Below<'a> {
@@ -17,6 +19,8 @@ pub(super) struct Below<'a> {
     sifted: Sifted,
     /// Estimated from each group's first row, so that it does not depend on where blocks end.
     bytes: usize,
+    /// Takes the place of all those, if the check has `order-by`.
+    kept: SortedRows,
 }
 
 /// The end of one chain, with its cell as of the last block.
@@ -42,7 +46,13 @@ impl End {
 
 impl<'a> Below<'a> {
     pub(super) fn new(rule: &'a Neighbours) -> Below<'a> {
-        Below { rule, ends: Vec::new(), sifted: Sifted::default(), bytes: 0 }
+        Below {
+            rule,
+            ends: Vec::new(),
+            sifted: Sifted::default(),
+            bytes: 0,
+            kept: SortedRows::default(),
+        }
     }
 
     /// `slot` gives the place in `ends` of a row's chain, and `previous` the row before it there.
@@ -137,12 +147,18 @@ impl<'a> Below<'a> {
 
 impl Tracker for Below<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
-        let is_alone = batch.len() == 1 && sequence.is_last && self.ends.is_empty();
-        if batch.len() == 0 || is_alone || fails_for_lack(batch, &batch.check.group_by, out) {
+        if batch.len() == 0 || fails_for_lack(batch, &batch.check.group_by, out) {
             return;
         }
         let columns = batch.columns(self.rule.target);
         let width = columns.len();
+        if !batch.check.order_by.is_empty() {
+            let cell = |row, offset| placed(batch, row, columns.start + offset);
+            return self.kept.add(batch, sequence, width, cell, out);
+        }
+        if batch.len() == 1 && sequence.is_last && self.ends.is_empty() {
+            return;
+        }
         self.ends.resize(
             sequence.groups.map_or(1, Groups::len) * width,
             End { link: Link::START, position: Position::default(), raw: Vec::new() },
@@ -176,7 +192,11 @@ impl Tracker for Below<'_> {
         }
     }
 
+    fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
+        sorted::check(self.rule, &self.kept, table, out);
+    }
+
     fn memory(&self) -> usize {
-        self.bytes
+        self.bytes + self.kept.memory()
     }
 }

@@ -7,6 +7,7 @@ mod describe;
 mod previous;
 mod relation;
 mod right;
+mod sorted;
 
 use std::cmp::Ordering;
 
