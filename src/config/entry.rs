@@ -170,16 +170,18 @@ fn read_glob(glob: &Node) -> Result<NameGlob, Mistake> {
     })
 }
 
-fn read_markers(node: &Node) -> Result<Option<Missing>, Mistake> {
+fn read_markers(node: &Node, keeps_spaces: bool) -> Result<Option<Missing>, Mistake> {
     let Some(markers) = node.get("missing") else { return Ok(None) };
-    let markers =
-        markers.items().iter().map(|marker| marker.scalar().map(|text| text.trim().into()));
+    let spell = |text: &str| String::from(if keeps_spaces { text } else { text.trim() });
+    let markers = markers.items().iter().map(|marker| marker.scalar().map(spell));
     Ok(Some(Missing::new(markers.collect::<Result<_, _>>()?)))
 }
 
 fn read_column_markers(node: &Node, target: ColumnRef, check: &mut Check) -> Result<(), Mistake> {
     match (target, node.get("missing")) {
-        (ColumnRef::Column(at), _) => check.columns[at].missing = read_markers(node)?,
+        (ColumnRef::Column(at), _) => {
+            check.columns[at].missing = read_markers(node, check.keeps_spaces)?
+        }
         (ColumnRef::Cells, Some(markers)) => {
             return Err(markers
                 .mistake("`missing` cannot stand under `cells`")
@@ -192,7 +194,9 @@ fn read_column_markers(node: &Node, target: ColumnRef, check: &mut Check) -> Res
 
 /// The keys that say how a check's rules run.
 fn read_settings(node: &Node) -> Result<Check, Mistake> {
-    let mut check = Check { missing: read_markers(node)?, ..Check::default() };
+    let keeps_spaces = node.get("trim").map(Node::switch).transpose()? == Some(false);
+    let mut check =
+        Check { missing: read_markers(node, keeps_spaces)?, keeps_spaces, ..Check::default() };
     if let Some(tolerance) = node.get("tolerance") {
         let amount = tolerance.decimal()?;
         if amount < Decimal::ZERO {

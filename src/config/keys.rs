@@ -102,6 +102,12 @@ const OWN_KEYS: &[Key] = &[
     ),
     Key::new(
         Scope::Check,
+        "trim",
+        Key::SWITCH,
+        "Whether spaces and tabs around a cell are ignored. The default is `true`.",
+    ),
+    Key::new(
+        Scope::Check,
         "tolerance",
         r#"{"type": ["number", "string"], "minimum": 0}"#,
         "How far apart two numbers may be and still be equal. The default is 0.",

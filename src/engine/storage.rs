@@ -7,7 +7,7 @@ use super::table::TableRows;
 use crate::findings::Findings;
 use crate::read::DataRow;
 use crate::snapshot::RowIds;
-use crate::value::Value;
+use crate::value::{Value, trim};
 
 #[derive(Default)]
 pub(super) struct BatchStorage {
@@ -50,10 +50,18 @@ impl BatchStorage {
         self.pairings.iter_mut().for_each(Pairing::clear);
         grow(&mut self.values, slots.len() * len);
         for (slot, reading) in slots.iter().enumerate() {
-            let Some((column, _)) = reading else { continue };
+            let Some((column, reading)) = reading else { continue };
             let rows = records.good.iter().map(|row| row.first_cell as usize);
             let values = &mut self.values[slot * len..][..len];
-            block.parse_column(rows, *column, table.binding.parser(slot), values);
+            block.parse_column(rows.clone(), *column, table.binding.parser(slot), values);
+            if reading.keeps_spaces {
+                for (value, first_cell) in values.iter_mut().zip(rows) {
+                    let raw = block.cell(first_cell + column);
+                    if trim(raw).len() < raw.len() {
+                        *value = reading.padded_value(raw);
+                    }
+                }
+            }
         }
     }
 

@@ -78,15 +78,17 @@ impl<'a> Binding<'a> {
             let mut own = CheckColumns::default();
             Statements::new(check, &found, layout).for_each(layout, |column, statement| {
                 let others = borrowed(scopes, &by_scope, column, layout);
-                let mut reading = statement.resolve(others, untyped);
+                let mut reading = statement.resolve(others, untyped, check.keeps_spaces);
                 if plan.has_nulls {
                     reading.missing.to_mut().extend([String::new()]);
                 }
+                // The check that lends a type may trim the cells, and so see nothing wrong.
+                let is_stricter = check.keeps_spaces && !reading.kind.is_untyped();
                 let slot = binding.slot_for(column, reading, &mut further_slots);
                 if slot != column {
                     own.other_slots.push((column, slot));
                 }
-                if statement.demands_type() {
+                if statement.demands_type() || is_stricter {
                     own.typed.push(column);
                 }
                 if !check.condition.is_empty() {

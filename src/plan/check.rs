@@ -27,6 +27,8 @@ pub(crate) struct Check {
     pub cells: Option<Typing>,
     /// `None` if the check does not say, and so takes the markers that others give a column.
     pub missing: Option<Missing>,
+    /// `trim = false`: the spaces around a cell are part of it.
+    pub keeps_spaces: bool,
     pub tolerance: Option<Decimal>,
     pub severity: Option<Severity>,
     pub allowances: Allowances,

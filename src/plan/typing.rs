@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use super::check::{Check, Typing};
-use crate::value::{Kind, Missing};
+use crate::value::{Kind, Missing, Value};
 
 /// The checks with one `when` and one severity form a scope. These are the numbers of the scopes
 /// that one check borrows from, its own first.
@@ -53,6 +53,18 @@ struct Demand<'a> {
 pub(crate) struct Reading<'a> {
     pub kind: &'a Kind,
     pub missing: Cow<'a, Missing>,
+    pub keeps_spaces: bool,
+}
+
+impl Reading<'_> {
+    /// The value of a cell with spaces around it, if those are kept. Only text can have them.
+    pub(crate) fn padded_value(&self, raw: &[u8]) -> Value {
+        match self.kind {
+            _ if self.missing.contains(raw) => Value::Missing,
+            Kind::Untyped | Kind::Sortable | Kind::Text | Kind::Verbatim => Value::Verbatim,
+            _ => Value::Invalid,
+        }
+    }
 }
 
 static EMPTY_IS_MISSING: LazyLock<Missing> = LazyLock::new(Missing::default);
@@ -99,7 +111,12 @@ impl<'a> Statement<'a> {
     }
 
     /// The reading for the check that says this, where its scopes say `others`.
-    pub(super) fn resolve(self, others: Statement<'a>, untyped: &'a Kind) -> Reading<'a> {
+    pub(super) fn resolve(
+        self,
+        others: Statement<'a>,
+        untyped: &'a Kind,
+        keeps_spaces: bool,
+    ) -> Reading<'a> {
         let borrowed = [others.declared, others.needed]
             .into_iter()
             .flatten()
@@ -121,6 +138,6 @@ impl<'a> Statement<'a> {
                 Cow::Borrowed(own.or(theirs).or(others.missing).unwrap_or(&EMPTY_IS_MISSING))
             }
         };
-        Reading { kind, missing }
+        Reading { kind, missing, keeps_spaces }
     }
 }

@@ -5,6 +5,7 @@ use super::{rounded_id, structure};
 use crate::engine::RowBatch;
 use crate::result::Finding;
 use crate::source::Formatting;
+use crate::value::trim;
 
 pub(super) fn hint(
     batch: &RowBatch,
@@ -15,6 +16,12 @@ pub(super) fn hint(
     // What the reader sees is not what the rule saw, so the rule's own hint would mislead.
     if let Some(formatting) = column.and_then(|column| batch.formatting(row, column)) {
         return Finding { hint: Some(of_formatting(formatting).into()), ..finding };
+    }
+    let raw = column.map_or(&[][..], |column| batch.raw(row, column));
+    if batch.check.keeps_spaces && trim(raw).len() < raw.len() {
+        let hint =
+            "the cell starts or ends with a space or a tab, which counts under `trim = false`";
+        return Finding { hint: Some(hint.into()), ..finding };
     }
     let first_row = batch.layout.first_row.map(|first| first.row);
     let is_about_first_row = first_row == Some(batch.row_number(row))

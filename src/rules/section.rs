@@ -8,7 +8,7 @@ use crate::engine::CheckRules;
 use crate::findings::About;
 use crate::plan::{ColumnRef, FileReference, Selector};
 use crate::read::ReadOptions;
-use crate::value::Kind;
+use crate::value::{Kind, Value, trim};
 
 /// The table of the rules file in which a key stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +102,11 @@ impl<'a> Section<'a> {
 
     /// A value that cells are compared with, read as the target's cells are.
     pub(crate) fn literal(&mut self, node: &Node) -> Result<Literal, Mistake> {
-        let untyped = Literal::read(node)?;
+        let mut untyped = Literal::read(node)?;
+        if self.check.keeps_spaces && trim(&untyped.cell.raw) != untyped.cell.raw {
+            untyped.cell.value = Value::Verbatim;
+            return Ok(Literal { is_final: true, ..untyped });
+        }
         let Some(kind) = self.declared() else { return Ok(untyped) };
         Ok(Literal { cell: untyped.as_kind(&kind).into(), ..untyped })
     }

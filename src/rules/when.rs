@@ -28,9 +28,11 @@ static WHEN: About = About::new(
 /// Comes after the check's other keys, so that the values are read as their columns' types.
 pub(crate) fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(when) = section.get("when") else { return Ok(()) };
+    // The same words select other rows if spaces count.
+    let spaces = if section.check.keeps_spaces { "\0untrimmed" } else { "" };
     if let Ok(text) = when.text() {
         let formula = Formula::read(when, section.check, false)?;
-        section.check.condition = text.trim().into();
+        section.check.condition = format!("{}{spaces}", text.trim());
         section.check.when_columns.clone_from(&formula.columns);
         section.check.filter = Some(Arc::new(When(formula)));
         return Ok(());
@@ -43,7 +45,7 @@ pub(crate) fn read(section: &mut Section) -> Result<(), Mistake> {
         lists.push((section.target, Choices::new(listed)));
         section.check.when_columns.push(section.target);
         let texts: Vec<&str> = values.iter().flat_map(Node::scalar).collect();
-        section.check.condition += &format!("{name}\0{}\0\0", texts.join("\0"));
+        section.check.condition += &format!("{name}\0{}\0\0{spaces}", texts.join("\0"));
     }
     section.check.filter = (!lists.is_empty()).then(|| Arc::new(WhenListed(lists)) as _);
     Ok(())

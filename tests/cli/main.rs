@@ -39,5 +39,6 @@ mod splitting;
 mod statistics;
 mod stdin;
 mod table_schema;
+mod trim;
 mod versions;
 mod walk;
