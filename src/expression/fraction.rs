@@ -14,9 +14,9 @@ const MAX_BITS: u64 = 33_220;
 /// It is not reduced, which would cost more than it saves.
 #[derive(Clone)]
 pub(super) struct Fraction {
-    numerator: BigInt,
+    pub numerator: BigInt,
     /// Positive.
-    denominator: BigInt,
+    pub denominator: BigInt,
 }
 
 impl Fraction {

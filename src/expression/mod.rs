@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod comparison;
+mod computed;
 mod datum;
 mod estimates;
 mod evaluation;
@@ -24,6 +25,7 @@ mod term;
 mod tokens;
 mod types;
 
+pub(crate) use computed::Computed;
 pub(crate) use evaluation::{Answer, Evaluation, VariableCells};
 pub(crate) use term::{Expression, Row};
 

@@ -16,12 +16,14 @@ mod column_order;
 pub(crate) mod columns;
 mod compare;
 pub(crate) mod descriptor;
+mod determined_by;
 mod diagonal;
 pub(crate) mod each_match;
 pub(crate) mod encoding;
 pub(crate) mod expected_files;
 mod family;
 pub(crate) mod fields_match;
+mod having;
 mod header_like;
 mod labels;
 mod layout;
@@ -82,6 +84,8 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &change::FAMILY,
     &compare::FAMILY,
     &assertion::FAMILY,
+    &having::FAMILY,
+    &determined_by::FAMILY,
     &when::FAMILY,
     &order_by::FAMILY,
     &text_order::FAMILY,

@@ -16,6 +16,7 @@ mod excerpts;
 mod expressions;
 mod folds;
 mod git;
+mod groups;
 mod growth;
 mod guessing;
 mod init;
