@@ -62,6 +62,13 @@ fn read_beside<'a>(
 ) -> Result<Datum<'a>, Why> {
     let is_ordered = comparator.needs_order();
     match (datum, other) {
+        (Datum::Quoted(text), Datum::Interval(_) | Datum::Cell(_, Kind::Duration)) => {
+            let literal = Kind::Duration.parse_literal(text);
+            if !literal.value.is_present() {
+                return Err(Why::Mismatch);
+            }
+            Datum::Cell(literal, &Kind::Duration).plain()
+        }
         (Datum::Quoted(text), _) => {
             let kind = if let Datum::Cell(_, kind) = other { kind } else { &Kind::Sortable };
             let literal = local.localize(read_literal(text, kind));

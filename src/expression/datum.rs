@@ -40,6 +40,10 @@ pub(super) struct Interval {
 pub(super) enum Why {
     Mistyped,
     NotNumber,
+    NotWhole,
+    NegativeLength,
+    /// What the pattern of a `like` does wrong.
+    Pattern(&'static str),
     NotText,
     NotTruth,
     /// Text such as `$10`, which would be put in the wrong order.
@@ -97,6 +101,9 @@ impl<'a> Datum<'a> {
     /// A cell as its value, and quoted text as text.
     pub(super) fn plain(self) -> Result<Datum<'a>, Why> {
         match self {
+            Datum::Cell(Cell { value: Value::Time(length), .. }, Kind::Duration) => {
+                Ok(Datum::Interval(Interval::fixed(nanos_of(length))))
+            }
             Datum::Cell(cell, _) => Datum::of_cell(cell),
             Datum::Quoted(text) => Ok(Datum::Text(text.as_bytes().into())),
             plain => Ok(plain),

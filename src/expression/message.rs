@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Evaluation;
 use super::datum::{Datum, Why};
 use super::row::Error;
-use super::term::{Comparator, Operation, Row, Term, Type};
+use super::term::{Branches, Comparator, Operation, Row, Term, Type};
 use crate::result::Finding;
 use crate::value::{Cell, Kind, TOO_LONG, Value};
 use crate::words::shorten;
@@ -44,6 +44,12 @@ impl<'a> Evaluation<'a> {
     }
 
     fn why_false(&self, term: &'a Term, row: usize) -> String {
+        if let Operation::Case { has_subject } = term.operation
+            && let Ok(Some(result)) = self.branch(term, has_subject, row)
+            && !result.variables().is_empty()
+        {
+            return self.why_false(result, row);
+        }
         match (&term.operation, &term.operands[..]) {
             (Operation::And, [left, right]) => {
                 let is_left = matches!(self.truth(left, row), Ok(Some(false)));
@@ -79,6 +85,9 @@ impl<'a> Evaluation<'a> {
             }
             Why::NotNumber if term.ty != Type::Truth => is_not("a number"),
             Why::NotNumber => subject("needs a finite number"),
+            Why::NotWhole => is_not("a whole number of up to 38 digits"),
+            Why::NegativeLength => is_not("a length of 0 or more"),
+            Why::Pattern(fault) => subject(&format!("has a pattern that {fault}")),
             Why::NotText => is_not("text"),
             Why::NotTruth => is_not("true or false"),
             Why::Unordered => subject("would put amounts or dates in order as text"),
@@ -88,7 +97,7 @@ impl<'a> Evaluation<'a> {
             Why::DivisionByZero => subject("divides by zero"),
             Why::Mismatch => {
                 let mut nouns: Vec<&str> =
-                    term.operands.iter().map(|operand| self.noun(operand, row)).collect();
+                    combined(term).into_iter().map(|operand| self.noun(operand, row)).collect();
                 nouns.dedup();
                 subject(&format!("does not work on {}", nouns.join(" and ")))
             }
@@ -96,7 +105,8 @@ impl<'a> Evaluation<'a> {
     }
 
     fn advice(&self, error: &Error<'a>, row: usize) -> Option<&'static str> {
-        let has = |noun: &str| error.term.operands.iter().any(|it| self.noun(it, row) == noun);
+        let has =
+            |noun: &str| combined(error.term).into_iter().any(|it| self.noun(it, row) == noun);
         match error.why {
             Why::Unordered => {
                 Some("give the column a `type`; \"text\" says that this order is meant")
@@ -183,4 +193,13 @@ impl<'a> Evaluation<'a> {
         }
         piece
     }
+}
+
+/// The operands that must go together. The results of a `case` are not among them.
+fn combined(term: &Term) -> Vec<&Term> {
+    let Operation::Case { has_subject } = term.operation else {
+        return term.operands.iter().collect();
+    };
+    let Branches { subject, pairs, .. } = Branches::of(&term.operands, has_subject);
+    subject.into_iter().chain(pairs.iter().map(|[when, _]| when)).collect()
 }

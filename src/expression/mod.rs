@@ -17,6 +17,7 @@ mod evaluation;
 mod fraction;
 mod kernels;
 mod lanes;
+mod like;
 mod literals;
 mod message;
 mod parser;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::like::Pattern;
 use super::literals::{number, places, typed_literal};
 use super::term::{Arithmetic, Comparator, Expression, Operation, Row, Term, Type, Variable};
 use super::tokens::{self, Token};
@@ -14,8 +15,8 @@ const MAX_BYTES: usize = 20_000;
 const MAX_NESTING: usize = 64;
 const MAX_HEIGHT: usize = 256;
 
-const FUNCTIONS: [&str; 8] =
-    ["above", "abs", "coalesce", "length", "lower", "previous", "round", "upper"];
+const FUNCTIONS: [&str; 9] =
+    ["above", "abs", "coalesce", "length", "lower", "previous", "round", "substr", "upper"];
 const KEYWORDS: [&str; 6] = ["and", "or", "not", "in", "is", "between"];
 
 /// How tightly an operator binds.
@@ -26,6 +27,7 @@ enum Precedence {
     And,
     Not,
     Comparison,
+    Concatenation,
     Sum,
     Product,
 }
@@ -156,6 +158,7 @@ impl<'a> Parser<'a> {
             Token::Symbol("<>" | "!=") => compare(Comparator::Different),
             Token::Symbol(">=") => compare(Comparator::AtLeast),
             Token::Symbol(">") => compare(Comparator::Greater),
+            Token::Symbol("||") => (Precedence::Concatenation, Operation::Concatenate),
             Token::Symbol("+") => sum(Arithmetic::Add),
             Token::Symbol("-") => sum(Arithmetic::Subtract),
             Token::Symbol("*") => product(Arithmetic::Multiply),
@@ -176,10 +179,10 @@ impl<'a> Parser<'a> {
     }
 
     fn sees_predicate(&self) -> bool {
-        ["is", "not", "in", "between"].iter().any(|word| self.sees(word))
+        ["is", "not", "in", "between", "like"].iter().any(|word| self.sees(word))
     }
 
-    /// `is null`, `in` or `between`, each with or without `not`.
+    /// `is null`, `in`, `between` or `like`, each with or without `not`.
     fn predicate(&mut self, subject: Term) -> Result<Term, Mistake> {
         let start = subject.span.start;
         let mut operands = vec![subject];
@@ -196,11 +199,78 @@ impl<'a> Parser<'a> {
             self.require("and")?;
             operands.push(self.term(Precedence::Comparison)?);
             Operation::Between
+        } else if self.take("like") {
+            operands.push(self.term(Precedence::Comparison)?);
+            self.like(&operands[1])?
         } else {
-            return Err(self.expected("`in` or `between`"));
+            return Err(self.expected("`in`, `between` or `like`"));
         };
         let term = self.build(start, operation, operands)?;
         if is_negated { self.build(start, Operation::Not, vec![term]) } else { Ok(term) }
+    }
+
+    /// Takes the `escape` that may follow `pattern`.
+    fn like(&mut self, pattern: &Term) -> Result<Operation, Mistake> {
+        let mut escape = None;
+        if self.take("escape") {
+            escape = match self.peek() {
+                Token::Text(text) if text.chars().count() == 1 => text.chars().next(),
+                _ => return Err(self.expected("one character in single quotes")),
+            };
+            self.at += 1;
+        }
+        if let Operation::Quoted(text) = &pattern.operation
+            && let Err(fault) = Pattern::parse(text, escape)
+        {
+            return Err(Mistake::new(pattern.span.clone(), format!("this pattern {fault}")));
+        }
+        Ok(Operation::Like(escape))
+    }
+
+    /// A column may be named `case` too, but then no value follows it.
+    fn sees_case(&self) -> bool {
+        const AFTER_A_VALUE: [&str; 5] = ["like", "escape", "then", "else", "end"];
+        self.sees("case")
+            && match &self.tokens[self.at + 1].0 {
+                Token::Word(next) => {
+                    !KEYWORDS.iter().chain(&AFTER_A_VALUE).any(|it| it.eq_ignore_ascii_case(next))
+                }
+                Token::Symbol(next) => *next == "(",
+                next => *next != Token::End,
+            }
+    }
+
+    fn case(&mut self) -> Result<Term, Mistake> {
+        let start = self.span().start;
+        self.require("case")?;
+        let has_subject = !self.sees("when");
+        let mut operands = Vec::new();
+        if has_subject {
+            operands.push(self.term(Precedence::Lowest)?);
+        }
+        self.require("when")?;
+        loop {
+            operands.push(self.term(Precedence::Lowest)?);
+            self.require("then")?;
+            operands.push(self.result()?);
+            if !self.take("when") {
+                break;
+            }
+        }
+        if self.take("else") {
+            operands.push(self.result()?);
+        }
+        self.require("end")?;
+        self.build(start, Operation::Case { has_subject }, operands)
+    }
+
+    /// What follows `then` or `else`.
+    fn result(&mut self) -> Result<Term, Mistake> {
+        let start = self.span().start;
+        if self.take("null") {
+            return self.build(start, Operation::Null, Vec::new());
+        }
+        self.term(Precedence::Lowest)
     }
 
     fn list(&mut self) -> Result<Vec<Term>, Mistake> {
@@ -225,6 +295,8 @@ impl<'a> Parser<'a> {
         } else if self.take("-") {
             let inner = self.term(Precedence::Product)?;
             self.build(start, Operation::Negate, vec![inner])
+        } else if self.sees_case() {
+            self.case()
         } else if KEYWORDS.iter().any(|keyword| self.sees(keyword)) {
             Err(self.expected("a value"))
         } else if let Token::Word(name) = *self.peek()
@@ -288,6 +360,8 @@ impl<'a> Parser<'a> {
             ("lower", 1) => Operation::Lower,
             ("upper", 1) => Operation::Upper,
             ("coalesce", _) => Operation::Coalesce,
+            ("substr", 2 | 3) => Operation::Substring,
+            ("substr", _) => return Err(name.mistake("`substr` takes text, a start and a length")),
             ("round", 1) => Operation::Round(0),
             ("round", 2) => Operation::Round(places(&operands.remove(1))?),
             ("round", _) => return Err(name.mistake("`round` takes a number and its places")),

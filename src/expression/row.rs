@@ -2,7 +2,8 @@
 
 use super::datum::{Datum, Why};
 use super::fraction::Fraction;
-use super::term::{Comparator, Operation, Term};
+use super::like::Pattern;
+use super::term::{Branches, Comparator, Operation, Term};
 use super::{Answer, Evaluation, arithmetic};
 use crate::value::{Cell, Value};
 
@@ -55,6 +56,13 @@ impl<'a> Evaluation<'a> {
                     .map_err(|why| why.at(term))
             }
             Operation::Length | Operation::Lower | Operation::Upper => self.of_text(term, row),
+            Operation::Concatenate | Operation::Like(_) => self.of_two_texts(term, row),
+            Operation::Substring => self.substring(&term.operands, row),
+            Operation::Null => Ok(Datum::Null),
+            Operation::Case { has_subject } => match self.branch(term, *has_subject, row)? {
+                Some(result) => self.datum(result, row),
+                None => Ok(Datum::Null),
+            },
             Operation::Coalesce => self.first_present(&term.operands, row),
             Operation::Compare(_)
             | Operation::In
@@ -90,18 +98,87 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn of_text(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
-        let operand = self.datum(&term.operands[0], row)?;
-        if operand.is_null() {
-            return Ok(Datum::Null);
+    /// The result of a `case` that applies. The branches after it are not computed.
+    pub(super) fn branch(
+        &self,
+        term: &'a Term,
+        has_subject: bool,
+        row: usize,
+    ) -> Result<Option<&'a Term>, Error<'a>> {
+        let branches = Branches::of(&term.operands, has_subject);
+        let subject = branches.subject.map(|subject| self.datum(subject, row)).transpose()?;
+        for [when, then] in branches.pairs {
+            let applies = match &subject {
+                Some(subject) => self
+                    .compare(Comparator::Equal, subject, &self.datum(when, row)?)
+                    .map_err(|why| why.at(term))?,
+                None => self.truth(when, row)?,
+            };
+            if applies == Some(true) {
+                return Ok(Some(then));
+            }
         }
-        let bytes = operand.spelling().ok_or(Why::NotText.at(&term.operands[0]))?;
-        let text = String::from_utf8_lossy(&bytes);
+        Ok(branches.otherwise)
+    }
+
+    /// An operand that is text, or any cell as it is written. `None` stands for null.
+    fn text(&self, term: &'a Term, row: usize) -> Result<Option<String>, Error<'a>> {
+        let datum = self.datum(term, row)?;
+        if datum.is_null() {
+            return Ok(None);
+        }
+        let bytes = datum.spelling().ok_or(Why::NotText.at(term))?;
+        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn whole_number(&self, term: &'a Term, row: usize) -> Result<Option<i128>, Error<'a>> {
+        match self.quantity(term, row)? {
+            Datum::Null => Ok(None),
+            Datum::Number(number) => number.to_integer().map(Some).ok_or(Why::NotWhole.at(term)),
+            _ => Err(Why::NotNumber.at(term)),
+        }
+    }
+
+    fn of_text(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
+        let Some(text) = self.text(&term.operands[0], row)? else { return Ok(Datum::Null) };
         Ok(match term.operation {
             Operation::Lower => Datum::Text(text.to_lowercase().into_bytes().into()),
             Operation::Upper => Datum::Text(text.to_uppercase().into_bytes().into()),
             _ => Datum::Number(Fraction::whole(text.chars().count())),
         })
+    }
+
+    /// `||` or `like`.
+    fn of_two_texts(&self, term: &'a Term, row: usize) -> Result<Datum<'a>, Error<'a>> {
+        let (left, right) =
+            (self.text(&term.operands[0], row)?, self.text(&term.operands[1], row)?);
+        let (Some(left), Some(right)) = (left, right) else { return Ok(Datum::Null) };
+        match term.operation {
+            Operation::Like(escape) => match Pattern::parse(&right, escape) {
+                Ok(pattern) => Ok(Datum::Truth(pattern.matches(&left))),
+                Err(fault) => Err(Why::Pattern(fault).at(term)),
+            },
+            _ => Ok(Datum::Text((left + &right).into_bytes().into())),
+        }
+    }
+
+    fn substring(&self, operands: &'a [Term], row: usize) -> Result<Datum<'a>, Error<'a>> {
+        let (text, start) = (self.text(&operands[0], row)?, self.whole_number(&operands[1], row)?);
+        let length = match operands.get(2) {
+            Some(length) => self.whole_number(length, row)?,
+            None => Some(i128::MAX),
+        };
+        let (Some(text), Some(start), Some(length)) = (text, start, length) else {
+            return Ok(Datum::Null);
+        };
+        if length < 0 {
+            return Err(Why::NegativeLength.at(&operands[2]));
+        }
+        let count = text.chars().count() as i128;
+        let from = if start < 0 { count + start } else { start - 1 };
+        let [from, to] = [from, from.saturating_add(length)].map(|at| at.clamp(0, count) as usize);
+        let part: String = text.chars().take(to).skip(from).collect();
+        Ok(Datum::Text(part.into_bytes().into()))
     }
 
     fn first_present(&self, terms: &'a [Term], row: usize) -> Result<Datum<'a>, Error<'a>> {

@@ -43,6 +43,8 @@ pub(super) enum Operation {
     Number(Decimal),
     Quoted(String),
     Truth(bool),
+    /// Only as a result of `case`.
+    Null,
     Moment(Value),
     Interval(Interval),
     Negate,
@@ -61,7 +63,32 @@ pub(super) enum Operation {
     Length,
     Lower,
     Upper,
+    Substring,
+    Concatenate,
+    /// With its escape character.
+    Like(Option<char>),
     Coalesce,
+    /// [`Branches`] tells the operands apart.
+    Case {
+        has_subject: bool,
+    },
+}
+
+/// The operands of a `case`.
+pub(super) struct Branches<'a> {
+    /// What each `when` is compared with, in `case x when 1 then …`.
+    pub subject: Option<&'a Term>,
+    /// Each `when` with its `then`.
+    pub pairs: &'a [[Term; 2]],
+    pub otherwise: Option<&'a Term>,
+}
+
+impl<'a> Branches<'a> {
+    pub(super) fn of(operands: &'a [Term], has_subject: bool) -> Branches<'a> {
+        let (subject, rest) = operands.split_at(has_subject.into());
+        let (pairs, otherwise) = rest.as_chunks();
+        Branches { subject: subject.first(), pairs, otherwise: otherwise.first() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -18,8 +18,8 @@ pub(super) enum Token<'a> {
 }
 
 /// The longer ones first.
-const SYMBOLS: [&str; 16] =
-    ["<=", ">=", "<>", "!=", "==", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", ","];
+const SYMBOLS: [&str; 17] =
+    ["<=", ">=", "<>", "!=", "==", "||", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", ","];
 
 /// The last token is [`Token::End`].
 pub(super) fn split(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mistake> {

@@ -1,6 +1,6 @@
 //! Finds the mistakes of type that show without any data, such as `'a' + 1`.
 
-use super::term::{Arithmetic, Operation, Term, Type};
+use super::term::{Arithmetic, Branches, Operation, Term, Type};
 use crate::document::Mistake;
 
 impl Type {
@@ -29,7 +29,8 @@ impl Type {
 
 pub(super) fn of_result(operation: &Operation, operands: &[Term]) -> Result<Type, Mistake> {
     let (allowed, result): (&[Type], _) = match operation {
-        Operation::Variable(_) | Operation::Coalesce => return Ok(Type::Unknown),
+        Operation::Variable(_) | Operation::Null | Operation::Coalesce => return Ok(Type::Unknown),
+        Operation::Case { has_subject } => return of_case(&Branches::of(operands, *has_subject)),
         Operation::Number(_) => return Ok(Type::Number),
         Operation::Quoted(_) => return Ok(Type::Text),
         Operation::Truth(_) | Operation::IsNull => return Ok(Type::Truth),
@@ -49,9 +50,40 @@ pub(super) fn of_result(operation: &Operation, operands: &[Term]) -> Result<Type
         Operation::Round(_) => (&[Type::Number], Type::Number),
         Operation::Length => (&[Type::Text], Type::Number),
         Operation::Lower | Operation::Upper => (&[Type::Text], Type::Text),
+        Operation::Concatenate => {
+            let help = "`||` joins text; the logical operators are `and`, `or` and `not`";
+            for operand in operands {
+                expect(operand, &[Type::Text]).map_err(|mistake| mistake.help(help))?;
+            }
+            return Ok(Type::Text);
+        }
+        Operation::Like(_) => {
+            refuse_fixed_texts(&operands[0], &operands[1])?;
+            (&[Type::Text], Type::Truth)
+        }
+        Operation::Substring => {
+            expect(&operands[0], &[Type::Text])?;
+            operands[1..].iter().try_for_each(|operand| expect(operand, &[Type::Number]))?;
+            return Ok(Type::Text);
+        }
     };
     operands.iter().try_for_each(|operand| expect(operand, allowed))?;
     Ok(result)
+}
+
+fn of_case(branches: &Branches) -> Result<Type, Mistake> {
+    for [when, _] in branches.pairs {
+        match branches.subject {
+            Some(subject) => expect_comparable(subject, when)?,
+            None => expect(when, &[Type::Truth])?,
+        }
+    }
+    let results = || branches.pairs.iter().map(|[_, then]| then).chain(branches.otherwise);
+    let Some(ty) = results().map(|result| result.ty).find(|&ty| ty != Type::Unknown) else {
+        return Ok(Type::Unknown);
+    };
+    results().try_for_each(|result| expect(result, &[ty]))?;
+    Ok(if results().all(|result| result.ty == ty) { ty } else { Type::Unknown })
 }
 
 /// The message names the first of `allowed`.
@@ -71,10 +103,15 @@ fn is_quoted(term: &Term) -> bool {
     matches!(term.operation, Operation::Quoted(_))
 }
 
-fn expect_comparable(left: &Term, right: &Term) -> Result<(), Mistake> {
+fn refuse_fixed_texts(left: &Term, right: &Term) -> Result<(), Mistake> {
     if is_quoted(left) && is_quoted(right) {
         return Err(Mistake::new(left.span.clone(), "this compares two fixed texts").help(QUOTES));
     }
+    Ok(())
+}
+
+fn expect_comparable(left: &Term, right: &Term) -> Result<(), Mistake> {
+    refuse_fixed_texts(left, right)?;
     // Quoted text may spell a date.
     let spells_date = |a: &Term, b: &Term| is_quoted(a) && b.ty.may_be(Type::Date);
     if spells_date(left, right) || spells_date(right, left) {

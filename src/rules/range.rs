@@ -109,6 +109,9 @@ fn need_dates(section: &mut Section, node: &Node) -> Result<(), Mistake> {
     if matches!(section.declared(), Some(Kind::Moment(Some(Form::Time), _))) {
         return Err(node.mistake("this bound is a date, but the type here is a time of day"));
     }
+    if matches!(section.declared(), Some(Kind::Duration)) {
+        return Err(node.mistake("this bound is a date, but the type here is a duration"));
+    }
     section.need(Kind::Moment(None, DateFormat::Iso), node)
 }
 

@@ -29,7 +29,7 @@ pub(crate) enum Value {
     NotFinite(Option<Ordering>),
     /// A date or a date and time, with the UTC offset that it was written with.
     Date(Moment, Offset),
-    /// A time of day.
+    /// A time of day, or a duration as the time that long after midnight.
     Time(Moment),
 }
 

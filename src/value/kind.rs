@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     },
     Boolean,
     Moment(Option<Form>, DateFormat),
+    /// Such as `25:15:00`.
+    Duration,
     Custom(Arc<Custom>),
 }
 
@@ -71,6 +73,7 @@ impl Kind {
                 };
             }
             Kind::Boolean => "true or false",
+            Kind::Duration => "a duration such as 25:15:00",
             Kind::Custom(custom) => &custom.description,
             Kind::Moment(form, spelling) => {
                 let (noun, sample) = match form {
@@ -124,7 +127,7 @@ impl Kind {
                 self,
                 Kind::Number | Kind::Integer | Kind::Standard { .. } | Kind::Measured { .. }
             ),
-            Kind::Moment(..) => matches!(self, Kind::Moment(..)),
+            Kind::Moment(..) => matches!(self, Kind::Moment(..) | Kind::Duration),
             Kind::Sortable => !matches!(self, Kind::Untyped),
             _ => true,
         }

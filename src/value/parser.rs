@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::number::Amount;
+use super::time::parse_duration;
 use super::{Cell, DateFormat, Kind, Missing, Notation, Value, trim};
 
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +77,7 @@ impl Parser<'_> {
                 .filter(|&value| !integer || Cell { value, raw }.is_integer()),
             Kind::Boolean => parse_boolean(text).map(Value::Boolean),
             Kind::Moment(form, format) => format.parse(text, *form),
+            Kind::Duration => parse_duration(text),
             Kind::Custom(custom) => str::from_utf8(raw).ok().and_then(&custom.parse),
         };
         value.unwrap_or(Value::Invalid)

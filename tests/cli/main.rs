@@ -40,6 +40,7 @@ mod splitting;
 mod statistics;
 mod stdin;
 mod table_schema;
+mod text_and_durations;
 mod trim;
 mod versions;
 mod walk;

@@ -25,8 +25,8 @@ pub(super) const FAMILY: Family = Family {
         Key::new(
             Scope::Cells,
             "type",
-            r#"{"enum": ["text", "integer", "number", "boolean", "date", "time", "datetime"]}"#,
-            "`text`, `integer`, `number`, `boolean`, `date`, `time` or `datetime`.",
+            r#"{"enum": ["text", "integer", "number", "boolean", "date", "time", "datetime", "duration"]}"#,
+            "`text`, `integer`, `number`, `boolean`, `date`, `time`, `datetime` or `duration`.",
         ),
         Key::new(
             Scope::Cells,
@@ -87,11 +87,12 @@ pub(crate) fn declared(section: &Node) -> Result<Kind, Mistake> {
         };
         format.map(|format| Kind::Moment(Some(form), format)).map_err(unusable)
     };
-    let names = ["text", "integer", "number", "boolean", "date", "time", "datetime"];
+    let names = ["text", "integer", "number", "boolean", "date", "time", "datetime", "duration"];
     let mut kind = match section.get("type").map(|node| node.one_of(&names, "type")).transpose()? {
         Some("date") => moment(Form::Date)?,
         Some("time") => moment(Form::Time)?,
         Some("datetime") => moment(Form::DateTime)?,
+        Some("duration") => Kind::Duration,
         Some("integer") => Kind::Integer,
         Some("number") => Kind::Number,
         Some("boolean") => Kind::Boolean,
@@ -243,6 +244,9 @@ pub(super) fn wrong_type(kind: &Kind, cell: Cell, layout: &Layout) -> Option<Str
         Kind::Standard { integer, bare, .. } => number_hints::not_standard(text, *integer, *bare),
         Kind::Moment(form, format) => {
             date_hints::not_a_date(text, *form, format.spelling(), kind.is_from_schema())
+        }
+        Kind::Duration if text.matches(':').count() == 1 => {
+            Some("a duration needs hours, minutes and seconds, as in 0:09:05 or 9:05:00".into())
         }
         _ => None,
     };

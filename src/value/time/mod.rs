@@ -1,5 +1,6 @@
 //! Dates and times: their formats, their zones, and the periods between them.
 
+mod duration;
 mod format;
 mod iso;
 mod moment;
@@ -8,6 +9,7 @@ mod period;
 mod relative;
 mod zone;
 
+pub(crate) use duration::parse_duration;
 pub(crate) use format::{DateFormat, LocalFormat};
 pub(crate) use moment::Form;
 pub(crate) use pattern::parse_any_format;
