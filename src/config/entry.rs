@@ -134,6 +134,7 @@ fn read_schema(path: &Node, folder: &Path, beside: &Check) -> Result<Schema, Mis
         .map_err(|why| path.mistake(format!("this schema cannot be used: {why}")))?;
     for check in schema.checks.iter_mut().filter_map(Arc::get_mut) {
         check.allowances.of_check.clone_from(&beside.allowances.of_check);
+        check.message.clone_from(&beside.message);
     }
     Ok(schema)
 }
@@ -197,6 +198,11 @@ fn read_settings(node: &Node) -> Result<Check, Mistake> {
     let keeps_spaces = node.get("trim").map(Node::switch).transpose()? == Some(false);
     let mut check =
         Check { missing: read_markers(node, keeps_spaces)?, keeps_spaces, ..Check::default() };
+    if let Some(message) = node.get("message") {
+        // A report gives a finding one line.
+        let words = Vec::from_iter(message.text()?.split_whitespace());
+        check.message = (!words.is_empty()).then(|| words.join(" ").into());
+    }
     if let Some(tolerance) = node.get("tolerance") {
         let amount = tolerance.decimal()?;
         if amount < Decimal::ZERO {

@@ -18,6 +18,12 @@ const OWN_KEYS: &[Key] = &[
     ),
     Key::new(
         Scope::Top,
+        "extends",
+        Key::TEXTS,
+        "Other rules files, whose checks apply as if they were written here.",
+    ),
+    Key::new(
+        Scope::Top,
         "exclude",
         Key::TEXTS,
         "Globs for files and folders that the walk leaves out.",
@@ -51,6 +57,12 @@ const OWN_KEYS: &[Key] = &[
         "sheet",
         Key::TEXTS,
         "A sheet's name or a list of them. The check then applies to those sheets of the workbooks in `files`.",
+    ),
+    Key::new(
+        Scope::Check,
+        "message",
+        Key::TEXT,
+        "Your own words, shown with each finding of this check.",
     ),
     Key::new(
         Scope::Check,

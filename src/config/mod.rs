@@ -2,6 +2,7 @@
 
 mod allow;
 mod entry;
+mod extends;
 mod file_choice;
 mod folders;
 mod join;

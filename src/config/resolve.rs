@@ -270,7 +270,7 @@ impl<'a> Resolver<'a> {
             if let (None, Some((span, globs))) = (matched, &entry.choice.must_match) {
                 let mistake = Mistake::new(span.clone(), format!("no file matches {globs}"))
                     .help("mend the glob, or add `optional = true` to the check");
-                unmatched.push(file.document.brief(&mistake));
+                unmatched.push(file.brief(mistake));
             }
         }
         unmatched
@@ -292,7 +292,7 @@ impl<'a> Resolver<'a> {
                 format!("`files` names {name}, which was not found{more}"),
             )
             .help("mend the name, or add `optional = true` to the check");
-            absent.push(file.document.brief(&mistake));
+            absent.push(file.brief(mistake));
         }
         absent
     }

@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{self, Entry, declared_types};
+use super::extends::{self, Extended, Layer};
 use super::file_choice::FileChoice;
-use super::keys::check_keys;
 use crate::document::{Document, Mistake, Node};
 use crate::error::RulesError;
 use crate::paths::{Container, GlobIndex, Globs, absolute, file_on_disk, part_path, relative};
-use crate::plan::{Check, FileReference, Lookup};
+use crate::plan::{Check, FileReference, Lookup, Sibling};
 use crate::result::Severity;
 use crate::rules;
-use crate::rules::Scope;
 
 pub(crate) struct RulesFile {
     pub document: Document,
+    pub extended: Vec<Extended>,
     /// Absolute.
     pub folder: PathBuf,
     pub exclude: Globs,
@@ -31,6 +31,8 @@ pub(crate) struct RulesFile {
     pub lookups: Vec<NamedLookup>,
     /// The paths of `lookups`.
     referred: HashSet<PathBuf>,
+    /// Those of all checks.
+    siblings: Vec<Arc<Sibling>>,
     /// Whether any check has `expect-files`.
     pub expects_files: bool,
 }
@@ -65,6 +67,7 @@ impl RulesFile {
     pub(crate) fn parse(document: Document, folder: PathBuf) -> Result<RulesFile, RulesError> {
         let mut file = RulesFile {
             document,
+            extended: Vec::new(),
             folder,
             exclude: Globs::default(),
             severities: Vec::new(),
@@ -74,21 +77,43 @@ impl RulesFile {
             lookup_index: GlobIndex::default(),
             lookups: Vec::new(),
             referred: HashSet::new(),
+            siblings: Vec::new(),
             expects_files: false,
         };
         let mut references = Vec::new();
-        file.read(&mut references).map_err(|mistake| file.document.error(mistake))?;
+        file.read(&mut references).map_err(|mistake| file.error(mistake))?;
         file.lookups = group_by_file(&file, references);
         file.referred = file.lookups.iter().flat_map(|named| named.lookup.paths.clone()).collect();
+        file.siblings = file.choices().flat_map(|(_, check)| check.siblings.clone()).collect();
         file.lookup_index = index_globs(&file.lookups);
         Ok(file)
+    }
+
+    /// The document that `mistake` is in, and the mistake with its span in that one.
+    fn locate(&self, mut mistake: Mistake) -> (&Document, Mistake) {
+        let Some(file) = self.extended.iter().rfind(|file| file.start <= mistake.span.start) else {
+            return (&self.document, mistake);
+        };
+        mistake.span = mistake.span.start - file.start..mistake.span.end - file.start;
+        (&file.document, mistake)
+    }
+
+    fn error(&self, mistake: Mistake) -> RulesError {
+        let (document, mistake) = self.locate(mistake);
+        document.error(mistake)
+    }
+
+    /// On one line, for a result.
+    pub(super) fn brief(&self, mistake: Mistake) -> String {
+        let (document, mistake) = self.locate(mistake);
+        document.brief(&mistake)
     }
 
     /// The mistake of naming a file that is of no use.
     pub(crate) fn unusable(&self, named: &NamedLookup, why: &str) -> RulesError {
         let mistake =
             Mistake::new(named.span.clone(), format!("{} cannot be used: {why}", named.name));
-        self.document.error(mistake.help("paths are relative to the rules file"))
+        self.error(mistake.help("paths are relative to the rules file"))
     }
 
     /// The places of the checks that apply to a [relative](Self::relative) path.
@@ -107,6 +132,7 @@ impl RulesFile {
             || self.referred.contains(&path)
             || self.referred.contains(file_on_disk(&path))
             || self.referring_globs(relative).any(|(_, globs)| globs.matches(relative))
+            || self.siblings.iter().any(|sibling| sibling.places(&path).contains(&path))
     }
 
     /// Whether a check names the path closely enough to bring its extension into the walk.
@@ -175,24 +201,31 @@ impl RulesFile {
     }
 
     fn read(&mut self, references: &mut Vec<FileReference>) -> Result<(), Mistake> {
-        let root = self.document.toml()?;
-        check_keys(&root, Scope::Top)?;
-        self.exclude = Node::globs(root.items_at("exclude"))?.excluding();
-        for (id, level) in root.entries_at("severity")? {
-            self.severities.push(read_severity(id, level)?);
+        let layers = extends::layers(&self.document, &self.folder, &mut self.extended)?;
+        let (mut exclude, mut checks, mut folders) = (Vec::new(), Vec::new(), Vec::new());
+        for Layer { root, folder } in &layers {
+            exclude.extend_from_slice(root.items_at("exclude"));
+            for (id, level) in root.entries_at("severity")? {
+                let (id, severity) = read_severity(id, level)?;
+                self.severities.retain(|(earlier, _)| *earlier != id);
+                self.severities.push((id, severity));
+            }
+            if let Some(list) = root.get("check") {
+                checks.extend_from_slice(list.list().map_err(|mistake| {
+                    mistake.help("a check starts with [[check]], in double brackets")
+                })?);
+            }
+            folders.resize(checks.len(), folder);
         }
-        if let Some(path) = root.get("baseline") {
+        self.exclude = Node::globs(&exclude)?.excluding();
+        if let Some(path) = layers.last().and_then(|own| own.root.get("baseline")) {
             self.baseline = Some(absolute(&self.folder, Path::new(path.text()?)));
         }
-        let checks = root.get("check").map_or(Ok(&[][..]), |node| {
-            node.list().map_err(|mistake| {
-                mistake.help("a check starts with [[check]], in double brackets")
-            })
-        })?;
-        let all_types = &declared_types(checks);
+        let all_types = &declared_types(&checks);
         self.entries = checks
             .iter()
-            .map(|node| Entry::read(node, &self.folder, all_types, references))
+            .zip(folders)
+            .map(|(node, folder)| Entry::read(node, folder, all_types, references))
             .collect::<Result<_, _>>()?;
         self.expects_files = self.entries.iter().any(|entry| entry.choice.expected.is_some());
         let files = checks
@@ -203,13 +236,14 @@ impl RulesFile {
     }
 }
 
-/// One lookup for each file or list of globs that the rules refer to.
+/// One lookup for each file or list of globs that the rules refer to, and each `where`.
 fn group_by_file(rules: &RulesFile, references: Vec<FileReference>) -> Vec<NamedLookup> {
-    let mut by_path: BTreeMap<(PathBuf, bool), NamedLookup> = BTreeMap::new();
-    for FileReference { file, globs, patterns, span, wanted } in references {
+    let mut by_path: BTreeMap<_, NamedLookup> = BTreeMap::new();
+    for FileReference { file, globs, patterns, span, condition, wanted } in references {
         let path = absolute(&rules.folder, Path::new(&file));
-        let named = by_path.entry((path.clone(), globs.is_some())).or_insert_with(|| NamedLookup {
-            lookup: rules.lookup_of(path),
+        let key = (path.clone(), globs.is_some(), condition.clone());
+        let named = by_path.entry(key).or_insert_with(|| NamedLookup {
+            lookup: Lookup { condition, ..rules.lookup_of(path) },
             name: file,
             span,
             globs,

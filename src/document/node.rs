@@ -53,6 +53,21 @@ impl Node {
         Mistake::new(self.span.clone(), message)
     }
 
+    /// Moves all spans further into the text.
+    pub(crate) fn shift(&mut self, by: usize) {
+        self.span = self.span.start + by..self.span.end + by;
+        match &mut self.data {
+            Data::List(items) => items.iter_mut().for_each(|item| item.shift(by)),
+            Data::Table(entries) => {
+                for (key, value) in entries {
+                    key.shift(by);
+                    value.shift(by);
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn expected(&self, what: &str) -> Mistake {
         let found = match &self.data {
             Data::Null => "null",

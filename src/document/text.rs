@@ -45,6 +45,11 @@ impl Document {
         Document { name, text: without_bom(text).into() }
     }
 
+    /// In bytes.
+    pub(crate) fn size(&self) -> usize {
+        self.text.len()
+    }
+
     pub(crate) fn toml(&self) -> Result<Node, Mistake> {
         let table = DeTable::parse(&self.text).map_err(|error| {
             let message = format!("this is not valid TOML: {}", error.message());

@@ -208,7 +208,8 @@ impl<'a> Pipeline<'a> {
         table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         keys.clear();
         for (at, check) in checks.iter().enumerate() {
-            (out.check_severity, out.origin) = (check.severity, origin(check, at, None));
+            check.enter(&mut out);
+            out.origin = origin(check, at, None);
             if check.comparison.is_some() {
                 storage.pair(at, rows);
             }

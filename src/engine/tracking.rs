@@ -154,11 +154,11 @@ impl<'a> Tracking<'a> {
             out.add(rule, 0, 0, || Finding::new(message));
         }
         for rule in self.program.table_rules {
-            out.check_severity = None;
+            out.leave_check();
             rule.check_header(table, &mut out);
         }
         for (bound, check) in table.checks().zip(&self.program.checks) {
-            out.check_severity = check.severity;
+            check.enter(&mut out);
             for rule in &check.rules {
                 rule.check_file(&mut out);
                 // A file with no cells at all is empty, which says more than any check would.
@@ -220,7 +220,7 @@ impl<'a> Tracking<'a> {
             self.excerpts[1].add(layout, block, records, first_allowed);
         }
         self.excerpts[0].add(layout, block, records, out.list.first_faulty_cell());
-        (out.check_severity, out.origin) = (None, None);
+        out.leave_check();
         for rule in self.program.table_rules {
             rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
         }
@@ -274,7 +274,7 @@ impl<'a> Tracking<'a> {
                 prepared: &worker.keys,
                 check: at,
             };
-            out.check_severity = batch.check.severity;
+            batch.check.enter(out);
             for (place, tracker) in trackers {
                 out.origin = origin(batch.check, at, Some(*place));
                 tracker.check(&batch, &sequence, out);
@@ -361,7 +361,7 @@ impl<'a> Tracking<'a> {
                 self.program.checks.iter().zip(&mut self.memories).enumerate()
             {
                 let bound = table.binding.check(at);
-                out.check_severity = check.severity;
+                check.enter(&mut out);
                 for (place, tracker) in &mut memory.trackers {
                     out.origin = origin(check, at, Some(*place));
                     tracker.finish(&bound, extent.last_broken_row == 0, &mut out);
@@ -370,7 +370,8 @@ impl<'a> Tracking<'a> {
             }
         } else {
             for (at, (bound, check)) in table.checks().zip(&self.program.checks).enumerate() {
-                (out.check_severity, out.origin) = (check.severity, origin(check, at, None));
+                check.enter(&mut out);
+                out.origin = origin(check, at, None);
                 check.rules.iter().for_each(|rule| rule.check_empty(&bound, &mut out));
             }
         }

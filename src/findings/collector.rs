@@ -1,5 +1,7 @@
 //! Takes what the rules find in one step of a check, and sends it on its way.
 
+use std::sync::Arc;
+
 use super::about::About;
 use super::list::List;
 use super::listing::Listing;
@@ -19,6 +21,8 @@ pub(crate) struct Findings<'a> {
     route: Route,
     /// The severity of the check that is running, if it sets one.
     pub check_severity: Option<Severity>,
+    /// Its `message`.
+    pub check_message: Option<Arc<str>>,
     pub origin: Option<Origin>,
     subject: Subject,
     /// The violations that [`Excuses`](super::Excuses) has yet to judge.
@@ -39,6 +43,7 @@ impl<'a> Findings<'a> {
         Findings {
             route,
             check_severity: None,
+            check_message: None,
             origin: None,
             subject,
             unjudged: Vec::new(),
@@ -55,6 +60,11 @@ impl<'a> Findings<'a> {
         let mut findings = Findings::new(listing, Route::default(), Subject::Table);
         add(&mut findings);
         findings.list.into_result()
+    }
+
+    /// What is found from now on belongs to no check.
+    pub(crate) fn leave_check(&mut self) {
+        (self.check_severity, self.check_message, self.origin) = (None, None, None);
     }
 
     /// Whether to report this cell with `severity`. Several checks report a cell only once, but a
@@ -116,7 +126,8 @@ impl<'a> Findings<'a> {
             subject: self.subject,
             origin: self.origin,
             allowance: 0,
-            finding: is_worded.then(|| word(rule, (row, column), build)),
+            finding: is_worded
+                .then(|| word(rule, (row, column), self.check_message.as_deref(), build)),
         };
         if is_error && has_excuses {
             self.unjudged_bytes += violation.memory();
@@ -136,7 +147,14 @@ impl<'a> Findings<'a> {
     #[inline]
     pub(super) fn tell_sinks(&mut self, violation: &Violation) {
         if self.route.has_sinks && violation.severity == Severity::Error {
-            self.verdicts.violations.push(violation.clone());
+            let mut told = violation.clone();
+            // Rows that are written out have one place for both messages.
+            if let Some(finding) = told.finding.as_mut().filter(|told| told.check_message.is_some())
+            {
+                finding.message = finding.full_message().into_owned();
+                finding.check_message = None;
+            }
+            self.verdicts.violations.push(told);
         }
     }
 
@@ -211,9 +229,15 @@ impl<'a> Findings<'a> {
 
 /// Fills in what a rule leaves out when it builds a finding.
 #[inline(never)]
-fn word(rule: &About, (row, column): Spot, build: impl FnOnce() -> Finding) -> Box<Finding> {
+fn word(
+    rule: &About,
+    (row, column): Spot,
+    check_message: Option<&str>,
+    build: impl FnOnce() -> Finding,
+) -> Box<Finding> {
     let mut finding = Box::new(build());
     finding.rule = rule.id.into();
+    finding.check_message = check_message.map(Into::into);
     finding.place.row = (row > 0).then_some(row);
     finding.place.column = (column > 0).then_some(column);
     finding

@@ -166,5 +166,11 @@ pub(super) fn sort(findings: &mut [Finding]) {
 
 /// A total order, so that the result does not depend on which finding came first.
 pub(super) fn compare(a: &Finding, b: &Finding) -> Ordering {
-    (position(a), &a.rule, &a.message, &a.other).cmp(&(position(b), &b.rule, &b.message, &b.other))
+    (position(a), &a.rule, &a.message, &a.other, &a.check_message).cmp(&(
+        position(b),
+        &b.rule,
+        &b.message,
+        &b.other,
+        &b.check_message,
+    ))
 }

@@ -14,20 +14,36 @@ use crate::engine::{Options, Threads};
 use crate::error::RulesError;
 use crate::keys::{FileKeys, KeySet};
 use crate::paths::shown;
-use crate::plan::{Lookup, Wanted};
+use crate::plan::{Lookup, Sibling, Wanted};
 use crate::read::{Delimiter, ReadOptions};
 use crate::source::{Catalog, Digest, Source};
 
 /// The files that a run has read for the sake of others.
 pub(crate) struct Lookups<'a> {
-    flags: &'a ReadOptions,
+    pub(super) flags: &'a ReadOptions,
     pub(super) options: &'a Options,
     pub(super) reports: &'a Reports,
     pub threads: Threads<'a>,
     known: HashMap<PathBuf, Vec<Extract>>,
     catalog: Catalog,
+    pub(super) siblings: Option<Siblings>,
     pub(super) scans: HashMap<Dataset, KeyScans>,
     pub datasets: Datasets,
+}
+
+/// What has been read in one folder or archive. It is dropped when the run moves on to another.
+pub(super) struct Siblings {
+    /// The folder, workbook or archive on disk.
+    pub home: PathBuf,
+    pub catalog: Catalog,
+    /// For each rule, the last sibling that it asked for.
+    pub known: Vec<KnownSibling>,
+}
+
+pub(super) struct KnownSibling {
+    pub sibling: Arc<Sibling>,
+    pub places: Vec<PathBuf>,
+    pub keys: Result<Arc<KeySet>, String>,
 }
 
 impl<'a> Lookups<'a> {
@@ -43,6 +59,7 @@ impl<'a> Lookups<'a> {
             threads: Threads::default(),
             known: HashMap::new(),
             catalog: Catalog::new(options.container_limits()),
+            siblings: None,
             scans: HashMap::new(),
             datasets: Datasets::default(),
         }
@@ -61,7 +78,7 @@ impl<'a> Lookups<'a> {
                 Some(_) => {
                     let fill = || {
                         let tables = &matches.as_ref().map_err(Clone::clone)?[at];
-                        self.fill_from_matches(rules, tables, &named.lookup.wanted)
+                        self.fill_from_matches(rules, tables, &named.lookup)
                     };
                     named.lookup.outcome.get_or_init(fill).clone()
                 }
@@ -77,14 +94,18 @@ impl<'a> Lookups<'a> {
         &mut self,
         rules: &RulesFile,
         tables: &[Source],
-        wanted: &[Wanted],
+        Lookup { wanted, condition, .. }: &Lookup,
     ) -> Result<(), String> {
         if tables.is_empty() {
             return Err("no file matches".into());
         }
         let (mut keys, compares_text) = (Vec::new(), self.options.compares_text);
         for path in tables.iter().map(Source::name) {
-            let lookup = Lookup { wanted: wanted.to_vec(), ..rules.lookup_of(path.into()) };
+            let lookup = Lookup {
+                wanted: wanted.clone(),
+                condition: condition.clone(),
+                ..rules.lookup_of(path.into())
+            };
             let extract = self
                 .extract(path, &self.flags.or(&lookup.options), &lookup, None)
                 .map_err(|why| format!("{}: {why}", shown(rules.relative(path))))?;

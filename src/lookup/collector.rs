@@ -3,12 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::engine::{
-    Batches, CheckRules, Needs, Options, Render, Sink, Table, TableRows, Threads, read_into,
-};
+use crate::document::{Data, Node};
+use crate::engine::{Batches, CheckRules, Needs, Options, Render, Sink, Table, Threads, read_into};
 use crate::findings::Verdicts;
 use crate::keys::{FileKeys, KeyList, KeyTable};
-use crate::plan::{Binding, ColumnRef, Lookup, Plan, Selector, Wanted};
+use crate::plan::{Binding, Check, ColumnRef, Lookup, Plan, Selector, Wanted};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
 use crate::rules;
@@ -26,6 +25,8 @@ pub(super) struct Extract {
     keys: HashMap<Vec<Selector>, Arc<Vec<u8>>>,
     /// Why some of its keys may be lacking.
     error: Option<String>,
+    /// Whether a `where` has left rows out.
+    is_filtered: bool,
 }
 
 /// The columns of each key that is wanted, in order, and each only once.
@@ -42,12 +43,45 @@ pub(super) fn distinct_keys(wanted: &[Wanted]) -> Vec<&[Selector]> {
 }
 
 /// A check with no rules. It finds the columns of each key, and reports those that are absent.
-fn check_of_columns(keys: &[&[Selector]]) -> (Arc<CheckRules>, Vec<Vec<ColumnRef>>) {
+fn check_of_columns(keys: &[&[Selector]]) -> (CheckRules, Vec<Vec<ColumnRef>>) {
     let mut check = CheckRules::default();
     let mut name =
         |key: &[Selector]| key.iter().map(|column| check.column(column.clone())).collect();
     let named = keys.iter().map(|key| name(key)).collect();
-    (Arc::new(check), named)
+    (check, named)
+}
+
+/// The checks that follow `keys` for a `where`, of which the last selects the rows. The table's own
+/// checks lend it their types. All only warn, so that `keys` alone says which columns must be there.
+fn checks_of_condition(
+    condition: &str,
+    own: &[Arc<Check>],
+    keys: &mut CheckRules,
+) -> Result<Vec<CheckRules>, String> {
+    let severity = Some(Severity::Warning);
+    let mut filter = CheckRules::default();
+    filter.severity = severity;
+    let expression = Node { span: 0..0, data: Data::Text(condition.into()) };
+    rules::when::read_expression(&expression, &mut filter).map_err(|mistake| mistake.message)?;
+    for column in &filter.columns {
+        keys.column(column.selector.clone());
+    }
+    let lenders = own.iter().filter(|check| check.condition.is_empty() && !check.is_warning());
+    let types_of = |check: &Arc<Check>| {
+        let Check { columns, places, globs, optional, cells, missing, .. } = Check::clone(check);
+        let types = Check {
+            columns,
+            places,
+            globs,
+            optional,
+            cells,
+            missing,
+            severity,
+            ..Check::default()
+        };
+        CheckRules { check: types.into(), ..CheckRules::default() }
+    };
+    Ok(lenders.map(types_of).chain([filter]).collect())
 }
 
 impl Extract {
@@ -61,8 +95,15 @@ impl Extract {
         threads: Threads,
     ) -> Result<Extract, String> {
         let wanted = distinct_keys(&lookup.wanted);
-        let (check, columns) = check_of_columns(&wanted);
-        let checks = if wanted.is_empty() { Vec::new() } else { vec![check] };
+        let (mut check, columns) = check_of_columns(&wanted);
+        let mut checks = match &lookup.condition {
+            Some(condition) => checks_of_condition(condition, &lookup.checks, &mut check)?,
+            None => Vec::new(),
+        };
+        if !wanted.is_empty() {
+            checks.insert(0, check);
+        }
+        let checks = checks.into_iter().map(Arc::new).collect();
         let mut program = rules::program(reading.clone(), checks);
         program.plan.policy.allows_empty_file = true;
         program.plan.inherited_names = inherited.map(|names| Arc::new(names.to_vec().into()));
@@ -98,11 +139,14 @@ impl Extract {
             layout: collector.layout,
             keys: keys.collect(),
             error,
+            is_filtered: lookup.condition.is_some(),
         })
     }
 
     pub(super) fn covers(&self, options: &ReadOptions, lookup: &Lookup) -> bool {
         self.options == *options
+            && !self.is_filtered
+            && lookup.condition.is_none()
             && !(lookup.needs_whole_file && self.error.is_some())
             && distinct_keys(&lookup.wanted).iter().all(|&key| self.keys.contains_key(key))
     }
@@ -162,7 +206,7 @@ impl Sink for Collector {
     }
 
     fn take(&mut self, block: &mut Batches, verdicts: &Verdicts, _: &[u8]) {
-        let TableRows { table, block, records } = block.rows;
+        let table = block.rows.table;
         if self.fatal.is_none() {
             let fatal =
                 verdicts.violations.iter().find(|violation| FATAL.contains(&violation.rule.id));
@@ -170,14 +214,18 @@ impl Sink for Collector {
         }
         let mut list = KeyList::default();
         let Some(bound) = table.checks().next() else { return };
+        let batch = block.of(table.plan.checks.len() - 1);
         for CollectedKeys { columns, seen } in &mut self.keys {
             let Some(columns) = bound.all_columns(columns) else { continue };
             list.fill(|keys| {
-                for row in &records.good {
+                for row in 0..batch.len() {
                     keys.push_with(|key| {
-                        for column in &columns {
-                            let cell = row.first_cell as usize + column;
-                            FileKeys::write_cell(block.kind(cell), block.cell(cell), key);
+                        for &column in &columns {
+                            FileKeys::write_cell(
+                                batch.kind(row, column),
+                                batch.raw(row, column),
+                                key,
+                            );
                         }
                     });
                 }

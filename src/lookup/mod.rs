@@ -9,6 +9,7 @@ pub(crate) mod lister;
 mod outputs;
 mod reports;
 mod search;
+mod siblings;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -38,7 +39,11 @@ impl Lookups<'_> {
     ) -> Result<Result<Arc<Program>, String>, Error> {
         let plan = resolver.plan(source.name())?;
         self.catch_up(resolver)?;
-        match plan.and_then(|plan| self.prepare(&plan.plan).map(|()| plan)) {
+        let plan = match plan.and_then(|plan| self.prepare(&plan.plan).map(|()| plan)) {
+            Ok(plan) => self.with_siblings(resolver, source, plan)?,
+            unusable => unusable,
+        };
+        match plan {
             Ok(plan) => self.with_indexes(resolver, source, self.fit_to_frame(source, plan)),
             unusable => Ok(unusable),
         }

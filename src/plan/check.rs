@@ -1,10 +1,12 @@
 //! Which columns a check names, how it reads them, and which rows it takes.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::dataset::DatasetKey;
 use super::name_glob::NameGlob;
-use crate::findings::Allowance;
+use super::sibling::Sibling;
+use crate::findings::{Allowance, Findings};
 use crate::result::Severity;
 use crate::value::{Decimal, Kind, Missing};
 
@@ -31,6 +33,10 @@ pub(crate) struct Check {
     pub keeps_spaces: bool,
     pub tolerance: Option<Decimal>,
     pub severity: Option<Severity>,
+    /// Its own words, which are shown with its findings.
+    pub message: Option<Arc<str>>,
+    /// The tables beside the file that its rules refer to.
+    pub siblings: Vec<Arc<Sibling>>,
     pub allowances: Allowances,
     /// The columns that `when` reads.
     pub when_columns: Vec<ColumnRef>,
@@ -80,6 +86,12 @@ impl Check {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &DatasetKey> {
         self.dataset_keys.iter().map(|(key, _)| key)
+    }
+
+    /// Gives what `out` takes from now on this check's severity and message.
+    pub(crate) fn enter(&self, out: &mut Findings) {
+        out.check_severity = self.severity;
+        out.check_message.clone_from(&self.message);
     }
 
     pub(crate) fn is_warning(&self) -> bool {

@@ -25,6 +25,8 @@ pub(crate) struct FileReference {
     /// Each of those globs, as it is written.
     pub patterns: Vec<String>,
     pub span: Range<usize>,
+    /// Its `where`.
+    pub condition: Option<String>,
     pub wanted: Wanted,
 }
 
@@ -47,6 +49,8 @@ pub(crate) struct Lookup {
     /// The table's own checks. They are not run, but say how its columns are read.
     pub checks: Vec<Arc<Check>>,
     pub wanted: Vec<Wanted>,
+    /// An expression. Only the rows for which it is true have keys.
+    pub condition: Option<String>,
     /// Whether a file that is empty, or whose cells cannot all be read, is of no use.
     pub needs_whole_file: bool,
     /// Set once the table has been read. The error says why it is of no use.

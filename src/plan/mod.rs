@@ -10,6 +10,7 @@ mod dataset;
 mod lookup;
 mod name_glob;
 mod previous;
+mod sibling;
 mod table;
 mod typing;
 
@@ -20,4 +21,5 @@ pub(crate) use dataset::{DatasetKey, IndexUse};
 pub(crate) use lookup::{FileReference, HeaderSlot, KeySlot, Lookup, Wanted};
 pub(crate) use name_glob::NameGlob;
 pub(crate) use previous::{Previous, match_columns};
+pub(crate) use sibling::Sibling;
 pub(crate) use table::{Plan, RowPolicy};

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::check::{Check, Selector};
 use super::dataset::IndexUse;
 use super::lookup::{HeaderSlot, Lookup};
+use super::sibling::Sibling;
 use super::typing::Scopes;
 use crate::findings::About;
+use crate::keys::KeySet;
 use crate::read::ReadOptions;
 use crate::result::Severity;
 
@@ -32,7 +34,9 @@ pub(crate) struct Plan {
     pub lookups: Vec<(Arc<Lookup>, String)>,
     /// For each of the checks' dataset keys, by id. Only a run fills them in, for one file.
     pub indexes: Vec<IndexUse>,
-    /// Whether only the columns of those keys need be parsed.
+    /// The keys of each of the checks' siblings. Only a run fills them in, for one file.
+    pub sibling_keys: Vec<(Arc<Sibling>, Arc<KeySet>)>,
+    /// Whether only the columns of the dataset keys need be parsed.
     pub reads_only_keys: bool,
     /// The names in the first part of the table, if this file is a later one.
     pub inherited_names: Option<HeaderSlot>,
@@ -49,6 +53,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub(crate) fn siblings(&self) -> impl Iterator<Item = &Arc<Sibling>> {
+        self.checks.iter().flat_map(|check| &check.siblings)
+    }
+
     pub(crate) fn new(options: ReadOptions, checks: Vec<Arc<Check>>) -> Plan {
         let columns = checks.iter().flat_map(|check| &check.columns);
         let mut names = Vec::from_iter(columns.filter_map(|column| match &column.selector {

@@ -26,7 +26,7 @@ impl Csv {
         let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
         for finding in findings {
             let optional = |cell: &Option<String>| cell.as_deref().map(text);
-            let Finding { rule, severity, place, column_name, message, hint, .. } = finding;
+            let Finding { rule, severity, place, column_name, hint, .. } = finding;
             let other = finding.other.clone().unwrap_or_default();
             writer.serialize((
                 (text(path), place.line, place.row, place.column, optional(column_name)),
@@ -34,7 +34,7 @@ impl Csv {
                     text(rule),
                     severity.name(),
                     optional(&place.value),
-                    text(message),
+                    text(&finding.full_message()),
                     optional(hint),
                 ),
                 (other.line, other.column, optional(&other.value)),

@@ -27,6 +27,8 @@ pub(super) fn fold<'a>(result: &FileResult, findings: &'a [Finding]) -> Vec<Fold
     for finding in findings.iter().filter(|finding| finding.place.line.is_some()) {
         runs.entry(likeness(finding)).or_default().push(finding);
     }
+    // An entry shows one check's message, and must not hide another's.
+    runs.retain(|_, run| run.iter().all(|finding| finding.check_message == run[0].check_message));
     let mut listed_by_rule: HashMap<&str, u64> = HashMap::new();
     for finding in findings.iter().filter(|finding| finding.severity != Severity::Accepted) {
         *listed_by_rule.entry(finding.rule()).or_default() += 1;

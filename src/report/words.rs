@@ -22,15 +22,16 @@ pub(super) fn located_message(finding: &Finding) -> String {
     let is_told = |name: &str| finding.message.contains(&format!("\"{name}\""));
     let name = finding.column_name().filter(|name| !is_told(name));
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+    let message = finding.full_message();
     if let Some(cell) = &finding.cell
-        && let Some(rest) = finding.message.strip_prefix(cell)
+        && let Some(rest) = message.strip_prefix(cell)
     {
         return format!("cell {cell}{name}{rest}");
     }
-    finding.place.column.map_or_else(
-        || finding.message.clone(),
-        |column| format!("column {column}{name}: {}", finding.message),
-    )
+    finding
+        .place
+        .column
+        .map_or_else(|| message.to_string(), |column| format!("column {column}{name}: {message}"))
 }
 
 /// The message and the hint. An accepted finding says so, as few formats have a level for that.

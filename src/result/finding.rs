@@ -82,6 +82,8 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) check_message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) other: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) measured: Option<Box<Measured>>,
@@ -149,7 +151,8 @@ impl Finding {
 
     /// The bytes that it takes in a growing list, and then again in a report.
     pub(crate) fn memory(&self) -> usize {
-        let texts = [&self.place.value, &self.column_name, &self.hint].into_iter().flatten();
+        let texts = [&self.place.value, &self.column_name, &self.hint, &self.check_message];
+        let texts = texts.into_iter().flatten();
         let len = self.message.len() + self.facts.len() + texts.map(String::len).sum::<usize>();
         2 * (size_of::<Finding>() + len)
     }
@@ -187,6 +190,19 @@ impl Finding {
     /// What is wrong, for a person. The wording may change between releases.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// The `message` of the check that found it, if that has one.
+    pub fn check_message(&self) -> Option<&str> {
+        self.check_message.as_deref()
+    }
+
+    /// The message, followed by the check's own.
+    pub(crate) fn full_message(&self) -> Cow<'_, str> {
+        match &self.check_message {
+            Some(own) => format!("{} ({own})", self.message).into(),
+            None => Cow::Borrowed(&self.message),
+        }
     }
 
     /// The likely cause, and the fix.

@@ -100,7 +100,7 @@ impl TableRule for NamedColumns {
         }
         let (mut reported, mut names) = (HashSet::new(), Vec::new());
         for bound in table.checks() {
-            out.check_severity = bound.check.severity;
+            bound.check.enter(out);
             for (at, column) in bound.check.columns.iter().enumerate() {
                 if bound.has(at) || bound.check.optional.contains(&at) {
                     continue;
@@ -135,7 +135,7 @@ impl TableRule for NamedColumns {
 
 /// A misspelt optional column would look absent, and so escape its rules.
 fn report_misspelt_optional(bound: &BoundCheck, out: &mut Findings) {
-    out.check_severity = bound.check.severity;
+    bound.check.enter(out);
     for (at, column) in bound.check.columns.iter().enumerate() {
         let Selector::Name(name) = &column.selector else { continue };
         if bound.has(at) || !bound.check.optional.contains(&at) {
@@ -189,7 +189,7 @@ fn report_row_as_header(table: &Table, out: &mut Findings) {
     if let Some(value) = header.names.iter().find(is_value)
         && let Some(bound) = table.checks().find(|bound| !bound.check.optional.is_empty())
     {
-        out.check_severity = bound.check.severity;
+        bound.check.enter(out);
         bound.flag_header(out, &MISSING_COLUMN, None, || {
             let value = quoted(value.as_bytes());
             let message = format!(
@@ -212,7 +212,7 @@ pub(super) fn report_missing(mut names: Vec<(BoundCheck, &str)>, out: &mut Findi
     const HINTED: usize = 50;
     names.sort_by_key(|&(bound, name)| (bound.check.is_warning(), name));
     for (at, (bound, name)) in names.into_iter().enumerate() {
-        out.check_severity = bound.check.severity;
+        bound.check.enter(out);
         bound.flag_header(out, &MISSING_COLUMN, None, || {
             Finding::new(format!("there is no column {}", quoted(name.as_bytes())))
                 .with_hint((at < HINTED).then(|| why_missing(&bound, name)))

@@ -38,6 +38,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         patterns: Vec::new(),
         file: rule.file.clone(),
         span: node.span.clone(),
+        condition: None,
         wanted: Wanted::Header(Arc::clone(&rule.names)),
     });
     section.check.add(rule);

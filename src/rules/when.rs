@@ -7,7 +7,7 @@ use super::choices::Choices;
 use super::family::Family;
 use super::section::Section;
 use crate::document::{Mistake, Node};
-use crate::engine::{Filter, RowBatch};
+use crate::engine::{CheckRules, Filter, RowBatch};
 use crate::expression::Answer;
 use crate::findings::{About, Example, Findings};
 use crate::plan::{ColumnRef, Selector};
@@ -30,11 +30,9 @@ pub(crate) fn read(section: &mut Section) -> Result<(), Mistake> {
     let Some(when) = section.get("when") else { return Ok(()) };
     // The same words select other rows if spaces count.
     let spaces = if section.check.keeps_spaces { "\0untrimmed" } else { "" };
-    if let Ok(text) = when.text() {
-        let formula = Formula::read(when, section.check, false)?;
-        section.check.condition = format!("{}{spaces}", text.trim());
-        section.check.when_columns.clone_from(&formula.columns);
-        section.check.filter = Some(Arc::new(When(formula)));
+    if when.text().is_ok() {
+        read_expression(when, section.check)?;
+        section.check.condition += spaces;
         return Ok(());
     }
     let mut lists = Vec::new();
@@ -48,6 +46,15 @@ pub(crate) fn read(section: &mut Section) -> Result<(), Mistake> {
         section.check.condition += &format!("{name}\0{}\0\0{spaces}", texts.join("\0"));
     }
     section.check.filter = (!lists.is_empty()).then(|| Arc::new(WhenListed(lists)) as _);
+    Ok(())
+}
+
+/// Makes `check` apply to the rows for which `expression` is true.
+pub(crate) fn read_expression(expression: &Node, check: &mut CheckRules) -> Result<(), Mistake> {
+    let formula = Formula::read(expression, check, false)?;
+    check.condition = expression.text()?.trim().into();
+    check.when_columns.clone_from(&formula.columns);
+    check.filter = Some(Arc::new(When(formula)));
     Ok(())
 }
 

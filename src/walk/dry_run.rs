@@ -88,9 +88,12 @@ impl Walk<'_> {
                 Found::Descriptor(_) => visit(&path, false)?,
                 _ => visit(file_on_disk(&path), true)?,
             }
-            if matches!(found, Found::File | Found::Stdin)
+            if matches!(found, Found::File | Found::Stdin | Found::Part(_))
                 && let Ok(plan) = self.resolver.plan(&path)?
             {
+                for place in plan.plan.siblings().flat_map(|sibling| sibling.places(&path)) {
+                    visit(file_on_disk(&place), false)?;
+                }
                 for (lookup, _) in &plan.plan.lookups {
                     lookup.paths.iter().try_for_each(|path| visit(file_on_disk(path), false))?;
                 }
@@ -99,6 +102,7 @@ impl Walk<'_> {
         let mut visit = |path: &Path| visit(path, false);
         for rules in self.resolver.take_newly_loaded() {
             visit(Path::new(&rules.document.name))?;
+            rules.extended.iter().try_for_each(|file| visit(&file.path))?;
             rules.baseline.iter().try_for_each(|baseline| visit(baseline))?;
             let reports = &self.selection.reports;
             let found =

@@ -70,7 +70,10 @@ impl Walk<'_> {
                 None => continue,
             };
             for (path, message) in violations {
-                self.push(path, Found::Unmet(vec![(message, check.severity)]));
+                self.push(
+                    path,
+                    Found::Unmet(vec![(message, check.severity, check.message.clone())]),
+                );
             }
         }
         Ok(())
@@ -157,8 +160,8 @@ impl Walk<'_> {
         let rules = self.resolver.rules_over(path)?;
         let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
         let result = Findings::result_of(self.options.listing(severities), |out| {
-            for (message, severity) in violations {
-                out.check_severity = severity;
+            for (message, severity, check_message) in violations {
+                (out.check_severity, out.check_message) = (severity, check_message);
                 out.add(&EXPECT_FILES, 0, 0, || Finding::new(message));
             }
         });

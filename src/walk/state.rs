@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Selection, VersionFinder};
 use crate::config::{Resolver, RuleOrigins};
@@ -71,8 +72,8 @@ impl Walk<'_> {
 
 pub(super) const NOT_A_FILE: &str = "is a pipe, a socket or a device, which the walk does not open";
 
-/// A message of `expect-files`, and the severity of its check.
-pub(super) type Violation = (String, Option<Severity>);
+/// A message of `expect-files`, and the severity and the message of its check.
+pub(super) type Violation = (String, Option<Severity>, Option<Arc<str>>);
 
 pub(super) enum Found {
     File,

@@ -37,6 +37,7 @@ mod sandbox;
 mod saved_runs;
 mod sheets;
 mod splitting;
+mod standards;
 mod statistics;
 mod stdin;
 mod table_schema;

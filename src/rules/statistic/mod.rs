@@ -258,7 +258,7 @@ impl TableRule for HasValues {
             return;
         }
         if let Some(bound) = table.checks().find(|bound| bound.check.needs_values) {
-            out.check_severity = bound.check.severity;
+            bound.check.enter(out);
             out.add(&STATISTIC, 0, 0, || {
                 Finding::new("the statistics cannot be computed: there are no values")
             });
