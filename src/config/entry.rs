@@ -149,7 +149,9 @@ pub(super) fn declared_types(checks: &[Node]) -> DeclaredTypes {
                 (glob.text().ok().map(|text| Selector::Glob(text.into())), section)
             }));
         for (selector, section) in named.chain(check.get("cells").map(|cells| (None, cells))) {
-            if section.get("format").is_some()
+            let is_duration =
+                section.get("type").is_some_and(|it| matches!(it.text(), Ok("duration")));
+            if (is_duration || section.get("format").is_some())
                 && let Ok(kind) = rules::types::declared(section)
             {
                 all.entry(selector).or_insert(kind);

@@ -71,9 +71,11 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         }
         let mut limit = section.literal(node)?.cell;
         if matches!(limit.value, Value::Text | Value::Boolean(_)) {
-            // A date may be written in the format that another check declares.
+            // Another check may declare the format of a date, or that this is a duration.
             let untyped = Literal::read(node)?;
-            let kind = section.declared_elsewhere().filter(|kind| matches!(kind, Kind::Moment(..)));
+            let kind = section
+                .declared_elsewhere()
+                .filter(|kind| matches!(kind, Kind::Moment(..) | Kind::Duration));
             limit = untyped.as_kind(kind.unwrap_or(&Kind::Untyped)).into();
         }
         match limit.value {

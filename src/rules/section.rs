@@ -111,7 +111,7 @@ impl<'a> Section<'a> {
         Ok(Literal { cell: untyped.as_kind(&kind).into(), ..untyped })
     }
 
-    /// The type with a `format` that some other check of the rules file declares for the target.
+    /// The duration or type with a `format` that some other check of the rules file declares for the target.
     pub(crate) fn declared_elsewhere(&self) -> Option<&Kind> {
         let named = match self.target {
             ColumnRef::Column(at) => {
@@ -123,5 +123,5 @@ impl<'a> Section<'a> {
     }
 }
 
-/// The first type with a `format` that a rules file declares for each column, and under `None` for all cells.
+/// The first duration or type with a `format` that a rules file declares for each column, and under `None` for all cells.
 pub(crate) type DeclaredTypes = HashMap<Option<Selector>, Kind>;

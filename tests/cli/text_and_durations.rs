@@ -139,6 +139,8 @@ fn durations_compare_by_value() {
         let keys = format!("column.at = {{ type = 'duration', {keys} }}");
         assert_eq!(lines(&keys, table), wanted, "{keys}");
     }
+    let apart = "column.at.type = 'duration'\n[[check]]\ncolumn.at.max = '25:00:00'";
+    assert_eq!(lines(apart, table), [5]);
     assert!(Rules::from_toml("[[check]]\ncolumn.at = { type = 'duration', max = 'now' }").is_err());
 }
 
