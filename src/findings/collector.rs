@@ -151,7 +151,7 @@ impl<'a> Findings<'a> {
             // Rows that are written out have one place for both messages.
             if let Some(finding) = told.finding.as_mut().filter(|told| told.check_message.is_some())
             {
-                finding.message = finding.full_message().into_owned();
+                finding.append_check_message();
                 finding.check_message = None;
             }
             self.verdicts.violations.push(told);

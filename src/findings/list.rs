@@ -226,6 +226,7 @@ impl<'a> List<'a> {
         result.findings.append(&mut self.errors.listed);
         result.findings.append(&mut self.warnings.listed);
         result.findings.iter_mut().for_each(Finding::forget_facts);
+        result.findings.iter_mut().for_each(Finding::append_check_message);
         sort(&mut result.findings);
         result.status = if result.violations > 0 { Status::Fail } else { Status::Pass };
         let tiles = std::mem::take(&mut self.tiles);

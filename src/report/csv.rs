@@ -34,7 +34,7 @@ impl Csv {
                     text(rule),
                     severity.name(),
                     optional(&place.value),
-                    text(&finding.full_message()),
+                    text(finding.message()),
                     optional(hint),
                 ),
                 (other.line, other.column, optional(&other.value)),

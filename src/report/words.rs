@@ -22,7 +22,7 @@ pub(super) fn located_message(finding: &Finding) -> String {
     let is_told = |name: &str| finding.message.contains(&format!("\"{name}\""));
     let name = finding.column_name().filter(|name| !is_told(name));
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
-    let message = finding.full_message();
+    let message = finding.message();
     if let Some(cell) = &finding.cell
         && let Some(rest) = message.strip_prefix(cell)
     {

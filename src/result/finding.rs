@@ -192,16 +192,15 @@ impl Finding {
         &self.message
     }
 
-    /// The `message` of the check that found it, if that has one.
+    /// The `message` of the check that found it, if that has one. The [message](Self::message) ends with it.
     pub fn check_message(&self) -> Option<&str> {
         self.check_message.as_deref()
     }
 
-    /// The message, followed by the check's own.
-    pub(crate) fn full_message(&self) -> Cow<'_, str> {
-        match &self.check_message {
-            Some(own) => format!("{} ({own})", self.message).into(),
-            None => Cow::Borrowed(&self.message),
+    /// Ends the message with the check's own. A baseline must have judged the finding by then.
+    pub(crate) fn append_check_message(&mut self) {
+        if let Some(own) = &self.check_message {
+            self.message += &format!(" ({own})");
         }
     }
 

@@ -138,6 +138,8 @@ fn a_message_is_in_every_report_and_in_no_baseline() {
     }
     for finding in sandbox.jsonl(&[]).results()[0]["findings"].as_array().unwrap() {
         assert_eq!(finding["check_message"].is_null(), finding["rule"] == "unique", "{finding}");
+        let times = finding["message"].as_str().unwrap().matches("Section 42").count();
+        assert_eq!(times, usize::from(finding["rule"] != "unique"), "{finding}");
     }
     sandbox.run(&["--write-baseline", "known"]);
     sandbox.write(RULES, rules("Section 43"));

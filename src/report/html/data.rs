@@ -29,7 +29,7 @@ pub(super) fn file(result: &FileResult, details: Option<Value>) -> Value {
 pub(super) fn details(result: &FileResult, mut room: usize) -> Value {
     let findings = words::findings(result);
     let mut fits = |finding: &&&Finding| {
-        let texts = finding.full_message().len() + finding.hint().map_or(0, str::len);
+        let texts = finding.message().len() + finding.hint().map_or(0, str::len);
         room = room.saturating_sub(FINDING_BYTES + texts);
         room > 0
     };
