@@ -59,8 +59,8 @@ fn checks_of_condition(
     keys: &mut CheckRules,
 ) -> Result<Vec<CheckRules>, String> {
     let severity = Some(Severity::Warning);
-    let mut filter = CheckRules::default();
-    filter.severity = severity;
+    let check = Check { severity, ..Check::default() }.into();
+    let mut filter = CheckRules { check, ..CheckRules::default() };
     let expression = Node { span: 0..0, data: Data::Text(condition.into()) };
     rules::when::read_expression(&expression, &mut filter).map_err(|mistake| mistake.message)?;
     for column in &filter.columns {

@@ -9,7 +9,7 @@ use super::pattern::from_xml_schema;
 use super::{Notes, foreign, types};
 use crate::document::{Data, Mistake, Node};
 use crate::engine::CheckRules;
-use crate::plan::{Column, ColumnRef, Selector, Typing};
+use crate::plan::{Check, Column, ColumnRef, Selector, Typing};
 use crate::rules::choices::{Choices, Literal};
 use crate::rules::fields_match::{FieldsMatch, Matching};
 use crate::rules::length::{ItemCount, Length};
@@ -67,8 +67,9 @@ pub(super) fn translate(
     let fields = schema.require("fields")?.list()?;
     notes.near_misses(schema, SCHEMA_KEYS, (&["dialect"], "the resource"));
     let matching = Matching::read(schema)?;
-    let mut check = CheckRules::default();
-    check.missing.replace(missing_values(schema)?.unwrap_or_default());
+    let missing = Some(missing_values(schema)?.unwrap_or_default());
+    let check = Check { missing, ..Check::default() }.into();
+    let mut check = CheckRules { check, ..CheckRules::default() };
     let mut constraints = Vec::new();
     for (at, field) in fields.iter().enumerate() {
         notes.near_misses(field, FIELD_KEYS, (CONSTRAINTS, "`constraints`"));
