@@ -98,7 +98,7 @@ const OWN_KEYS: &[Key] = &[
         Scope::Check,
         "group-by",
         Key::TEXTS,
-        "`below` then means the next row with the same values in these columns, and `above` the last one.",
+        "`below` then means the next row with the same values in these columns, and `above` the last one. `having` judges each group.",
     ),
     Key::new(
         Scope::Check,

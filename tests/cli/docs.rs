@@ -101,6 +101,7 @@ fn toml_blocks_are_valid_rules_files() {
             ("gridcheck.toml", &rules),
             ("sensors.csv", "id\nS1\n"),
             ("template.csv", "id\n"),
+            ("stops.csv", "id,kind\nA,station\n"),
             ("orders/a.csv", "id\n1\n"),
             ("stock.csv", "shop,article\n1,2\n"),
             ("schema.json", "{\"fields\": []}"),
