@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 
@@ -70,7 +71,7 @@ impl Setup {
     }
 
     pub(crate) fn helpers<'a>(&self, pool: Option<&'a rayon::ThreadPool>) -> Threads<'a> {
-        Threads { helpers: self.threads().min(MAX_THREADS_A_FILE) - 1, pool }
+        Threads { helpers: self.threads().min(MAX_THREADS_A_FILE) - 1, pool, queued: None }
     }
 }
 
@@ -78,6 +79,8 @@ struct Run<'a> {
     /// Its `cancel` is also set once no more results are wanted.
     options: &'a Options,
     threads: Threads<'a>,
+    /// The batches that no thread has begun.
+    queued: &'a AtomicUsize,
     progress: &'a Progress,
 }
 
@@ -100,7 +103,9 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     let (options, threads) = (&options, setup.threads());
     let mut walk = Walk::new(paths, &selection, options, &setup.origins)?;
     walk.share(setup.helpers(Some(&pool)));
-    let run = Run { options, threads: setup.helpers(Some(&pool)), progress: &setup.progress };
+    let queued = &AtomicUsize::new(0);
+    let helpers = Threads { queued: Some(queued), ..setup.helpers(Some(&pool)) };
+    let run = Run { options, threads: helpers, queued, progress: &setup.progress };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
         let batches = Batches { walk, baselines, router, taken: 0, end: None };
@@ -187,7 +192,9 @@ impl Run<'_> {
             {
                 self.progress.found.fetch_add(jobs.len() as u64, Relaxed);
                 let (sender, receiver) = mpsc::sync_channel::<Vec<FileResult>>(1);
+                self.queued.fetch_add(1, Relaxed);
                 scope.spawn_fifo(move |_| {
+                    self.queued.fetch_sub(1, Relaxed);
                     // Each piece of a batch opens its folders anew, so a batch is split only in two.
                     let jobs_a_part = (jobs.len() / 2).max(1);
                     let results = jobs

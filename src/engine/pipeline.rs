@@ -95,7 +95,11 @@ impl<'a> Pipeline<'a> {
 
     pub(super) fn run(&mut self, worker: &mut Worker, threads: Threads) -> FileResult {
         // Most files are a single block, and never come near another thread.
-        if self.step(worker) {
+        let mut has_more = self.step(worker);
+        while has_more && threads.are_wanted_elsewhere() {
+            has_more = self.step(worker);
+        }
+        if has_more {
             let is_alone = self.sinks.get_mut().0.iter().any(|sink| sink.needs().own_threads);
             match (if is_alone { 0 } else { threads.helpers }, threads.pool) {
                 (0, _) => self.work(worker),

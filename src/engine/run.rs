@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::cancel::Cancel;
 use crate::findings::Listing;
@@ -77,4 +78,13 @@ pub(crate) struct Threads<'a> {
     pub helpers: usize,
     /// Where they come from, if not from rayon's own pool.
     pub pool: Option<&'a rayon::ThreadPool>,
+    /// How many batches of files wait for one of them.
+    pub queued: Option<&'a AtomicUsize>,
+}
+
+impl Threads<'_> {
+    /// A thread does more with a file of its own, where it never waits for an ordered step.
+    pub(super) fn are_wanted_elsewhere(self) -> bool {
+        self.queued.is_some_and(|queued| queued.load(Ordering::Relaxed) > 0)
+    }
 }
