@@ -1,5 +1,7 @@
 //! Numbers such as `2.400`, whose mark may as well separate thousands.
 
+use memchr::memchr;
+
 use crate::engine::{Table, TableRows, TableRule, TableTracker};
 use crate::findings::{About, Example, Findings};
 use crate::read::Position;
@@ -89,7 +91,8 @@ fn spelling(cell: &[u8], mark: u8) -> Option<Spelling> {
 
 impl TableTracker for Marks {
     fn check(&mut self, TableRows { block, records, .. }: &TableRows) {
-        if self.columns.is_empty() {
+        let needs_marks = self.columns.iter().all(|column| column.has_wholes);
+        if self.columns.is_empty() || needs_marks && memchr(self.mark, block.bytes()).is_none() {
             return;
         }
         for row in &records.good {
