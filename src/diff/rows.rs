@@ -12,7 +12,7 @@ use super::version::{Run, Version, value_hash};
 use crate::engine::{Batches, Program, RowBatch, TableRows};
 use crate::plan::{Check, Selector};
 use crate::result::FileResult;
-use crate::snapshot::{RowChange, Snapshot, Unpaired};
+use crate::snapshot::{RowChange, Snapshot};
 use crate::versions;
 
 #[derive(Default)]
@@ -110,7 +110,7 @@ impl Pairing<'_> {
         snapshot: Option<&Arc<Snapshot>>,
         Rows { changed, new: tally, .. }: &mut Rows,
     ) -> Result<Vec<Wanted>, String> {
-        let mut unpaired = Unpaired(snapshot.map_or(Vec::new(), |old| old.copies.clone()));
+        let mut unpaired = snapshot.map(|old| old.copies.clone()).unwrap_or_default();
         let row_number = |entry| snapshot.map_or(0, |old| old.row_number(entry));
         let (mut wanted, mut added_keys, mut buffer) = (Vec::new(), HashSet::new(), Vec::new());
         let mut held = snapshot.map_or(0, |old| old.memory());
@@ -143,7 +143,7 @@ impl Pairing<'_> {
             Some(held)
         };
         tally.result = new.read(&self.program(new, false), snapshot.cloned(), self.run, take)?.1;
-        let removed = unpaired.removed();
+        let removed = unpaired.entries();
         wanted.extend(removed.map(|entry| Wanted { row: row_number(entry), edited: None }));
         wanted.sort_by_key(|wanted| wanted.row);
         Ok(wanted)

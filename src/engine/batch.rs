@@ -6,7 +6,7 @@ use crate::findings::{About, Findings, digest_of};
 use crate::plan::BoundCheck;
 use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
-use crate::snapshot::{Address, Pair};
+use crate::snapshot::Pair;
 use crate::source::{CellKind, Formatting};
 use crate::value::{Cell, Value};
 
@@ -23,8 +23,8 @@ pub(crate) struct RowBatch<'a> {
     pub(super) values: &'a [Value],
     /// By record. Empty if no row has a previous version.
     pub(super) pairs: &'a [Pair],
-    /// For each of those, its old cells.
-    pub(super) old_cells: &'a [Option<Address>],
+    /// For each of those, where its old cells after the first start.
+    pub(super) cell_starts: &'a [u32],
     pub(super) hint: Option<Hint>,
 }
 
@@ -94,14 +94,27 @@ impl<'a> RowBatch<'a> {
         let previous = self.bound.previous()?;
         let kept = &previous.kept;
         let at = kept.columns.binary_search(&previous.old_columns[column]?).ok()?;
-        let cell =
-            |row: &DataRow| match self.old_cells.get(row.record as usize * kept.columns.len() + at)
+        let mut old =
+            OldCells { values: vec![Value::Missing; self.len()], raw: vec![&[]; self.len()] };
+        for ((row, value), raw) in self.rows.iter().zip(&mut old.values).zip(&mut old.raw) {
+            let record = row.record as usize;
+            if let Some(bytes) = self.pairs.get(record).and_then(|&pair| previous.index.kept(pair))
             {
-                Some(&Some(address)) => kept.read(address).0,
-                _ => Cell { value: Value::Missing, raw: &[] },
-            };
-        let (values, raw) = self.rows.iter().map(cell).map(|cell| (cell.value, cell.raw)).unzip();
-        Some(OldCells { values, raw })
+                let starts = &self.cell_starts[record * (kept.columns.len() - 1)..];
+                let start = if at == 0 { 0 } else { starts[at - 1] as usize };
+                let cell = kept.read(&bytes[start..]).0;
+                (*value, *raw) = (cell.value, cell.raw);
+            }
+        }
+        Some(old)
+    }
+
+    /// Appends the key of the cell that has this `value`.
+    #[inline(always)]
+    pub(super) fn append_key(&self, row: usize, column: usize, value: Value, key: &mut Vec<u8>) {
+        let span = self.block.span(self.id(row, column));
+        let padded = &self.block.bytes()[span.start..];
+        Cell { value, raw: &padded[..span.len()] }.write_padded_key(padded, key);
     }
 
     /// A cell of one to eight bytes as a little-endian word, filled up with zeros.

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use super::batch::RowBatch;
 use crate::keys::{KeyList, KeyTable, reread};
 use crate::plan::BoundCheck;
-use crate::value::{Cell, Kind, Parser};
+use crate::value::{Kind, Parser};
 
 /// Each thread keeps this many lists. Any further ones are made in the ordered step.
 const MOST_PREPARED: usize = 16;
@@ -75,7 +75,7 @@ impl RowKeys {
             for row in self.rows.iter().map(|&row| row as usize) {
                 keys.push_with(|key| {
                     for &(column, values) in &columns {
-                        Cell { value: values[row], raw: batch.raw(row, column) }.write_key(key);
+                        batch.append_key(row, column, values[row], key);
                     }
                 });
             }

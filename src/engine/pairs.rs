@@ -4,7 +4,7 @@ use twox_hash::XxHash3_128;
 
 use super::batch::RowBatch;
 use crate::keys::KeyList;
-use crate::snapshot::{Address, Pair, RowIds};
+use crate::snapshot::{Pair, RowIds};
 use crate::value::{Cell, Value};
 
 /// One check's share of a block.
@@ -13,13 +13,14 @@ pub(super) struct Pairing {
     pub ids: RowIds,
     /// By record.
     pub pairs: Vec<Pair>,
-    pub old_cells: Vec<Option<Address>>,
+    /// For each pair, where its old cells after the first start.
+    pub cell_starts: Vec<u32>,
 }
 
 impl Pairing {
     pub(super) fn clear(&mut self) {
         self.pairs.clear();
-        self.old_cells.clear();
+        self.cell_starts.clear();
     }
 
     /// `all` has all well-formed rows of the block. Those of a previous version only get their ids.
@@ -43,46 +44,55 @@ impl Pairing {
         fill_keys(&mut self.ids.keys, all, &key);
         fill_digests(&mut self.ids.digests, all, if has_digests { &compared } else { &[] });
         if let Some(old) = all.previous() {
-            self.pairs.clear();
+            self.clear();
             self.pairs.resize(all.block.len(), Pair::default());
             old.index.find(&self.ids, |row, pair| self.pairs[all.rows[row].record as usize] = pair);
-            old.kept.locate(&self.pairs, &mut self.old_cells);
+            for &pair in &self.pairs {
+                old.kept.locate(old.index.kept(pair), &mut self.cell_starts);
+            }
         }
     }
 }
 
 fn fill_keys(list: &mut KeyList, all: &RowBatch, columns: &[Option<usize>]) {
-    let write = row_writer(all, columns);
+    let writer = RowWriter::new(all, columns);
     list.fill(|keys| {
         if !columns.is_empty() {
-            (0..all.len()).for_each(|row| keys.push_with(|key| write(row, key)));
+            (0..all.len()).for_each(|row| keys.push_with(|key| writer.write(row, key)));
         }
     });
 }
 
 /// With 128 bits, two different rows are not taken for equal by chance.
 fn fill_digests(list: &mut KeyList, all: &RowBatch, columns: &[Option<usize>]) {
-    let (write, mut bytes) = (row_writer(all, columns), Vec::new());
+    let (writer, mut bytes) = (RowWriter::new(all, columns), Vec::new());
     list.fill(|digests| {
         for row in (0..all.len()).filter(|_| !columns.is_empty()) {
             bytes.clear();
-            write(row, &mut bytes);
+            writer.write(row, &mut bytes);
             digests.push(&XxHash3_128::oneshot(&bytes).to_le_bytes());
         }
     });
 }
 
 /// Writes some cells of a row by their values. All missing cells are alike, as is a column that is gone.
-fn row_writer<'a>(
-    all: &'a RowBatch,
-    columns: &[Option<usize>],
-) -> impl Fn(usize, &mut Vec<u8>) + 'a {
-    let columns = Vec::from_iter(columns.iter().map(|&at| at.map(|at| (at, all.values(at)))));
-    move |row, bytes| {
-        for column in &columns {
+struct RowWriter<'a> {
+    all: &'a RowBatch<'a>,
+    columns: Vec<Option<(usize, &'a [Value])>>,
+}
+
+impl<'a> RowWriter<'a> {
+    fn new(all: &'a RowBatch, columns: &[Option<usize>]) -> RowWriter<'a> {
+        let columns = columns.iter().map(|&at| at.map(|at| (at, all.values(at))));
+        RowWriter { all, columns: columns.collect() }
+    }
+
+    #[inline(always)]
+    fn write(&self, row: usize, bytes: &mut Vec<u8>) {
+        for column in &self.columns {
             match *column {
                 Some((at, values)) if !matches!(values[row], Value::Missing) => {
-                    Cell { value: values[row], raw: all.raw(row, at) }.write_key(bytes)
+                    self.all.append_key(row, at, values[row], bytes)
                 }
                 _ => Cell { value: Value::Missing, raw: &[] }.write_key(bytes),
             }

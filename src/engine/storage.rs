@@ -78,8 +78,8 @@ impl BatchStorage {
     /// All well-formed rows, as the check at `at` reads them.
     fn all<'a>(&'a self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
         let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
-        let (pairs, old_cells) = match self.pairings.get(at) {
-            Some(pairing) => (&pairing.pairs[..], &pairing.old_cells[..]),
+        let (pairs, cell_starts) = match self.pairings.get(at) {
+            Some(pairing) => (&pairing.pairs[..], &pairing.cell_starts[..]),
             None => Default::default(),
         };
         RowBatch {
@@ -88,7 +88,7 @@ impl BatchStorage {
             rows: &rows.records.good,
             values: &self.values,
             pairs,
-            old_cells,
+            cell_starts,
             hint,
         }
     }

@@ -7,4 +7,4 @@ mod whole_set;
 
 pub(crate) use index::{Occurrence, SharedIndex};
 pub(crate) use set::{FileKeys, KeySet, reread};
-pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable, Pages};
+pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable, Record, RecordTable};

@@ -1,13 +1,15 @@
 //! What a check remembers of a table's previous version: a key or a digest of each row, and the old
 //! values of only those columns that a rule compares.
 
+mod copies;
 mod index;
 mod kept;
 
 use std::collections::HashMap;
 
-pub(crate) use index::{Pair, RowChange, RowIds, RowIndex, Unpaired};
-pub(crate) use kept::{Address, KeptCells};
+pub(crate) use copies::{Copies, RowChange};
+pub(crate) use index::{Pair, RowIds, RowIndex};
+pub(crate) use kept::KeptCells;
 
 use crate::keys::ByteList;
 use crate::value::Measure;
@@ -40,7 +42,7 @@ pub(crate) struct Snapshot {
     /// Each entry whose first row does not follow that of the entry before, with its number.
     pub row_numbers: Vec<(usize, u64)>,
     /// By entry, how many of its rows the check selects.
-    pub copies: Vec<u32>,
+    pub copies: Copies,
     /// By entry, a bit for each compared column that was not missing. Only for rows with a key.
     pub filled: ByteList,
     pub kept: KeptCells,
@@ -50,10 +52,9 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Adds an entry, whose first row has this number.
+    /// Notes the number of a new entry's first row.
     #[inline]
-    pub(crate) fn add_entry(&mut self, number: u64) {
-        let entry = self.copies.len();
+    pub(crate) fn place_entry(&mut self, entry: usize, number: u64) {
         if self
             .row_numbers
             .last()
@@ -61,7 +62,6 @@ impl Snapshot {
         {
             self.row_numbers.push((entry, number));
         }
-        self.copies.push(0);
     }
 
     pub(crate) fn row_number(&self, entry: usize) -> u64 {
@@ -71,7 +71,7 @@ impl Snapshot {
     }
 
     pub(crate) fn selected_rows(&self) -> u64 {
-        self.copies.iter().map(|&copies| u64::from(copies)).sum()
+        self.copies.total()
     }
 
     /// The compared columns in which `entry` had a value.
@@ -99,7 +99,7 @@ impl Snapshot {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        let by_entry = size_of_val(&self.row_numbers[..]) + size_of_val(&self.copies[..]);
+        let by_entry = size_of_val(&self.row_numbers[..]) + self.copies.memory();
         self.index.memory() + by_entry + self.filled.memory() + self.kept.memory()
     }
 }

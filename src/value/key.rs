@@ -34,6 +34,25 @@ impl Cell<'_> {
             }
         }
     }
+
+    /// Like [`Cell::write_key`], for a cell that `padded` starts with. A short word is copied in one piece.
+    #[inline(always)]
+    pub(crate) fn write_padded_key(self, padded: &[u8], key: &mut Vec<u8>) {
+        const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+        let len = self.raw.len();
+        if let (Value::Text, 1..=16, Some(word)) = (self.value, len, padded.first_chunk())
+            && (u128::from_le_bytes(*word) & HIGH_BITS).trailing_zeros() as usize >= 8 * len
+            && self.raw[0] > b' '
+            && self.raw[len - 1] > b' '
+        {
+            let end = key.len() + len;
+            key.extend_from_slice(word);
+            key.truncate(end);
+            key.push(0xFF);
+        } else {
+            self.write_key(key);
+        }
+    }
 }
 
 impl Value {
@@ -46,5 +65,26 @@ impl Value {
         let Small { mantissa, exponent } = number.canonical();
         (exponent == ONE.exponent && mantissa % ONE.mantissa == 0)
             .then_some(mantissa / ONE.mantissa)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn padding_does_not_change_a_key(text in "[ \ta-c\u{301}é]{0,17}", after in "[ ,aé]{0,20}") {
+            let (cell, padded) = (Cell { value: Value::Text, raw: text.as_bytes() }, text.clone() + &after);
+            let (mut plain, mut quick) = (vec![1], vec![1]);
+            cell.write_key(&mut plain);
+            cell.write_padded_key(padded.as_bytes(), &mut quick);
+            prop_assert_eq!(plain, quick);
+        }
     }
 }

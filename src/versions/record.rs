@@ -13,7 +13,7 @@ use crate::read::ReadOptions;
 use crate::result::FileResult;
 use crate::snapshot::Snapshot;
 use crate::source::Source;
-use crate::value::Value;
+use crate::value::{Cell, Value};
 use crate::words::quoted;
 
 /// The previous version of one table, for some of its checks.
@@ -193,18 +193,22 @@ fn add_rows(block: &Batches, at: usize, snapshot: &mut Snapshot) {
     let Some(comparison) = all.check.comparison.as_ref().filter(|own| own.pairs_rows) else {
         return;
     };
-    let entries = snapshot.index.add(ids);
-    let mut new_rows = Vec::with_capacity(entries.len());
-    for (row, &entry) in entries.iter().enumerate() {
-        if entry == snapshot.copies.len() {
-            new_rows.push(row);
-            snapshot.add_entry(all.row_number(row));
+    let (first_new, kept) = (snapshot.index.len(), &mut snapshot.kept);
+    let columns = Vec::from_iter(kept.columns.iter().map(|&column| (column, all.values(column))));
+    let entries = snapshot.index.add(ids, |row, bytes| {
+        for &(column, values) in &columns {
+            kept.write(Cell { value: values[row], raw: all.raw(row, column) }, bytes);
         }
-        let is_selected = selection.is_none_or(|rows| rows.binary_search(&(row as u32)).is_ok());
-        snapshot.copies[entry] = snapshot.copies[entry].saturating_add(is_selected.into());
-    }
-    if !snapshot.kept.columns.is_empty() {
-        new_rows.iter().for_each(|&row| snapshot.kept.push(|column| all.cell(row, column)));
+    });
+    let mut new_rows = Vec::with_capacity(all.len());
+    for (row, entry) in entries.iter().map(|record| record.number as usize).enumerate() {
+        if entry == first_new + new_rows.len() {
+            new_rows.push(row);
+            snapshot.place_entry(entry, all.row_number(row));
+        }
+        if selection.is_none_or(|rows| rows.binary_search(&(row as u32)).is_ok()) {
+            snapshot.copies.add(entry);
+        }
     }
     if comparison.compares_all && !comparison.key.is_empty() {
         let columns = Vec::from_iter(snapshot.compared.iter().map(|&column| all.values(column)));

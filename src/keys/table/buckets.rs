@@ -4,6 +4,11 @@ use std::hint::black_box;
 
 use super::pages::Pages;
 
+/// How many keys of a list have their buckets fetched together.
+pub(super) const FETCHED: usize = 128;
+/// What a table reports when it runs out of numbers, so that the memory limit stops the check.
+pub(super) const TOO_MUCH_MEMORY: usize = usize::MAX >> 14;
+
 const SLOTS: usize = 8;
 /// Past this average, too many keys spill into the next bucket.
 const MOST_A_BUCKET: usize = 6;
@@ -21,15 +26,23 @@ pub(super) struct FreeSlot(usize, usize);
 pub(super) struct Buckets {
     /// None, or a power of two.
     buckets: Pages<Bucket>,
+    len: usize,
 }
 
 impl Buckets {
+    /// How many slots are in use.
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
     /// Brings the homes of `hashes` into the cache. These loads do not depend on each other, so
     /// the processor waits for memory once for many of them.
     #[inline]
     pub(super) fn fetch(&self, hashes: &[u32]) {
         let buckets = &*self.buckets;
-        black_box(hashes.iter().fold(0, |all, &hash| all | buckets[home(hash, buckets)][0][0]));
+        if !buckets.is_empty() {
+            black_box(hashes.iter().fold(0, |all, &hash| all | buckets[home(hash, buckets)][0][0]));
+        }
     }
 
     /// The key's number, or else the slot for it.
@@ -58,16 +71,16 @@ impl Buckets {
         Err(FreeSlot(0, 0))
     }
 
-    /// Numbers must come in order, from 0.
     #[inline(always)]
     pub(super) fn add(&mut self, mut free: FreeSlot, hash: u32, number: usize) {
-        if number >= self.buckets.len() * MOST_A_BUCKET {
+        if self.len >= self.buckets.len() * MOST_A_BUCKET {
             self.double();
             free = self.find(hash, |_| false).expect_err("no key is accepted");
         }
         let FreeSlot(at, slot) = free;
         let [hashes, numbers] = &mut self.buckets[at];
         (hashes[slot], numbers[slot]) = (hash, number as u32);
+        self.len += 1;
     }
 
     #[cold]
@@ -92,6 +105,7 @@ impl Buckets {
 
     pub(super) fn clear(&mut self) {
         self.buckets.fill(Bucket::default());
+        self.len = 0;
     }
 
     pub(super) fn memory(&self) -> usize {

@@ -128,3 +128,14 @@ pub(super) fn hash(key: &[u8]) -> u32 {
     hasher.write(key);
     (hasher.finish() as u32).max(FREE + 1)
 }
+
+/// Most keys are two words at most, which are quicker to compare than to call `memcmp` for.
+#[inline(always)]
+pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        len if len != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
+    }
+}

@@ -4,14 +4,12 @@
 mod buckets;
 mod list;
 mod pages;
+mod records;
 
-use buckets::Buckets;
-use list::hash;
+use buckets::{Buckets, FETCHED, TOO_MUCH_MEMORY};
 pub(crate) use list::{ByteList, KeyList};
-pub(crate) use pages::Pages;
-
-/// How many keys of a list have their buckets fetched together.
-const FETCHED: usize = 128;
+use list::{are_equal, hash};
+pub(crate) use records::{Record, RecordTable};
 
 /// Key numbers have 32 bits. A quarter of them is kept spare for what one block may add before the
 /// memory limit is checked again.
@@ -114,24 +112,12 @@ impl KeyTable {
         self.keys.into_bytes()
     }
 
-    /// Bytes in use. A table that is running out of key numbers reports a petabyte, so that the
-    /// memory limit stops the check.
+    /// Bytes in use.
     pub(crate) fn memory(&self) -> usize {
         if self.len() > MOST_KEYS {
-            return usize::MAX >> 14;
+            return TOO_MUCH_MEMORY;
         }
         self.keys.memory() + self.buckets.memory()
-    }
-}
-
-/// Most keys are two words at most, which are quicker to compare than to call `memcmp` for.
-#[inline(always)]
-fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    match a.len() {
-        len if len != b.len() => false,
-        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
-        _ => a == b,
     }
 }
 

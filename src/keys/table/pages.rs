@@ -10,14 +10,14 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// A large one asks for huge pages. With small pages, nearly every look-up would wait for the
 /// page table before it waits for its bucket.
 #[derive(Debug)]
-pub(crate) enum Pages<T> {
+pub(super) enum Pages<T> {
     Small(Vec<T>),
     /// An anonymous mapping, so no other process can change it.
     Huge(MmapMut),
 }
 
 impl<T: Pod> Pages<T> {
-    pub(crate) fn zeroed(len: usize) -> Pages<T> {
+    pub(super) fn zeroed(len: usize) -> Pages<T> {
         let bytes = len * size_of::<T>();
         if bytes >= HUGE_PAGE_BYTES
             && let Ok(map) = MmapMut::map_anon(bytes)

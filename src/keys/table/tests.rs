@@ -72,3 +72,19 @@ fn every_byte_of_a_key_is_compared() {
         }
     }
 }
+
+/// Some records are larger than a chunk, and all keys have the same few hashes.
+#[test]
+fn records_come_back_with_their_numbers_and_bytes() {
+    let keys = Vec::from_iter((0..3000_u32).map(|at| (at % 2500).to_string().into_bytes()));
+    let bytes = |at: usize| vec![at as u8; if at % 1000 == 7 { 5 << 20 } else { at % 50 }];
+    let (mut table, mut list) = (RecordTable::default(), list_of(&keys));
+    list.hashes.iter_mut().for_each(|hash| *hash = *hash & 0xFF00_0000 | 1);
+    table.find_each(&list, |_, record| assert!(record.is_none()));
+    let added = table.add(&list, |at, record| record.extend(bytes(at)));
+    table.find_each(&list, |at, record| {
+        assert_eq!([added[at].number, record.unwrap().number], [at as u32 % 2500; 2]);
+        assert!(table.bytes(record.unwrap()).starts_with(&bytes(at % 2500)));
+    });
+    table.find_each(&list_of(&[b"2500".into()]), |_, record| assert!(record.is_none()));
+}

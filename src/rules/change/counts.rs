@@ -3,7 +3,7 @@
 use crate::engine::RowBatch;
 use crate::hash::stable;
 use crate::plan::Previous;
-use crate::snapshot::{RowChange, Unpaired};
+use crate::snapshot::{Copies, RowChange};
 use crate::value::{Value, trim};
 use crate::words::{SHOWN, shorten};
 
@@ -84,13 +84,14 @@ impl Changes {
 }
 
 pub(super) struct Counter {
-    unpaired: Unpaired,
+    /// The old rows that no new row has stood for yet.
+    unpaired: Copies,
     changes: Changes,
 }
 
 impl Counter {
     pub(super) fn new(old: &Previous) -> Counter {
-        Counter { unpaired: Unpaired(old.copies.clone()), changes: Changes::default() }
+        Counter { unpaired: old.copies.clone(), changes: Changes::default() }
     }
 
     pub(super) fn add(&mut self, batch: &RowBatch, old: &Previous) {
@@ -128,14 +129,14 @@ impl Counter {
     /// `names` are those in the new table's header.
     pub(super) fn finish(mut self, old: &Previous, names: &[String]) -> Changes {
         // With no numbers below it, a header is taken for a row.
-        if let Some(first @ 1..) = self.unpaired.0.first_mut()
+        if self.unpaired.has(0)
             && old.names.is_empty()
             && !names.is_empty()
             && old.cells_of([0]).get(&0).is_some_and(|cells| names.starts_with(cells))
         {
-            *first -= 1;
+            self.unpaired.remove(0);
         }
-        for entry in self.unpaired.removed() {
+        for entry in self.unpaired.entries() {
             let hash = stable(&old.row_number(entry).to_le_bytes());
             let example = || Example { old: Some(entry), new: Vec::new(), columns: Vec::new() };
             self.changes.add(Kind::Removed, 1, hash, example);

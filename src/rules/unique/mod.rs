@@ -86,7 +86,7 @@ impl Rule for Unique {
     }
 
     fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
-        self.columns(table)
+        self.columns(table).filter(|_| self.looked_up_in(table).is_none())
     }
 
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {

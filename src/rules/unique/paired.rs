@@ -1,43 +1,68 @@
 //! Numbers the keys that pair rows with a previous version. Most have been looked up in its table
 //! already, so only the new ones need a table of their own.
 
+use fixedbitset::FixedBitSet;
+
 use crate::engine::RowBatch;
-use crate::keys::{KeyList, KeyMap};
+use crate::keys::KeyMap;
 use crate::snapshot::Snapshot;
+
+/// In place of the entry of a key that is new.
+const NO_ENTRY: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct PairedKeys {
-    /// By entry, one more than the number of its key, or 0 if no row has had it yet.
-    old: Vec<u32>,
-    new: KeyMap<u32>,
-    count: u32,
+    /// By entry, whether a row has had it.
+    seen: FixedBitSet,
+    /// By the number of a key.
+    entries: Vec<u32>,
+    /// The other way round, for the first `numbered` keys. Only a repeat needs it.
+    numbers: Vec<u32>,
+    numbered: usize,
+    new: KeyMap<usize>,
 }
 
 impl PairedKeys {
-    /// Like [`KeyTable::add_each`](crate::keys::KeyTable::add_each), for a `list` with the key of each row.
-    pub(super) fn add_each(
+    /// Adds the key in `columns` of each row. Returns the rows whose key came before, with its number.
+    pub(super) fn repeats(
         &mut self,
         batch: &RowBatch,
-        list: &KeyList,
+        columns: &[usize],
         old: &Snapshot,
-        mut each: impl FnMut(usize, Option<usize>),
-    ) {
-        self.old.resize(old.copies.len(), 0);
+    ) -> Vec<(usize, usize)> {
+        self.seen.grow(old.index.len());
+        let (mut repeats, mut key) = (Vec::new(), Vec::new());
         for row in 0..batch.len() {
-            let known = match batch.pair(row).entry() {
-                Some(entry) if self.old[entry] > 0 => Some(self.old[entry] - 1),
-                Some(entry) => {
-                    self.old[entry] = self.count + 1;
-                    None
+            let entry = batch.pair(row).entry();
+            let known = match entry {
+                Some(entry) => self.seen.put(entry).then(|| self.number(entry)),
+                None => {
+                    batch.write_key(row, columns, &mut key);
+                    self.new.get_or_add(&key, || self.entries.len()).copied()
                 }
-                None => self.new.get_or_add(list.get(row), || self.count).copied(),
             };
-            self.count += u32::from(known.is_none());
-            each(row, known.map(|number| number as usize));
+            match known {
+                Some(number) => repeats.push((row, number)),
+                None => self.entries.push(entry.map_or(NO_ENTRY, |entry| entry as u32)),
+            }
         }
+        repeats
+    }
+
+    #[cold]
+    fn number(&mut self, entry: usize) -> usize {
+        self.numbers.resize(self.seen.len(), 0);
+        for (number, &entry) in self.entries.iter().enumerate().skip(self.numbered) {
+            if entry != NO_ENTRY {
+                self.numbers[entry as usize] = number as u32;
+            }
+        }
+        self.numbered = self.entries.len();
+        self.numbers[entry] as usize
     }
 
     pub(super) fn memory(&self) -> usize {
-        size_of_val(&self.old[..]) + self.new.memory()
+        let numbers = size_of_val(&self.entries[..]) + size_of_val(&self.numbers[..]);
+        self.seen.len() / 8 + numbers + self.new.memory()
     }
 }

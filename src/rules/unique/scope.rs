@@ -2,7 +2,7 @@
 
 use crate::engine::KeyColumns;
 use crate::findings::{About, Example};
-use crate::plan::{BoundCheck, ColumnRef};
+use crate::plan::{BoundCheck, ColumnRef, Previous};
 
 pub(super) static UNIQUE: About = About::new(
     "unique",
@@ -27,6 +27,11 @@ impl Unique {
     /// Whether it is the key of `change`, of which a missing cell is a part like any other.
     pub(super) fn pairs_rows(&self, table: &BoundCheck) -> bool {
         matches!((self, &table.check.comparison), (Unique::Key(key), Some(comparison)) if *key == comparison.key)
+    }
+
+    /// The previous version, if the pairing of rows has looked up their keys already.
+    pub(super) fn looked_up_in<'a>(&self, table: &BoundCheck<'a>) -> Option<&'a Previous> {
+        table.previous().filter(|old| self.pairs_rows(table) && old.index.is_one_entry_a_key())
     }
 
     pub(super) fn columns(&self, table: &BoundCheck) -> Option<KeyColumns> {

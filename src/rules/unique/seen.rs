@@ -21,9 +21,15 @@ impl Tracker for Seen<'_> {
             return self.check_cells(batch, out);
         }
         let Some(key) = self.rule.columns(batch) else { return };
-        let (keys, column) = (sequence.keys(batch, &key), key.columns[0]);
-        self.firsts.columns = column..column + 1;
-        self.see(batch, &keys.list, |at| (keys.rows[at] as usize, &key.columns), out);
+        self.firsts.columns = key.columns[0]..key.columns[0] + 1;
+        if let Some(old) = self.rule.looked_up_in(batch) {
+            let repeats = self.paired.repeats(batch, &key.columns, old);
+            self.see(batch, batch.len(), repeats, |row| (row, &key.columns), out);
+        } else {
+            let keys = sequence.keys(batch, &key);
+            let (len, repeats) = (keys.list.len(), self.repeats(&keys.list));
+            self.see(batch, len, repeats, |at| (keys.rows[at] as usize, &key.columns), out);
+        }
     }
 
     fn memory(&self) -> usize {
@@ -62,33 +68,33 @@ impl Seen<'_> {
                 }
             }
         });
-        self.see(batch, &list, |at| (cells[at].0, &cells[at].1), out);
+        let repeats = self.repeats(&list);
+        self.see(batch, list.len(), repeats, |at| (cells[at].0, &cells[at].1), out);
     }
 
-    /// `cells_of` gives the row and the columns of a key in `list`.
+    /// Adds the keys. Returns the place of each that came before, with its number.
+    fn repeats(&mut self, list: &KeyList) -> Vec<(usize, usize)> {
+        let mut repeats = Vec::new();
+        self.keys.add_each(list, |at, known| repeats.extend(known.map(|key| (at, key))));
+        repeats
+    }
+
+    /// Takes `len` keys. `cells_of` gives the row and the columns of each.
     fn see<'c>(
         &mut self,
         batch: &RowBatch,
-        list: &KeyList,
+        len: usize,
+        repeats: Vec<(usize, usize)>,
         cells_of: impl Fn(usize) -> (usize, &'c [usize]),
         out: &mut Findings,
     ) {
-        let Seen { rule, keys, firsts, paired } = self;
-        let mut repeats = Vec::new();
-        let note = |at, known: Option<usize>| repeats.extend(known.map(|key| (at, key)));
-        match batch
-            .previous()
-            .filter(|old| rule.pairs_rows(batch) && old.index.is_one_entry_a_key())
-        {
-            Some(old) => paired.add_each(batch, list, old, note),
-            None => keys.add_each(list, note),
-        }
-        let is_column = firsts.columns.len() == 1 && list.len() == batch.len();
+        let Seen { rule, firsts, .. } = self;
+        let is_column = firsts.columns.len() == 1 && len == batch.len();
         if repeats.is_empty() && is_column && firsts.push_column(batch, firsts.columns.start) {
             return;
         }
         let mut repeats = repeats.into_iter().peekable();
-        for at in 0..list.len() {
+        for at in 0..len {
             let (row, columns) = cells_of(at);
             let column = columns[0];
             match repeats.next_if(|repeat| repeat.0 == at).map(|(_, key)| key) {
