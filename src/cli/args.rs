@@ -118,17 +118,8 @@ pub struct DiffArgs {
     #[arg(short, long, value_name = "COLUMN,...", value_delimiter = ',')]
     key: Vec<String>,
 
-    /// Compare each table with its version at the git revision REV
-    #[arg(
-        long,
-        value_name = "REV",
-        conflicts_with = "previous",
-        help_heading = "Previous version"
-    )]
-    pub since: Option<String>,
-    /// Compare each table with the one at the same path below DIR
-    #[arg(long, value_name = "DIR", help_heading = "Previous version")]
-    pub previous: Option<PathBuf>,
+    #[command(flatten)]
+    pub previous: PreviousArgs,
 
     /// The report's format
     #[arg(short, long, default_value = "table", value_parser = PossibleValuesParser::new(["table", "jsonl", "markdown", "html"]).try_map(|name| name.parse::<Format>()), help_heading = "Output")]
@@ -173,13 +164,27 @@ impl DiffArgs {
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
         }
-        if let Some(revision) = &self.since {
-            checker = checker.since(revision);
+        Ok(self.previous.apply(checker))
+    }
+}
+
+#[derive(Args)]
+pub struct PreviousArgs {
+    /// Compare each table with its version at the git revision REV
+    #[arg(long, value_name = "REV", conflicts_with = "folder", help_heading = "Previous version")]
+    pub since: Option<String>,
+    /// Compare each table with the one at the same path below DIR
+    #[arg(long = "previous", value_name = "DIR", help_heading = "Previous version")]
+    pub folder: Option<PathBuf>,
+}
+
+impl PreviousArgs {
+    fn apply(&self, checker: Checker) -> Checker {
+        match (&self.since, &self.folder) {
+            (Some(revision), _) => checker.since(revision),
+            (_, Some(folder)) => checker.previous(folder),
+            _ => checker,
         }
-        if let Some(folder) = &self.previous {
-            checker = checker.previous(folder);
-        }
-        Ok(checker)
     }
 }
 
@@ -232,18 +237,8 @@ pub struct RunArgs {
     #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
     frame: Vec<PathBuf>,
 
-    /// Compare each table with its version at the git revision REV
-    #[arg(
-        long,
-        value_name = "REV",
-        conflicts_with = "previous",
-        help_heading = "Previous version"
-    )]
-    since: Option<String>,
-
-    /// Compare each table with the one at the same path below DIR
-    #[arg(long, value_name = "DIR", help_heading = "Previous version")]
-    previous: Option<PathBuf>,
+    #[command(flatten)]
+    previous: PreviousArgs,
 
     /// Accept the violations that FILE lists
     #[arg(long, value_name = "FILE", help_heading = "Old faults")]
@@ -453,12 +448,7 @@ impl RunArgs {
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
         }
-        if let Some(revision) = &self.since {
-            checker = checker.since(revision);
-        }
-        if let Some(folder) = &self.previous {
-            checker = checker.previous(folder);
-        }
+        checker = self.previous.apply(checker);
         if let Some(path) = &self.baseline {
             checker = checker.baseline(path);
         }

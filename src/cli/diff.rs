@@ -49,7 +49,7 @@ fn write<W: Write>(
         report = report.max_rows(count);
     }
     let add = |table| -> io::Result<()> { report.add(&table) };
-    let names_version = args.since.is_some() || args.previous.is_some();
+    let names_version = args.previous.since.is_some() || args.previous.folder.is_some();
     let summary = match &args.paths[..] {
         [] => checker.diff_with_previous(["."], add)?,
         [old, new] if !names_version => checker.diff(old, new, add)?,

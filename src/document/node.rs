@@ -53,6 +53,10 @@ impl Node {
         Mistake::new(self.span.clone(), message)
     }
 
+    pub(crate) fn min_above_max(&self) -> Mistake {
+        self.mistake("`min` is above `max`").help("are the two the wrong way round?")
+    }
+
     /// Moves all spans further into the text.
     pub(crate) fn shift(&mut self, by: usize) {
         self.span = self.span.start + by..self.span.end + by;

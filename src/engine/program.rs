@@ -65,4 +65,12 @@ impl Program {
             ..Program::default()
         }
     }
+
+    /// It has no rules, and finds a table in the same place as `plan` does.
+    pub(crate) fn rereading(plan: &Plan) -> Program {
+        let mut program = Program::new(plan.options.clone(), Vec::new());
+        program.plan.names.clone_from(&plan.names);
+        program.plan.inherited_names.clone_from(&plan.inherited_names);
+        program
+    }
 }

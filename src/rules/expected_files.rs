@@ -45,7 +45,7 @@ impl ExpectedFiles {
         let bound = |key: &str| node.get(key).map(Node::count).transpose();
         match (bound("min")?, bound("max")?) {
             (None, None) => Err(node.mistake("`expect-files` needs a `min` or a `max`")),
-            (Some(min), Some(max)) if min > max => Err(node.mistake("`min` is above `max`")),
+            (Some(min), Some(max)) if min > max => Err(node.min_above_max()),
             (min, max) => Ok(ExpectedFiles::Count(FileCount {
                 min: min.unwrap_or(0),
                 max: max.unwrap_or(u64::MAX),

@@ -73,11 +73,7 @@ fn size(node: &Node, keys: &[&str]) -> Result<RangeInclusive<u64>, Mistake> {
     node.allow_only(keys)?;
     let size = node.get("min").map_or(Ok(0), Node::count)?
         ..=node.get("max").map_or(Ok(u64::MAX), Node::count)?;
-    if size.is_empty() {
-        Err(node.mistake("`min` is above `max`").help("are the two the wrong way round?"))
-    } else {
-        Ok(size)
-    }
+    if size.is_empty() { Err(node.min_above_max()) } else { Ok(size) }
 }
 
 enum Shape {

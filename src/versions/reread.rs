@@ -9,10 +9,7 @@ use crate::value::trim;
 
 /// `plan` is the one that the snapshot was made with.
 pub(super) fn of(source: &Source, plan: &Plan, options: &Options) -> Reread {
-    // With the same options and names and no checks, the table is found in the same place.
-    let mut program = Program::new(plan.options.clone(), Vec::new());
-    program.plan.names.clone_from(&plan.names);
-    program.plan.inherited_names.clone_from(&plan.inherited_names);
+    let program = Program::rereading(plan);
     let (source, options) = (source.clone(), options.clone());
     Box::new(move |numbers| {
         let mut sink = RowPicker { numbers, rows: Vec::new() };

@@ -51,10 +51,7 @@ impl Marks {
         book.set_tempdir(target.scratch()).map_err(io::Error::other)?;
         let sheet = book.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
         let mut sheet = TableSheet::new(sheet, &self);
-        // With the same options and names and no rules, the table is found in the same place.
-        let mut program = Program::new(plan.options.clone(), Vec::new());
-        program.plan.names.clone_from(&plan.names);
-        program.plan.inherited_names.clone_from(&plan.inherited_names);
+        let program = Program::rereading(plan);
         let reread = if layout.is_typed {
             read_into(source, &program, &mut sheet, options, Threads::default())
         } else {

@@ -120,7 +120,7 @@ impl Bounds {
             | (Some(Margin::Percent(min)), Some(Margin::Percent(max)))
                 if min > max =>
             {
-                Err(node.mistake("`min` is above `max`").help("are the two the wrong way round?"))
+                Err(node.min_above_max())
             }
             (min, max) => Ok(Bounds { kind, min, max }),
         }

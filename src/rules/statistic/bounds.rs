@@ -35,9 +35,7 @@ impl Bounds {
         let bound = |key| node.get(key).map(|node| read_bound(node, statistic)).transpose();
         let (min, max) = (bound("min")?, bound("max")?);
         if max.is_some() && min > max {
-            return Err(node
-                .mistake("`min` is above `max`")
-                .help("are the two the wrong way round?"));
+            return Err(node.min_above_max());
         }
         let max_change = match node.get("max-change") {
             // A share moves by percentage points, as one of 0 could otherwise never move.
