@@ -6,7 +6,7 @@ use crate::findings::{About, Findings, digest_of};
 use crate::plan::BoundCheck;
 use crate::read::{Block, DataRow, Position};
 use crate::result::{Finding, Place};
-use crate::snapshot::Pair;
+use crate::snapshot::{OldRows, Pair};
 use crate::source::{CellKind, Formatting};
 use crate::value::{Cell, Value};
 
@@ -23,8 +23,7 @@ pub(crate) struct RowBatch<'a> {
     pub(super) values: &'a [Value],
     /// By record. Empty if no row has a previous version.
     pub(super) pairs: &'a [Pair],
-    /// For each of those, where its old cells after the first start.
-    pub(super) cell_starts: &'a [u32],
+    pub(super) old_rows: Option<&'a OldRows>,
     pub(super) hint: Option<Hint>,
 }
 
@@ -96,13 +95,9 @@ impl<'a> RowBatch<'a> {
         let at = kept.columns.binary_search(&previous.old_columns[column]?).ok()?;
         let mut old =
             OldCells { values: vec![Value::Missing; self.len()], raw: vec![&[]; self.len()] };
-        for ((row, value), raw) in self.rows.iter().zip(&mut old.values).zip(&mut old.raw) {
-            let record = row.record as usize;
-            if let Some(bytes) = self.pairs.get(record).and_then(|&pair| previous.index.kept(pair))
-            {
-                let starts = &self.cell_starts[record * (kept.columns.len() - 1)..];
-                let start = if at == 0 { 0 } else { starts[at - 1] as usize };
-                let cell = kept.read(&bytes[start..]).0;
+        if let Some(old_rows) = self.old_rows {
+            for ((row, value), raw) in self.rows.iter().zip(&mut old.values).zip(&mut old.raw) {
+                let cell = old_rows.cell(kept, row.record as usize, at);
                 (*value, *raw) = (cell.value, cell.raw);
             }
         }

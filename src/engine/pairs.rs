@@ -4,7 +4,7 @@ use twox_hash::XxHash3_128;
 
 use super::batch::RowBatch;
 use crate::keys::KeyList;
-use crate::snapshot::{Pair, RowIds};
+use crate::snapshot::{OldRows, Pair, RowIds};
 use crate::value::{Cell, Value};
 
 /// One check's share of a block.
@@ -13,14 +13,12 @@ pub(super) struct Pairing {
     pub ids: RowIds,
     /// By record.
     pub pairs: Vec<Pair>,
-    /// For each pair, where its old cells after the first start.
-    pub cell_starts: Vec<u32>,
+    pub old_rows: OldRows,
 }
 
 impl Pairing {
     pub(super) fn clear(&mut self) {
         self.pairs.clear();
-        self.cell_starts.clear();
     }
 
     /// `all` has all well-formed rows of the block. Those of a previous version only get their ids.
@@ -44,12 +42,14 @@ impl Pairing {
         fill_keys(&mut self.ids.keys, all, &key);
         fill_digests(&mut self.ids.digests, all, if has_digests { &compared } else { &[] });
         if let Some(old) = all.previous() {
-            self.clear();
+            self.pairs.clear();
             self.pairs.resize(all.block.len(), Pair::default());
-            old.index.find(&self.ids, |row, pair| self.pairs[all.rows[row].record as usize] = pair);
-            for &pair in &self.pairs {
-                old.kept.locate(old.index.kept(pair), &mut self.cell_starts);
-            }
+            self.old_rows.reset(&old.kept, all.block.len());
+            old.index.find(&self.ids, |row, pair, cells| {
+                let record = all.rows[row].record as usize;
+                self.pairs[record] = pair;
+                self.old_rows.add(&old.kept, record, pair, cells);
+            });
         }
     }
 }

@@ -78,17 +78,15 @@ impl BatchStorage {
     /// All well-formed rows, as the check at `at` reads them.
     fn all<'a>(&'a self, at: usize, rows: TableRows<'a>) -> RowBatch<'a> {
         let (bound, block, hint) = (rows.table.binding.check(at), rows.block, self.hint);
-        let (pairs, cell_starts) = match self.pairings.get(at) {
-            Some(pairing) => (&pairing.pairs[..], &pairing.cell_starts[..]),
-            None => Default::default(),
-        };
+        let pairing = self.pairings.get(at).filter(|pairing| !pairing.pairs.is_empty());
+        let pairs = pairing.map_or(&[][..], |pairing| &pairing.pairs);
         RowBatch {
             bound,
             block,
             rows: &rows.records.good,
             values: &self.values,
             pairs,
-            cell_starts,
+            old_rows: pairing.map(|pairing| &pairing.old_rows),
             hint,
         }
     }

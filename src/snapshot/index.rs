@@ -12,7 +12,7 @@ pub(crate) struct RowIds {
 /// A new row's entry in a snapshot, if it has one.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pair {
-    record: Option<Record>,
+    entry: Option<u32>,
     /// Only known if the rows have digests.
     pub(super) is_edited: bool,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Pair {
 impl Pair {
     #[inline]
     pub(crate) fn entry(self) -> Option<usize> {
-        self.record.map(|record| record.number as usize)
+        self.entry.map(|entry| entry as usize)
     }
 }
 
@@ -83,23 +83,20 @@ impl RowIndex {
         self.keys() == self.len()
     }
 
-    /// Passes `each` the rows that have an entry. An equal row beats one that only has the same key.
-    pub(crate) fn find(&self, ids: &RowIds, mut each: impl FnMut(usize, Pair)) {
-        self.entries.find_each(self.list(ids), |row, record| {
-            if record.is_some() {
-                each(row, Pair { record, is_edited: false });
-            } else if self.keys.len() > 0
-                && let Some(key) = self.keys.find(ids.keys.get(row))
-            {
-                each(row, Pair { record: Some(self.entry_of_key[key]), is_edited: true });
+    /// Passes `each` the rows that have an entry, with its kept cells and some bytes of no meaning
+    /// after them. An equal row beats one that only has the same key.
+    #[inline]
+    pub(crate) fn find(&self, ids: &RowIds, mut each: impl FnMut(usize, Pair, &[u8])) {
+        let with_same_key = |row| {
+            let key = if self.keys.len() > 0 { self.keys.find(ids.keys.get(row)) } else { None };
+            key.map(|key| self.entry_of_key[key])
+        };
+        self.entries.find_each(self.list(ids), |row, equal| {
+            if let Some(record) = equal.or_else(|| with_same_key(row)) {
+                let pair = Pair { entry: Some(record.number), is_edited: equal.is_none() };
+                each(row, pair, self.entries.bytes(record));
             }
         });
-    }
-
-    /// What was kept of the old row, followed by bytes of no meaning.
-    #[inline(always)]
-    pub(crate) fn kept(&self, pair: Pair) -> Option<&[u8]> {
-        pair.record.map(|record| self.entries.bytes(record))
     }
 
     pub(super) fn memory(&self) -> usize {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 pub(crate) use copies::{Copies, RowChange};
 pub(crate) use index::{Pair, RowIds, RowIndex};
-pub(crate) use kept::KeptCells;
+pub(crate) use kept::{KeptCells, OldRows};
 
 use crate::keys::ByteList;
 use crate::value::Measure;

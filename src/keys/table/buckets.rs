@@ -1,11 +1,11 @@
 //! From a key's hash to the numbers of the keys that have that hash.
 
-use std::hint::black_box;
+use prefetch_index::prefetch_index;
 
 use super::pages::Pages;
 
-/// How many keys of a list have their buckets fetched together.
-pub(super) const FETCHED: usize = 128;
+/// While one key of a list is looked up, memory is fetched for the key this much further on.
+pub(super) const AHEAD: usize = 16;
 /// What a table reports when it runs out of numbers, so that the memory limit stops the check.
 pub(super) const TOO_MUCH_MEMORY: usize = usize::MAX >> 14;
 
@@ -35,14 +35,20 @@ impl Buckets {
     pub(super) fn len(&self) -> usize {
         self.len
     }
-    /// Brings the homes of `hashes` into the cache. These loads do not depend on each other, so
-    /// the processor waits for memory once for many of them.
-    #[inline]
-    pub(super) fn fetch(&self, hashes: &[u32]) {
-        let buckets = &*self.buckets;
-        if !buckets.is_empty() {
-            black_box(hashes.iter().fold(0, |all, &hash| all | buckets[home(hash, buckets)][0][0]));
+    /// Starts to bring a home into the cache, and the bucket that it spills into.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: Option<&u32>) {
+        if let Some(&hash) = hash {
+            let (buckets, home) = (&*self.buckets, home(hash, &self.buckets));
+            prefetch_index(buckets, home);
+            prefetch_index(buckets, home + 1);
         }
+    }
+
+    /// The first number that has this hash.
+    #[inline(always)]
+    pub(super) fn likely(&self, hash: Option<&u32>) -> Option<usize> {
+        self.find(*hash?, |_| true).ok()
     }
 
     /// The key's number, or else the slot for it.

@@ -1,10 +1,10 @@
 //! Many short byte strings in one allocation.
 
 use std::hash::{BuildHasher, Hasher};
-use std::hint::black_box;
 
 use foldhash::SharedSeed;
 use foldhash::quality::SeedableRandomState;
+use prefetch_index::prefetch_index;
 
 use super::buckets::FREE;
 
@@ -32,13 +32,20 @@ impl ByteList {
         }
     }
 
-    /// Brings some items into the cache together.
-    pub(super) fn fetch(&self, places: &[usize]) {
-        let ends = |&at: &usize| match self.get(at) {
-            [first, .., last] => first | last,
-            _ => 0,
-        };
-        black_box(places.iter().map(ends).fold(0, |all, bytes| all | bytes));
+    /// Starts to bring an item into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, at: usize) {
+        let item = self.get(at);
+        prefetch_index(item, 0);
+        prefetch_index(item, item.len());
+    }
+
+    /// Starts to bring into the cache what tells where an item is.
+    #[inline(always)]
+    pub(super) fn prefetch_place(&self, at: usize) {
+        if !self.ends.is_empty() {
+            prefetch_index(&self.ends, at);
+        }
     }
 
     #[inline]

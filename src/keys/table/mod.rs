@@ -1,12 +1,12 @@
 //! The hash table for all keys. A large one does not fit in the cache, so it takes keys in lists,
-//! and fetches their buckets together.
+//! and fetches what the next keys need while it looks up one.
 
 mod buckets;
 mod list;
 mod pages;
 mod records;
 
-use buckets::{Buckets, FETCHED, TOO_MUCH_MEMORY};
+use buckets::{AHEAD, Buckets, TOO_MUCH_MEMORY};
 pub(crate) use list::{ByteList, KeyList};
 use list::{are_equal, hash};
 pub(crate) use records::{Record, RecordTable};
@@ -43,41 +43,39 @@ impl KeyTable {
     /// Passes `each` the place of each key in `list`, and what [`KeyTable::find`] says of it.
     #[inline]
     pub(crate) fn find_each(&self, list: &KeyList, mut each: impl FnMut(usize, Option<usize>)) {
-        for (chunk, hashes) in list.hashes.chunks(FETCHED).enumerate() {
-            self.fetch(hashes, true);
-            for (at, &hash) in (chunk * FETCHED..).zip(hashes) {
-                each(at, self.find_hashed(list.get(at), hash));
-            }
+        for (at, &hash) in list.hashes.iter().enumerate() {
+            self.prefetch(&list.hashes[at..], true);
+            each(at, self.find_hashed(list.get(at), hash));
         }
     }
 
     /// Passes `each` the place of each key in `list`, and what [`KeyTable::find_or_add`] says of it.
     #[inline]
     pub(crate) fn add_each(&mut self, list: &KeyList, mut each: impl FnMut(usize, Option<usize>)) {
-        let mut expects_hits = false;
-        for (chunk, hashes) in list.hashes.chunks(FETCHED).enumerate() {
-            self.fetch(hashes, expects_hits);
-            let len_before = self.len();
-            for (at, &hash) in (chunk * FETCHED..).zip(hashes) {
-                each(at, self.find_or_add_hashed(list.get(at), hash));
-            }
-            expects_hits = self.len() - len_before < FETCHED * 3 / 4;
+        let mut last_hit = None;
+        for (at, &hash) in list.hashes.iter().enumerate() {
+            self.prefetch(&list.hashes[at..], last_hit.is_some_and(|hit| at < hit + AHEAD));
+            let known = self.find_or_add_hashed(list.get(at), hash);
+            last_hit = known.map_or(last_hit, |_| Some(at));
+            each(at, known);
         }
     }
 
-    /// Brings into the cache what a search for `hashes` will read.
-    fn fetch(&self, hashes: &[u32], expects_hits: bool) {
+    /// Each step of a search needs what the step before has fetched, so each is for another key.
+    #[inline(always)]
+    fn prefetch(&self, hashes: &[u32], expects_hits: bool) {
         const STAY_IN_CACHE: usize = 1 << 13;
         if self.len() <= STAY_IN_CACHE {
             return;
         }
-        self.buckets.fetch(hashes);
+        self.buckets.prefetch(hashes.get(3 * AHEAD));
         if expects_hits {
-            let mut likely = [0; FETCHED];
-            for (number, &hash) in likely.iter_mut().zip(hashes) {
-                *number = self.buckets.find(hash, |_| true).unwrap_or(0);
+            if let Some(number) = self.buckets.likely(hashes.get(2 * AHEAD)) {
+                self.keys.prefetch_place(number);
             }
-            self.keys.fetch(&likely[..hashes.len()]);
+            if let Some(number) = self.buckets.likely(hashes.get(AHEAD)) {
+                self.keys.prefetch(number);
+            }
         }
     }
 

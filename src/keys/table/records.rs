@@ -1,10 +1,11 @@
 //! A table that keeps some bytes beside each key. A search waits for memory twice, for the bucket
 //! and for the record, and then has the key, its number and those bytes.
 
-use std::hint::black_box;
 use std::ops::RangeInclusive;
 
-use super::buckets::{Buckets, FETCHED, TOO_MUCH_MEMORY};
+use prefetch_index::prefetch_index;
+
+use super::buckets::{AHEAD, Buckets, TOO_MUCH_MEMORY};
 use super::list::{KeyList, are_equal};
 use super::pages::Pages;
 
@@ -47,22 +48,19 @@ impl RecordTable {
         mut write: impl FnMut(usize, &mut Vec<u8>),
     ) -> Vec<Record> {
         let (mut records, mut bytes) = (Vec::with_capacity(list.len()), Vec::new());
-        for hashes in list.hashes.chunks(FETCHED) {
-            self.buckets.fetch(hashes);
-            for &hash in hashes {
-                let (at, number) = (records.len(), self.len() as u32);
-                let key = list.get(at);
-                records.push(match self.buckets.find(hash, |address| self.has(address, key)) {
-                    Ok(address) => self.record(address),
-                    Err(free) => {
-                        bytes.clear();
-                        write(at, &mut bytes);
-                        let address = self.store(number, key, &bytes);
-                        self.buckets.add(free, hash, address);
-                        Record { number, address: address as u32 }
-                    }
-                });
-            }
+        for (at, &hash) in list.hashes.iter().enumerate() {
+            self.buckets.prefetch(list.hashes.get(at + AHEAD));
+            let (key, number) = (list.get(at), self.len() as u32);
+            records.push(match self.buckets.find(hash, |address| self.has(address, key)) {
+                Ok(address) => self.record(address),
+                Err(free) => {
+                    bytes.clear();
+                    write(at, &mut bytes);
+                    let address = self.store(number, key, &bytes);
+                    self.buckets.add(free, hash, address);
+                    Record { number, address: address as u32 }
+                }
+            });
         }
         records
     }
@@ -70,36 +68,31 @@ impl RecordTable {
     /// Passes `each` the place of each key in `list`, and its record if it has one.
     #[inline]
     pub(crate) fn find_each(&self, list: &KeyList, mut each: impl FnMut(usize, Option<Record>)) {
-        for (chunk, hashes) in list.hashes.chunks(FETCHED).enumerate() {
-            let mut likely = [0; FETCHED];
-            self.fetch(hashes, &mut likely);
-            for (at, (&hash, address)) in (chunk * FETCHED..).zip(hashes.iter().zip(likely)) {
-                let is_key = |address| self.has(address, list.get(at));
-                if self.len() > 0 && is_key(address) {
-                    each(at, Some(self.record(address)));
-                } else {
-                    each(at, self.buckets.find(hash, is_key).ok().map(|found| self.record(found)));
+        // The first record that has a key's hash, which is nearly always the key's own.
+        let mut likely = [None; AHEAD];
+        for next in 0..list.len() + AHEAD {
+            self.buckets.prefetch(list.hashes.get(next + AHEAD));
+            let ahead = self.buckets.likely(list.hashes.get(next));
+            ahead.inspect(|&address| self.prefetch(address));
+            let first = std::mem::replace(&mut likely[next % AHEAD], ahead);
+            let Some(at) = next.checked_sub(AHEAD) else { continue };
+            let key = list.get(at);
+            let found = match first {
+                Some(address) if !self.has(address, key) => {
+                    self.buckets.find(list.hashes[at], |other| self.has(other, key)).ok()
                 }
-            }
+                first => first,
+            };
+            each(at, found.map(|address| self.record(address)));
         }
     }
 
-    /// Finds the first record with each hash, or else the table's first, and brings it into the cache.
-    fn fetch(&self, hashes: &[u32], likely: &mut [usize]) {
-        const CACHE_LINE: usize = 64;
-        if self.len() == 0 {
-            return;
-        }
-        self.buckets.fetch(hashes);
-        for (address, &hash) in likely.iter_mut().zip(hashes) {
-            *address = self.buckets.find(hash, |_| true).unwrap_or(0);
-        }
-        let last = (self.bytes / self.len()).min(CACHE_LINE) - 1;
-        let ends = |&address: &usize| {
-            let bytes = self.bytes_at(address);
-            bytes[0] | bytes.get(last).unwrap_or(&0)
-        };
-        black_box(likely[..hashes.len()].iter().map(ends).fold(0, |all, bytes| all | bytes));
+    /// Starts to bring a record into the cache, or the first bytes of a long one.
+    #[inline(always)]
+    fn prefetch(&self, address: usize) {
+        let bytes = self.bytes_at(address);
+        prefetch_index(bytes, 0);
+        prefetch_index(bytes, 47);
     }
 
     /// What was written for the key, followed by bytes of no meaning.
