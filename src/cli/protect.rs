@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use gridcheck::Error;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use toml::de::DeTable;
 
-/// No descriptor is larger.
-const MAX_DESCRIPTOR_BYTES: u64 = 16 << 20;
+/// No rules file or descriptor is larger.
+const MAX_RULES_BYTES: u64 = 16 << 20;
 
 /// The keys that mark a Table Schema, a Data Package and a dialect. No report has them.
 #[derive(Deserialize)]
@@ -26,7 +27,7 @@ pub fn check_target(report: &Path, inputs: &[&PathBuf]) -> Result<(), Error> {
     };
     let why = if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
         "is both an input and a report"
-    } else if has_reserved_name(report) || has_reserved_name(&real) || is_descriptor(&real) {
+    } else if has_reserved_name(report) || has_reserved_name(&real) || holds_rules(&real) {
         "is a rules file or a descriptor, which no report replaces"
     } else {
         return Ok(());
@@ -39,13 +40,20 @@ fn has_reserved_name(path: &Path) -> bool {
     name == "gridcheck.toml" || name.ends_with("datapackage.json")
 }
 
-fn is_descriptor(path: &Path) -> bool {
+/// A rules file that is extended may have any name, and no report is TOML.
+fn holds_rules(path: &Path) -> bool {
     let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(MAX_DESCRIPTOR_BYTES).read_to_end(&mut bytes));
+    let read = File::open(path).and_then(|file| file.take(MAX_RULES_BYTES).read_to_end(&mut bytes));
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
-    read.is_ok()
-        && text.trim_start().starts_with('{')
-        && serde_json::from_str::<DescriptorKeys>(&text)
+    read.is_ok() && (is_descriptor(&text) || is_toml(&text))
+}
+
+fn is_toml(text: &str) -> bool {
+    DeTable::parse(text).is_ok_and(|table| !table.get_ref().is_empty())
+}
+
+fn is_descriptor(text: &str) -> bool {
+    text.trim_start().starts_with('{')
+        && serde_json::from_str::<DescriptorKeys>(text)
             .is_ok_and(|keys| keys.fields.or(keys.resources).or(keys.delimiter).is_some())
 }

@@ -14,6 +14,7 @@ mod editor_schema;
 mod encodings;
 mod excerpts;
 mod expressions;
+mod extended_files;
 mod folds;
 mod git;
 mod groups;
