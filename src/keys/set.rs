@@ -6,7 +6,7 @@ use super::table::{ByteList, KeyList, KeyTable};
 use super::whole_set::WholeSet;
 use crate::cache::Cache;
 use crate::source::CellKind;
-use crate::value::{Cell, Kind, Missing, Notation, Parser, Value};
+use crate::value::{Cell, Kind, Missing, Notation, Parser, Value, trim};
 
 /// Ends each cell of a key. UTF-8 never uses this byte.
 const CELL_END: u8 = 0xFF;
@@ -19,8 +19,8 @@ const KIND_MARKS: [(u8, CellKind); 3] =
 #[derive(Default)]
 pub(crate) struct KeySet {
     pub files: Vec<FileKeys>,
-    /// By the types of the referring columns.
-    parsed: Cache<Vec<Kind>, KeyMatcher>,
+    /// By the types of the referring columns, and whether their check has `trim = false`.
+    parsed: Cache<(Vec<Kind>, bool), KeyMatcher>,
 }
 
 enum Parsed {
@@ -37,7 +37,10 @@ pub(crate) struct FileKeys {
 }
 
 /// A set of keys, ready for the cells of some referring columns.
-pub(crate) struct KeyMatcher(Vec<Group>);
+pub(crate) struct KeyMatcher {
+    groups: Vec<Group>,
+    keeps_spaces: bool,
+}
 
 /// The keys of those files that ask for the same reading of the referring cells.
 struct Group {
@@ -51,8 +54,8 @@ impl KeySet {
         KeySet { files, parsed: Cache::default() }
     }
 
-    pub(crate) fn matcher(&self, own_kinds: Vec<Kind>) -> Arc<KeyMatcher> {
-        self.parsed.get(&own_kinds, || {
+    pub(crate) fn matcher(&self, own_kinds: Vec<Kind>, keeps_spaces: bool) -> Arc<KeyMatcher> {
+        self.parsed.get(&(own_kinds.clone(), keeps_spaces), || {
             let mut groups: Vec<(_, Vec<&FileKeys>)> = Vec::new();
             for file in &self.files {
                 let rereads = file.rereads(&own_kinds);
@@ -61,24 +64,28 @@ impl KeySet {
                     None => groups.push((rereads, vec![file])),
                 }
             }
-            let parse = |(rereads, files): (_, Vec<_>)| match wholes(&files, &own_kinds) {
-                Some(set) => Group { keys: Parsed::Wholes(set), rereads },
-                None => Group { keys: Parsed::Keys(table(&files, &own_kinds)), rereads },
-            };
-            KeyMatcher(groups.into_iter().map(parse).collect())
+            let parse =
+                |(rereads, files): (_, Vec<_>)| match wholes(&files, &own_kinds, keeps_spaces) {
+                    Some(set) => Group { keys: Parsed::Wholes(set), rereads },
+                    None => Group {
+                        keys: Parsed::Keys(table(&files, &own_kinds, keeps_spaces)),
+                        rereads,
+                    },
+                };
+            KeyMatcher { groups: groups.into_iter().map(parse).collect(), keeps_spaces }
         })
     }
 }
 
 /// `None` unless each key is one whole number, and they lie close together.
-fn wholes(files: &[&FileKeys], own_kinds: &[Kind]) -> Option<WholeSet> {
+fn wholes(files: &[&FileKeys], own_kinds: &[Kind], keeps_spaces: bool) -> Option<WholeSet> {
     if own_kinds.len() != 1 {
         return None;
     }
     let mut numbers = Vec::new();
     for file in files {
         let parser = file.parsers(own_kinds)[0];
-        for value in file.cells().map(|raw| reread(parser, raw).value) {
+        for value in file.cells().map(|raw| read_key(parser, raw, keeps_spaces).value) {
             if value != Value::Missing {
                 numbers.push(value.whole_key()?);
             }
@@ -87,14 +94,16 @@ fn wholes(files: &[&FileKeys], own_kinds: &[Kind]) -> Option<WholeSet> {
     WholeSet::of(&numbers)
 }
 
-fn table(files: &[&FileKeys], own_kinds: &[Kind]) -> KeyTable {
+fn table(files: &[&FileKeys], own_kinds: &[Kind], keeps_spaces: bool) -> KeyTable {
     const CELLS_A_LIST: usize = 4096;
     let (mut table, mut list) = (KeyTable::default(), KeyList::default());
     for file in files {
         let (parsers, mut raws) = (file.parsers(own_kinds), file.cells().peekable());
         while raws.peek().is_some() {
             let some = raws.by_ref().take(CELLS_A_LIST.next_multiple_of(parsers.len()));
-            let cells = some.zip(parsers.iter().cycle()).map(|(raw, &parser)| reread(parser, raw));
+            let cells = some
+                .zip(parsers.iter().cycle())
+                .map(|(raw, &parser)| read_key(parser, raw, keeps_spaces));
             let cells = Vec::from_iter(cells);
             list.fill(|keys| {
                 cells.chunks(parsers.len()).for_each(|row| push_keys(row, &parsers, keys))
@@ -169,10 +178,11 @@ impl KeyMatcher {
         cell_kind: impl Fn(usize, usize) -> CellKind,
         rows: &mut Vec<usize>,
     ) {
-        for Group { keys, rereads } in &self.0 {
+        for Group { keys, rereads } in &self.groups {
             let cell = |row: usize, at: usize| match &rereads[at] {
                 Some(kind) => {
-                    reread(Parser { kind, ..parsers[at] }, (cell_kind(row, at), cell(row, at).raw))
+                    let raw = (cell_kind(row, at), cell(row, at).raw);
+                    read_key(Parser { kind, ..parsers[at] }, raw, self.keeps_spaces)
                 }
                 None => cell(row, at),
             };
@@ -217,6 +227,14 @@ fn compared_as<'a>(kind: &'a Kind, other: &'a Kind) -> &'a Kind {
         _ if kind.is_untyped() && !other.is_untyped() && !other.serves(&Kind::Number) => other,
         _ => kind,
     }
+}
+
+/// With `keeps_spaces`, a cell that has spaces around it equals only one that is spelled alike.
+fn read_key<'a>(parser: Parser, (kind, raw): (CellKind, &'a [u8]), keeps_spaces: bool) -> Cell<'a> {
+    if keeps_spaces && trim(raw).len() < raw.len() {
+        return Cell { value: Value::Verbatim, raw };
+    }
+    reread(parser, (kind, raw))
 }
 
 /// A cell that does not have the other file's format may still be in ISO 8601.

@@ -7,7 +7,7 @@ use crate::document::{Data, Node};
 use crate::engine::{Batches, CheckRules, Needs, Options, Render, Sink, Table, Threads, read_into};
 use crate::findings::Verdicts;
 use crate::keys::{FileKeys, KeyList, KeyTable};
-use crate::plan::{Binding, Check, ColumnRef, Lookup, Plan, Selector, Wanted};
+use crate::plan::{Binding, Check, ColumnRef, KeyFilter, Lookup, Plan, Selector, Wanted};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
 use crate::rules;
@@ -54,14 +54,14 @@ fn check_of_columns(keys: &[&[Selector]]) -> (CheckRules, Vec<Vec<ColumnRef>>) {
 /// The checks that follow `keys` for a `where`, of which the last selects the rows. The table's own
 /// checks lend it their types. All only warn, so that `keys` alone says which columns must be there.
 fn checks_of_condition(
-    condition: &str,
+    &KeyFilter { ref text, keeps_spaces }: &KeyFilter,
     own: &[Arc<Check>],
     keys: &mut CheckRules,
 ) -> Result<Vec<CheckRules>, String> {
     let severity = Some(Severity::Warning);
-    let check = Check { severity, ..Check::default() }.into();
+    let check = Check { severity, keeps_spaces, ..Check::default() }.into();
     let mut filter = CheckRules { check, ..CheckRules::default() };
-    let expression = Node { span: 0..0, data: Data::Text(condition.into()) };
+    let expression = Node { span: 0..0, data: Data::Text(text.clone()) };
     rules::when::read_expression(&expression, &mut filter).map_err(|mistake| mistake.message)?;
     for column in &filter.columns {
         keys.column(column.selector.clone());

@@ -26,8 +26,16 @@ pub(crate) struct FileReference {
     pub patterns: Vec<String>,
     pub span: Range<usize>,
     /// Its `where`.
-    pub condition: Option<String>,
+    pub condition: Option<KeyFilter>,
     pub wanted: Wanted,
+}
+
+/// The `where` of a reference. Only the rows for which it is true have keys.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct KeyFilter {
+    pub text: String,
+    /// Whether its check has `trim = false`.
+    pub keeps_spaces: bool,
 }
 
 #[derive(Clone)]
@@ -49,8 +57,7 @@ pub(crate) struct Lookup {
     /// The table's own checks. They are not run, but say how its columns are read.
     pub checks: Vec<Arc<Check>>,
     pub wanted: Vec<Wanted>,
-    /// An expression. Only the rows for which it is true have keys.
-    pub condition: Option<String>,
+    pub condition: Option<KeyFilter>,
     /// Whether a file that is empty, or whose cells cannot all be read, is of no use.
     pub needs_whole_file: bool,
     /// Set once the table has been read. The error says why it is of no use.

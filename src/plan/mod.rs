@@ -18,7 +18,7 @@ pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
 pub(crate) use check::{Check, Column, ColumnRef, Selector, Typing};
 pub(crate) use dataset::{DatasetKey, IndexUse};
-pub(crate) use lookup::{FileReference, HeaderSlot, KeySlot, Lookup, Wanted};
+pub(crate) use lookup::{FileReference, HeaderSlot, KeyFilter, KeySlot, Lookup, Wanted};
 pub(crate) use name_glob::NameGlob;
 pub(crate) use previous::{Previous, match_columns};
 pub(crate) use sibling::Sibling;

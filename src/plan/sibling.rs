@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::lookup::KeyFilter;
 use crate::paths::{Container, as_part, part_path, split_innermost};
 
 /// A table that a rule finds beside each file that it checks.
@@ -10,7 +11,7 @@ pub(crate) struct Sibling {
     /// The columns of the key, as they are written.
     pub columns: Vec<String>,
     /// Its `where`.
-    pub condition: Option<String>,
+    pub condition: Option<KeyFilter>,
 }
 
 impl Sibling {

@@ -6,7 +6,9 @@ use crate::document::{Mistake, Node};
 use crate::engine::{CheckRules, RowBatch, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
 use crate::keys::{KeyMap, KeySet};
-use crate::plan::{BoundCheck, ColumnRef, FileReference, KeySlot, Selector, Sibling, Wanted};
+use crate::plan::{
+    BoundCheck, ColumnRef, FileReference, KeyFilter, KeySlot, Selector, Sibling, Wanted,
+};
 use crate::read::Position;
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section, when};
@@ -96,6 +98,8 @@ fn refer(
     let mut described = format!("{noun} \"{}\" of {file}", names.join("\" and \""));
     let condition = node.get("where").map(read_condition).transpose()?;
     described.extend(condition.iter().map(|condition| format!(" where {condition}")));
+    let keeps_spaces = section.check.keeps_spaces;
+    let condition = condition.map(|text| KeyFilter { text, keeps_spaces });
     if sibling.is_some() {
         let columns = names.into_iter().map(Into::into).collect();
         let sibling = Arc::new(Sibling { name: file, columns, condition });
@@ -192,7 +196,8 @@ impl Rule for Reference {
         let mut rows = Vec::with_capacity(batch.len());
         for columns in all.chunks(self.from.len()) {
             let parsers = Vec::from_iter(columns.iter().map(|&column| batch.parser(column)));
-            let matcher = keys.matcher(parsers.iter().map(|parser| parser.kind.clone()).collect());
+            let kinds = parsers.iter().map(|parser| parser.kind.clone()).collect();
+            let matcher = keys.matcher(kinds, batch.check.keeps_spaces);
             if let [column] = *columns {
                 let values = batch.values(column);
                 rows.extend((0..values.len()).filter(|&row| values[row].is_present()));

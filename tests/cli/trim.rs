@@ -52,3 +52,24 @@ fn a_hint_names_the_spaces() {
     let run = Sandbox::with(&[("gridcheck.toml", rules), ("a.csv", "k,n\na,1\nb,2 \n")]).run(&[]);
     assert!(run.stdout.contains("counts under `trim = false`"), "{run:?}");
 }
+
+#[test]
+fn a_reference_keeps_the_spaces_of_the_other_table() {
+    let other = "id,kind\nA ,station\nB,station \nC,station\n 7,station\n";
+    let data = "x,n\nA,1\nA ,1\nB,1\nC ,1\nC,1\n7,1\n";
+    for (place, typed) in [("file", ""), ("sibling", ""), ("files", "column.id.type = 'text'")] {
+        let refer = format!(
+            "[[check]]\nfiles = 'a.csv'\ncolumn.x.references = {{ {place} = 'o.csv', column = 'id', where = \"kind = 'station'\" }}"
+        );
+        // The same reference without `trim = false` finds nothing, and lends nothing to the first.
+        let rules = format!(
+            "{refer}\ntrim = false\n{refer}\n[[check]]\nfiles = 'o.csv'\ncolumn.kind.required = true\n{typed}"
+        );
+        let sandbox =
+            Sandbox::with(&[("gridcheck.toml", &rules), ("a.csv", data), ("o.csv", other)]);
+        let run = sandbox.run(&["a.csv", "--format", "csv"]);
+        let lines =
+            Vec::from_iter(run.stdout.lines().skip(1).filter_map(|row| row.split(',').nth(1)));
+        assert_eq!(lines, ["2", "4", "5", "7"], "{run:?}");
+    }
+}
