@@ -212,6 +212,30 @@ impl<'a> Findings<'a> {
         self.verdicts.awaited_rows.extend(self.route.has_sinks.then_some(row));
     }
 
+    /// Says that row number `row` of this block fails if its group does. Returns whether a sink or
+    /// an allowance will then need its number.
+    pub(crate) fn await_group_of(&mut self, row: u64) -> bool {
+        self.verdicts.awaited_rows.extend(self.route.has_sinks.then_some(row));
+        self.route.has_sinks || self.origin.is_some()
+    }
+
+    /// Adds a finding about a group, on its [awaited](Self::await_row) first row.
+    pub(crate) fn add_for_group(
+        &mut self,
+        rule: &'static About,
+        first_row: u64,
+        other_rows: &[u64],
+        build: impl FnOnce() -> Finding,
+    ) {
+        let usual = std::mem::replace(&mut self.subject, Subject::Row);
+        if !other_rows.is_empty() {
+            self.subject = Subject::Group(self.verdicts.groups.len());
+            self.verdicts.groups.push(other_rows.to_vec());
+        }
+        self.add(rule, first_row, 0, build);
+        self.subject = usual;
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.list.is_empty() && self.unjudged.is_empty()
     }

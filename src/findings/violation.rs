@@ -28,6 +28,8 @@ pub(crate) enum Subject {
     Row,
     /// The key with this digest. Which of its rows has the violation depends on their order.
     Key(u64),
+    /// A group, of which this is the first row. The others are at this place in [`Verdicts::groups`].
+    Group(usize),
 }
 
 /// The check that found a violation, if it has allowances.
@@ -65,6 +67,8 @@ pub(crate) struct Verdicts {
     pub violations: Vec<Violation>,
     /// The rows that may get a violation at the file's end.
     pub awaited_rows: Vec<u64>,
+    /// For each failing group, its rows after the first. Only a file's last step has any.
+    pub groups: Vec<Vec<u64>>,
     /// The allowances that turned out to be exceeded.
     pub exceeded: Vec<u64>,
     /// Whether no verdict up to here can change any more.
@@ -74,6 +78,7 @@ pub(crate) struct Verdicts {
 impl Verdicts {
     pub(crate) fn append(&mut self, mut later: Verdicts) {
         self.violations.append(&mut later.violations);
+        self.groups.append(&mut later.groups);
         self.exceeded.append(&mut later.exceeded);
     }
 

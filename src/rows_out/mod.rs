@@ -14,6 +14,7 @@ mod claims;
 mod destinations;
 mod folders;
 mod good;
+mod groups;
 mod lines;
 mod marked;
 mod names;

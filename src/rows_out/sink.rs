@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::bad::{Reasons, RowFormat};
 use super::bad_file::BadFile;
 use super::good::LineCutter;
+use super::groups::GroupRows;
 use super::lines::LineEnds;
 use super::row::{ByRow, Row, by_row};
 use super::spool::Spool;
@@ -35,6 +36,8 @@ pub(super) struct RowSink {
     /// The violations of rows that had already been spooled. They can stay in memory, since their
     /// rules had to remember those rows anyway.
     late: Vec<Violation>,
+    /// As in [`Verdicts::groups`].
+    groups: Vec<Vec<u64>>,
     /// Those that leaving rows out would not mend.
     pub of_table: Vec<Violation>,
     /// The rule of a quote that never closes, which hides the rest of the file.
@@ -73,6 +76,7 @@ impl RowSink {
             holds_all,
             drafts: None,
             late: Vec::new(),
+            groups: Vec::new(),
             of_table: Vec::new(),
             hides_rest: None,
             exceeded: None,
@@ -100,7 +104,9 @@ impl RowSink {
         let mut late =
             Verdicts { violations: std::mem::take(&mut self.late), ..Verdicts::default() };
         late.sort();
-        let mut late = late.violations.into_iter().filter(counts).peekable();
+        late.violations.retain(counts);
+        let mut in_groups = GroupRows::new(&late.violations, std::mem::take(&mut self.groups));
+        let mut late = late.violations.into_iter().peekable();
         let (mut violations, mut reasons, mut text) = (Vec::new(), Reasons::default(), Vec::new());
         self.spool.replay(|row, cells| {
             violations.clear();
@@ -112,6 +118,7 @@ impl RowSink {
                     if violation.row == row.number { &mut violations } else { &mut self.of_table };
                 list.push(violation);
             }
+            violations.extend(std::iter::from_fn(|| in_groups.take(row.number)));
             if violations.is_empty() {
                 return Ok(());
             }
@@ -179,6 +186,7 @@ impl Sink for RowSink {
             verdicts.violations.iter().cloned().partition(is_of_table);
         self.of_table.splice(..0, of_table);
         self.late.extend(late);
+        self.groups.clone_from(&verdicts.groups);
         self.exceeded = Some(verdicts.exceeded.clone());
     }
 }

@@ -207,12 +207,52 @@ fn an_allowance_counts_groups() {
 }
 
 #[test]
-fn the_first_row_of_a_failing_group_is_a_bad_row() {
-    let sandbox = ledger("");
-    let run = sandbox.run(&["a.csv", "--bad-rows", "bad"]);
-    assert_eq!(run.code, 1, "{run:?}");
-    let bad = sandbox.read("bad/a.csv");
-    assert!(bad.contains("B,5,0") && bad.lines().count() == 2, "{bad}");
+fn a_share_counts_every_row_of_a_failing_group_once() {
+    let text = format!("entry,debit,credit\nA,1,1\n{}", "B,1,0\n".repeat(9));
+    for (allow, code) in [("10%", 1), ("89%", 1), ("90%", 0)] {
+        let having = "having = ['sum(debit) = sum(credit)', 'count(*) < 5']";
+        let rules = format!("[[check]]\ngroup-by = 'entry'\n{having}\nallow = '{allow}'");
+        let run = Sandbox::with(&[("gridcheck.toml", &rules), ("a.csv", &text)]).run(&[]);
+        assert!(run.code == code && run.stdout.contains("9 of 10 rows failed"), "{run:?}");
+    }
+}
+
+#[test]
+fn all_rows_of_a_failing_group_are_bad_rows() {
+    // The rows of each group lie in several blocks.
+    let pad = "p".repeat(40_000);
+    let table = |rows: &[&str]| {
+        let rows = rows.iter().map(|row| format!("{row},{pad}\n"));
+        format!("entry,debit,credit,pad\n{}", String::from_iter(rows))
+    };
+    let all = ["A,5,0", "B,5,0", "C,1,0", "A,0,5", "B,0,3", "C,0,2", "B,0,1"];
+    for (more, good) in
+        [("", &["A,5,0", "A,0,5"][..]), ("allow = 1", &["A,5,0", "A,0,5"]), ("allow = 2", &all)]
+    {
+        let sandbox = ledger(more);
+        sandbox.write("a.csv", table(&all));
+        sandbox.run(&["a.csv", "--good-rows", "good", "--bad-rows", "bad", "--marked", "bad"]);
+        assert!(sandbox.read("good/a.csv") == table(good), "{more}");
+        if good.len() < all.len() {
+            let bad = sandbox.read("bad/a.csv").replace(&pad, "");
+            assert_eq!(bad.lines().count(), 6, "{bad}");
+            assert!(
+                bad.contains("\n7,having: this row is in the failing group of row 4,C,0,2"),
+                "{bad}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_group_that_a_baseline_accepts_stays_good_though_its_first_row_is_in_another() {
+    let check = |key| format!("[[check]]\ngroup-by = '{key}'\nhaving = 'sum(n) = 0'\n");
+    let text = "a,b,n\nx,p,1\nx,q,0\ny,p,0\n";
+    let sandbox = Sandbox::with(&[("gridcheck.toml", &check("a")), ("a.csv", text)]);
+    sandbox.run(&["--write-baseline", "known"]);
+    sandbox.write("gridcheck.toml", check("a") + &check("b").replace("= 0", "< 1"));
+    sandbox.run(&["a.csv", "--baseline", "known", "--good-rows", "good"]);
+    assert_eq!(sandbox.read("good/a.csv"), "a,b,n\nx,q,0\n");
 }
 
 #[test]

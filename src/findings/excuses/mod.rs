@@ -61,6 +61,8 @@ struct Budget<'a> {
     number: u64,
     allowance: &'a Allowance,
     failing_rows: u64,
+    /// By the first row of each failing group, how many more it has. They count towards a share.
+    groups: HashMap<u64, u64>,
     /// What is reported if the allowance holds.
     within: List<'a>,
     /// What is reported if it does not.
@@ -185,12 +187,17 @@ impl<'a> Excuses<'a> {
             number,
             allowance,
             failing_rows: 0,
+            groups: HashMap::new(),
             within: List::new(self.listing),
             past: List::new(self.listing),
             known: Vec::new(),
             known_bytes: 0,
         });
         budget.failing_rows += u64::from(row.counted_in.insert(key));
+        if let (Subject::Group(at), RowLimit::Billionths(_)) = (violation.subject, allowance.limit)
+        {
+            budget.groups.insert(violation.row, out.verdicts.groups[at].len() as u64);
+        }
         budget.within.add(Violation { severity: Severity::Warning, ..violation.clone() });
         let violation = Violation { allowance: budget.number, ..violation };
         match ids.filter(|ids| self.matcher.as_ref().is_some_and(|all| all.would_accept(ids))) {
@@ -210,6 +217,8 @@ impl<'a> Excuses<'a> {
     pub(crate) fn settle(&mut self, rows: u64, out: &mut Findings) {
         for budget in std::mem::take(&mut self.budgets).into_values() {
             let Budget { number, allowance, failing_rows, within, mut past, known, .. } = budget;
+            let in_groups = budget.groups.values().sum::<u64>();
+            let failing_rows = failing_rows + in_groups.min(rows.saturating_sub(failing_rows));
             let limit = allowance.limit.of(rows);
             let (mut list, verdict) = if failing_rows <= limit {
                 (within, "within")

@@ -37,7 +37,7 @@ pub(super) const FAMILY: Family = Family {
 static HAVING: About = About::new(
     "having",
     "A condition on each group of rows, or on the whole table, is true.",
-    "The aggregates are `count(*)`, `count(x)`, `count(distinct x)`, `sum`, `avg`, `min` and `max`. They are exact and skip missing cells, and `tolerance` applies. As in SQL's `having`, a result of null is not true. A cell that cannot be computed with fails its group. The finding is on the group's first row.",
+    "The aggregates are `count(*)`, `count(x)`, `count(distinct x)`, `sum`, `avg`, `min` and `max`. They are exact and skip missing cells, and `tolerance` applies. As in SQL's `having`, a result of null is not true. A cell that cannot be computed with fails its group. The finding is on the group's first row, and all of the group's rows are bad rows.",
     Example::new(
         "group-by = [\"entry\"]\nhaving = [\"sum(debit) = sum(credit)\"]",
         b"entry,debit,credit\nA,5,0\nA,0,5\n",
@@ -59,6 +59,8 @@ struct Having(Condition);
 struct Group {
     /// Its first row. The whole table has none.
     start: Option<Position>,
+    /// The numbers of its later rows, if anything needs them.
+    other_rows: Vec<u64>,
     /// Its cells in the columns of `group-by`.
     key: Vec<OwnedCell>,
     /// By aggregate. Otherwise the first row that one of them could not take.
@@ -78,7 +80,9 @@ impl Group {
             Ok(totals) => totals.iter().map(|total| size_of::<Total>() + total.memory()).sum(),
             Err(fault) => fault.cause.memory(),
         };
-        size_of::<Group>() + key.sum::<usize>() + totals
+        // Those of a failing group are copied on their way to the bad rows.
+        let rows = 4 * size_of::<u64>() * self.other_rows.len();
+        size_of::<Group>() + key.sum::<usize>() + totals + rows
     }
 
     /// Such as ` for entry "B"`.
@@ -98,7 +102,7 @@ impl Group {
 impl Having {
     fn empty_group(&self) -> Group {
         let totals = Ok(vec![Total::EMPTY; self.0.aggregates.len()]);
-        Group { start: None, key: Vec::new(), totals }
+        Group { start: None, other_rows: Vec::new(), key: Vec::new(), totals }
     }
 
     fn lacks_column(&self, bound: &BoundCheck, out: &mut Findings) -> bool {
@@ -141,7 +145,7 @@ impl Having {
                 .with_facts([&bound.check.condition])
         };
         match group.start {
-            Some(start) => out.add_awaited(&HAVING, start.row, 0, || {
+            Some(start) => out.add_for_group(&HAVING, start.row, &group.other_rows, || {
                 bound.layout.locate(finding(), start.line, None)
             }),
             None => out.add(&HAVING, 0, 0, finding),
@@ -193,6 +197,15 @@ impl Totals<'_> {
         }
         self.bytes += group.memory();
         self.groups.push(group);
+    }
+
+    fn join_group(&mut self, row: u64, number: usize, out: &mut Findings) {
+        let group = &mut self.groups[number];
+        if group.start.is_some() && out.await_group_of(row) {
+            self.bytes -= group.memory();
+            group.other_rows.push(row);
+            self.bytes += group.memory();
+        }
     }
 
     fn add_row(&mut self, batch: &RowBatch, row: usize, number: usize, arguments: &[Evaluation]) {
@@ -254,6 +267,8 @@ impl Tracker for Totals<'_> {
             let group = sequence.groups.map_or(0, |groups| groups.of_rows[row]);
             if group == self.groups.len() {
                 self.start_group(batch, row, out);
+            } else {
+                self.join_group(batch.row_number(row), group, out);
             }
             self.add_row(batch, row, group, &arguments);
         }
