@@ -280,3 +280,24 @@ fn findings_are_on_the_first_row_of_a_group_and_on_the_cell_that_disagrees() {
         assert_eq!(findings(&check(rules, text)), ["determined-by 5:2"]);
     }
 }
+
+#[test]
+fn durations_in_a_workbook_are_summed_and_sorted() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let (sheet, elapsed) =
+        (book.add_worksheet(), rust_xlsxwriter::Format::new().set_num_format("[h]:mm:ss"));
+    sheet.write_row(0, 0, ["km", "at"]).unwrap();
+    for (row, (km, days)) in (1..).zip([(9, 1.5), (0, 0.25), (5, 0.5)]) {
+        sheet.write(row, 0, km).unwrap().write_with_format(row, 1, days, &elapsed).unwrap();
+    }
+    let rules =
+        "[[check]]\norder-by = 'at'\ncolumn.at.type = 'duration'\ncolumn.km.below = 'increasing'";
+    let sandbox = Sandbox::with(&[]);
+    book.save(sandbox.path("a.xlsx")).unwrap();
+    for (hours, code) in [(54, 0), (30, 1)] {
+        let having = format!("having = \"sum(at) = interval '{hours}h'\"");
+        sandbox.write("gridcheck.toml", format!("{rules}\n{having}"));
+        let run = sandbox.run(&["a.xlsx"]);
+        assert_eq!(run.code, code, "{run:?}");
+    }
+}
