@@ -61,6 +61,7 @@ mod snapshot;
 mod source;
 #[cfg(test)]
 mod testing;
+mod update;
 mod value;
 mod versions;
 mod walk;
@@ -80,3 +81,4 @@ pub use result::{
     ColumnSummary, Dialect, Excerpt, ExcerptRow, FileResult, Finding, Place, PreviousVersion,
     Severity, Status, Summary, ViolationMap, Written, WrittenFile,
 };
+pub use update::Updated;

@@ -136,4 +136,7 @@ class Usage(InFolder):
             *flags("report"),
         }
         self.assertEqual(flags() - handled, set(_options.CheckOptions.__annotations__))
-        self.assertEqual(flags("init") - handled, set(_options.InferOptions.__annotations__))
+        of_update = {"update", "since", "previous"}
+        self.assertEqual(
+            flags("init") - handled - of_update, set(_options.InferOptions.__annotations__)
+        )

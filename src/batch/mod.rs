@@ -82,6 +82,7 @@ struct Run<'a> {
     /// The batches that no thread has begun.
     queued: &'a AtomicUsize,
     progress: &'a Progress,
+    origins: &'a RuleOrigins,
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
@@ -105,7 +106,13 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     walk.share(setup.helpers(Some(&pool)));
     let queued = &AtomicUsize::new(0);
     let helpers = Threads { queued: Some(queued), ..setup.helpers(Some(&pool)) };
-    let run = Run { options, threads: helpers, queued, progress: &setup.progress };
+    let run = Run {
+        options,
+        threads: helpers,
+        queued,
+        progress: &setup.progress,
+        origins: &setup.origins,
+    };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
         let batches = Batches { walk, baselines, router, taken: 0, end: None };
@@ -280,6 +287,13 @@ impl Run<'_> {
             result.set_part(shown(&part.file), &part.name);
         } else if let Some((file, part)) = split_part(source.name()).filter(|_| result.deleted) {
             result.set_part(shown(file), part);
+        }
+        if self.origins.trial.is_none() {
+            // `init --update` reads only files, by the rules that it finds beside them.
+            if self.origins.rules.is_none() && !matches!(source, Source::Stdin(_)) {
+                result.offer_update();
+            }
+            result.forget_breaches();
         }
         result.path = shown(source.into_name());
         result

@@ -27,6 +27,7 @@ use crate::paths::shown;
 use crate::read::ReadOptions;
 use crate::result::{FailureKind, FileResult, Summary};
 use crate::source::{CellKind, Cells, Input, Rows, Source, TypedCell};
+use crate::update::Updated;
 use crate::walk::VersionFinder;
 
 /// Checks grids, readers and trees. Each option is the command-line flag of the same name.
@@ -159,7 +160,8 @@ impl Checker {
             }
             Err(why) => FileResult::failure(FailureKind::Io, why),
         });
-        let result = options.cancel.check().and(result)?;
+        let mut result = options.cancel.check().and(result)?;
+        result.forget_breaches();
         Ok(FileResult { path: shown(name), ..result })
     }
 
@@ -202,6 +204,22 @@ impl Checker {
     /// ```
     pub fn infer(&self, path: impl AsRef<Path>) -> Result<Inferred, Error> {
         crate::infer::infer(&self.setup, path.as_ref(), &self.told)
+    }
+
+    /// Works out the smallest edit of the rules file for `path` that lets the good data there pass.
+    /// Faults are not learned. Nothing is written until [`Updated::save`].
+    ///
+    /// ```
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("gridcheck.toml"), "[[check]]\ncolumn.kg.max = 50\n")?;
+    /// std::fs::write(folder.path().join("a.csv"), "kg\n70\n")?;
+    /// let updated = gridcheck::Checker::new().update(folder.path())?;
+    /// assert_eq!(updated.rules(), "[[check]]\ncolumn.kg.max = 100\n");
+    /// updated.save()?;
+    /// # Ok::<(), gridcheck::Error>(())
+    /// ```
+    pub fn update(&self, path: impl AsRef<Path>) -> Result<Updated, Error> {
+        crate::update::update(&self.setup, path.as_ref(), &self.told)
     }
 }
 

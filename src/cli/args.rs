@@ -44,20 +44,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a gridcheck.toml inferred from good data
-    Init {
-        /// A folder, or a file; the rules go into that folder
-        #[arg(default_value = ".")]
-        path: PathBuf,
-        /// Replace a rules file that is already there
-        #[arg(long)]
-        force: bool,
-        /// Print the rules, and write no file
-        #[arg(long, conflicts_with = "force")]
-        stdout: bool,
-        #[command(flatten)]
-        input: Box<InputArgs>,
-    },
+    /// Write a gridcheck.toml inferred from good data, or update one
+    Init(Box<InitArgs>),
     /// Show the rows, cells and columns that differ between two versions
     #[command(
         after_help = "Exit codes: 0 no change, 1 a change, 2 something could not be compared."
@@ -107,6 +95,33 @@ pub struct OutputArgs {
     /// Never show a progress bar
     #[arg(long)]
     pub no_progress: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("since", |arg| arg.requires("update")), mut_arg("folder", |arg| arg.requires("update")))]
+pub struct InitArgs {
+    /// A folder, or a file; the rules go into that folder
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Make the smallest edit to the rules that lets good data pass
+    #[arg(long, conflicts_with = "force")]
+    pub update: bool,
+    /// Replace a rules file that is already there
+    #[arg(long)]
+    pub force: bool,
+    /// Print the rules, and write no file
+    #[arg(long, conflicts_with = "force")]
+    pub stdout: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    previous: PreviousArgs,
+}
+
+impl InitArgs {
+    pub fn checker(&self) -> Result<Checker, Error> {
+        Ok(self.previous.apply(self.input.checker()?))
+    }
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod args;
 mod diff;
+mod init;
 mod list;
 mod man;
 mod outputs;
@@ -13,9 +14,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use args::{Cli, Command, InputArgs, OutputArgs};
+use args::{Cli, Command, OutputArgs};
 use clap::{CommandFactory, Parser};
-use gridcheck::{AtomicFile, Error, Format, Progress, Status};
+use gridcheck::{Error, Format, Progress, Status};
 use outputs::Outputs;
 use terminal::say;
 
@@ -39,10 +40,7 @@ fn dispatch(mut cli: Cli) -> Result<Status, Error> {
     let text = match cli.command.take() {
         None if cli.man => man::page(Cli::command())?,
         None => return check(cli),
-        Some(Command::Init { path, stdout: true, input, .. }) => {
-            infer(&path, &input)?.0.into_bytes()
-        }
-        Some(Command::Init { path, force, input, .. }) => return init(&path, force, &input),
+        Some(Command::Init(args)) => return init::run(&args),
         Some(Command::Diff(args)) => return diff::run(&args),
         Some(Command::Report { files, output }) => {
             let mut outputs = Outputs::open(&output, &Vec::from_iter(&files), None, None)?;
@@ -95,53 +93,4 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
     let mut outputs = Outputs::open(&output, &inputs, baseline, has_bar.then_some(progress))?;
     let summary = checker.check_paths(&paths, |result| outputs.add(&result))?;
     outputs.finish(&summary)
-}
-
-fn init(path: &Path, force: bool, input: &InputArgs) -> Result<Status, Error> {
-    const LISTED_NEAR_MISSES: usize = 10;
-    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-    let target = folder.join("gridcheck.toml");
-    let shown = target.strip_prefix(".").unwrap_or(&target).display();
-    let refuse_to_replace = || {
-        let why = if target.is_symlink() {
-            "is a link, and `init` does not replace the file that it leads to; remove the link"
-        } else if !force && target.exists() {
-            "already exists; --force replaces it"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Usage(format!("{shown} {why}")))
-    };
-    refuse_to_replace()?;
-    let (rules, near_misses) = infer(path, input)?;
-    // Someone may have saved rules while the data was read.
-    refuse_to_replace()?;
-    let mut file = AtomicFile::create(&target)?;
-    file.write_all(rules.as_bytes())?;
-    file.commit()?;
-    if !near_misses.is_empty() {
-        say(
-            "a few rows break these rules, so they are only comments; mend the rows, and run `init --force`:",
-        );
-    }
-    for rule in near_misses.iter().take(LISTED_NEAR_MISSES) {
-        say(&format!("    {}", rule.replace('\n', "\\n")));
-    }
-    if near_misses.len() > LISTED_NEAR_MISSES {
-        say(&format!("    and {} more", near_misses.len() - LISTED_NEAR_MISSES));
-    }
-    say(&format!("wrote {shown}; read it over, and then run gridcheck"));
-    Ok(Status::Pass)
-}
-
-/// The rules, and those that nearly hold.
-fn infer(path: &Path, input: &InputArgs) -> Result<(String, Vec<String>), Error> {
-    let inferred = input.checker()?.infer(path)?;
-    for (file, why) in inferred.left_out() {
-        say(&format!("left out {}: {why}", file.replace('\n', "\\n")));
-    }
-    let rules = inferred.rules().ok_or_else(|| {
-        Error::Usage(format!("found no well-formed CSV or TSV file in {}", path.display()))
-    })?;
-    Ok((rules.into(), inferred.near_misses().map(Into::into).collect()))
 }

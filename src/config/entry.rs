@@ -8,7 +8,7 @@ use super::file_choice::FileChoice;
 use super::keys::check_keys;
 use crate::document::{Mistake, Node};
 use crate::engine::CheckRules;
-use crate::plan::{Check, ColumnRef, FileReference, NameGlob, RowPolicy, Selector};
+use crate::plan::{Check, ColumnRef, FileReference, NameGlob, RowPolicy, Selector, Written};
 use crate::read::{OPTIONS, ReadOptions, Takes};
 use crate::result::Severity;
 use crate::rules::{self, DeclaredTypes, FAMILIES, Scope, Section};
@@ -28,12 +28,14 @@ impl Entry {
     /// `folder` is that of the rules file. The files that rules refer to are added to `references`.
     pub(super) fn read(
         node: &Node,
+        written: Written,
         folder: &Path,
         all_types: &DeclaredTypes,
         references: &mut Vec<FileReference>,
     ) -> Result<Entry, Mistake> {
         check_keys(node, Scope::Check)?;
-        let check = CheckRules { check: read_settings(node)?.into(), ..CheckRules::default() };
+        let check = Check { written, ..read_settings(node)? };
+        let check = CheckRules { check: check.into(), ..CheckRules::default() };
         let mut reader =
             CheckReader { check, implied: ReadOptions::default(), references, all_types };
         reader.read_sections(node)?;
@@ -41,7 +43,7 @@ impl Entry {
         let CheckReader { check, implied, .. } = reader;
         rules::change::require_key(node, &check)?;
         Ok(Entry {
-            choice: FileChoice::read(node)?,
+            choice: FileChoice::read(node, &check.written)?,
             options: read_options(node)?.or(&implied),
             policy: read_policy(node, &check),
             schema: node.get("schema").map(|path| read_schema(path, folder, &check)).transpose()?,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::document::{Mistake, Node};
 use crate::paths::{Container, Globs, split_innermost};
+use crate::plan::Written;
 use crate::rules::expected_files::ExpectedFiles;
 
 pub(crate) struct FileChoice {
@@ -23,12 +24,13 @@ pub(crate) struct FileChoice {
 }
 
 impl FileChoice {
-    pub(super) fn read(check: &Node) -> Result<FileChoice, Mistake> {
+    pub(super) fn read(check: &Node, written: &Written) -> Result<FileChoice, Mistake> {
         let list = |key: &str| check.get(key).map_or(Ok(&[][..]), Node::one_or_more);
         let (files, patterns) = (check.get("files"), list("files")?);
         let texts = patterns.iter().map(Node::text).collect::<Result<Vec<_>, _>>()?;
         let is_optional = check.get("optional").map_or(Ok(false), Node::switch)?;
-        let expected = check.get("expect-files").map(ExpectedFiles::read).transpose()?;
+        let expected =
+            check.get("expect-files").map(|node| ExpectedFiles::read(node, written)).transpose()?;
         // With `expect-files`, an absent file is a violation, and no mistake in the rules.
         let must_match = !is_optional && expected.is_none();
         Ok(FileChoice {

@@ -26,6 +26,7 @@ fn with_audit(
     checks.extend(origins.audits.then(|| Arc::clone(&audit::CHECK)));
     let mut program = rules::program(options, checks);
     program.sinks.extend(origins.audits.then_some(audit::sink as fn() -> _));
+    program.sinks.extend(origins.trial.as_ref().map(|trial| trial.sink));
     program
 }
 

@@ -15,6 +15,6 @@ mod rules_file;
 pub(crate) use file_choice::FileChoice;
 pub(crate) use json_schema::json_schema;
 pub(crate) use keys::keys;
-pub(crate) use origins::{NamedRules, RuleOrigins};
+pub(crate) use origins::{NamedRules, RuleOrigins, Trial};
 pub(crate) use resolve::Resolver;
 pub(crate) use rules_file::RulesFile;

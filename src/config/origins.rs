@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::RulesFile;
+use crate::engine::Sink;
 use crate::read::ReadOptions;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,7 @@ pub(crate) struct RuleOrigins {
     pub schema: Option<PathBuf>,
     pub flags: ReadOptions,
     pub audits: bool,
+    pub trial: Option<Trial>,
 }
 
 /// Rules for every file of a run.
@@ -25,4 +27,13 @@ pub(crate) enum NamedRules {
         place: PathBuf,
     },
     Compiled(Arc<RulesFile>),
+}
+
+/// An edit of a rules file that is tried before it is saved.
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    /// Stands for the rules file in its folder.
+    pub rules: Arc<RulesFile>,
+    /// Makes a sink for every file.
+    pub sink: fn() -> Box<dyn Sink>,
 }

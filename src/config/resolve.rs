@@ -79,9 +79,12 @@ impl<'a> Resolver<'a> {
     }
 
     fn load_rules(&mut self, path: &Path, place: &Path) -> Result<(), Error> {
-        let file = RulesFile::load(path, place, &self.shown(place))?;
+        let file = match &self.origins.trial {
+            Some(trial) if place.parent() == Some(&trial.rules.folder) => Arc::clone(&trial.rules),
+            _ => Arc::new(RulesFile::load(path, place, &self.shown(place))?),
+        };
         self.loaded_by_path.insert(place.into(), self.loaded.len());
-        self.add_rules(Arc::new(file));
+        self.add_rules(file);
         Ok(())
     }
 

@@ -12,8 +12,8 @@ use super::file_choice::FileChoice;
 use crate::document::{Document, Mistake, Node};
 use crate::error::RulesError;
 use crate::paths::{Container, GlobIndex, Globs, absolute, file_on_disk, part_path, relative};
-use crate::plan::{Check, FileReference, Lookup, Sibling};
-use crate::result::Severity;
+use crate::plan::{Check, FileReference, Lookup, Sibling, Written};
+use crate::result::{Setting, Severity};
 use crate::rules;
 
 pub(crate) struct RulesFile {
@@ -107,6 +107,11 @@ impl RulesFile {
     pub(super) fn brief(&self, mistake: Mistake) -> String {
         let (document, mistake) = self.locate(mistake);
         document.brief(&mistake)
+    }
+
+    /// The file and the line of a setting, with `words` after them.
+    pub(crate) fn point_at(&self, setting: Setting, words: &str) -> String {
+        self.brief(Mistake::new(setting.at..setting.at, words))
     }
 
     /// The mistake of naming a file that is of no use.
@@ -222,10 +227,13 @@ impl RulesFile {
             self.baseline = Some(absolute(&self.folder, Path::new(path.text()?)));
         }
         let all_types = &declared_types(&checks);
+        let text = Arc::from(self.document.text());
         self.entries = checks
             .iter()
             .zip(folders)
-            .map(|(node, folder)| Entry::read(node, folder, all_types, references))
+            .map(|(node, folder)| {
+                Entry::read(node, Written::new(&text, node), folder, all_types, references)
+            })
             .collect::<Result<_, _>>()?;
         self.expects_files = self.entries.iter().any(|entry| entry.choice.expected.is_some());
         let files = checks

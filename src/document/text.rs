@@ -45,6 +45,10 @@ impl Document {
         Document { name, text: without_bom(text).into() }
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     /// In bytes.
     pub(crate) fn size(&self) -> usize {
         self.text.len()

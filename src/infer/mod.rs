@@ -11,7 +11,7 @@ mod globs;
 mod names;
 mod propose;
 mod render;
-mod round;
+pub(crate) mod round;
 mod rule;
 mod study;
 mod trial;

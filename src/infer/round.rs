@@ -2,7 +2,7 @@
 
 /// The roundest number from `near` to `far`, which may lie on either side. Of two that are as
 /// round, it is the one closer to `near`.
-pub(super) fn roundest(near: f64, far: f64) -> f64 {
+pub(crate) fn roundest(near: f64, far: f64) -> f64 {
     let size = near.abs().max(far.abs());
     if !size.is_normal() {
         return near;
@@ -22,7 +22,7 @@ pub(super) fn roundest(near: f64, far: f64) -> f64 {
     near
 }
 
-pub(super) fn literal(number: f64) -> String {
+pub(crate) fn literal(number: f64) -> String {
     if number == 0.0 {
         "0".into()
     } else if (1e-4..1e7).contains(&number.abs()) {

@@ -109,7 +109,7 @@ impl<'a> BoundCheck<'a> {
     }
 
     /// Whether `target` is a glob that matches `column`.
-    pub(super) fn is_match(&self, target: ColumnRef, column: usize) -> bool {
+    pub(crate) fn is_match(&self, target: ColumnRef, column: usize) -> bool {
         let ColumnRef::Column(at) = target else { return false };
         self.own
             .found

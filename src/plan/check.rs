@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::dataset::DatasetKey;
 use super::name_glob::NameGlob;
 use super::sibling::Sibling;
+use super::written::Written;
 use crate::findings::{Allowance, Findings};
-use crate::result::Severity;
+use crate::result::{Setting, Severity};
 use crate::value::{Decimal, Kind, Missing};
 
 /// One `[[check]]`, or one Table Schema.
@@ -38,6 +39,7 @@ pub(crate) struct Check {
     /// The tables beside the file that its rules refer to.
     pub siblings: Vec<Arc<Sibling>>,
     pub allowances: Allowances,
+    pub written: Written,
     /// The columns that `when` reads.
     pub when_columns: Vec<ColumnRef>,
     /// The `when` as text, so that checks which select the same rows can be recognised. Empty for a
@@ -175,6 +177,8 @@ impl Selector {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Typing {
     pub declared: Option<Kind>,
+    /// Its `type` in a rules file.
+    pub setting: Option<Setting>,
     /// What its rules need, such as numbers for `min = 0`.
     pub needed: Option<Kind>,
     /// Whether a rule reads the column to its right as well.

@@ -13,6 +13,7 @@ mod previous;
 mod sibling;
 mod table;
 mod typing;
+mod written;
 
 pub(crate) use binding::Binding;
 pub(crate) use bound::BoundCheck;
@@ -23,3 +24,4 @@ pub(crate) use name_glob::NameGlob;
 pub(crate) use previous::{Previous, match_columns};
 pub(crate) use sibling::Sibling;
 pub(crate) use table::{Plan, RowPolicy};
+pub(crate) use written::Written;

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnSummary, Dialect, Excerpt, Finding, PreviousVersion, Severity, Unlisted, ViolationMap,
-    Written, is_default,
+    Breaches, ColumnSummary, Dialect, Excerpt, Finding, PreviousVersion, Severity, Unlisted,
+    ViolationMap, Written, is_default,
 };
 
 /// The verdict on a file or a run. A worse one compares as greater.
@@ -83,6 +83,9 @@ pub struct FileResult {
     /// Whether `--fail-fast` left part of the file unread.
     #[serde(skip)]
     pub(crate) is_cut_short: bool,
+    /// Those of all violations, listed or not. Only `init --update` gathers them.
+    #[serde(skip)]
+    pub(crate) breaches: Option<Box<Breaches>>,
 }
 
 impl FileResult {
@@ -227,6 +230,7 @@ impl FileResult {
             columns: _,
             dialect: _,
             is_cut_short: _,
+            breaches: _,
             file: None,
             part: None,
             status: Status::Pass,

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::Breach;
+
 /// Whether a finding fails its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -93,6 +95,9 @@ pub struct Finding {
     /// See [`Finding::with_facts`]. Each is followed by a NUL.
     #[serde(skip)]
     pub(crate) facts: Vec<u8>,
+    /// What the rules would have to say for it to pass. A fault has none.
+    #[serde(skip)]
+    pub(crate) breach: Option<Box<Breach>>,
 }
 
 /// A statistic and its bounds, so that a report can draw them. The numbers are text, as they are exact.
@@ -117,6 +122,10 @@ impl Finding {
 
     pub(crate) fn with_hint(self, hint: Option<impl Into<String>>) -> Finding {
         Finding { hint: self.hint.or(hint.map(Into::into)), ..self }
+    }
+
+    pub(crate) fn with_breach(self, breach: Option<Breach>) -> Finding {
+        Finding { breach: breach.map(Box::new), ..self }
     }
 
     /// Line 0 is the whole file.

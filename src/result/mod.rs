@@ -1,14 +1,17 @@
 //! What a check yields. These types are also the JSON lines format, so their keys never change.
 
+mod breach;
 mod column;
 mod dialect;
 mod file;
 mod finding;
+mod offer;
 mod picture;
 mod previous;
 mod summary;
 mod written;
 
+pub(crate) use breach::{Breach, Breaches, Need, Overrun, Scale, Setting, is_other_magnitude};
 pub use column::ColumnSummary;
 pub use dialect::Dialect;
 pub(crate) use file::{Failure, FailureKind};

@@ -10,7 +10,7 @@ use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
 use crate::expression::{Answer, Evaluation, Expression, Row, VariableCells};
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, Check, ColumnRef, Selector};
-use crate::result::Finding;
+use crate::result::{Breach, Finding};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, DateFormat, Decimal, Kind, OwnedCell, Value};
 
@@ -53,6 +53,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
 pub(super) struct Formula {
     expression: Expression,
     pub columns: Vec<ColumnRef>,
+    /// That of a row for which it is false.
+    breach: Breach,
 }
 
 impl Formula {
@@ -72,13 +74,17 @@ impl Formula {
             }
             columns.push(column);
         }
-        Ok(Formula { expression, columns })
+        Ok(Formula { expression, columns, breach: check.written.exception_to(node) })
     }
 
     /// Each variable's column, if the file has it. `None` if it fails for lacking one.
     fn columns(&self, batch: &RowBatch, out: &mut Findings) -> Option<Vec<Option<usize>>> {
         let found = self.columns.iter().map(|&target| batch.columns(target).next());
         (!fails_for_lack(batch, &self.columns, out)).then(|| found.collect())
+    }
+
+    fn finding(&self, evaluation: &Evaluation, table: &BoundCheck, row: usize) -> Finding {
+        explain(evaluation, table, row).with_breach(Some(self.breach.clone()))
     }
 
     /// For an expression without `above`.
@@ -140,7 +146,7 @@ impl Rule for Assertion {
         let Some(evaluation) = self.0.on(batch, batch.tolerance(), out) else { return };
         evaluation.for_each_untrue(|row, answer| {
             if breaks_assertion(answer) {
-                batch.flag_row(out, &ASSERT, row, || explain(&evaluation, batch, row));
+                batch.flag_row(out, &ASSERT, row, || self.0.finding(&evaluation, batch, row));
             }
         });
     }
@@ -246,7 +252,7 @@ impl RowsAbove<'_> {
         };
         evaluation.for_each_untrue(|row, answer| {
             if breaks_assertion(answer) && !follows_gap(row) {
-                batch.flag_row(out, &ASSERT, row, || explain(&evaluation, batch, row));
+                batch.flag_row(out, &ASSERT, row, || self.formula.finding(&evaluation, batch, row));
             }
         });
     }
@@ -276,7 +282,7 @@ impl RowsAbove<'_> {
 
     /// Judges some of the kept rows, each of which comes with the one above it.
     fn judge_kept(&self, pairs: &[(usize, Option<usize>)], table: &BoundCheck, out: &mut Findings) {
-        let (Formula { expression, columns }, rows) = (self.formula, &self.kept);
+        let (Formula { expression, columns, .. }, rows) = (self.formula, &self.kept);
         let variables = rows.columns.iter().enumerate().map(|(variable, kept)| {
             let is_above = expression.variables[variable].row == Row::Above;
             let cell = move |at: usize| match pairs[at] {
@@ -298,7 +304,7 @@ impl RowsAbove<'_> {
                 let (row, _) = pairs[at];
                 out.add_awaited(&ASSERT, rows.numbers[row], 0, || {
                     let line = rows.columns[0].lines[row];
-                    table.layout.locate(explain(&evaluation, table, at), line, None)
+                    table.layout.locate(self.formula.finding(&evaluation, table, at), line, None)
                 });
             }
         });

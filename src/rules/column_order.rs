@@ -1,10 +1,12 @@
 //! `column-order`.
 
+use std::collections::BTreeMap;
+
 use crate::document::{Mistake, Node};
 use crate::engine::Rule;
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, ColumnRef};
-use crate::result::Finding;
+use crate::result::{Finding, Need, Setting};
 use crate::rules::{Family, Key, Scope, Section};
 
 pub(super) const FAMILY: Family = Family {
@@ -41,12 +43,26 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
             .help("`column.NAME = {}` lists a column without a rule on it"));
     }
     let listed = entries.iter().map(|(name, _)| section.column(name)).collect::<Result<_, _>>()?;
-    section.check.add(ColumnOrder { listed });
+    let names = entries.iter().flat_map(|(name, _)| name.text()).map(Into::into).collect();
+    let setting = section.check.written.setting(node);
+    section.check.add(ColumnOrder { listed, names, setting });
     Ok(())
 }
 
 struct ColumnOrder {
     listed: Vec<ColumnRef>,
+    /// As the rules file spells them.
+    names: Vec<String>,
+    setting: Setting,
+}
+
+impl ColumnOrder {
+    /// The names of the columns that the file has, in its order.
+    fn names_in(&self, bound: &BoundCheck) -> Vec<String> {
+        let places = self.listed.iter().map(|&column| bound.columns(column).next());
+        let found = places.zip(&self.names).filter_map(|(place, name)| Some((place?, name)));
+        BTreeMap::from_iter(found).into_values().cloned().collect()
+    }
 }
 
 impl Rule for ColumnOrder {
@@ -57,6 +73,7 @@ impl Rule for ColumnOrder {
             bound.flag_header(out, &COLUMN_ORDER, Some(pair[1]), || {
                 let (first, second) = (bound.title(pair[0]), bound.title(pair[1]));
                 Finding::new(format!("{second} stands before {first}, but belongs after it"))
+                    .with_breach(Some(self.setting.needs(Need::Order(self.names_in(bound)))))
             });
         }
     }

@@ -10,7 +10,7 @@ use crate::engine::{Rule, Table, TableRule};
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, ColumnRef, Selector};
 use crate::read::Layout;
-use crate::result::{Finding, Severity};
+use crate::result::{Breach, Finding, Need, Severity};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, Kind, Value};
 use crate::words::{counted, nearest, quoted};
@@ -216,8 +216,29 @@ pub(super) fn report_missing(mut names: Vec<(BoundCheck, &str)>, out: &mut Findi
         bound.flag_header(out, &MISSING_COLUMN, None, || {
             Finding::new(format!("there is no column {}", quoted(name.as_bytes())))
                 .with_hint((at < HINTED).then(|| why_missing(&bound, name)))
+                .with_breach(dropped(&bound, name))
         });
     }
+}
+
+/// The breach of a column that may be gone for good. That is no key, no column that another name
+/// nearly spells, and none of a file that lacks most columns.
+fn dropped(bound: &BoundCheck, name: &str) -> Option<Breach> {
+    let (check, selector) = (bound.check, Selector::Name(name.into()));
+    let is_key = bound.binding.checks().any(|BoundCheck { check, .. }| {
+        let place = check.places.get(&selector).map(|&at| ColumnRef::Column(at));
+        let mut keys =
+            check.unique_keys.iter().flatten().chain(&check.group_by).chain(&check.when_columns);
+        keys.any(|&key| Some(key) == place)
+    });
+    let names = bound.layout.names();
+    let is_renamed =
+        (0..names.len()).any(|at| !bound.is_named(at) && nearly_spells(&names[at], name));
+    let known = (0..names.len()).filter(|&at| bound.is_named(at)).count();
+    let absent =
+        (0..check.columns.len()).filter(|&at| !bound.has(at) && !check.optional.contains(&at));
+    let is_dropped = !is_key && !is_renamed && absent.count() <= known;
+    check.written.check.filter(|_| is_dropped).map(|check| check.needs(Need::Optional(name.into())))
 }
 
 fn why_missing(bound: &BoundCheck, name: &str) -> String {
@@ -259,7 +280,23 @@ impl Rule for NoOtherColumns {
         for column in bound.layout.data_columns().filter(|&column| !bound.is_named(column)) {
             bound.flag_header(out, &EXTRA_COLUMN, Some(column), || {
                 Finding::new(format!("{} is not among the expected columns", bound.title(column)))
+                    .with_breach(added(bound, column))
             });
         }
     }
+}
+
+/// The breach of a new column. One with no name in a header is what a stray delimiter leaves.
+fn added(bound: &BoundCheck, column: usize) -> Option<Breach> {
+    let name = bound.column_key(column);
+    let is_positional = matches!(Selector::parse(&name), Selector::Position(_));
+    if name.trim().is_empty() || (is_positional && bound.layout.header.is_some()) {
+        return None;
+    }
+    let later = bound.check.columns.iter().zip(bound.found()).filter_map(|(named, &found)| {
+        let Selector::Name(name) = &named.selector else { return None };
+        Some((found.filter(|&found| found > column)?, name))
+    });
+    let next = later.min().map(|(_, name)| name.clone());
+    Some(bound.check.written.check?.needs(Need::Column { name, next }))
 }

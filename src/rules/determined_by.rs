@@ -1,12 +1,13 @@
 //! `determined-by`: rows that agree on some columns agree on another.
 
+use super::one_of::misspells;
 use crate::document::Mistake;
 use crate::engine::{KeyColumns, RowBatch, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
 use crate::keys::KeyMap;
 use crate::plan::{BoundCheck, ColumnRef};
 use crate::read::Position;
-use crate::result::{Finding, Place};
+use crate::result::{Finding, Need, Place, Setting};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::OwnedCell;
 
@@ -46,13 +47,15 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         return Err(node.mistake("`determined-by` needs at least one column"));
     }
     section.check.typing(section.target);
-    section.check.add(DeterminedBy { target: section.target, by });
+    let setting = section.check.written.setting(node);
+    section.check.add(DeterminedBy { target: section.target, by, setting });
     Ok(())
 }
 
 struct DeterminedBy {
     target: ColumnRef,
     by: Vec<ColumnRef>,
+    setting: Setting,
 }
 
 impl Rule for DeterminedBy {
@@ -105,6 +108,12 @@ impl Tracker for FirstCells<'_> {
                     .with_other(Place::of(*position, column, first.cell().text()))
                     .with_facts(by.columns.iter().map(|&column| batch.column_key(column)))
                     .with_facts([first.cell().text(), batch.check.condition.as_bytes()])
+                    .with_breach(Some(
+                        self.rule.setting.needs(Need::EXCEPTION).doubted(
+                            misspells(cell.text(), first.cell().text()),
+                            "one of the two looks like the other, misspelled",
+                        ),
+                    ))
                 });
             }
         }

@@ -2,6 +2,8 @@
 
 use crate::document::{Mistake, Node};
 use crate::findings::{About, Example};
+use crate::plan::Written;
+use crate::result::{Finding, Need, Overrun, Scale, Setting};
 use crate::rules::{Family, Key, Scope};
 use crate::words::counted;
 
@@ -25,7 +27,7 @@ pub(crate) static EXPECT_FILES: About = About::new(
 
 pub(crate) enum ExpectedFiles {
     /// Relative to the rules file.
-    Names(Vec<String>),
+    Names(Vec<(String, Setting)>),
     Count(FileCount),
 }
 
@@ -33,12 +35,15 @@ pub(crate) enum ExpectedFiles {
 pub(crate) struct FileCount {
     min: u64,
     max: u64,
+    /// Those of `min` and `max`.
+    settings: [Setting; 2],
 }
 
 impl ExpectedFiles {
-    pub(crate) fn read(node: &Node) -> Result<ExpectedFiles, Mistake> {
+    pub(crate) fn read(node: &Node, written: &Written) -> Result<ExpectedFiles, Mistake> {
         if node.entries().is_err() {
-            let names = node.one_or_more()?.iter().map(read_name).collect::<Result<_, _>>()?;
+            let read = |name| Ok((read_name(name)?, written.setting(name)));
+            let names = node.one_or_more()?.iter().map(read).collect::<Result<_, _>>()?;
             return Ok(ExpectedFiles::Names(names));
         }
         node.allow_only(&["min", "max"])?;
@@ -49,6 +54,7 @@ impl ExpectedFiles {
             (min, max) => Ok(ExpectedFiles::Count(FileCount {
                 min: min.unwrap_or(0),
                 max: max.unwrap_or(u64::MAX),
+                settings: ["min", "max"].map(|key| written.setting(node.get(key).unwrap_or(node))),
             })),
         }
     }
@@ -65,7 +71,7 @@ fn read_name(node: &Node) -> Result<String, Mistake> {
 
 impl FileCount {
     /// What is wrong with finding `count` files.
-    pub(crate) fn fault(self, count: u64) -> Option<String> {
+    pub(crate) fn fault(self, count: u64) -> Option<Finding> {
         let bound = if count < self.min {
             format!("at least {}", self.min)
         } else if count > self.max {
@@ -73,6 +79,11 @@ impl FileCount {
         } else {
             return None;
         };
-        Some(format!("the check matches {}, but expects {bound}", counted(count, "file")))
+        let is_max = count > self.max;
+        let limit = if is_max { self.max } else { self.min };
+        let need = Need::Bound(Overrun::new(Scale::Size, count as f64, limit as f64, is_max));
+        let message = format!("the check matches {}, but expects {bound}", counted(count, "file"));
+        let breach = (count > 0).then(|| self.settings[usize::from(is_max)].needs(need));
+        Some(Finding::new(message).with_breach(breach))
     }
 }

@@ -4,7 +4,7 @@ use crate::document::{Mistake, Node};
 use crate::engine::{RowBatch, Rule};
 use crate::findings::{About, Example, Findings};
 use crate::plan::ColumnRef;
-use crate::result::Finding;
+use crate::result::{Finding, Need, Overrun, Scale, Setting};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, count_characters};
 use crate::words::counted;
@@ -33,7 +33,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
             .mistake(format!("`min-length` is above `max-length`, which is {max}"))
             .help("are the two the wrong way round?"));
     }
-    section.check.add(Length { target: section.target, min, max });
+    let settings = ["min-length", "max-length"].map(|key| section.setting(key));
+    section.check.add(Length { target: section.target, min, max, settings });
     Ok(())
 }
 
@@ -41,6 +42,8 @@ pub(crate) struct Length {
     pub target: ColumnRef,
     pub min: u64,
     pub max: u64,
+    /// Those of `min` and `max`.
+    pub settings: [Option<Setting>; 2],
 }
 
 impl Length {
@@ -48,9 +51,12 @@ impl Length {
     fn describe(&self, subject: &str, length: u64, units: &str) -> Finding {
         let (key, bound, limit) =
             if length < self.min { ("min", "least", self.min) } else { ("max", "most", self.max) };
+        let is_max = length > limit;
+        let need = Need::Bound(Overrun::new(Scale::Length, length as f64, limit as f64, is_max));
         let length = counted(length, units);
         Finding::new(format!("{subject} has {length}, but should have at {bound} {limit}"))
             .with_facts([key, &limit.to_string()])
+            .with_breach(self.settings[usize::from(is_max)].map(|setting| setting.needs(need)))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use bigdecimal::BigDecimal;
+use bigdecimal::{BigDecimal, ToPrimitive};
 
 use crate::document::{Mistake, Node};
+use crate::result::{Need, Overrun, Scale};
 use crate::value::Decimal;
 
 #[derive(Clone, Debug)]
@@ -35,6 +36,21 @@ impl Margin {
                 .help("write a share as a percentage, such as \"2%\"")),
             margin => Ok(margin),
         }
+    }
+
+    /// An `amount` of something that was `old`, in this margin's unit.
+    pub(super) fn in_unit(&self, amount: f64, old: f64) -> f64 {
+        match self {
+            Margin::Number(_) => amount,
+            Margin::Percent(_) => 100.0 * amount / old.abs(),
+        }
+    }
+
+    /// How far such an `amount` lies beyond this margin.
+    pub(super) fn overrun(&self, scale: Scale, amount: f64, old: f64, is_max: bool) -> Need {
+        let (Margin::Number(limit) | Margin::Percent(limit)) = self;
+        let limit = limit.big().to_f64().unwrap_or(0.0);
+        Need::Bound(Overrun::new(scale, self.in_unit(amount, old), limit, is_max))
     }
 
     /// As a number, for something that was `old`.

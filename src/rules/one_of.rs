@@ -1,15 +1,19 @@
 //! `one-of`.
 
+use super::characters::is_invisible;
 use super::near_miss::near_miss;
+use super::range::PLACEHOLDER;
 use crate::document::Mistake;
 use crate::engine::{RowBatch, Rule};
 use crate::findings::{About, Example, Findings};
 use crate::plan::ColumnRef;
-use crate::result::Finding;
+use crate::profile::looks_like_placeholder;
+use crate::read::{Class, classify};
+use crate::result::{Breach, Finding, Need, Setting};
 use crate::rules::choices::Choices;
 use crate::rules::{Family, Key, Scope, Section};
-use crate::value::{Cell, OwnedCell, Value};
-use crate::words::nearest;
+use crate::value::{Cell, OwnedCell, Spelling, Value};
+use crate::words::{SHOWN, nearest};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&ONE_OF],
@@ -49,13 +53,15 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         }
         listed.push(choice);
     }
-    section.check.add(OneOf { target: section.target, choices: Choices::new(listed) });
+    let setting = section.setting("one-of");
+    section.check.add(OneOf { target: section.target, choices: Choices::new(listed), setting });
     Ok(())
 }
 
 pub(crate) struct OneOf {
     pub target: ColumnRef,
     pub choices: Choices,
+    pub setting: Option<Setting>,
 }
 
 impl Rule for OneOf {
@@ -78,7 +84,9 @@ impl Rule for OneOf {
                 }
             }
             batch.flag_each(out, &ONE_OF, &rows, column, |row, subject| {
-                describe(&choices.listed, batch, subject, batch.cell(row, column))
+                let cell = batch.cell(row, column);
+                let breach = self.setting.map(|setting| breach(setting, &choices.listed, cell));
+                describe(&choices.listed, batch, subject, cell).with_breach(breach)
             });
         }
     }
@@ -100,4 +108,37 @@ fn describe(listed: &[OwnedCell], batch: &RowBatch, subject: String, cell: Cell)
         format!("did you mean {}?{}", meant.shown(), why.unwrap_or_default())
     });
     Finding::new(format!("{subject} is not one of {}", shown.join(", "))).with_hint(hint)
+}
+
+fn breach(setting: Setting, listed: &[OwnedCell], cell: Cell) -> Breach {
+    let text = String::from_utf8_lossy(cell.text());
+    let is_number = |text: &[u8]| classify(text) == Class::Number;
+    let is_of_other_kind =
+        listed.iter().all(|choice| is_number(&choice.raw) != is_number(cell.text()));
+    let is_marker = text.is_empty()
+        || classify(cell.text()) == Class::Marker
+        || cell.approximate().is_some_and(looks_like_placeholder);
+    let is_slip = listed.iter().any(|choice| misspells(cell.text(), &choice.raw));
+    let longest = listed.iter().map(|choice| choice.raw.len()).max().unwrap_or(0);
+    setting
+        .needs(Need::Values([(text.to_string(), 1)].into()))
+        .doubted(text.len() > SHOWN.max(2 * longest), "it is far longer than the listed values")
+        .doubted(is_of_other_kind, "it is of another kind than the listed values")
+        .doubted(is_marker, PLACEHOLDER)
+        .doubted(is_slip, "it looks like a listed value, misspelled")
+}
+
+/// Unlike `spelled-as`, this counts any one slip in a plain word, since a doubt only asks a person.
+pub(crate) fn misspells(text: &[u8], known: &[u8]) -> bool {
+    fn word(text: &[u8]) -> Option<&str> {
+        str::from_utf8(text)
+            .ok()
+            .filter(|word| word.len() > 4 && word.chars().all(char::is_alphabetic))
+    }
+    let letters = |text: &[u8]| {
+        String::from_utf8_lossy(text).replace(|c| is_invisible(c) || c == '.', "").into_bytes()
+    };
+    let is_number = classify(text) == Class::Number;
+    (!is_number && Spelling::of(&letters(text)).resembles(&Spelling::of(&letters(known))))
+        || word(text).zip(word(known)).is_some_and(|(a, b)| strsim::osa_distance(a, b) == 1)
 }

@@ -6,7 +6,8 @@ use crate::document::{Mistake, Node};
 use crate::engine::{RowBatch, Rule};
 use crate::findings::{About, Example, Findings};
 use crate::plan::ColumnRef;
-use crate::result::Finding;
+use crate::profile::looks_like_placeholder;
+use crate::result::{Breach, Finding, Need, Overrun, Scale, Setting};
 use crate::rules::choices::Literal;
 use crate::rules::{Family, Key, Scope, Section};
 use crate::value::{Cell, DateFormat, Form, Kind, OwnedCell, RelativeTime, Threshold, Value, Zone};
@@ -89,7 +90,11 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                     .help("a date looks like \"2024-01-31\", \"today\" or \"now - 2d\""));
             }
         }
-        let bound = Bound { target, limit, side, is_inclusive };
+        // An exclusive bound is a limit of principle, which no data outgrows.
+        let setting = section.setting(key.name).filter(|_| is_inclusive);
+        let opposite = section.get(if side.is_gt() { "max" } else { "min" });
+        let opposite = opposite.and_then(|node| node.scalar().ok()?.parse().ok());
+        let bound = Bound { target, limit, side, is_inclusive, setting, opposite };
         for (name, other) in bounds.iter().filter(|(_, other)| other.side != side) {
             let order = other.limit.cell().order(bound.limit.cell());
             if order != Some(side)
@@ -105,6 +110,14 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     }
     bounds.into_iter().for_each(|(_, bound)| section.check.add(bound));
     Ok(())
+}
+
+pub(super) const PLACEHOLDER: &str =
+    "it looks like a marker for no value, which belongs in `missing`";
+
+fn year_of(cell: Cell) -> Option<f64> {
+    let Value::Date(moment, offset) = cell.value else { return None };
+    Some(moment.local(offset)?.year().into())
 }
 
 fn need_dates(section: &mut Section, node: &Node) -> Result<(), Mistake> {
@@ -136,7 +149,7 @@ impl Rule for MovingBound {
             // `max` takes in the whole of a day, and `exclusive-min` leaves it all out.
             let value = if side.is_lt() == is_inclusive { time.last } else { time.first };
             let limit = OwnedCell { value, raw: self.written.clone().into() };
-            let bound = Bound { target, limit, side, is_inclusive };
+            let bound = Bound { target, limit, side, is_inclusive, setting: None, opposite: None };
             let shown = || format!("{} ({} in {})", time.shown, self.written, zone.name());
             bound.check_column(batch, column, Cell { value, raw: &[] }, None, shown, out);
         }
@@ -148,6 +161,9 @@ pub(crate) struct Bound {
     pub limit: OwnedCell,
     pub side: Ordering,
     pub is_inclusive: bool,
+    pub setting: Option<Setting>,
+    /// The number that bounds the other side.
+    pub opposite: Option<f64>,
 }
 
 impl Rule for Bound {
@@ -162,6 +178,23 @@ impl Rule for Bound {
 }
 
 impl Bound {
+    fn breach(&self, cell: Cell, limit: Cell) -> Option<Breach> {
+        let (setting, is_max) = (self.setting?, self.side.is_lt());
+        if let (Some(year), Some(limit)) = (year_of(cell), year_of(limit)) {
+            return Some(setting.needs(Need::Bound(Overrun::new(
+                Scale::Year,
+                year,
+                limit,
+                is_max,
+            ))));
+        }
+        let (figure, limit) = (cell.approximate()?, limit.approximate()?);
+        let overrun = Overrun::new(Scale::Cell, figure, limit, is_max);
+        let stands_apart = (figure < 0.0 && limit >= 0.0) || figure.abs() >= 1.5 * limit.abs();
+        let breach = setting.needs(Need::Bound(Overrun { opposite: self.opposite, ..overrun }));
+        Some(breach.doubted(stands_apart && looks_like_placeholder(figure), PLACEHOLDER))
+    }
+
     fn check_column(
         &self,
         batch: &RowBatch,
@@ -200,9 +233,10 @@ impl Bound {
             (_, true) => ("<=", "above the maximum of"),
             (_, false) => ("<", "not below"),
         };
-        batch.flag_each(out, &RANGE, &outside, column, |_, subject| {
+        batch.flag_each(out, &RANGE, &outside, column, |row, subject| {
             Finding::new(format!("{subject} is {complaint} {}", shown()))
                 .with_facts([operator.as_bytes(), &self.limit.raw])
+                .with_breach(self.breach(batch.cell(row, column), limit))
         });
     }
 }

@@ -8,6 +8,7 @@ use crate::engine::CheckRules;
 use crate::findings::About;
 use crate::plan::{ColumnRef, FileReference, Selector};
 use crate::read::ReadOptions;
+use crate::result::Setting;
 use crate::value::{Kind, Value, trim};
 
 /// The table of the rules file in which a key stands.
@@ -46,6 +47,11 @@ impl<'a> Section<'a> {
         let is_first = !self.implied_rules.contains(&rule.id);
         self.implied_rules.push(rule.id);
         is_first
+    }
+
+    /// Where the value of `key` is written.
+    pub(crate) fn setting(&self, key: &str) -> Option<Setting> {
+        self.get(key).map(|node| self.check.written.setting(node))
     }
 
     /// Whether `key = true`.

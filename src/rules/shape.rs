@@ -7,7 +7,7 @@ use crate::document::{Mistake, Node};
 use crate::engine::Rule;
 use crate::findings::{About, Example, Findings};
 use crate::plan::BoundCheck;
-use crate::result::Finding;
+use crate::result::{Breach, Finding, Need, Overrun, Scale, Setting};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::words::counted;
 
@@ -44,14 +44,17 @@ static SHAPE: About = About::new(
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
     if let Some(node) = section.get("rows") {
-        section.check.add(Shape::Rows(size(node, &["min", "max", "max-change"])?));
+        let size = size(section, node, &["min", "max", "max-change"])?;
+        section.check.add(Shape::Rows(size));
         if let Some(margin) = node.get("max-change") {
             section.check.comparison.get_or_insert_default().minds_deletion = true;
-            section.check.add(RowsChange(Margin::read_count(margin)?));
+            let setting = section.check.written.setting(margin);
+            section.check.add(RowsChange(Margin::read_count(margin)?, setting));
         }
     }
     if let Some(node) = section.get("columns") {
-        section.check.add(Shape::Columns(size(node, &["min", "max"])?));
+        let size = size(section, node, &["min", "max"])?;
+        section.check.add(Shape::Columns(size));
     }
     if section.is_on("square")? {
         require_square(section);
@@ -66,26 +69,43 @@ pub(super) fn require_square(section: &mut Section) {
     }
 }
 
-fn size(node: &Node, keys: &[&str]) -> Result<RangeInclusive<u64>, Mistake> {
+struct Size {
+    counts: RangeInclusive<u64>,
+    /// Those of `min` and `max`, or twice that of an exact number.
+    settings: [Setting; 2],
+}
+
+impl Size {
+    fn breach(&self, count: u64) -> Breach {
+        let is_max = count > *self.counts.end();
+        let limit = *if is_max { self.counts.end() } else { self.counts.start() };
+        let overrun = Overrun::new(Scale::Size, count as f64, limit as f64, is_max);
+        self.settings[usize::from(is_max)].needs(Need::Bound(overrun))
+    }
+}
+
+fn size(section: &Section, node: &Node, keys: &[&str]) -> Result<Size, Mistake> {
+    let settings =
+        ["min", "max"].map(|key| section.check.written.setting(node.get(key).unwrap_or(node)));
     if node.entries().is_err() {
-        return node.count().map(|count| count..=count);
+        return node.count().map(|count| Size { counts: count..=count, settings });
     }
     node.allow_only(keys)?;
     let size = node.get("min").map_or(Ok(0), Node::count)?
         ..=node.get("max").map_or(Ok(u64::MAX), Node::count)?;
-    if size.is_empty() { Err(node.min_above_max()) } else { Ok(size) }
+    if size.is_empty() { Err(node.min_above_max()) } else { Ok(Size { counts: size, settings }) }
 }
 
 enum Shape {
-    Rows(RangeInclusive<u64>),
-    Columns(RangeInclusive<u64>),
+    Rows(Size),
+    Columns(Size),
     Square,
 }
 
 impl Rule for Shape {
     fn check_size(&self, bound: &BoundCheck, rows: u64, out: &mut Findings) {
         let columns = bound.layout.data_columns().len() as u64;
-        let complaint = |count: u64, noun: &str, size: &RangeInclusive<u64>| {
+        let complaint = |count: u64, noun: &str, Size { counts: size, .. }: &Size| {
             let wanted = match (*size.start(), *size.end()) {
                 (min, max) if min == max => min.to_string(),
                 (min, _) if count < min => format!("at least {min}"),
@@ -115,22 +135,24 @@ impl Rule for Shape {
             _ => None,
         };
         if let Some(message) = message {
-            let key = match self {
-                Shape::Rows(_) => "rows",
-                Shape::Columns(_) => "columns",
-                Shape::Square => "square",
+            let (key, breach) = match self {
+                Shape::Rows(size) => ("rows", Some(size.breach(rows))),
+                Shape::Columns(size) => ("columns", Some(size.breach(columns))),
+                Shape::Square => ("square", None),
             };
-            out.add(&SHAPE, 0, 0, || Finding::new(message).with_hint(hint).with_facts([key]));
+            out.add(&SHAPE, 0, 0, || {
+                Finding::new(message).with_hint(hint).with_facts([key]).with_breach(breach)
+            });
         }
     }
 }
 
 /// `rows.max-change`.
-struct RowsChange(Margin);
+struct RowsChange(Margin, Setting);
 
 impl Rule for RowsChange {
     fn check_size(&self, bound: &BoundCheck, rows: u64, out: &mut Findings) {
-        let (RowsChange(margin), Some(old)) = (self, bound.previous()) else { return };
+        let (RowsChange(margin, setting), Some(old)) = (self, bound.previous()) else { return };
         if margin.of(old.rows) < rows.abs_diff(old.rows) {
             let message = format!(
                 "the grid has {}, and had {} in {}, but may change by at most {margin}",
@@ -139,8 +161,13 @@ impl Rule for RowsChange {
                 old.name
             );
             let facts = ["rows".into(), margin.to_string(), old.rows.to_string(), rows.to_string()];
+            let moved = rows.abs_diff(old.rows) as f64;
+            let breach = setting.needs(margin.overrun(Scale::Move, moved, old.rows as f64, true));
             out.add(&SHAPE, 0, 0, || {
-                Finding::new(message).with_hint(old.advice.as_ref()).with_facts(facts)
+                Finding::new(message)
+                    .with_hint(old.advice.as_ref())
+                    .with_facts(facts)
+                    .with_breach(Some(breach))
             });
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::engine::{Table, TableRule};
 use crate::findings::{About, Example, Findings};
-use crate::result::Finding;
+use crate::result::{Finding, Need, Setting};
 use crate::rules::Family;
 use crate::words::counted;
 
@@ -50,6 +50,7 @@ impl TableRule for Matched {
             Some(true) => &DENIED,
             None => &UNMATCHED,
         };
-        out.add(rule, 0, 0, || Finding::new(message).with_hint(Some(hint)));
+        let breach = binding.file_name.map(|_| Setting::default().needs(Need::Check));
+        out.add(rule, 0, 0, || Finding::new(message).with_hint(Some(hint)).with_breach(breach));
     }
 }

@@ -178,7 +178,14 @@ impl Field<'_> {
                 && self.applies(key, node, ordered, notes)
             {
                 let limit = self.literal(node)?;
-                check.add(Bound { target: self.target, limit, side, is_inclusive });
+                check.add(Bound {
+                    target: self.target,
+                    limit,
+                    side,
+                    is_inclusive,
+                    setting: None,
+                    opposite: None,
+                });
             }
         }
         Ok(())
@@ -202,7 +209,7 @@ impl Field<'_> {
                 }
                 listed.retain(|choice| keys.contains(&key_of(&choice.cell)));
             }
-            check.add(OneOf { target: self.target, choices: Choices::new(listed) });
+            check.add(OneOf { target: self.target, choices: Choices::new(listed), setting: None });
         }
         Ok(())
     }
@@ -217,7 +224,7 @@ impl Field<'_> {
         if min > max {
             return Err(node.mistake("`minLength` is above `maxLength`"));
         }
-        let length = Length { target: self.target, min, max };
+        let length = Length { target: self.target, min, max, settings: [None; 2] };
         match self.type_name {
             "string" | "any" => check.add(length),
             "list" => {

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::findings::Findings;
 use crate::lookup::Search;
 use crate::paths::{absolute, as_part, folder_and_name, part_path, split_part};
-use crate::result::{FileResult, Finding};
+use crate::result::{FileResult, Finding, Need, Setting};
 use crate::rules::expected_files::{EXPECT_FILES, ExpectedFiles, FileCount};
 use crate::source::Catalog;
 
@@ -69,10 +69,10 @@ impl Walk<'_> {
                 }
                 None => continue,
             };
-            for (path, message) in violations {
+            for (path, finding) in violations {
                 self.push(
                     path,
-                    Found::Unmet(vec![(message, check.severity, check.message.clone())]),
+                    Found::Unmet(vec![(finding, check.severity, check.message.clone())]),
                 );
             }
         }
@@ -82,12 +82,12 @@ impl Walk<'_> {
     fn absent_names(
         &mut self,
         rules: &RulesFile,
-        names: &[String],
+        names: &[(String, Setting)],
         scope: &Scope,
         catalog: &mut Catalog,
-    ) -> Result<Vec<(PathBuf, String)>, Error> {
+    ) -> Result<Vec<(PathBuf, Finding)>, Error> {
         let (whole_folder, mut absent) = (self.resolver.absolute(scope.folder), Vec::new());
-        for name in names {
+        for (name, setting) in names {
             let whole = absolute(&rules.folder, Path::new(name));
             let Ok(below) = whole.strip_prefix(&whole_folder) else { continue };
             let path = scope.folder.join(below);
@@ -100,8 +100,11 @@ impl Walk<'_> {
                 None => continue,
             };
             if self.selection.expects(&path, scope.root, &mut self.resolver)? {
-                absent
-                    .push((path, format!("{} expects this file, but {why}", rules.document.name)));
+                let message = format!("{} expects this file, but {why}", rules.document.name);
+                absent.push((
+                    path,
+                    Finding::new(message).with_breach(Some(setting.needs(Need::Absence))),
+                ));
             }
         }
         Ok(absent)
@@ -114,7 +117,7 @@ impl Walk<'_> {
         choice: &FileChoice,
         count: FileCount,
         scope: &Scope,
-    ) -> Result<Option<(PathBuf, String)>, Error> {
+    ) -> Result<Option<(PathBuf, Finding)>, Error> {
         let whole_folder = self.resolver.absolute(scope.folder);
         let glob = absolute(&rules.folder, Path::new(choice.first_glob.trim_start_matches('/')));
         let path = match glob.strip_prefix(&whole_folder) {
@@ -140,7 +143,7 @@ impl Walk<'_> {
         }
         // A file of that very name has its own result, which must not be replaced.
         let path = if path.exists() { part_path(&path, "count") } else { path };
-        Ok(count.fault(found).map(|message| (path, message)))
+        Ok(count.fault(found).map(|finding| (path, finding)))
     }
 
     /// A container that is a PATH is checked whatever git says of it. `path` is absolute.
@@ -160,9 +163,9 @@ impl Walk<'_> {
         let rules = self.resolver.rules_over(path)?;
         let severities = rules.as_ref().map_or(&[][..], |rules| &rules.severities);
         let result = Findings::result_of(self.options.listing(severities), |out| {
-            for (message, severity, check_message) in violations {
+            for (finding, severity, check_message) in violations {
                 (out.check_severity, out.check_message) = (severity, check_message);
-                out.add(&EXPECT_FILES, 0, 0, || Finding::new(message));
+                out.add(&EXPECT_FILES, 0, 0, || finding);
             }
         });
         Ok(FileResult { config: rules.as_ref().map(|rules| rules.document.name.clone()), ..result })

@@ -13,7 +13,7 @@ use crate::engine::Options;
 use crate::error::Error;
 use crate::lookup::Lookups;
 use crate::lookup::lister::Lister;
-use crate::result::Severity;
+use crate::result::{Finding, Severity};
 use crate::schema::Package;
 use crate::source::Part;
 
@@ -73,7 +73,7 @@ impl Walk<'_> {
 pub(super) const NOT_A_FILE: &str = "is a pipe, a socket or a device, which the walk does not open";
 
 /// A message of `expect-files`, and the severity and the message of its check.
-pub(super) type Violation = (String, Option<Severity>, Option<Arc<str>>);
+pub(super) type Violation = (Finding, Option<Severity>, Option<Arc<str>>);
 
 pub(super) enum Found {
     File,

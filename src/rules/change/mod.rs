@@ -11,8 +11,8 @@ use super::unique;
 use crate::document::{Mistake, Node};
 use crate::engine::{RowBatch, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
-use crate::plan::{BoundCheck, Check, Previous};
-use crate::result::{Finding, Severity};
+use crate::plan::{BoundCheck, Check, Previous, Written};
+use crate::result::{Finding, Scale, Setting, Severity};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::words::counted;
 
@@ -68,7 +68,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         if key.is_empty() && matches!(kind, Kind::Edited | Kind::Emptied) {
             return Err(needs_key(node, kind.name()));
         }
-        bounds.push(Bounds::read(node, kind)?);
+        bounds.push(Bounds::read(node, kind, &section.check.written)?);
     }
     let check = &mut *section.check;
     if bounds.iter().any(|own| key.is_empty() || !matches!(own.kind, Kind::Added | Kind::Removed)) {
@@ -105,15 +105,18 @@ struct Bounds {
     kind: Kind,
     min: Option<Margin>,
     max: Option<Margin>,
+    /// Those of `min` and `max`.
+    settings: [Setting; 2],
 }
 
 impl Bounds {
-    fn read(node: &Node, kind: Kind) -> Result<Bounds, Mistake> {
+    fn read(node: &Node, kind: Kind, written: &Written) -> Result<Bounds, Mistake> {
         let help = "write { max = 0 }, { max = \"2%\" } or { min = 1 }";
         if node.entries().map_err(|mistake| mistake.help(help))?.is_empty() {
             return Err(node.mistake("there is no bound here").help(help));
         }
         node.allow_only(&["min", "max"])?;
+        let settings = ["min", "max"].map(|key| written.setting(node.get(key).unwrap_or(node)));
         let bound = |key| node.get(key).map(Margin::read_count).transpose();
         match (bound("min")?, bound("max")?) {
             (Some(Margin::Number(min)), Some(Margin::Number(max)))
@@ -122,7 +125,7 @@ impl Bounds {
             {
                 Err(node.min_above_max())
             }
-            (min, max) => Ok(Bounds { kind, min, max }),
+            (min, max) => Ok(Bounds { kind, min, max, settings }),
         }
     }
 }
@@ -131,15 +134,22 @@ struct Change(Vec<Bounds>);
 
 impl Change {
     fn judge(&self, changes: &Changes, old: &Previous, out: &mut Findings) {
-        for Bounds { kind, min, max } in &self.0 {
+        for Bounds { kind, min, max, settings } in &self.0 {
             let (count, whole) = (changes.count(*kind), kind.whole(old));
+            let breach = |bound: &Margin, is_max: bool| {
+                let scale =
+                    if kind.parts().contains(&Kind::Added) { Scale::Move } else { Scale::Part };
+                let need = bound.overrun(scale, count as f64, whole as f64, is_max);
+                let is_resent = changes.count(Kind::Changed) == 0;
+                (!is_resent).then(|| settings[usize::from(is_max)].needs(need))
+            };
             match (min, max) {
-                (Some(min), _) if min.of(whole) > count => {
-                    out.add(&CHANGE, 0, 0, || describe::too_few(*kind, min, changes, old))
-                }
-                (_, Some(max)) if max.of(whole) < count => {
-                    out.add(&CHANGE, 0, 0, || describe::too_many(*kind, max, changes, old))
-                }
+                (Some(min), _) if min.of(whole) > count => out.add(&CHANGE, 0, 0, || {
+                    describe::too_few(*kind, min, changes, old).with_breach(breach(min, false))
+                }),
+                (_, Some(max)) if max.of(whole) < count => out.add(&CHANGE, 0, 0, || {
+                    describe::too_many(*kind, max, changes, old).with_breach(breach(max, true))
+                }),
                 _ => {}
             }
         }

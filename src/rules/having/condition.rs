@@ -7,7 +7,7 @@ use super::total::{Function, show};
 use crate::document::{Data, Mistake, Node};
 use crate::expression::{Answer, Computed, Evaluation, Expression, Row, VariableCells};
 use crate::plan::{BoundCheck, Check, ColumnRef, Selector};
-use crate::result::Finding;
+use crate::result::{Breach, Finding};
 use crate::rules::assertion::Formula;
 use crate::value::{Cell, Kind, OwnedCell, Value};
 use crate::words::shorten;
@@ -20,6 +20,8 @@ pub(super) struct Condition {
     pub aggregates: Vec<Aggregate>,
     /// The names that stand outside any aggregate, each with its place in `group-by`.
     bare_columns: Vec<(String, usize)>,
+    /// That of a group for which it is not true.
+    breach: Breach,
 }
 
 pub(super) struct Aggregate {
@@ -62,7 +64,9 @@ impl Condition {
             let argument = Formula::read(&argument, check, false)?;
             aggregates.push(Aggregate { function, argument, span });
         }
-        let mut condition = Condition { text: text.into(), aggregates, bare_columns: Vec::new() };
+        let breach = check.written.exception_to(node);
+        let mut condition =
+            Condition { text: text.into(), aggregates, bare_columns: Vec::new(), breach };
         let outer = parse(&condition.filled_in(&[]))?;
         for variable in outer.variables {
             let name = variable.column;
@@ -164,6 +168,7 @@ impl Condition {
         Finding::new(format!("{} {verdict}{group}: {}", one_line(&self.text), listed.join(", ")))
             .with_hint(hint)
             .with_facts(values.iter().map(show))
+            .with_breach(Some(self.breach.clone()))
     }
 }
 

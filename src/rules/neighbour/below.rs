@@ -96,7 +96,7 @@ impl<'a> Below<'a> {
             let whereabouts =
                 format!("above it (line {}{})", position.line, group.unwrap_or_default());
             describe::finding(
-                relation,
+                rule,
                 subject,
                 batch.cell(row, column),
                 other,

@@ -6,6 +6,7 @@
 use super::relation::{Relation, Take};
 use crate::findings::About;
 use crate::plan::ColumnRef;
+use crate::result::Setting;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +21,7 @@ pub(super) struct Neighbours {
     pub direction: Direction,
     pub relation: Relation,
     pub about: &'static About,
+    pub setting: Option<Setting>,
 }
 
 /// The end of a chain: the cell that the next will be compared with.

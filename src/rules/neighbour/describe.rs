@@ -5,23 +5,48 @@ use std::cmp::Ordering;
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
+use super::chain::Neighbours;
 use super::relation::{Amount, Relation};
 use crate::read::Layout;
-use crate::result::Finding;
+use crate::result::{Finding, Need};
 use crate::rules::near_miss::near_miss;
 use crate::value::{Cell, Decimal, Offset, Small, TOO_LONG, Value, describe_nanos};
 use crate::words::counted;
 
 /// `whereabouts` says where `before` is, such as "above it (line 3)".
 pub(super) fn finding(
-    relation: &Relation,
+    Neighbours { relation, setting, .. }: &Neighbours,
     subject: String,
     cell: Cell,
     before: Cell,
     whereabouts: &str,
     layout: &Layout,
 ) -> Finding {
-    explain(relation, subject, cell, before, whereabouts, layout).with_facts(terms(relation))
+    explain(relation, subject, cell, before, whereabouts, layout)
+        .with_facts(terms(relation))
+        .with_breach(setting.map(|setting| setting.needs(exception(relation, before, cell))))
+}
+
+fn exception(relation: &Relation, before: Cell, cell: Cell) -> Need {
+    let weaker = match (relation, cell.order(before)) {
+        (Relation::Order { side: Ordering::Greater, .. }, Some(Ordering::Equal)) => {
+            Some("non-decreasing")
+        }
+        (Relation::Order { .. }, Some(Ordering::Equal)) => Some("non-increasing"),
+        (Relation::Step(step), Some(Ordering::Greater))
+            if !written(step).starts_with('-') && written(step) != "0" =>
+        {
+            Some("increasing")
+        }
+        _ => None,
+    };
+    let numbers = before.approximate().zip(cell.approximate());
+    let change = numbers.and_then(|(old, new)| match relation {
+        Relation::MaxChange(Amount::Number(_)) => Some((new - old).abs()),
+        Relation::MaxShare(margin) => Some(margin.in_unit((new - old).abs(), old)),
+        _ => None,
+    });
+    Need::Exception { weaker, change }
 }
 
 fn terms(relation: &Relation) -> Option<String> {

@@ -75,6 +75,7 @@ pub(crate) fn built_in() -> CheckRules {
             about: about_of(&relation, direction),
             direction,
             relation,
+            setting: None,
         });
     }
     check
@@ -107,7 +108,9 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
             section.check.keep_previous(section.target);
         }
         for node in value.one_or_more()? {
-            for relation in relations(section, node)? {
+            for (at, relation) in relations(section, node)?.into_iter().enumerate() {
+                let written = node.entries().map_or(node, |entries| &entries[at].1);
+                let setting = section.check.written.setting(written);
                 if direction == Direction::Previous && matches!(relation, Relation::MaxRepeat(_)) {
                     return Err(node
                         .mistake("`max-repeat` needs more versions than the previous one")
@@ -121,6 +124,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
                     about: about_of(&relation, direction),
                     direction,
                     relation,
+                    setting: (direction != Direction::Right).then_some(setting),
                 });
             }
         }

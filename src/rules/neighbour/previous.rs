@@ -26,7 +26,7 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
         sifted.faults.sort_unstable();
         batch.flag_each(out, rule.about, &sifted.faults, column, |row, subject| {
             let (cell, whereabouts) = (batch.cell(row, column), format!("in {}", previous.name));
-            describe::finding(relation, subject, cell, before(row), &whereabouts, batch.layout)
+            describe::finding(rule, subject, cell, before(row), &whereabouts, batch.layout)
                 .with_facts([before(row).text()])
         });
     }

@@ -22,7 +22,7 @@ pub(super) fn check(rule: &Neighbours, batch: &RowBatch, out: &mut Findings) {
         let build = |row: usize, left: usize, subject: String| {
             let whereabouts = format!("to its left ({})", batch.title(left));
             describe::finding(
-                relation,
+                rule,
                 subject,
                 batch.cell(row, column),
                 batch.cell(row, left),

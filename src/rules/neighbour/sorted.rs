@@ -26,7 +26,7 @@ pub(super) fn check(rule: &Neighbours, rows: &SortedRows, table: &BoundCheck, ou
                 let (cell, other) = (kept.cell(row), kept.cell(above));
                 let position = Position { line: kept.lines[above], row: rows.numbers[above] };
                 let finding = describe::finding(
-                    &rule.relation,
+                    rule,
                     table.subject(cell, column),
                     cell,
                     other,

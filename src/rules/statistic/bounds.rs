@@ -6,9 +6,17 @@ use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::kinds::Statistic;
 use crate::document::{Mistake, Node};
-use crate::result::Measured;
+use crate::plan::Written;
+use crate::result::{Breach, Measured, Need, Overrun, Scale, Setting, is_other_magnitude};
 use crate::rules::margin::Margin;
 use crate::value::{Decimal, Measure};
+
+/// What is wrong with a statistic.
+pub(super) struct Complaint {
+    pub words: String,
+    pub measured: Measured,
+    pub breach: Breach,
+}
 
 pub(super) struct Bounds {
     /// The statistic's key in the rules file.
@@ -19,6 +27,9 @@ pub(super) struct Bounds {
     pub max_change: Option<Margin>,
     /// What follows each number in a message.
     unit: &'static str,
+    statistic: Statistic,
+    /// Those of `min`, `max` and `max-change`.
+    pub settings: [Setting; 3],
 }
 
 impl Bounds {
@@ -26,6 +37,7 @@ impl Bounds {
         key: &'static str,
         node: &Node,
         statistic: Statistic,
+        written: &Written,
     ) -> Result<Bounds, Mistake> {
         let help = "write { min = .., max = .. }, one of the two, or { max-change = .. }";
         if node.entries().map_err(|mistake| mistake.help(help))?.is_empty() {
@@ -43,7 +55,10 @@ impl Bounds {
             Some(node) if statistic == Statistic::Distinct => Some(Margin::read_count(node)?),
             node => node.map(Margin::read).transpose()?,
         };
-        Ok(Bounds { key, min, max, max_change, unit: if statistic.is_share() { "%" } else { "" } })
+        let settings =
+            ["min", "max", "max-change"].map(|key| written.setting(node.get(key).unwrap_or(node)));
+        let unit = if statistic.is_share() { "%" } else { "" };
+        Ok(Bounds { key, min, max, max_change, unit, statistic, settings })
     }
 
     /// The count from which on the bounds are sure to hold, however it grows.
@@ -60,7 +75,7 @@ impl Bounds {
         measure: &Measure,
         (old, version): (&Measure, &str),
         tolerance: Option<&Decimal>,
-    ) -> Option<(String, Measured)> {
+    ) -> Option<Complaint> {
         let (margin, tolerance) = (self.max_change.as_ref()?, tolerance.unwrap_or(&Decimal::ZERO));
         let holds = match margin {
             Margin::Number(distance) => measure.is_near(old, &distance.plus(tolerance).big()),
@@ -80,7 +95,19 @@ impl Bounds {
         let words = format!(
             "is {shown}{unit}, and was {was}{unit} in {version}, but may change by at most {margin}{points}"
         );
-        Some((words, measured))
+        let (new, old) = (measure.approximate(), old.approximate());
+        let scale = if self.statistic.is_share() { Scale::Share } else { Scale::Move };
+        let is_in_other_unit =
+            self.statistic.scale() == Scale::Level && is_other_magnitude(new, old);
+        let breach = self.settings[2].needs(margin.overrun(scale, (new - old).abs(), old, true));
+        let breach =
+            breach.doubted(is_in_other_unit, "it has moved so far that the unit may have changed");
+        Some(Complaint { words, measured, breach: self.unless_emptied(breach, new) })
+    }
+
+    fn unless_emptied(&self, breach: Breach, figure: f64) -> Breach {
+        let is_emptied = self.statistic == Statistic::MissingShare && figure == 100.0;
+        breach.doubted(is_emptied, "the column has no value left")
     }
 
     fn measured(&self, shown: &str, terms: String) -> Measured {
@@ -94,17 +121,24 @@ impl Bounds {
     }
 
     /// Such as `is 26.5, but should be at most 10`, if `measure` is out of bounds.
-    pub(super) fn breach(
+    pub(super) fn overrun(
         &self,
         measure: &Measure,
         tolerance: Option<&Decimal>,
-    ) -> Option<(String, Measured)> {
+    ) -> Option<Complaint> {
         let (tolerance, unit) = (tolerance.unwrap_or(&Decimal::ZERO), self.unit);
         let describe = |side: &str, words: &str, bound: &Decimal| {
             let shown = measure.shown_beside(bound);
             let measured =
                 self.measured(&shown, format!("{side} {bound} {}", measure.in_lowest_terms()));
-            (format!("is {shown}{unit}, but should be {words} {bound}{unit}"), measured)
+            let (figure, is_max) = (measure.approximate(), side == "max");
+            let limit = bound.big().to_f64().unwrap_or(0.0);
+            let need = Need::Bound(Overrun::new(self.statistic.scale(), figure, limit, is_max));
+            Complaint {
+                words: format!("is {shown}{unit}, but should be {words} {bound}{unit}"),
+                measured,
+                breach: self.unless_emptied(self.settings[usize::from(is_max)].needs(need), figure),
+            }
         };
         if let Some(min) = &self.min
             && measure.compare(&min.minus(tolerance).big()) == Ordering::Less

@@ -1,5 +1,7 @@
 //! The statistics that there are.
 
+use crate::result::Scale;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Statistic {
     MissingShare,
@@ -33,6 +35,17 @@ impl Statistic {
 
     pub(super) fn needs_numbers(self) -> bool {
         self.needs_values() && !matches!(self, Statistic::UpperCaseShare | Statistic::MeanLength)
+    }
+
+    pub(super) fn scale(self) -> Scale {
+        match self {
+            Statistic::Mean | Statistic::Median | Statistic::MeanLength => Scale::Level,
+            Statistic::StandardDeviation | Statistic::InterquartileRange => Scale::Spread,
+            Statistic::Distinct => Scale::Distinct,
+            Statistic::MissingShare | Statistic::IntegerShare | Statistic::UpperCaseShare => {
+                Scale::Share
+            }
+        }
     }
 
     pub(super) fn is_share(self) -> bool {

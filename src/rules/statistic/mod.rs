@@ -8,7 +8,7 @@ mod ranks;
 mod room;
 mod sums;
 
-use bounds::Bounds;
+use bounds::{Bounds, Complaint};
 use kinds::Statistic;
 use memory::ColumnMemory;
 
@@ -17,11 +17,12 @@ use crate::engine::{Extent, Recorder, RowBatch, Rule, Sequence, Table, TableRule
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, ColumnRef};
-use crate::result::Finding;
+use crate::result::{Finding, Need};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::snapshot::Snapshot;
 use crate::value::Kind;
 
+const TOO_FEW: &str = "the column has too few values to learn from";
 const AMOUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": ["number", "string"]}, "max": {"type": ["number", "string"]}, "max-change": {"type": ["number", "string"]}}}"#;
 const COUNTS: &str = r#"{"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {"min": {"type": "integer", "minimum": 0}, "max": {"type": "integer", "minimum": 0}, "max-change": {"type": ["integer", "string"]}}}"#;
 
@@ -98,7 +99,8 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
         if statistic.needs_values() {
             section.check.needs_values |= !section.is_on("optional")?;
         }
-        limits.push(Limit { statistic, name, bounds: Bounds::read(key.name, node, statistic)? });
+        let bounds = Bounds::read(key.name, node, statistic, &section.check.written)?;
+        limits.push(Limit { statistic, name, bounds });
     }
     if limits.iter().any(|limit| limit.bounds.max_change.is_some()) {
         section.check.comparison.get_or_insert_default();
@@ -134,7 +136,7 @@ impl Limit {
         }
         let is_amount = needs_numbers && !self.statistic.is_share();
         let tolerance = if is_amount { bound.tolerance() } else { None };
-        let (what, measured) = match memory.measure(self.statistic) {
+        let (what, measured, breach) = match memory.measure(self.statistic) {
             Ok(measure) => {
                 let drift = || {
                     let previous = bound.previous()?;
@@ -142,14 +144,18 @@ impl Limit {
                         previous.measures.get(&(previous.old_columns[column]?, self.bounds.key))?;
                     self.bounds.drift(&measure, (old, &previous.name), tolerance)
                 };
-                let (what, measured) = self.bounds.breach(&measure, tolerance).or_else(drift)?;
-                (what, Some(Box::new(measured)))
+                let Complaint { words, measured, breach } =
+                    self.bounds.overrun(&measure, tolerance).or_else(drift)?;
+                (words, Some(Box::new(measured)), breach)
             }
-            Err(why) => (format!("cannot be computed: {why}"), None),
+            Err(why) => {
+                let breach = self.bounds.settings[0].needs(Need::EXCEPTION).doubted(true, TOO_FEW);
+                (format!("cannot be computed: {why}"), None, breach)
+            }
         };
         let rows = if bound.check.condition.is_empty() { "" } else { " in the selected rows" };
         let message = format!("the {} of {}{rows} {what}", self.name, bound.title(column));
-        Some(Finding { measured, ..Finding::new(message) })
+        Some(Finding { measured, ..Finding::new(message) }.with_breach(Some(breach)))
     }
 }
 

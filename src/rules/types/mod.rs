@@ -8,12 +8,16 @@ use std::sync::Arc;
 pub(crate) use number_hints::not_a_number;
 
 use super::characters::{self, short_text};
+use super::range::PLACEHOLDER;
 use crate::document::{Mistake, Node};
 use crate::engine::{RowBatch, TableRule};
 use crate::findings::{About, Example, Findings};
+use crate::plan::ColumnRef;
+use crate::profile::looks_like_placeholder;
 use crate::read::{Class, Layout, classify};
-use crate::result::Finding;
+use crate::result::{Breach, Finding, Need};
 use crate::rules::{Family, Key, Scope, Section};
+use crate::value::Parser;
 use crate::value::{
     Cell, Custom, DateFormat, Form, Kind, LocalFormat, Unit, Value, Zone, parse_boolean,
 };
@@ -70,7 +74,9 @@ static TYPE: About = About::new(
 );
 
 fn read(section: &mut Section) -> Result<(), Mistake> {
-    section.check.typing(section.target).declared = Some(declared(section.node)?);
+    let setting = section.setting("type");
+    let typing = section.check.typing(section.target);
+    (typing.declared, typing.setting) = (Some(declared(section.node)?), setting);
     Ok(())
 }
 
@@ -193,9 +199,39 @@ impl TableRule for Types {
             rows.retain(|&row| out.claim_cell(batch.id(row, column), severity));
             batch.flag_each(out, &TYPE, &rows, column, |row, subject| {
                 mistyped(subject, batch.parser(column).kind, batch.cell(row, column), batch.layout)
+                    .with_breach(decimals_breach(batch, row, column))
             });
         }
     }
+}
+
+/// For a number with decimals where whole ones are wanted. A key stays whole.
+fn decimals_breach(batch: &RowBatch, row: usize, column: usize) -> Option<Breach> {
+    let parser = batch.parser(column);
+    let kind = &match parser.kind {
+        Kind::Integer => Kind::Number,
+        Kind::Measured { integer: true, unit } => {
+            Kind::Measured { integer: false, unit: unit.clone() }
+        }
+        _ => return None,
+    };
+    let raw = batch.raw(row, column);
+    let number = Cell { value: Parser { kind, ..parser }.parse(raw), raw }.approximate()?;
+    let mut is_key = false;
+    let mut settings = Vec::new();
+    for bound in batch.binding.checks() {
+        let is_own = |&target: &ColumnRef| {
+            bound.columns(target).contains(&column) || bound.is_match(target, column)
+        };
+        is_key |= bound.check.unique_keys.iter().flatten().any(is_own);
+        let named = bound.check.columns.iter().enumerate();
+        let named = named.filter(|&(at, _)| is_own(&ColumnRef::Column(at)));
+        let typings = named.map(|(_, named)| &named.typing).chain(&bound.check.cells);
+        let whole = typings.filter(|typing| typing.declared.as_ref() == Some(parser.kind));
+        settings.extend(whole.filter_map(|typing| typing.setting));
+    }
+    let breach = settings.first().filter(|_| !is_key)?.needs(Need::Decimals);
+    Some(breach.doubted(number < -99.0 && looks_like_placeholder(number), PLACEHOLDER))
 }
 
 /// With one branch for eight values, since most columns have none.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use bigdecimal::{BigDecimal, Signed, Zero};
+use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
 
 use super::decimal::Decimal;
 
@@ -83,6 +83,11 @@ impl Measure {
             (rest, divisor) = (&divisor % &rest, rest);
         }
         format!("{}/{}", top / &divisor, bottom / &divisor)
+    }
+
+    pub(crate) fn approximate(&self) -> f64 {
+        let near = (&self.numerator / &self.denominator).to_f64().unwrap_or(f64::INFINITY);
+        if self.is_root { near.sqrt() } else { near }
     }
 
     /// The value in full if it is short. Otherwise it is rounded, but never onto or past `bound`.
