@@ -52,6 +52,7 @@ mod presence;
 mod profile;
 mod progress;
 mod read;
+mod relations;
 mod report;
 mod result;
 mod rows_out;
