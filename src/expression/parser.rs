@@ -49,6 +49,16 @@ impl Expression {
             .map_err(|mistake| mistake.help("compare it with something, as in `a + b > 0`"))?;
         Ok(Expression { text: text.into(), root, variables: parser.variables })
     }
+
+    /// How an expression names a column: in double quotes, unless it is a plain word.
+    pub(crate) fn column_name(name: &str) -> String {
+        let is_word = tokens::split(name).is_ok_and(|tokens| tokens[0].0 == Token::Word(name));
+        let mut reserved = KEYWORDS.iter().chain(&["true", "false", "null", "case"]);
+        if is_word && !reserved.any(|word| word.eq_ignore_ascii_case(name)) {
+            return name.into();
+        }
+        format!("\"{}\"", name.replace('"', "\"\""))
+    }
 }
 
 struct Parser<'a> {

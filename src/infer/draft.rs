@@ -16,7 +16,7 @@ pub(super) struct Draft {
     pub tolerance: Option<f64>,
     /// How the rules file names each column.
     pub columns: Vec<String>,
-    pub group_by: Option<usize>,
+    pub group_by: Vec<usize>,
     pub sections: BTreeMap<Subject, Section>,
     /// In all of its files together.
     pub rows: u64,

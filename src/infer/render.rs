@@ -24,7 +24,42 @@ pub(super) fn rules_file(drafts: &[Draft], left_out: &LeftOut) -> String {
         "These folders have rules or a repository of their own, and were left out",
         left_out.folders.iter().map(shown).collect(),
     );
-    format!("{PREAMBLE}{files}{folders}{}", String::from_iter(drafts.iter().map(check)))
+    let checks = drafts.iter().map(|draft| check(draft, &assertions(draft)));
+    format!("{PREAMBLE}{files}{folders}{}", String::from_iter(checks))
+}
+
+/// The same rules, but each assertion has a check of its own, whose `message` is its expression.
+/// Nothing else in a finding says which of them failed.
+pub(super) fn trial_file(drafts: &[Draft]) -> String {
+    let mut text = String::new();
+    for draft in drafts {
+        text += &check(draft, "");
+        for proposal in draft.proposals() {
+            if let Rule::Assert(expression) = &proposal.rule {
+                let (files, own) = (list(&draft.files), string(expression));
+                text += &format!("[[check]]\nfiles = {files}\nassert = {own}\nmessage = {own}\n");
+            }
+        }
+    }
+    text
+}
+
+/// One key for all, with a line for each.
+fn assertions(draft: &Draft) -> String {
+    let lines =
+        Vec::from_iter(draft.proposals().filter_map(|Proposal { rule, reason, .. }| {
+            let Rule::Assert(text) = rule else { return None };
+            let comment = reason.as_ref().map(|reason| format!("  # {reason}"));
+            Some((expression(text), comment.unwrap_or_default()))
+        }));
+    match &lines[..] {
+        [] => String::new(),
+        [(text, comment)] => format!("assert = [{text}]{comment}\n"),
+        _ => {
+            let lines = lines.iter().map(|(text, comment)| format!("    {text},{comment}\n"));
+            format!("assert = [\n{}]\n", String::from_iter(lines))
+        }
+    }
 }
 
 /// A sentence for each near miss, with the files and the column that it is about.
@@ -54,7 +89,7 @@ fn path_comment(heading: &str, paths: Vec<String>) -> String {
     text
 }
 
-fn check(draft: &Draft) -> String {
+fn check(draft: &Draft, assertions: &str) -> String {
     let files = if let [one] = &draft.files[..] { string(one) } else { long_list(&draft.files) };
     let mut text = format!("\n# {}\n[[check]]\nfiles = {files}\n", draft.comment);
     text.extend(draft.expected.as_ref().map(|expected| match expected {
@@ -71,8 +106,9 @@ fn check(draft: &Draft) -> String {
     text.extend(draft.tolerance.map(|tolerance| format!("tolerance = {}\n", literal(tolerance))));
 
     let is_grouped = |proposal: &&Proposal| proposal.is_grouped;
-    let group_by = draft.group_by.filter(|_| draft.proposals().any(|one| is_grouped(&one)));
-    let group_by = group_by.map(|at| format!("group-by = [{}]\n", string(&draft.columns[at])));
+    let group_by = Vec::from_iter(draft.group_by.iter().map(|&at| draft.columns[at].clone()));
+    let group_by = (draft.proposals().any(|one| is_grouped(&one)))
+        .then(|| format!("group-by = {}\n", list(&group_by)));
     let rules = || draft.proposals().filter(|one| !one.is_grouped).map(|one| &one.rule);
     // `group-by` changes what every `below` of its check means.
     let needs_two_checks = group_by.is_some() && rules().any(|rule| matches!(rule, Rule::Below(_)));
@@ -97,7 +133,9 @@ fn check(draft: &Draft) -> String {
         }
         second.extend((!grouped.is_empty()).then(|| Line::new(subject, &grouped)));
     }
-    let (first, second) = (lines(draft, first), lines(draft, second));
+    let at = first.partition_point(|line| line.subject == Subject::Check);
+    let rest = lines(draft, first.split_off(at));
+    let (first, second) = (lines(draft, first) + assertions + &rest, lines(draft, second));
     let group_by = group_by.unwrap_or_default();
     if !needs_two_checks {
         return text + &group_by + &first;
@@ -117,6 +155,9 @@ impl Line {
     fn new(subject: Subject, proposals: &[&Proposal]) -> Line {
         let mut line = Line { subject, keys: Vec::new(), comments: Vec::new() };
         for Proposal { rule, reason, .. } in proposals {
+            if matches!(rule, Rule::Assert(_)) {
+                continue;
+            }
             // Each key of the check itself has a line of its own.
             if let (Subject::Check, Some(reason)) = (subject, reason) {
                 line.keys.push(format!("{}  # {reason}", keys(rule)));
@@ -161,6 +202,7 @@ fn keys(rule: &Rule) -> String {
         Rule::NoOtherColumns => "other-columns = \"forbid\"".into(),
         Rule::ColumnOrder => "column-order = \"listed\"".into(),
         Rule::UniqueAcrossFiles(key) => format!("unique-across-files = [[{}]]", string(key)),
+        Rule::Assert(text) => format!("assert = [{}]", expression(text)),
         Rule::Rows(limits) => table("rows", limits, literal),
         Rule::Columns(count) => format!("columns = {count}"),
         Rule::Square => "square = true".into(),
@@ -193,6 +235,7 @@ fn keys(rule: &Rule) -> String {
             let files = if let [one] = &files[..] { string(one) } else { list(files) };
             format!("references = {{ files = {files}, column = {} }}", string(column))
         }
+        Rule::DeterminedBy(code) => format!("determined-by = [{}]", string(code)),
         Rule::Below(Relation::Equal) => "below = \"equal\"".into(),
         Rule::Below(Relation::Increasing) => "below = \"increasing\"".into(),
         Rule::Below(Relation::Decreasing) => "below = \"decreasing\"".into(),
@@ -240,6 +283,12 @@ fn long_list(texts: &[String]) -> String {
 /// JSON's escapes are all TOML's too.
 fn string(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007F")
+}
+
+/// In single quotes, if that saves escaping the double ones around a name.
+fn expression(text: &str) -> String {
+    let is_literal = text.contains('"') && !text.contains(|c: char| c == '\'' || c.is_control());
+    if is_literal { format!("'{text}'") } else { string(text) }
 }
 
 fn column_key(name: &str) -> String {

@@ -7,6 +7,8 @@ pub(super) enum Rule {
     ColumnOrder,
     /// With the name of the key.
     UniqueAcrossFiles(String),
+    /// With its expression.
+    Assert(String),
 
     Rows(Bounds),
     Columns(usize),
@@ -30,6 +32,8 @@ pub(super) enum Rule {
     Pattern(Pattern),
     /// With the globs of the other table, and the name of its key.
     References(Vec<String>, String),
+    /// With the name of the code.
+    DeterminedBy(String),
     Below(Relation),
     RightDifferent,
 }

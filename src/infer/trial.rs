@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::draft::{Draft, NearMiss, Proposal, Subject};
 use super::render;
 use super::rule::{Relation, Rule};
-use super::study::{Group, LeftOut, MAX_MARKERS, changed, is_near_miss};
+use super::study::{Group, MAX_MARKERS, changed, is_near_miss};
 use crate::batch::Setup;
 use crate::config::{NamedRules, RulesFile};
 use crate::document::Document;
@@ -34,7 +34,7 @@ pub(super) fn weaken_until_true(
     let mut doubtful: Vec<usize> = (0..groups.len()).collect();
     while !doubtful.is_empty() {
         let rules = RulesFile::parse(
-            Document::new(RULES_FILE.into(), &render::rules_file(drafts, &LeftOut::default())),
+            Document::new(RULES_FILE.into(), &render::trial_file(drafts)),
             absolute(&std::env::current_dir().unwrap_or_default(), folder),
         )?;
         setup.origins.rules = Some(NamedRules::Compiled(Arc::new(rules)));
@@ -101,7 +101,7 @@ fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
             Rule::MissingShare(_) if has_statistics => false,
             // These remember rows.
             Rule::Unique | Rule::UniqueAcrossFiles(_) if is_past_limit => true,
-            Rule::Symmetric | Rule::Statistic(..) if is_past_limit => true,
+            Rule::Symmetric | Rule::Statistic(..) | Rule::DeterminedBy(_) if is_past_limit => true,
             _ => violations.iter().any(|finding| breaks(finding, subject, rule)),
         };
         let mut has_lost_type = false;
@@ -151,7 +151,10 @@ fn count_faults(failures: &[FileResult], subject: Subject, rule: &Rule) -> Optio
 fn breaks(finding: &Finding, subject: Subject, rule: &Rule) -> bool {
     let is_elsewhere =
         matches!(subject, Subject::Column(at) if finding.place.column != Some(at as u64 + 1));
-    !is_elsewhere && finding.rule == id(rule)
+    // A `message` has its spaces evened out.
+    let words = finding.check_message().unwrap_or_default().split_whitespace();
+    let is_another = matches!(rule, Rule::Assert(own) if !words.eq(own.split_whitespace()));
+    !is_elsewhere && !is_another && finding.rule == id(rule)
 }
 
 const TYPE: &str = "type";
@@ -163,6 +166,7 @@ fn id(rule: &Rule) -> &'static str {
         Rule::NoOtherColumns => "extra-column",
         Rule::ColumnOrder => "column-order",
         Rule::UniqueAcrossFiles(_) => "unique-across-files",
+        Rule::Assert(_) => "assert",
         Rule::Rows(_) | Rule::Columns(_) | Rule::Square => "shape",
         Rule::Symmetric => "symmetric",
         Rule::Diagonal(_) => "diagonal",
@@ -177,6 +181,7 @@ fn id(rule: &Rule) -> &'static str {
         Rule::SpelledAs(_) => "spelling",
         Rule::Pattern(_) => "pattern",
         Rule::References(..) => "reference",
+        Rule::DeterminedBy(_) => "determined-by",
         Rule::Below(Relation::Equal) => "below-equal",
         Rule::Below(Relation::Increasing) => "below-increasing",
         Rule::Below(Relation::Decreasing) => "below-decreasing",

@@ -20,6 +20,8 @@ pub(super) struct Column<'a> {
     pub placeholders: Vec<f64>,
     /// Those of the whole check.
     pub markers: &'a Missing,
+    /// The markers and the placeholders.
+    pub missing: Missing,
 }
 
 impl<'a> Column<'a> {
@@ -44,7 +46,7 @@ impl<'a> Column<'a> {
             kind = Kind::Number;
         }
         let files = samples.iter().map(|file| file.column(at, &kind, &missing).collect()).collect();
-        Column { at, name, kind, files, evidence, placeholders, markers }
+        Column { at, name, kind, files, evidence, placeholders, markers, missing }
     }
 
     pub(super) fn present(&self) -> impl Iterator<Item = Cell<'a>> {
@@ -61,6 +63,25 @@ impl<'a> Column<'a> {
     pub(super) fn has_enough_values(&self) -> bool {
         self.evidence.present.least >= ENOUGH_ROWS as f64
     }
+}
+
+/// Months, ISO weeks and quarters.
+const PERIODS: [&str; 10] =
+    ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%b %Y", "%B %Y", "%G-W%V", "%GW%V", "%Y-Q%q", "%YQ%q"];
+
+/// `4711-03` is a part number, and `2024-1` may be a term or a quarter.
+fn is_period(cell: Cell) -> bool {
+    const YEARS_1700_TO_2200: std::ops::Range<i64> = -8_520_336_000..7_258_118_400;
+    let is_spelled_out = cell.raw.len() >= 7 || cell.raw.iter().any(u8::is_ascii_alphabetic);
+    is_spelled_out
+        && matches!(cell.value, Value::Date(at, _) if YEARS_1700_TO_2200.contains(&{ at.seconds }))
+}
+
+/// Whether it names a year and the next one, as `2010/11` does.
+fn may_be_season(cell: Cell) -> bool {
+    let number = |digits: &[u8]| str::from_utf8(digits).ok()?.parse::<u32>().ok();
+    let Some((year, [b'-' | b'/', next @ ..])) = cell.raw.split_at_checked(4) else { return false };
+    number(year).is_some_and(|year| number(next) == Some((year + 1) % 100))
 }
 
 /// The type that all sampled cells of a column have.
@@ -80,6 +101,13 @@ fn find_kind(samples: &[FileSample], at: usize, missing: &Missing) -> Kind {
     let forms = [Form::Date, Form::DateTime, Form::Time];
     let iso = forms.map(|form| Kind::Moment(Some(form), DateFormat::Iso));
     if let Some(kind) = iso.into_iter().chain([Kind::Boolean]).find(fits) {
+        return kind;
+    }
+    let periods = PERIODS.iter().flat_map(|format| DateFormat::pattern(format));
+    let mut periods = periods.map(|format| Kind::Moment(Some(Form::Date), format));
+    if let Some(kind) = periods.find(|kind| fits(kind) && all(kind, is_period))
+        && !all(&Kind::Text, may_be_season)
+    {
         return kind;
     }
     let form = Some(if first.raw.contains(&b':') { Form::DateTime } else { Form::Date });

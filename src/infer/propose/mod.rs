@@ -1,5 +1,6 @@
 //! Turns what the files have shown into drafts. Each file here proposes one kind of rule.
 
+mod between;
 mod codes;
 mod column;
 mod keys;

@@ -6,48 +6,78 @@ use super::column::Column;
 use crate::infer::draft::Proposal;
 use crate::infer::names;
 use crate::infer::rule::{Relation, Rule};
-use crate::infer::study::{ENOUGH_ROWS, SURE_CELLS};
+use crate::infer::study::{ENOUGH_ROWS, FileSample, SURE_CELLS};
 use crate::value::{Cell, Kind, Period, describe_nanos};
 
 /// Equal steps are rarely chance, so fewer will do than for a mere order.
 const ENOUGH_STEPS: usize = 5;
 const FIRST_ROWS: usize = 60;
+/// So many columns are tried for grouping, up to three at once.
 const MAX_GROUP_COLUMNS: usize = 8;
 
 type Pair<'a> = (Cell<'a>, Cell<'a>);
 
-/// The order of each column, and the column to group by, if another has a step only within its groups.
-pub(super) fn propose(columns: &[Column]) -> (Vec<Option<Proposal>>, Option<usize>) {
-    let mut orders = Vec::from_iter(columns.iter().map(|column| order(column, None)));
-    let Some(at) = group_column(columns, &orders) else { return (orders, None) };
+/// The order of each column, and the columns to group by, if another has a step only within their groups.
+pub(super) fn propose(
+    columns: &[Column],
+    samples: &[FileSample],
+) -> (Vec<Option<Proposal>>, Vec<usize>) {
+    let mut orders = Vec::from_iter(columns.iter().map(|column| order(column, &[])));
+    let Some(group) = group_columns(columns, &orders, samples) else { return (orders, Vec::new()) };
+    let group_by = Vec::from_iter(group.iter().map(|column| column.at));
     for (column, whole) in columns.iter().zip(&mut orders) {
         let is_constant = relation(whole) == Some(&Relation::Equal);
         // The order of the groups themselves is an accident of how the file was sorted.
-        if column.at == at {
+        if group_by.contains(&column.at) {
             *whole = None;
         } else if !is_step(whole) && !is_constant {
-            *whole = order(column, Some(&columns[at])).or(whole.take());
+            *whole = order(column, &group).or(whole.take());
         }
     }
-    (orders, Some(at))
+    (orders, group_by)
 }
 
 /// Only a column of times can suggest groups. Line numbers in an order have steps, but are no series.
-fn group_column(columns: &[Column], orders: &[Option<Proposal>]) -> Option<usize> {
+fn group_columns<'a>(
+    columns: &'a [Column<'a>],
+    orders: &[Option<Proposal>],
+    samples: &[FileSample],
+) -> Option<Vec<&'a Column<'a>>> {
     let is_time =
         |column: &&Column| matches!(column.kind, Kind::Moment(..)) || names::is_time(&column.name);
     let times = columns.iter().filter(is_time).filter(|time| !is_step(&orders[time.at]));
     let times = Some(Vec::from_iter(times)).filter(|times| !times.is_empty())?;
+    // The first rows may all be of one group.
     let can_group = |column: &&Column| {
         matches!(column.kind, Kind::Text | Kind::Integer)
-            && (2..=column.present().count() / 3).contains(&column.counts().len())
+            && column.evidence.profile.values.len() >= 2
+            && column.counts().len() <= column.present().count() / 3
             && !counts_lines(column)
     };
-    let mut groups = Vec::from_iter(columns.iter().filter(can_group).take(MAX_GROUP_COLUMNS));
-    groups.sort_by_key(|group| group.kind != Kind::Text);
-    let steps =
-        |time: &Column, group: &Column| time.at != group.at && is_step(&order(time, Some(group)));
-    Some(groups.iter().find(|group| times.iter().any(|time| steps(time, group)))?.at)
+    let mut candidates = Vec::from_iter(columns.iter().filter(can_group).take(MAX_GROUP_COLUMNS));
+    candidates.sort_by_key(|column| column.kind != Kind::Text);
+    let mut choices =
+        Vec::from_iter((1_u32..1 << candidates.len()).filter(|it| it.count_ones() <= 3));
+    choices.sort_by_key(|bits| bits.count_ones());
+    let chosen = |bits: u32| {
+        let places = (0..candidates.len()).filter(|at| bits >> at & 1 == 1);
+        Vec::from_iter(places.map(|at| candidates[at]))
+    };
+    let steps = |time: &Column, group: &[&Column]| {
+        group.iter().all(|column| column.at != time.at)
+            && samples.iter().all(|sample| comes_once(time, group, sample))
+            && is_step(&order(time, group))
+    };
+    choices.into_iter().map(chosen).find(|group| times.iter().any(|time| steps(time, group)))
+}
+
+/// Whether no group has a time twice, also among the rows from further down the file.
+fn comes_once(time: &Column, group: &[&Column], sample: &FileSample) -> bool {
+    let mut seen = foldhash::HashSet::default();
+    let rows = (0..sample.kept_rows()).map(|row| sample.row(row));
+    rows.filter(|row| !row[time.at].is_empty()).all(|row| {
+        seen.insert((&row[time.at], Vec::from_iter(group.iter().map(|column| &row[column.at]))))
+    })
 }
 
 fn relation(order: &Option<Proposal>) -> Option<&Relation> {
@@ -64,15 +94,15 @@ pub(super) fn is_strict(order: &Option<Proposal>) -> bool {
         && !matches!(relation(order), Some(Relation::Equal | Relation::NonDecreasing))
 }
 
-fn order(column: &Column, group: Option<&Column>) -> Option<Proposal> {
+fn order(column: &Column, group: &[&Column]) -> Option<Proposal> {
     let relations = relations(column, &pairs(column, group, usize::MAX));
     let order = Proposal::first_of(relations.into_iter().map(Rule::Below))?;
-    Some(Proposal { is_grouped: group.is_some(), ..order })
+    Some(Proposal { is_grouped: !group.is_empty(), ..order })
 }
 
 /// Whether most cells are one more than the cell above, as in 1, 2, 3, 1, 2.
 fn counts_lines(column: &Column) -> bool {
-    let pairs = pairs(column, None, FIRST_ROWS);
+    let pairs = pairs(column, &[], FIRST_ROWS);
     let is_next = |(above, cell): &&Pair| {
         above.approximate().is_some_and(|above| cell.approximate() == Some(above + 1.0))
     };
@@ -80,17 +110,18 @@ fn counts_lines(column: &Column) -> bool {
 }
 
 /// Each cell with the one above it in its group, in the first `rows` of each file.
-fn pairs<'a>(column: &Column<'a>, group: Option<&Column>, rows: usize) -> Vec<Pair<'a>> {
+fn pairs<'a>(column: &Column<'a>, group: &[&Column], rows: usize) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     for (file, cells) in column.files.iter().enumerate() {
         let cells = &cells[..cells.len().min(rows)];
-        let Some(group) = group else {
+        if group.is_empty() {
             pairs.extend(cells.windows(2).map(|pair| (pair[0], pair[1])));
             continue;
-        };
+        }
         let mut last = foldhash::HashMap::default();
-        for (&cell, key) in cells.iter().zip(&group.files[file]) {
-            pairs.extend(last.insert(key.raw, cell).map(|above| (above, cell)));
+        for (row, &cell) in cells.iter().enumerate() {
+            let key = Vec::from_iter(group.iter().map(|column| column.files[file][row].raw));
+            pairs.extend(last.insert(key, cell).map(|above| (above, cell)));
         }
     }
     pairs

@@ -2,7 +2,7 @@
 
 use super::column::{Column, type_rule};
 use super::references::JoinColumn;
-use super::{keys, numbers, presence, series, texts};
+use super::{between, keys, numbers, presence, series, texts};
 use crate::infer::draft::{Draft, NearMiss, Section, Subject};
 use crate::infer::round::roundest;
 use crate::infer::rule::{Bounds, Rule, Statistic};
@@ -33,13 +33,15 @@ pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
         draft.section(Subject::Cells).add(type_rule(&Kind::Number));
         let is_full = gaps.iter().all(|&gaps| gaps == 0);
         draft.section(Subject::Cells).add(is_full.then_some(Rule::Required));
-        let order = series::propose(&columns[..1]).0.remove(0);
+        let order = series::propose(&columns[..1], samples).0.remove(0);
         draft.section(Subject::Column(0)).add(type_rule(&columns[0].kind).into_iter().chain(order));
+        between::propose(&columns, &Vec::from_iter(samples), draft);
         return Vec::new();
     }
 
-    let (orders, group_by) = series::propose(&columns);
-    draft.group_by = group_by;
+    let (orders, group_by) = series::propose(&columns, samples);
+    draft.group_by.clone_from(&group_by);
+    let other_keys = keys::of_code_list(&columns, evidence);
     let awaits_more_files = draft.files.iter().any(|glob| glob.contains(['*', '[', '?']));
     let check = draft.section(Subject::Check);
     check.add([Rule::NoOtherColumns]);
@@ -57,25 +59,32 @@ pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
             Some(unit) => section.add([Rule::Type(Kind::Number, Some(unit))]),
             None => section.add(type_rule(&column.kind)),
         }
-        let names_rows = keys::is_key(column) || order.is_some() || group_by == Some(column.at);
+        let is_key = keys::is_key(column) || other_keys.contains(&column.at);
+        let names_rows = keys::is_key(column) || order.is_some() || group_by.contains(&column.at);
         section.add(presence::gaps(column, names_rows || !loses_cells));
-        add_value_rules(column, series::is_strict(&order), evidence.files, section);
+        add_value_rules(column, is_key, series::is_strict(&order), evidence.files, section);
         section.add(order);
         section.near_misses.extend(near_number(column, unit(column)).or_else(|| near_date(column)));
         let required = NearMiss { rule: Rule::Required, rows: Some(gaps), example: None };
         section.near_misses.extend(is_near_miss(gaps, evidence.all_rows).then_some(required));
         join_columns.extend(JoinColumn::of(column, section));
     }
+    between::propose(&columns, &Vec::from_iter(samples), draft);
     join_columns
 }
 
 /// In a strict order no value comes twice, so no further rule needs to say that they differ.
-fn add_value_rules(column: &Column, is_strict: bool, files: usize, section: &mut Section) {
-    let is_key = keys::is_key(column);
+fn add_value_rules(
+    column: &Column,
+    is_key: bool,
+    is_strict: bool,
+    files: usize,
+    section: &mut Section,
+) {
     section.add((is_key && !is_strict).then_some(Rule::Unique));
     match column.kind {
         Kind::Integer | Kind::Number => section.add(numbers::propose(column, files)),
-        Kind::Text => section.add(texts::propose(column, is_key)),
+        Kind::Text => section.add(texts::propose(column, keys::is_key(column))),
         Kind::Moment(Some(Form::Date | Form::DateTime), _) => section.add(earliest(column)),
         _ => {}
     }

@@ -6,6 +6,7 @@ mod folders;
 mod group;
 mod matrix;
 mod sample;
+mod scattered;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};

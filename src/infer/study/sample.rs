@@ -1,4 +1,4 @@
-//! The first rows of a file, and the profile of all. Its whole structure has been checked.
+//! The first rows of a file, some of the others, and the profile of all. Its whole structure has been checked.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::evidence::Evidence;
+use super::scattered::{Row, Scattered};
 use crate::engine::{Batches, Needs, Options, Render, Sink, Table, Threads, read_into};
 use crate::findings::Verdicts;
 use crate::plan::Selector;
@@ -30,9 +31,11 @@ pub(crate) struct FileSample {
     /// With the labels.
     pub width: usize,
     pub rows: Vec<Vec<String>>,
+    /// Rows from all over the rest of the file, in no order. Their numbers follow those of `rows`.
+    scattered: Vec<Vec<String>>,
     /// The row and the column of each typed date among them, which fits any format.
     dates: HashSet<(usize, usize)>,
-    /// The memory that `rows` take.
+    /// The memory that the rows take.
     pub bytes: usize,
     /// In the whole file.
     pub row_count: u64,
@@ -49,6 +52,7 @@ struct Kept<'a> {
     rows: Vec<Vec<String>>,
     dates: HashSet<(usize, usize)>,
     bytes: usize,
+    scattered: Scattered,
     notation: Option<Notation>,
     title_lines: Option<u64>,
     profiles: Vec<ColumnProfile>,
@@ -96,22 +100,25 @@ impl Sink for Kept<'_> {
             },
         );
         for row in &rows.records.good {
-            if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
-                break;
-            }
-            let mut cells = Vec::<String>::new();
-            for (column, cell) in
-                block.record(row.record as usize).take(rows.table.layout.width).enumerate()
-            {
-                cells.push(
-                    String::from_utf8_lossy(trim(&without_unit(&text(cell), unit(column)))).into(),
-                );
-                if block.kind(cell) == CellKind::Date {
-                    self.dates.insert((self.rows.len(), column));
+            let cells = block.record(row.record as usize).take(rows.table.layout.width);
+            let copy = || {
+                let mut row = Row::default();
+                for (column, cell) in cells.clone().enumerate() {
+                    let text = text(cell);
+                    let text = without_unit(&text, unit(column));
+                    row.cells.push(String::from_utf8_lossy(trim(&text)).into());
+                    row.dates.extend((block.kind(cell) == CellKind::Date).then_some(column));
                 }
+                row
+            };
+            if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
+                self.scattered.offer(cells.clone().map(|cell| block.cell(cell)), copy);
+                continue;
             }
-            self.bytes += cells.iter().map(|cell| size_of::<String>() + cell.len()).sum::<usize>();
-            self.rows.push(cells);
+            let row = copy();
+            self.bytes += row.memory();
+            self.dates.extend(row.dates.iter().map(|&column| (self.rows.len(), column)));
+            self.rows.push(row.cells);
         }
     }
 }
@@ -131,7 +138,14 @@ impl FileSample {
             return Err(Box::new(result));
         }
         let Kept {
-            mut names, mut rows, mut dates, notation, title_lines, bytes, mut profiles, ..
+            mut names,
+            mut rows,
+            mut dates,
+            notation,
+            title_lines,
+            mut bytes,
+            mut profiles,
+            ..
         } = kept;
         let notation = notation.unwrap_or(Notation::POINT);
         let (dialect, mut row_count) = (result.dialect, result.rows);
@@ -146,6 +160,12 @@ impl FileSample {
             for (profile, cell) in profiles.iter_mut().zip(first) {
                 profile.add(cell.as_bytes(), notation);
             }
+        }
+        let mut scattered = Vec::new();
+        for row in kept.scattered.into_rows() {
+            bytes += row.memory();
+            dates.extend(row.dates.iter().map(|&column| (rows.len() + scattered.len(), column)));
+            scattered.push(row.cells);
         }
         let delimiter = match &*dialect.delimiter {
             "\t" => "tab",
@@ -176,6 +196,7 @@ impl FileSample {
             has_labels,
             width,
             rows,
+            scattered,
             dates,
             bytes,
             row_count,
@@ -196,12 +217,27 @@ impl FileSample {
         kind: &Kind,
         missing: &Missing,
     ) -> impl Iterator<Item = Cell<'a>> {
-        self.rows.iter().enumerate().map(move |(row, cells)| {
-            let held =
-                if self.dates.contains(&(row, at)) { CellKind::Date } else { CellKind::Text };
-            let raw = cells[at].as_bytes();
-            Cell { value: held.parse(raw, Parser { kind, missing, notation: self.notation }), raw }
-        })
+        (0..self.rows.len()).map(move |row| self.cell(row, at, kind, missing))
+    }
+
+    /// How many there are of the first rows and the scattered ones.
+    pub(crate) fn kept_rows(&self) -> usize {
+        self.rows.len() + self.scattered.len()
+    }
+
+    /// The number of the `nth` kept row, if the scattered ones are taken before the first ones.
+    pub(crate) fn scattered_first(&self, nth: usize) -> Option<usize> {
+        (nth < self.kept_rows()).then(|| (nth + self.rows.len()) % self.kept_rows())
+    }
+
+    pub(crate) fn row(&self, row: usize) -> &[String] {
+        self.rows.get(row).unwrap_or_else(|| &self.scattered[row - self.rows.len()])
+    }
+
+    pub(crate) fn cell(&self, row: usize, at: usize, kind: &Kind, missing: &Missing) -> Cell<'_> {
+        let held = if self.dates.contains(&(row, at)) { CellKind::Date } else { CellKind::Text };
+        let raw = self.row(row)[at].as_bytes();
+        Cell { value: held.parse(raw, Parser { kind, missing, notation: self.notation }), raw }
     }
 
     /// Each column's name, or its position if the name would not find it.
