@@ -197,7 +197,7 @@ pub(super) fn check_keys(node: &Node, scope: Scope) -> Result<(), Mistake> {
             match homes.iter().find(|(home, _)| keys(*home).any(|key| key.name == name)) {
                 _ if name == "columns" && scope == Scope::Check => mistake,
                 Some((_, home)) => mistake.help(format!("`{name}` belongs {home}")),
-                None if ["step", "max-change", "max-repeat"].contains(&name) => {
+                None if ["step", "max-change", "max-decrease", "max-repeat"].contains(&name) => {
                     mistake.help(format!("write below = {{ {name} = .. }}"))
                 }
                 None => mistake,

@@ -107,6 +107,15 @@ pub(super) static MAX_CHANGE: [About; 3] = each!(
     "31",
     previous
 );
+pub(super) static MAX_DECREASE: [About; 3] = each!(
+    "max-decrease",
+    "{ max-decrease = \"10%\" }",
+    "is at most a set distance less than the one",
+    "The amount is a number, or a percentage of the cell before. It suits a running total that is corrected now and then.",
+    ["50", "100", "98"],
+    "50",
+    previous
+);
 pub(super) static MAX_REPEAT: [About; 2] = each!(
     "max-repeat",
     "{ max-repeat = 2 }",
@@ -116,7 +125,7 @@ pub(super) static MAX_REPEAT: [About; 2] = each!(
     "7"
 );
 
-const RELATIONS: [&[About; 3]; 8] = [
+const RELATIONS: [&[About; 3]; 9] = [
     &EQUAL,
     &DIFFERENT,
     &INCREASING,
@@ -125,14 +134,15 @@ const RELATIONS: [&[About; 3]; 8] = [
     &NON_INCREASING,
     &STEP,
     &MAX_CHANGE,
+    &MAX_DECREASE,
 ];
 
 /// By direction, with `max-repeat` last in the two that have it.
-pub(super) static ALL: [&About; 26] = {
-    let mut all = [&EQUAL[0]; 26];
+pub(super) static ALL: [&About; 29] = {
+    let mut all = [&EQUAL[0]; 29];
     let mut at = 0;
     while at < all.len() {
-        all[at] = if at % 9 == 8 { &MAX_REPEAT[at / 9] } else { &RELATIONS[at % 9][at / 9] };
+        all[at] = if at % 10 == 9 { &MAX_REPEAT[at / 10] } else { &RELATIONS[at % 10][at / 10] };
         at += 1;
     }
     all

@@ -52,7 +52,7 @@ fn exception(relation: &Relation, before: Cell, cell: Cell) -> Need {
 fn terms(relation: &Relation) -> Option<String> {
     match relation {
         Relation::Step(amount) | Relation::MaxChange(amount) => Some(written(amount)),
-        Relation::MaxShare(margin) => Some(margin.to_string()),
+        Relation::MaxShare(margin) | Relation::MaxDecrease(margin) => Some(margin.to_string()),
         Relation::MaxRepeat(limit) => Some(limit.to_string()),
         _ => None,
     }
@@ -101,7 +101,10 @@ fn explain(
                 format!("{subject} is {} {other}", word(side.reverse()))
             }
         }
-        Relation::Step(_) | Relation::MaxChange(_) | Relation::MaxShare(_) => {
+        Relation::Step(_)
+        | Relation::MaxChange(_)
+        | Relation::MaxShare(_)
+        | Relation::MaxDecrease(_) => {
             let Some(change) = change(before, cell) else {
                 let is_too_long = before.value.is_number() && cell.value.is_number();
                 let why = if is_too_long {
@@ -119,6 +122,9 @@ fn explain(
                     "{subject} is {change} {other}, but the step is {wanted}{}",
                     gap(amount, before, cell).unwrap_or_default()
                 ),
+                Relation::MaxDecrease(_) => {
+                    format!("{subject} is {change} {other}, but may fall by at most {wanted}")
+                }
                 _ => format!("{subject} is {change} {other}, but may change by at most {wanted}"),
             }
         }

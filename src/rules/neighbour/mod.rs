@@ -31,6 +31,7 @@ const SCHEMA: &str = r##"{
         {"type": "object", "minProperties": 1, "additionalProperties": false, "properties": {
             "step": {"type": ["number", "string"]},
             "max-change": {"type": ["number", "string"]},
+            "max-decrease": {"type": ["number", "string"]},
             "max-repeat": {"type": "integer", "minimum": 1}
         }},
         {"type": "array", "items": {"$ref": "#/definitions/cells/properties/below"}}
@@ -44,7 +45,7 @@ pub(super) const FAMILY: Family = Family {
             Scope::Cells,
             "below",
             SCHEMA,
-            "`\"equal\"`, `\"different\"`, `\"increasing\"`, `\"non-decreasing\"`, `\"decreasing\"`, `\"non-increasing\"`, `{ step = X }`, `{ max-change = X }`, where X may be a percentage, `{ max-repeat = N }`, or a list of these.",
+            "`\"equal\"`, `\"different\"`, `\"increasing\"`, `\"non-decreasing\"`, `\"decreasing\"`, `\"non-increasing\"`, `{ step = X }`, `{ max-change = X }` or `{ max-decrease = X }`, where X may be a percentage, `{ max-repeat = N }`, or a list of these.",
         ),
         Key::new(
             Scope::Cells,
@@ -91,6 +92,7 @@ fn about_of(relation: &Relation, direction: Direction) -> &'static About {
         Relation::Order { .. } => &about::NON_INCREASING,
         Relation::Step(_) => &about::STEP,
         Relation::MaxChange(_) | Relation::MaxShare(_) => &about::MAX_CHANGE,
+        Relation::MaxDecrease(_) => &about::MAX_DECREASE,
         Relation::MaxRepeat(_) => return &about::MAX_REPEAT[direction as usize],
     };
     &each[direction as usize]
@@ -133,7 +135,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
 }
 
 fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistake> {
-    const MEASURES: [&str; 3] = ["step", "max-change", "max-repeat"];
+    const MEASURES: [&str; 4] = ["step", "max-change", "max-decrease", "max-repeat"];
     let Ok(entries) = node.entries() else {
         if let Some(name) = node.text().ok().filter(|name| MEASURES.contains(name)) {
             return Err(node
@@ -178,6 +180,10 @@ fn relations(section: &mut Section, node: &Node) -> Result<Vec<Relation>, Mistak
             }
             limit => Ok(Relation::MaxChange(limit)),
         },
+        "max-decrease" => {
+            section.need(Kind::Number, value)?;
+            Margin::read(value).map(Relation::MaxDecrease)
+        }
         _ if value.count()? == 0 => {
             Err(value.mistake("`max-repeat` is the longest allowed run, so it is at least 1"))
         }

@@ -18,6 +18,8 @@ pub(crate) enum Relation {
     MaxChange(Amount),
     /// `max-change` as a percentage of the cell before.
     MaxShare(Margin),
+    /// A cell may rise freely.
+    MaxDecrease(Margin),
     MaxRepeat(u64),
 }
 
@@ -60,7 +62,10 @@ impl Relation {
             // A column that declares another type is exempt from a step over all cells.
             (
                 Value::Text | Value::Boolean(_),
-                Relation::Step(_) | Relation::MaxChange(_) | Relation::MaxShare(_),
+                Relation::Step(_)
+                | Relation::MaxChange(_)
+                | Relation::MaxShare(_)
+                | Relation::MaxDecrease(_),
             ) => false,
             _ => true,
         };
@@ -162,6 +167,8 @@ impl Relation {
                         .is_within(Estimate::of(before).abs().times(share).plus(slack)),
                 });
             }
+            Relation::MaxDecrease(_) => sifted
+                .fill(pairs, |_, before, value| value.quick_order(before)?.is_ge().then_some(true)),
             _ => sifted.fill(pairs, |_, _, _| None),
         }
     }
@@ -186,6 +193,11 @@ impl Relation {
             Relation::MaxShare(margin) => {
                 change().zip(before.decimal()).is_some_and(|(change, before)| {
                     change.abs().big() <= margin.of(before.big()) + slack.big()
+                })
+            }
+            Relation::MaxDecrease(margin) => {
+                change().zip(before.decimal()).is_some_and(|(change, before)| {
+                    -change.big() <= margin.of(before.big()) + slack.big()
                 })
             }
             Relation::Step(Amount::Time(period, _)) => period.separates(before.value, cell.value),
