@@ -6,8 +6,8 @@ use super::columns::Columns;
 use super::sample::Sample;
 use crate::words::words_of;
 
-/// For keys of one, two and three columns: among how many of the first columns they are sought.
-const CANDIDATES: [usize; 3] = [50, 12, 8];
+/// For keys of one to four columns: among how many of the first columns they are sought.
+const CANDIDATES: [usize; 4] = [50, 12, 8, 7];
 
 /// The last words of names whose numbers label a row, and measure nothing.
 const LABELS: [&str; 16] = [

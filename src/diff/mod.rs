@@ -18,3 +18,5 @@ mod version;
 pub(crate) use paths::of_paths;
 pub(crate) use previous::with_previous;
 pub use result::{Change, ColumnDiff, DiffSummary, KeyOrigin, RowDiff, TableDiff};
+pub(crate) use table::find_key;
+pub(crate) use version::{Run, Version, joint_hash, value_hash};

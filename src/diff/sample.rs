@@ -1,6 +1,6 @@
 //! The top of a version, from which its columns are matched and its key is found.
 
-use super::version::{Head, Run, Version, value_hash};
+use super::version::{Head, Run, Version, joint_hash, value_hash};
 use crate::plan::Check;
 use crate::value::Cell;
 use crate::words::shorten;
@@ -75,9 +75,7 @@ impl Sample {
 
     /// By row, one hash of its cells in some columns.
     pub(super) fn joint(&self, columns: Vec<usize>) -> impl Iterator<Item = u64> {
-        (0..self.rows()).map(move |row| {
-            let hashes = columns.iter().map(|&at| self.columns[at].hashes[row]);
-            hashes.fold(0, |all: u64, hash| all.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ hash)
-        })
+        (0..self.rows())
+            .map(move |row| joint_hash(columns.iter().map(|&at| self.columns[at].hashes[row])))
     }
 }

@@ -77,6 +77,20 @@ fn differences(
     })
 }
 
+/// The columns of `new` that identify a row in the tops of both versions.
+pub(crate) fn find_key(old: &Version, new: &Version, run: Run) -> Option<Vec<usize>> {
+    for cells in [SAMPLE_CELLS[0], 10 * SAMPLE_CELLS[0]] {
+        let (before, after) =
+            (Sample::read(old, cells, run).ok()?, Sample::read(new, cells, run).ok()?);
+        match key::find(&before, &after, &Columns::of(&before, &after)) {
+            Search::Found(key) => return Some(key),
+            Search::Unpaired if before.is_partial || after.is_partial => {}
+            _ => break,
+        }
+    }
+    None
+}
+
 fn sample(version: Option<&Version>, cells: usize, run: Run) -> Result<Sample, String> {
     version.map_or_else(|| Ok(Sample::default()), |version| Sample::read(version, cells, run))
 }

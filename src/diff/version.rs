@@ -17,7 +17,7 @@ use crate::value::{Cell, Value};
 
 /// What holds for every table of a diff.
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub options: &'a Options,
     pub threads: Threads<'a>,
     /// The names that `--key` gives.
@@ -25,7 +25,7 @@ pub(super) struct Run<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Version {
+pub(crate) struct Version {
     pub source: Source,
     pub name: String,
     /// The rules that say how its cells are read.
@@ -37,7 +37,7 @@ pub(super) struct Version {
 
 /// The columns of a version.
 #[derive(Default)]
-pub(super) struct Head {
+pub(crate) struct Head {
     /// Empty if there is no header.
     pub names: Vec<String>,
     pub width: usize,
@@ -46,7 +46,7 @@ pub(super) struct Head {
 }
 
 impl Version {
-    pub(super) fn new(source: Source, name: String, rules: Arc<Program>) -> Version {
+    pub(crate) fn new(source: Source, name: String, rules: Arc<Program>) -> Version {
         let reading = ReadOptions { guess_text_header: true, ..rules.plan.options.clone() };
         Version { source, name, rules, reading, width: None }
     }
@@ -63,7 +63,7 @@ impl Version {
 
     /// `own` comes first, and reads all cells. The other checks have no rules: they lend it their
     /// types and markers, and name the keys.
-    pub(super) fn program(&self, mut own: Check, run: Run) -> Program {
+    pub(crate) fn program(&self, mut own: Check, run: Run) -> Program {
         own.typing(ColumnRef::Cells);
         if own.comparison.is_none() {
             // Row labels are not among the cells, and only a comparison reads them unasked.
@@ -111,7 +111,7 @@ impl Version {
     }
 
     /// Passes each block to `take`, which returns the bytes that it holds, or `None` to stop.
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         program: &Program,
         previous: Option<Arc<Snapshot>>,
@@ -152,10 +152,15 @@ pub(super) fn why_unread(result: &FileResult) -> &str {
 }
 
 /// The same for cells that are equal by value, and 0 for all that are missing.
-pub(super) fn value_hash(cell: Cell, buffer: &mut Vec<u8>) -> u64 {
+pub(crate) fn value_hash(cell: Cell, buffer: &mut Vec<u8>) -> u64 {
     buffer.clear();
     cell.write_key(buffer);
     if cell.value == Value::Missing { 0 } else { crate::hash::stable(buffer) }
+}
+
+/// One for the cells that have these hashes, in this order.
+pub(crate) fn joint_hash(hashes: impl Iterator<Item = u64>) -> u64 {
+    hashes.fold(0, |all, hash| all.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ hash)
 }
 
 struct Reader<'a, F> {

@@ -38,7 +38,7 @@ pub(super) enum ExpectedFiles {
 }
 
 /// What a rule is about, in the order of the rules file.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Subject {
     Check,
     Cells,

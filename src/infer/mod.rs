@@ -4,10 +4,14 @@
 //! 2. `propose` fills a `draft` for each group with typed rules, and `globs` names its files.
 //! 3. `trial` runs the ordinary check, and weakens whatever fails. So the result accepts its data by
 //!    construction, and no rule is implemented a second time here.
-//! 4. `render` writes the drafts as TOML.
+//! 4. `history` compares the versions of each table, as those rules read them. `movement` proposes
+//!    the rules between versions, which get a trial too.
+//! 5. `render` writes the drafts as TOML.
 
 mod draft;
 mod globs;
+mod history;
+mod movement;
 mod names;
 mod propose;
 mod render;
@@ -18,11 +22,15 @@ mod trial;
 
 use std::path::Path;
 
-use study::BadFile;
+use draft::Draft;
+use history::History;
+use rayon::prelude::*;
+use study::{BadFile, Group};
 
 use crate::batch::Setup;
-use crate::config::RuleOrigins;
-use crate::engine::Options;
+use crate::config::{Resolver, RuleOrigins};
+use crate::diff::Run;
+use crate::engine::{Options, Threads};
 use crate::error::Error;
 use crate::paths::without_dots;
 use crate::words::counted;
@@ -76,14 +84,52 @@ pub(crate) fn infer(
     };
     let pool = setup.thread_pool()?;
     let (mut groups, left_out) = pool.install(|| study::groups(&setup, path))?;
+    let histories = history::of_groups(&groups, &folder, &setup.options);
     let mut drafts = pool.install(|| propose::drafts(&mut groups, &folder, &setup, told))?;
-    trial::weaken_until_true(setup, &folder, &groups, &mut drafts)?;
+    let all = (0..groups.len()).collect();
+    trial::weaken_until_true(setup.clone(), &folder, &groups, &mut drafts, all)?;
+    let moving =
+        pool.install(|| learn_movement(&setup, &folder, &groups, &histories, &mut drafts))?;
+    trial::weaken_until_true(setup, &folder, &groups, &mut drafts, moving)?;
     let has_tables = !groups.is_empty() || !left_out.folders.is_empty();
     Ok(Inferred {
         rules: has_tables.then(|| render::rules_file(&drafts, &left_out)),
         near_misses: drafts.iter().flat_map(render::near_misses).collect(),
         left_out: faults(left_out.files),
     })
+}
+
+/// Returns the places of the drafts that have got rules between versions.
+fn learn_movement(
+    setup: &Setup,
+    folder: &Path,
+    groups: &[Group],
+    histories: &[History],
+    drafts: &mut [Draft],
+) -> Result<Vec<usize>, Error> {
+    let has_past = |&at: &usize| histories[at].is_long_enough() && groups[at].matrix.is_none();
+    let mut places = Vec::from_iter((0..groups.len()).filter(has_past));
+    if places.is_empty() {
+        return Ok(places);
+    }
+    let origins =
+        RuleOrigins { rules: Some(trial::compile(drafts, folder)?), ..setup.origins.clone() };
+    let (mut resolver, mut tables) = (Resolver::new(&origins)?, Vec::new());
+    for &at in &places {
+        let cells =
+            drafts[at].rows * drafts[at].columns.len() as u64 / groups[at].paths.len() as u64;
+        tables.extend(resolver.plan(&groups[at].paths[0])?.ok().map(|rules| (at, rules, cells)));
+    }
+    let run = Run { options: &setup.options, threads: Threads::default(), key: &[] };
+    let habits = tables.into_par_iter().filter_map(|(at, rules, cells)| {
+        Some((at, history::habits(&histories[at], &rules, cells, run)?))
+    });
+    for (at, habits) in habits.collect::<Vec<_>>() {
+        movement::propose(&habits, &mut drafts[at]);
+    }
+    setup.options.cancel.check()?;
+    places.retain(|&at| drafts[at].proposals().any(|one| one.rule.needs_previous()));
+    Ok(places)
 }
 
 /// Of the files that are not UTF-8, keeps the first, and counts the others in its fault.

@@ -1,8 +1,11 @@
 //! The text of the rules file. Nothing else in `infer` writes TOML.
 
+use std::collections::{HashMap, HashSet};
+
 use super::draft::{Draft, ExpectedFiles, NearMiss, Proposal, Subject};
+use super::globs;
 use super::round::literal;
-use super::rule::{Bounds, Relation, Rule, Statistic};
+use super::rule::{Bounds, Change, Limit, Previous, Relation, Rule, Statistic};
 use super::study::LeftOut;
 use crate::paths::shown;
 use crate::read::{OPTIONS, Takes};
@@ -114,6 +117,8 @@ fn check(draft: &Draft, assertions: &str) -> String {
     let needs_two_checks = group_by.is_some() && rules().any(|rule| matches!(rule, Rule::Below(_)));
     let lists_columns =
         rules().any(|rule| matches!(rule, Rule::NoOtherColumns | Rule::ColumnOrder));
+    let (shared, globs): (Vec<_>, String) = shared_lines(draft).into_iter().unzip();
+    let shared = HashSet::<_>::from_iter(shared.into_iter().flatten().map(Subject::Column));
     let (mut first, mut second) = (Vec::new(), Vec::new());
     for (&subject, section) in &draft.sections {
         let (mut grouped, mut proposals) =
@@ -121,6 +126,7 @@ fn check(draft: &Draft, assertions: &str) -> String {
         if !needs_two_checks {
             proposals.append(&mut grouped);
         }
+        proposals.retain(|one| !(one.rule.needs_previous() && shared.contains(&subject)));
         let mut line = Line::new(subject, &proposals);
         if let Some(&number) = section.placeholders.first() {
             line.keys.insert(line.keys.len().min(1), missing(draft, &section.placeholders));
@@ -134,8 +140,8 @@ fn check(draft: &Draft, assertions: &str) -> String {
         second.extend((!grouped.is_empty()).then(|| Line::new(subject, &grouped)));
     }
     let at = first.partition_point(|line| line.subject == Subject::Check);
-    let rest = lines(draft, first.split_off(at));
-    let (first, second) = (lines(draft, first) + assertions + &rest, lines(draft, second));
+    let rest = lines(draft, first.split_off(at), &globs);
+    let (first, second) = (lines(draft, first, "") + assertions + &rest, lines(draft, second, ""));
     let group_by = group_by.unwrap_or_default();
     if !needs_two_checks {
         return text + &group_by + &first;
@@ -145,6 +151,7 @@ fn check(draft: &Draft, assertions: &str) -> String {
 }
 
 /// The keys of one subject, and the comments after them.
+#[derive(PartialEq, Eq, Hash)]
 struct Line {
     subject: Subject,
     keys: Vec<String>,
@@ -168,15 +175,51 @@ impl Line {
         }
         line
     }
+
+    fn text(&self, name: &str) -> String {
+        let keys = if self.keys.is_empty() {
+            String::new()
+        } else {
+            format!(" {} ", self.keys.join(", "))
+        };
+        let mark = if self.comments.is_empty() { "" } else { "  # " };
+        format!("{name} = {{{keys}}}{mark}{}\n", self.comments.join("; "))
+    }
 }
 
-fn lines(draft: &Draft, lines: Vec<Line>) -> String {
-    let (mut text, mut heading) = (String::new(), Some("\n[check.column]\n"));
-    for Line { subject, keys, comments } in lines {
-        let name = match subject {
+/// The columns that have the same rules between versions, each set with the line that says so.
+fn shared_lines(draft: &Draft) -> Vec<(Vec<usize>, String)> {
+    let mut alike = HashMap::<Line, Vec<usize>>::new();
+    let mut lenient = HashSet::new();
+    for (subject, section) in &draft.sections {
+        let Subject::Column(at) = *subject else { continue };
+        let own = Vec::from_iter(section.proposals.iter().filter(|one| one.rule.needs_previous()));
+        if !own.is_empty() && !draft.columns[at].starts_with('#') {
+            alike.entry(Line::new(Subject::Cells, &own)).or_default().push(at);
+        }
+        lenient.extend(
+            own.iter().any(|one| matches!(one.rule, Rule::Previous(_, Some(_)))).then_some(at),
+        );
+    }
+    // Under a column's own name, `allow` would cover all of its rules.
+    alike.retain(|_, columns| columns.len() > 1 || lenient.contains(&columns[0]));
+    let with_text = |(line, columns): (Line, Vec<usize>)| {
+        let glob = globs::of_columns(&draft.columns, columns.iter().copied());
+        (columns, line.text(&format!("column-glob.{}", column_key(&glob))))
+    };
+    let mut lines = Vec::from_iter(alike.into_iter().map(with_text));
+    lines.sort();
+    lines
+}
+
+/// `globs` go before the columns.
+fn lines(draft: &Draft, lines: Vec<Line>, globs: &str) -> String {
+    let (mut text, mut heading) = (String::new(), Some(format!("{globs}\n[check.column]\n")));
+    for line in lines {
+        let name = match line.subject {
             Subject::Check => {
-                text.extend(keys.iter().map(|key| format!("{key}\n")));
-                text.extend(comments.iter().map(|comment| format!("# {comment}\n")));
+                text.extend(line.keys.iter().map(|key| format!("{key}\n")));
+                text.extend(line.comments.iter().map(|comment| format!("# {comment}\n")));
                 continue;
             }
             Subject::Cells => "cells".into(),
@@ -188,16 +231,13 @@ fn lines(draft: &Draft, lines: Vec<Line>) -> String {
                 column_key(&draft.columns[at])
             }
         };
-        let keys = if keys.is_empty() { String::new() } else { format!(" {} ", keys.join(", ")) };
-        let mark = if comments.is_empty() { "" } else { "  # " };
-        text += &format!("{name} = {{{keys}}}{mark}{}\n", comments.join("; "));
+        text += &line.text(&name);
     }
-    text
+    if heading.is_some() { text + globs } else { text }
 }
 
 fn keys(rule: &Rule) -> String {
     let table = |key, limits, spell| format!("{key} = {{ {} }}", bounds(limits, spell));
-    let percent = |share: f64| format!("\"{}%\"", (share * 1000.0).round() / 10.0);
     match rule {
         Rule::NoOtherColumns => "other-columns = \"forbid\"".into(),
         Rule::ColumnOrder => "column-order = \"listed\"".into(),
@@ -243,7 +283,44 @@ fn keys(rule: &Rule) -> String {
         Rule::Below(Relation::Step(step)) => format!("below = {{ step = {step} }}"),
         Rule::Below(Relation::Period(step)) => format!("below = {{ step = {} }}", string(step)),
         Rule::RightDifferent => "right = \"different\"".into(),
+        Rule::Change(change) => change_keys(change),
+        Rule::RowsChange(most) => format!("rows = {{ max-change = {} }}", limit(*most)),
+        Rule::MedianChange(share) => format!("median = {{ max-change = {} }}", percent(*share)),
+        Rule::Previous(previous, allow) => {
+            let relation = match previous {
+                Previous::Equal => "\"equal\"".into(),
+                Previous::NonDecreasing => "\"non-decreasing\"".into(),
+                Previous::MaxChange(share) => format!("{{ max-change = {} }}", percent(*share)),
+                Previous::MaxDecrease(share) => format!("{{ max-decrease = {} }}", percent(*share)),
+            };
+            let allow = allow.map(|allow| format!(", allow = {}", limit(allow)));
+            format!("previous = {relation}{}", allow.unwrap_or_default())
+        }
     }
+}
+
+fn change_keys(change: &Change) -> String {
+    let mut keys = Vec::from_iter(change.is_series.then(|| "from = \"series\"".to_owned()));
+    keys.extend((!change.key.is_empty()).then(|| format!("key = {}", list(&change.key))));
+    keys.extend(change.is_always_new.then(|| "changed.min = 1".into()));
+    let Change { added, removed, edited, emptied, .. } = change;
+    for (name, most) in
+        [("added", added), ("removed", removed), ("edited", edited), ("emptied", emptied)]
+    {
+        keys.extend(most.map(|most| format!("{name}.max = {}", limit(most))));
+    }
+    format!("change = {{ {} }}", keys.join(", "))
+}
+
+fn limit(limit: Limit) -> String {
+    match limit {
+        Limit::Count(count) => count.to_string(),
+        Limit::Share(share) => percent(share),
+    }
+}
+
+fn percent(share: f64) -> String {
+    format!("\"{}%\"", (share * 1000.0).round() / 10.0)
 }
 
 fn type_keys(kind: &Kind) -> String {

@@ -36,6 +36,65 @@ pub(super) enum Rule {
     DeterminedBy(String),
     Below(Relation),
     RightDifferent,
+
+    Change(Change),
+    RowsChange(Limit),
+    /// With how many rows may break it.
+    Previous(Previous, Option<Limit>),
+    /// As a share of the old median.
+    MedianChange(f64),
+}
+
+impl Rule {
+    pub(super) fn needs_previous(&self) -> bool {
+        matches!(
+            self,
+            Rule::Change(_) | Rule::RowsChange(_) | Rule::Previous(..) | Rule::MedianChange(_)
+        )
+    }
+}
+
+/// The most rows, or cells, that may change in each way.
+#[derive(Default)]
+pub(super) struct Change {
+    /// The names of its columns.
+    pub key: Vec<String>,
+    pub is_series: bool,
+    pub is_always_new: bool,
+    pub added: Option<Limit>,
+    pub removed: Option<Limit>,
+    pub edited: Option<Limit>,
+    pub emptied: Option<Limit>,
+}
+
+impl Change {
+    pub(super) fn has_bounds(&self) -> bool {
+        self.is_always_new || self.removed.or(self.edited).or(self.emptied).is_some()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Limit {
+    Count(u64),
+    Share(f64),
+}
+
+impl Limit {
+    pub(super) fn share_of(self, rows: f64) -> f64 {
+        match self {
+            Limit::Count(count) => count as f64 / rows,
+            Limit::Share(share) => share,
+        }
+    }
+}
+
+/// How a cell relates to its previous version. The numbers are shares of that.
+#[derive(PartialEq)]
+pub(super) enum Previous {
+    Equal,
+    NonDecreasing,
+    MaxChange(f64),
+    MaxDecrease(f64),
 }
 
 pub(super) enum Statistic {

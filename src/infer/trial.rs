@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, NearMiss, Proposal, Subject};
 use super::render;
-use super::rule::{Relation, Rule};
+use super::rule::{Previous, Relation, Rule};
 use super::study::{Group, MAX_MARKERS, changed, is_near_miss};
 use crate::batch::Setup;
 use crate::config::{NamedRules, RulesFile};
@@ -20,24 +20,29 @@ use crate::result::{FileResult, Finding, Severity, Status};
 /// More failing files of one group add little.
 const JUDGED_FAILURES: usize = 20;
 
-/// There is one draft for each group. Their globs start from `folder`.
+/// The drafts as a check reads them. Their globs start from `folder`.
+pub(super) fn compile(drafts: &[Draft], folder: &Path) -> Result<NamedRules, Error> {
+    let rules = RulesFile::parse(
+        Document::new(RULES_FILE.into(), &render::trial_file(drafts)),
+        absolute(&std::env::current_dir().unwrap_or_default(), folder),
+    )?;
+    Ok(NamedRules::Compiled(Arc::new(rules)))
+}
+
+/// There is one draft for each group. Those at the places `doubtful` are tried.
 pub(super) fn weaken_until_true(
     mut setup: Setup,
     folder: &Path,
     groups: &[Group],
     drafts: &mut [Draft],
+    mut doubtful: Vec<usize>,
 ) -> Result<(), Error> {
     let mut group_of = HashMap::new();
     for (at, group) in groups.iter().enumerate() {
         group_of.extend(group.paths.iter().map(|path| (shown(path), at)));
     }
-    let mut doubtful: Vec<usize> = (0..groups.len()).collect();
     while !doubtful.is_empty() {
-        let rules = RulesFile::parse(
-            Document::new(RULES_FILE.into(), &render::trial_file(drafts)),
-            absolute(&std::env::current_dir().unwrap_or_default(), folder),
-        )?;
-        setup.origins.rules = Some(NamedRules::Compiled(Arc::new(rules)));
+        setup.origins.rules = Some(compile(drafts, folder)?);
         let mut failures: Vec<Vec<FileResult>> = vec![Vec::new(); groups.len()];
         // A workbook or an archive is given whole, so that it is opened once for all its parts.
         let paths = doubtful.iter().flat_map(|&at| &groups[at].paths);
@@ -84,6 +89,11 @@ fn drop_rules(drafts: &mut [Draft], is_dropped: impl Fn(&Rule) -> bool) -> bool 
 fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
     let findings = failures.iter().flat_map(|result| &result.findings);
     let violations = Vec::from_iter(findings.filter(|finding| finding.severity == Severity::Error));
+    // The other rules have passed a trial of their own.
+    if draft.proposals().any(|one| one.rule.needs_previous()) {
+        weaken_movement(draft, &violations);
+        return true;
+    }
     let marker = (violations.iter().filter(|finding| finding.rule == TYPE))
         .filter_map(|finding| finding.place.value())
         .find(|cell| classify(cell.as_bytes()) == Class::Marker && !draft.markers.contains(*cell));
@@ -134,6 +144,25 @@ fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
         || !take(&mut draft.options).is_empty()
 }
 
+/// If no rule between versions explains the failure, as in a shallow clone, all of them are dropped.
+fn weaken_movement(draft: &mut Draft, violations: &[&Finding]) {
+    let (mut has_changed, mut has_lost_key) = (false, false);
+    for (&subject, section) in &mut draft.sections {
+        let is_broken = |one: &mut Proposal| {
+            one.rule.needs_previous()
+                && violations.iter().any(|finding| breaks(finding, subject, &one.rule))
+        };
+        for broken in Vec::from_iter(section.proposals.extract_if(.., is_broken)) {
+            has_lost_key |= matches!(&broken.rule, Rule::Change(change) if !change.has_bounds());
+            section.add(Proposal::first_of(broken.fallbacks));
+            has_changed = true;
+        }
+    }
+    if has_lost_key || !has_changed {
+        drop_rules(std::slice::from_mut(draft), Rule::needs_previous);
+    }
+}
+
 /// How many rows break a rule, if it is about rows and `failures` list them all.
 fn count_faults(failures: &[FileResult], subject: Subject, rule: &Rule) -> Option<u64> {
     let is_statistic = matches!(rule, Rule::Statistic(..) | Rule::MissingShare(_));
@@ -144,7 +173,7 @@ fn count_faults(failures: &[FileResult], subject: Subject, rule: &Rule) -> Optio
     };
     let findings = failures.iter().flat_map(|result| &result.findings);
     let is_complete = failures.len() < JUDGED_FAILURES && failures.iter().all(are_all_listed);
-    (!is_statistic && !is_shape && is_complete)
+    (!is_statistic && !is_shape && !rule.needs_previous() && is_complete)
         .then(|| findings.filter(|finding| breaks(finding, subject, rule)).count() as u64)
 }
 
@@ -167,7 +196,7 @@ fn id(rule: &Rule) -> &'static str {
         Rule::ColumnOrder => "column-order",
         Rule::UniqueAcrossFiles(_) => "unique-across-files",
         Rule::Assert(_) => "assert",
-        Rule::Rows(_) | Rule::Columns(_) | Rule::Square => "shape",
+        Rule::Rows(_) | Rule::RowsChange(_) | Rule::Columns(_) | Rule::Square => "shape",
         Rule::Symmetric => "symmetric",
         Rule::Diagonal(_) => "diagonal",
         Rule::LabelsMatch => "labels-match",
@@ -176,7 +205,7 @@ fn id(rule: &Rule) -> &'static str {
         Rule::Required => "required",
         Rule::Unique => "unique",
         Rule::Range(_) | Rule::FromYear(_) => "range",
-        Rule::MissingShare(_) | Rule::Statistic(..) => "statistic",
+        Rule::MissingShare(_) | Rule::Statistic(..) | Rule::MedianChange(_) => "statistic",
         Rule::OneOf(_) => "one-of",
         Rule::SpelledAs(_) => "spelling",
         Rule::Pattern(_) => "pattern",
@@ -188,5 +217,10 @@ fn id(rule: &Rule) -> &'static str {
         Rule::Below(Relation::NonDecreasing) => "below-non-decreasing",
         Rule::Below(Relation::Step(_) | Relation::Period(_)) => "below-step",
         Rule::RightDifferent => "right-different",
+        Rule::Change(_) => "change",
+        Rule::Previous(Previous::Equal, _) => "previous-equal",
+        Rule::Previous(Previous::NonDecreasing, _) => "previous-non-decreasing",
+        Rule::Previous(Previous::MaxChange(_), _) => "previous-max-change",
+        Rule::Previous(Previous::MaxDecrease(_), _) => "previous-max-decrease",
     }
 }

@@ -25,7 +25,7 @@ impl Blobs {
 
     /// `git`, kept from fetching what a partial clone lacks. The second variable is for versions
     /// that do not know the first.
-    fn offline(&self) -> Command {
+    pub(super) fn offline(&self) -> Command {
         let mut command = self.repository.command();
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         command

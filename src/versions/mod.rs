@@ -7,6 +7,7 @@ mod commit;
 mod default_branch;
 mod history;
 mod line_ends;
+mod log;
 mod mirror;
 mod old_file;
 mod position;
@@ -16,6 +17,7 @@ mod repositories;
 mod reread;
 mod series;
 
+pub(crate) use log::{Committed, recent_versions};
 pub(crate) use mirror::Mirror;
 pub(crate) use old_file::{Gone, Past};
 pub(crate) use previous::{Before, Previous};

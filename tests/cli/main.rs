@@ -23,6 +23,7 @@ mod guessing;
 mod init;
 mod init_gate;
 mod init_globs;
+mod init_movement;
 mod init_relations;
 mod library;
 mod order_by;

@@ -3,11 +3,13 @@
 //! Each file gets the widest glob that matches no file of another group: its whole folder, or else
 //! the words that its group's names share, or else its name with dates and numbers left open.
 
+mod columns;
 mod spelling;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+pub(super) use columns::of_columns;
 pub(super) use spelling::is_dated;
 use spelling::{Detail, Open, date, extension, glob, is_lasting, literal, shared_words};
 
