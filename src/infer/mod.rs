@@ -85,7 +85,8 @@ pub(crate) fn infer(
     let pool = setup.thread_pool()?;
     let (mut groups, left_out) = pool.install(|| study::groups(&setup, path))?;
     let histories = history::of_groups(&groups, &folder, &setup.options);
-    let mut drafts = pool.install(|| propose::drafts(&mut groups, &folder, &setup, told))?;
+    let mut drafts =
+        pool.install(|| propose::drafts(&mut groups, &histories, &folder, &setup, told))?;
     let all = (0..groups.len()).collect();
     trial::weaken_until_true(setup.clone(), &folder, &groups, &mut drafts, all)?;
     let moving =

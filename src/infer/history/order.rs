@@ -57,6 +57,11 @@ impl Table {
 }
 
 impl History {
+    /// The committed versions, the newest first.
+    pub(crate) fn earlier_versions(&self, options: &Options) -> impl Iterator<Item = Source> {
+        let olds = self.steps.iter().map(|step| &step.old);
+        olds.filter(|old| old.committed.is_some()).filter_map(|old| old.open(options))
+    }
     /// One step may be chance, and in git it is only the one to the work tree.
     pub(crate) fn is_long_enough(&self) -> bool {
         self.steps.len() > 1

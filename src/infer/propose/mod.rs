@@ -18,6 +18,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, ExpectedFiles};
 use super::globs;
+use super::history::History;
 use super::study::{Group, MAX_MARKERS, Study, markers};
 use crate::batch::Setup;
 use crate::error::Error;
@@ -30,20 +31,22 @@ const MAX_EXPECTED_NAMES: usize = 20;
 /// given, for that file to repeat.
 pub(super) fn drafts(
     groups: &mut [Group],
+    histories: &[History],
     folder: &Path,
     setup: &Setup,
     told: &[(String, String)],
 ) -> Result<Vec<Draft>, Error> {
     let relative = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).to_owned();
-    let paths: Vec<_> = groups.iter().map(|one| one.paths.iter().map(relative).collect()).collect();
-    let propose = |((group, files), paths): ((&mut Group, _), &Vec<PathBuf>)| {
+    let paths: Vec<Vec<_>> =
+        groups.iter().map(|one| one.paths.iter().map(relative).collect()).collect();
+    let propose = |(at, (group, files)): (usize, (&mut Group, _))| {
         let study = group.study_with_amounts(setup)?;
         let found = group.options.iter().map(|(name, value)| (name.to_string(), value.clone()));
         let told = told.iter().filter(|told| group.options.iter().all(|found| found.0 != told.0));
         let mut draft = Draft {
             comment: describe(group, &study),
             files,
-            expected: expected_files(paths),
+            expected: expected_files(&paths[at]),
             options: found.chain(told.cloned()).collect(),
             markers: markers(&study.samples).into_iter().take(MAX_MARKERS).collect(),
             columns: study.samples[0].selectors(),
@@ -53,11 +56,15 @@ pub(super) fn drafts(
         let mut join_columns = Vec::new();
         match &group.matrix {
             Some(properties) => matrix::propose(properties, &study.samples, &mut draft),
-            None => join_columns = table::propose(&study, &mut draft),
+            None => {
+                let versions = histories[at].earlier_versions(&setup.options);
+                let earlier = study.sample_earlier(versions, &setup.options);
+                join_columns = table::propose(&study, &earlier, &mut draft);
+            }
         }
         Ok((draft, join_columns))
     };
-    let checks = groups.par_iter_mut().zip(globs::for_groups(&paths)).zip(&paths);
+    let checks = groups.par_iter_mut().zip(globs::for_groups(&paths)).enumerate();
     let proposed = checks.map(propose).collect::<Result<Vec<_>, Error>>()?;
     let (mut drafts, join_columns): (Vec<_>, Vec<_>) = proposed.into_iter().unzip();
     references::propose(groups, &join_columns, &mut drafts);

@@ -6,7 +6,9 @@ use super::{between, keys, numbers, presence, series, texts};
 use crate::infer::draft::{Draft, NearMiss, Section, Subject};
 use crate::infer::round::roundest;
 use crate::infer::rule::{Bounds, Rule, Statistic};
-use crate::infer::study::{ENOUGH_ROWS, Evidence, MAX_NEAR_MISSES, Study, is_near_miss, missing};
+use crate::infer::study::{
+    ENOUGH_ROWS, Evidence, FileSample, MAX_NEAR_MISSES, Study, is_near_miss, missing,
+};
 use crate::read::{Class, classify};
 use crate::value::{DateFormat, Form, Kind, Unit, Value};
 use crate::words::shorten;
@@ -14,9 +16,10 @@ use crate::words::shorten;
 /// A wider table of numbers says so once, under `cells`.
 const MAX_LISTED_COLUMNS: usize = 100;
 
-/// Returns the columns that may join other tables.
-pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
-    let Study { samples, evidence, units } = study;
+/// `earlier` are older versions of the files. Returns the columns that may join other tables.
+pub(super) fn propose(study: &Study, earlier: &[FileSample], draft: &mut Draft) -> Vec<JoinColumn> {
+    let Study { samples, evidence, units, .. } = study;
+    let all_versions = Vec::from_iter(samples.iter().chain(earlier));
     let markers = missing(&draft.markers);
     let columns: Vec<Column> = (evidence.columns.iter().zip(&draft.columns).enumerate())
         .map(|(at, (evidence, name))| Column::new(samples, at, name.clone(), evidence, &markers))
@@ -35,7 +38,7 @@ pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
         draft.section(Subject::Cells).add(is_full.then_some(Rule::Required));
         let order = series::propose(&columns[..1], samples).0.remove(0);
         draft.section(Subject::Column(0)).add(type_rule(&columns[0].kind).into_iter().chain(order));
-        between::propose(&columns, &Vec::from_iter(samples), draft);
+        between::propose(&columns, &all_versions, draft);
         return Vec::new();
     }
 
@@ -69,7 +72,7 @@ pub(super) fn propose(study: &Study, draft: &mut Draft) -> Vec<JoinColumn> {
         section.near_misses.extend(is_near_miss(gaps, evidence.all_rows).then_some(required));
         join_columns.extend(JoinColumn::of(column, section));
     }
-    between::propose(&columns, &Vec::from_iter(samples), draft);
+    between::propose(&columns, &all_versions, draft);
     join_columns
 }
 

@@ -7,13 +7,17 @@ use super::evidence::Evidence;
 use super::matrix::Properties;
 use super::sample::{FileSample, PLACING_OPTIONS};
 use crate::batch::Setup;
+use crate::engine::Options;
 use crate::error::Error;
 use crate::paths::shown;
-use crate::source::Catalog;
+use crate::read::ReadOptions;
+use crate::source::{Catalog, Source};
 use crate::value::Unit;
 
 /// The first rows of more files add little. All files are profiled, and checked.
 const SAMPLED_FILES: usize = 20;
+/// A table with fewer rows says too little by itself of how its columns relate.
+const FEW_ROWS: u64 = 400;
 
 /// What all files of a group have shown.
 pub(crate) struct Study {
@@ -21,6 +25,25 @@ pub(crate) struct Study {
     pub evidence: Evidence,
     /// Of each column, if the files hold amounts. They have been taken off the cells.
     pub units: Vec<Option<Unit>>,
+    /// The options that the files were read with.
+    flags: ReadOptions,
+}
+
+impl Study {
+    /// Samples those of `versions` that have today's columns, if today's rows are few.
+    pub(crate) fn sample_earlier(
+        &self,
+        versions: impl Iterator<Item = Source>,
+        options: &Options,
+    ) -> Vec<FileSample> {
+        let wanted = if self.evidence.all_rows < FEW_ROWS { SAMPLED_FILES } else { 0 };
+        let read = |source| FileSample::read(&source, &self.flags, &self.units, options).ok();
+        let today = &self.samples[0];
+        let samples = versions.take(wanted).filter_map(read).map(|(sample, _)| sample);
+        samples
+            .filter(|sample| (sample.width, &sample.names) == (today.width, &today.names))
+            .collect()
+    }
 }
 
 #[derive(Default)]
@@ -101,7 +124,7 @@ impl Group {
             self.add(read.ok_or_else(|| changed(&shown(&self.paths[at])))?);
         }
         let evidence = self.evidence.take().expect("a group has a file");
-        Ok(Study { samples: std::mem::take(&mut self.samples), evidence, units })
+        Ok(Study { samples: std::mem::take(&mut self.samples), evidence, units, flags })
     }
 
     /// Studies the files a second time if they turn out to hold amounts.
