@@ -9,12 +9,14 @@ use super::sample::{ENOUGH_SUPPORT, MAX_FOUND, Role, Sample};
 const NOISE: f64 = 1e-13;
 /// A flag or a rating equals a sum too easily.
 pub(super) const MIN_DISTINCT_RESULTS: usize = 5;
-/// The telling rows on which a possible result is tried first.
-const PROBE_ROWS: usize = 12;
+/// The rows on which results are tried first. A column that has no number in any of them is passed over.
+const PROBE_ROWS: usize = 32;
 /// Sums of three or more parts are tried in every combination, as long as there are no more than this.
 const MAX_COMBINATIONS: usize = 25_000;
 /// Past that, the parts must stand side by side, and be this few or else nearly all columns.
 const MAX_RUN: usize = 32;
+/// In a very wide table, columns that stand further apart are only tried as a sum.
+const MAX_FACTOR_DISTANCE: usize = 50;
 /// A search stops after this many comparisons in full, whatever came of them.
 const MAX_COMPARED: usize = 4 * MAX_FOUND;
 
@@ -48,31 +50,19 @@ pub(crate) fn equations(sample: &Sample, tolerated: usize) -> Vec<Equation> {
     let results = columns.iter().filter(|&&at| sample.columns[at].distinct >= MIN_DISTINCT_RESULTS);
     let probes = Probes::new(sample, results.copied().collect());
     let (mut found, mut compared) = (Vec::new(), 0);
-    let (mut rows, mut results) = (Vec::new(), Vec::new());
     for_each_formula(&columns, |operation, operands| {
         if compared >= MAX_COMPARED {
             return;
         }
         let formula = Formula { sample, operation, operands };
-        let probe_rows = probes.rows(operands, operation != Operation::Sum);
-        rows.clear();
-        rows.extend(probe_rows.take(tolerated + PROBE_ROWS));
-        if rows.len() <= tolerated {
-            return;
-        }
-        // One of these rows is no exception.
-        results.clear();
-        for &row in &rows[..=tolerated] {
-            let (wanted, slack) = formula.value(row);
-            probes.add_results(row, wanted, slack, &mut results);
-        }
-        if tolerated > 0 {
-            results.sort_unstable();
-            results.dedup();
-        }
-        for &result in &results {
-            // The probes come first, since most rows of skewed data keep any equation.
-            let all_rows = rows.iter().copied().chain(0..sample.files.len());
+        let rows =
+            || probes.rows(operands, operation != Operation::Sum).take(tolerated + PROBE_ROWS);
+        let results = probes.results(rows(), tolerated, |row| formula.value(row));
+        let rows = if results.is_empty() { Vec::new() } else { rows().collect() };
+        for result in results {
+            // The other probes come first, since most rows of skewed data keep any equation. So an
+            // exception may be met twice.
+            let all_rows = rows.iter().skip(1).copied().chain(0..sample.files.len());
             let mut broken = all_rows.filter(|&row| formula.is_broken(result, row));
             if !operands.contains(&result) && broken.nth(2 * tolerated).is_none() {
                 compared += 1;
@@ -97,6 +87,9 @@ fn for_each_formula(columns: &[usize], mut visit: impl FnMut(Operation, &[usize]
     for distance in 1..count {
         for (&a, &b) in columns.iter().zip(&columns[distance..]) {
             visit(Operation::Sum, &[a, b]);
+            if distance > MAX_FACTOR_DISTANCE {
+                continue;
+            }
             visit(Operation::Product, &[a, b]);
             for operation in [Operation::Quotient, Operation::Percentage] {
                 visit(operation, &[a, b]);

@@ -7,11 +7,14 @@ use super::sample::Sample;
 
 /// One bit for each row, in the order of [`Probes::rows`].
 type RowSet = Vec<u64>;
+/// One bit for each column.
+type ColumnSet = Vec<u64>;
 
 pub(super) struct Probes<'a> {
     sample: &'a Sample,
     /// The columns that may be a result.
     results: Vec<usize>,
+    all_results: ColumnSet,
     /// The fullest rows come first, as they rule out the most.
     rows: Vec<usize>,
     /// By column.
@@ -22,11 +25,10 @@ pub(super) struct Probes<'a> {
 }
 
 /// The possible results in one row.
-#[derive(Default)]
 struct RowIndex {
     /// For each amount of rounding, the numbers in their order, with their columns.
     by_rounding: Vec<(f64, Vec<(f64, usize)>)>,
-    missing: Vec<usize>,
+    present: ColumnSet,
 }
 
 impl<'a> Probes<'a> {
@@ -50,7 +52,8 @@ impl<'a> Probes<'a> {
         };
         let (present, non_zero) = (sets(|it| !it.is_nan()), sets(|it| it.abs() > 0.0));
         let indexes = rows.iter().map(|_| OnceCell::new()).collect();
-        Probes { sample, results, rows, present, non_zero, indexes }
+        let all_results = column_set(sample, results.iter().copied());
+        Probes { sample, results, all_results, rows, present, non_zero, indexes }
     }
 
     /// The rows in which all `operands` have a number, and all or any of those are not zero.
@@ -70,26 +73,54 @@ impl<'a> Probes<'a> {
         })
     }
 
-    /// Adds the columns that `row` does not rule out: those that lie within `slack` and their own
-    /// rounding of `wanted`, and those that have no number.
-    pub(super) fn add_results(&self, row: usize, wanted: f64, slack: f64, out: &mut Vec<usize>) {
-        let index = self.indexes[row].get_or_init(|| self.index(row));
-        for (rounding, numbers) in &index.by_rounding {
-            let reach = slack + rounding;
-            let start = numbers.partition_point(|(number, _)| wanted - number > reach);
-            let near = numbers[start..].iter().take_while(|(number, _)| number - wanted <= reach);
-            out.extend(near.map(|&(_, at)| at));
+    /// The columns that come close to `wanted` in one of the first `tolerated + 1` of these `rows` in
+    /// which they have a number. One of those is no exception. `wanted` gives a number and its slack.
+    pub(super) fn results(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        tolerated: usize,
+        wanted: impl Fn(usize) -> (f64, f64),
+    ) -> Vec<usize> {
+        let mut found = Vec::new();
+        // For each count up to `tolerated`, the columns that have been probed no more often.
+        let mut unprobed = self.all_results.repeat(tolerated + 1);
+        let words = self.all_results.len();
+        for row in rows {
+            let index = self.indexes[row].get_or_init(|| self.index(row));
+            let open = &unprobed[tolerated * words..];
+            if open.iter().all(|&word| word == 0) {
+                break;
+            } else if open.iter().zip(&index.present).all(|(open, present)| open & present == 0) {
+                continue;
+            }
+            let (wanted, slack) = wanted(row);
+            for (rounding, numbers) in &index.by_rounding {
+                let reach = slack + rounding;
+                let start = numbers.partition_point(|(number, _)| wanted - number > reach);
+                let near = numbers[start..].iter().take_while(|it| it.0 - wanted <= reach);
+                found.extend(near.map(|it| it.1).filter(|at| open[at / 64] >> (at % 64) & 1 == 1));
+            }
+            for at in (0..unprobed.len()).rev() {
+                let probed_less = at.checked_sub(words).map_or(0, |below| unprobed[below]);
+                unprobed[at] = unprobed[at] & !index.present[at % words] | probed_less;
+            }
         }
-        out.extend(&index.missing);
+        if tolerated > 0 {
+            found.sort_unstable();
+            found.dedup();
+        }
+        found
     }
 
     fn index(&self, row: usize) -> RowIndex {
-        let mut index = RowIndex::default();
-        for &at in &self.results {
+        let has_number = |&at: &usize| !self.sample.columns[at].numbers[row].is_nan();
+        let columns = self.results.iter().copied().filter(has_number);
+        let present = column_set(self.sample, columns.clone());
+        let mut index = RowIndex { by_rounding: Vec::new(), present };
+        for at in columns {
             let column = &self.sample.columns[at];
             let entry = (column.numbers[row], at);
             match index.by_rounding.iter_mut().find(|(rounding, _)| *rounding == column.rounding) {
-                _ if entry.0.is_nan() => index.missing.push(at),
                 Some((_, numbers)) => numbers.push(entry),
                 None => index.by_rounding.push((column.rounding, vec![entry])),
             }
@@ -99,4 +130,10 @@ impl<'a> Probes<'a> {
         }
         index
     }
+}
+
+fn column_set(sample: &Sample, columns: impl Iterator<Item = usize>) -> ColumnSet {
+    let mut set = vec![0; sample.columns.len().div_ceil(64)];
+    columns.for_each(|at| set[at / 64] |= 1 << (at % 64));
+    set
 }
