@@ -72,10 +72,17 @@ fn holds(low: &Column, high: &Column, tolerated: usize) -> bool {
 
 /// The steps of columns that stand side by side and only fall or only rise, as `visits`, `carts`,
 /// `orders` and `returns` do. Each is a lesser and a greater column, whose order is to be expected.
-pub(crate) fn funnels(sample: &Sample, tolerated: usize) -> Vec<(usize, usize)> {
+pub(crate) fn funnels(
+    sample: &Sample,
+    tolerated: usize,
+    equations: &[Equation],
+) -> Vec<(usize, usize)> {
+    // That a total exceeds the part beside it says nothing of the other neighbours.
+    let implied = Vec::from_iter(equations.iter().flat_map(|it| implied_orders(sample, it)));
     let is_step = |&(lesser, greater): &(usize, usize)| {
         let (low, high) = (&sample.columns[lesser], &sample.columns[greater]);
         (low.role, high.role) == (Role::Number, Role::Number)
+            && !implied.contains(&(lesser, greater))
             && holds(low, high, tolerated)
             && overlap(low, high) >= MIN_OVERLAP
     };
@@ -117,6 +124,8 @@ pub(super) fn judge(
     let (nearest, next) = (within(median / 4.0), within(median / 2.0) - within(median / 4.0));
     // The rows that would lie past a tie, if they thinned out towards it at the same rate.
     let held_back = nearest * (nearest / next.max(1.0)).min(1.0);
+    // Rows that stop just short of a tie have met no limit.
+    let held_back = held_back.min(8.0 * within(median / 32.0));
     // A thing that is listed again has much the same gap as before. That it ties again is some news.
     let ties = ((support - untied) as f64).min(held_back);
     let held_back = (held_back / copies).max(ties / copies.sqrt());

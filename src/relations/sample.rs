@@ -31,10 +31,20 @@ pub(crate) struct Sample {
     /// The file that each row is from. A code need only keep its label within a file.
     pub files: Vec<usize>,
     /// The column that says when each row was recorded, if one does.
-    pub time: Option<usize>,
+    time: Option<usize>,
 }
 
 impl Sample {
+    /// A copy of an earlier column of numbers takes no part, as it would only repeat that one's relations.
+    pub(crate) fn new(mut columns: Vec<Column>, files: Vec<usize>, time: Option<usize>) -> Sample {
+        let mut seen = foldhash::HashSet::default();
+        for column in columns.iter_mut().filter(|column| column.role == Role::Number) {
+            if !seen.insert(Vec::from_iter(column.numbers.iter().map(|it| it.to_bits()))) {
+                column.role = Role::None;
+            }
+        }
+        Sample { columns, files, time }
+    }
     pub(super) fn having(&self, role: Role) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(move |&at| self.columns[at].role == role)
     }

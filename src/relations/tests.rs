@@ -17,7 +17,7 @@ fn sample(columns: &[(Role, Vec<String>)]) -> Sample {
             texts.iter().map(|it| if it.is_empty() { missing } else { kind.parse_literal(it) });
         Column::new(*role, cells)
     };
-    Sample { columns: columns.iter().map(column).collect(), files: vec![0; ROWS], time: None }
+    Sample::new(columns.iter().map(column).collect(), vec![0; ROWS], None)
 }
 
 /// A few free columns, often zero, and others that are made from them. Then some cells are spoilt.
@@ -97,7 +97,9 @@ proptest! {
     #[test]
     fn orders_are_those_of_a_plain_search(sample in tables(), tolerated in 0..3_usize) {
         let is_expected = |a: usize, b: usize| (a + b).is_multiple_of(2);
+        let is_number = |at: usize| sample.columns[at].role == Role::Number;
         let plain = pairs(&sample)
+            .filter(|&(a, b)| is_number(a) && is_number(b))
             .filter_map(|(a, b)| order::judge(&sample, a, b, is_expected(a, b), sample.copies()))
             .filter(|order| order.exceptions.len() <= tolerated);
         prop_assert_eq!(sorted(orders(&sample, tolerated, is_expected)), sorted(plain));

@@ -144,6 +144,15 @@ fn a_funnel_is_in_order_but_figures_that_grow_with_a_region_are_not() {
 }
 
 #[test]
+fn a_copy_of_a_column_repeats_none_of_its_rules() {
+    let text = table("a,b,total,adjusted", 100, |row| {
+        let (a, b) = (pick(row, 0, 50), pick(row, 1, 50));
+        format!("{a},{b},{0},{0}", a + b)
+    });
+    assert_eq!(Gate::of(&text).assertions(), ["total = a + b"]);
+}
+
+#[test]
 fn a_code_determines_its_label() {
     let text = table("order,zip,city,state,flag", 300, |row| {
         let zip = pick(row, 0, 24);

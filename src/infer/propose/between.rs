@@ -26,7 +26,7 @@ pub(super) fn propose(columns: &[Column], samples: &[&FileSample], draft: &mut D
     let equations = relations::independent_equations(equations, MAX_EQUATIONS);
 
     let words = Vec::from_iter(columns.iter().map(|column| names::Words::of(&column.name)));
-    let funnels = foldhash::HashSet::from_iter(relations::funnels(&sample, 0));
+    let funnels = foldhash::HashSet::from_iter(relations::funnels(&sample, 0, &equations));
     let mut orders = relations::orders(&sample, 0, |low, high| {
         funnels.contains(&(low, high)) || words[low].lie_below(&words[high])
     });
@@ -82,7 +82,7 @@ fn distinct_rows(columns: &[Column], samples: &[&FileSample]) -> Sample {
     };
     let files = rows.iter().map(|&(file, _)| file).collect();
     let time = columns.iter().position(|it| role(it) == Role::Date || names::is_time(&it.name));
-    Sample { columns: columns.iter().map(sampled).collect(), files, time }
+    Sample::new(columns.iter().map(sampled).collect(), files, time)
 }
 
 fn role(column: &Column) -> Role {
