@@ -100,3 +100,15 @@ pub(crate) fn with_separators(text: &str) -> String {
     }
     separated
 }
+
+/// One argument, which no shell splits or expands and gridcheck does not take for a flag.
+pub(crate) fn for_shell(text: &str) -> String {
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
+    if text.chars().all(|c| c.is_alphanumeric() || "/._-+:".contains(c)) {
+        text
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

@@ -27,6 +27,7 @@ use crate::rows_out::{Destinations, OutputFolders, Router};
 use crate::source::{Opener, Source};
 use crate::versions::check_deleted;
 use crate::walk::{Job, Selection, Walk, Work, protect_inputs};
+use crate::words::for_shell;
 
 /// Enough small files that handing them over costs little beside checking them.
 const MAX_BATCH: u64 = 256;
@@ -83,6 +84,8 @@ struct Run<'a> {
     queued: &'a AtomicUsize,
     progress: &'a Progress,
     origins: &'a RuleOrigins,
+    /// What `init --update` needs to see the same previous versions.
+    update_flags: &'a str,
 }
 
 pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summary, Error> {
@@ -106,12 +109,18 @@ pub(crate) fn run(setup: &Setup, paths: &[PathBuf], each: Each) -> Result<Summar
     walk.share(setup.helpers(Some(&pool)));
     let queued = &AtomicUsize::new(0);
     let helpers = Threads { queued: Some(queued), ..setup.helpers(Some(&pool)) };
+    let update_flags = &match (&selection.since, &selection.previous) {
+        (Some(revision), _) => format!(" --since {}", for_shell(revision)),
+        (_, Some(folder)) => format!(" --previous {}", for_shell(&shown(folder))),
+        _ => String::new(),
+    };
     let run = Run {
         options,
         threads: helpers,
         queued,
         progress: &setup.progress,
         origins: &setup.origins,
+        update_flags,
     };
     let mut summary = pool.in_place_scope_fifo(|scope| {
         let (baselines, router) = (&mut baselines, router.as_mut());
@@ -291,7 +300,7 @@ impl Run<'_> {
         if self.origins.trial.is_none() {
             // `init --update` reads only files, by the rules that it finds beside them.
             if self.origins.rules.is_none() && !matches!(source, Source::Stdin(_)) {
-                result.offer_update();
+                result.offer_update(self.update_flags);
             }
             result.forget_breaches();
         }

@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 
 /// A figure that is this many times off is more likely a mistake than growth.
 const FAR: f64 = 20.0;
+/// A figure for a whole table moves less than a cell does.
+const OTHER_MAGNITUDE: f64 = 10.0;
 /// More new values than this in one file are no categories.
 const MAX_NEW_VALUES: usize = 50;
 
@@ -22,7 +24,7 @@ pub(crate) struct Setting {
 impl Setting {
     pub(crate) fn needs(self, need: Need) -> Breach {
         let doubt = if let Need::Bound(overrun) = &need { overrun.doubt() } else { None };
-        Breach { setting: self, need, doubt, rows: 1, rows_in_allowance: 0 }
+        Breach { setting: self, need, doubt, column: 0, rows: 1, rows_in_allowance: 0 }
     }
 }
 
@@ -32,7 +34,9 @@ pub(crate) struct Breach {
     pub need: Need,
     /// Why it looks like a fault all the same.
     pub doubt: Option<&'static str>,
-    /// How many violations it stands for.
+    /// From 1, and 0 for none.
+    pub column: u64,
+    /// How many rows it stands for.
     pub rows: u64,
     /// How many rows fail under the `allow` that covers it, whichever rule they break.
     pub rows_in_allowance: u64,
@@ -49,7 +53,7 @@ pub(crate) enum Need {
     Exception {
         /// A relation that would hold.
         weaker: Option<&'static str>,
-        /// The `max-change` that would do.
+        /// The `max-change` or `max-decrease` that would do. For a number that must not fall, it is a percentage.
         change: Option<f64>,
     },
     /// A column in the check, before the `next` one that it names.
@@ -124,11 +128,15 @@ impl Overrun {
 
 /// Whether one number looks like the other in another unit.
 pub(crate) fn is_other_magnitude(a: f64, b: f64) -> bool {
-    a != 0.0 && b != 0.0 && !(1.0 / FAR..=FAR).contains(&(a / b).abs())
+    a != 0.0 && b != 0.0 && !(1.0 / OTHER_MAGNITUDE..=OTHER_MAGNITUDE).contains(&(a / b).abs())
 }
 
 impl Need {
     pub(crate) const EXCEPTION: Need = Need::Exception { weaker: None, change: None };
+
+    fn scale(&self) -> Option<Scale> {
+        if let Need::Bound(overrun) = self { Some(overrun.scale) } else { None }
+    }
 
     /// Whether it comes from the table as a whole, which any fault may distort.
     fn is_of_whole_table(&self) -> bool {
@@ -157,7 +165,8 @@ impl Breach {
     }
 
     fn is_like(&self, other: &Breach) -> bool {
-        std::mem::discriminant(&self.need) == std::mem::discriminant(&other.need)
+        (self.column == other.column || !matches!(self.need, Need::Bound(_)))
+            && std::mem::discriminant(&self.need) == std::mem::discriminant(&other.need)
             && (self.setting, self.subject(), self.doubt.is_some())
                 == (other.setting, other.subject(), other.doubt.is_some())
     }
@@ -225,12 +234,19 @@ impl Breaches {
             Need::Values(values) => own.is_like(breach) && values.len() > MAX_NEW_VALUES,
             _ => false,
         };
+        let is_shifted = |own: &Breach| {
+            own.column == breach.column
+                && own.doubt.is_some()
+                && own.need.scale().is_some_and(|scale| scale != Scale::Cell)
+        };
         if breach.doubt.is_some() {
             breach.doubt
         } else if self.is_of_empty_table {
             Some("nothing is learned from an empty table")
         } else if merged.any(has_many_values) {
             Some("the column has too many new values for a list")
+        } else if breach.need.scale() == Some(Scale::Cell) && self.iter().any(is_shifted) {
+            Some("the whole column has moved so far that its unit may have changed")
         } else if self.has_faults && breach.need.is_of_whole_table() {
             Some("the faults of this table may be the cause, so they come first")
         } else if breach.setting.is_extended {

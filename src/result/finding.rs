@@ -128,6 +128,12 @@ impl Finding {
         Finding { breach: breach.map(Box::new), ..self }
     }
 
+    /// Its breach, which a rule gives before the finding has a column.
+    pub(crate) fn placed_breach(&self) -> Option<Breach> {
+        let breach = self.breach.as_deref()?.clone();
+        Some(Breach { column: self.place.column.unwrap_or(0), ..breach })
+    }
+
     /// Line 0 is the whole file.
     pub(crate) fn on_line(self, line: u64) -> Finding {
         Finding { place: Place { line: (line > 0).then_some(line), ..self.place }, ..self }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Breaches, FileResult, Finding, Severity};
+use crate::words::for_shell;
 
 impl FileResult {
     pub(crate) fn listed_violations(&self) -> impl Iterator<Item = &Finding> {
@@ -15,7 +16,7 @@ impl FileResult {
         // What `expect-files` misses is no table.
         breaches.is_of_empty_table = self.rows == 0 && !self.by_rule.contains_key("expect-files");
         for finding in self.listed_violations() {
-            breaches.add(finding.breach.as_deref(), self.has_fault_beside(finding));
+            breaches.add(finding.placed_breach().as_ref(), self.has_fault_beside(finding));
         }
         breaches
     }
@@ -28,25 +29,32 @@ impl FileResult {
         beside.any(|other| other.severity == Severity::Error && other.breach.is_none())
     }
 
-    /// Mentions `init --update` in the hint of each violation that it would settle.
-    pub(crate) fn offer_update(&mut self) {
+    /// Mentions `init --update` in the hint of each violation that it would settle. `flags`
+    /// follow the command.
+    pub(crate) fn offer_update(&mut self, flags: &str) {
         let Some(config) = self.config.as_ref().filter(|_| self.violations > 0) else { return };
-        let folder = match Path::new(config).parent().and_then(Path::to_str).unwrap_or("") {
-            "" => String::new(),
-            folder if folder.contains(' ') => format!(" \"{folder}\""),
-            folder => format!(" {folder}"),
-        };
-        let offer = format!("if the data is right, `gridcheck init --update{folder}` accepts it");
+        let folder = Path::new(config).parent().and_then(Path::to_str).filter(|it| !it.is_empty());
+        let folder = folder.map(|folder| format!(" {}", for_shell(folder))).unwrap_or_default();
+        let offer =
+            format!("if the data is right, `gridcheck init --update{folder}{flags}` accepts it");
         let breaches = self.listed_breaches();
         for at in 0..self.findings.len() {
             let finding = &self.findings[at];
-            if let Some(breach) = &finding.breach
+            if let Some(breach) = &finding.placed_breach()
                 && finding.severity == Severity::Error
                 && breaches.obstacle(breach).is_none()
                 && !self.has_fault_beside(finding)
             {
                 let hint = &mut self.findings[at].hint;
-                *hint = Some(hint.take().map_or(offer.clone(), |own| format!("{own}; {offer}")));
+                *hint = Some(match hint.take() {
+                    // A command stays last, so that it can be copied.
+                    Some(own) if own.starts_with("gridcheck ") => {
+                        format!("{offer}; to see what changed: {own}")
+                    }
+                    Some(own) if own.ends_with('?') => format!("{own} If{}", &offer["if".len()..]),
+                    Some(own) => format!("{own}; {offer}"),
+                    None => offer.clone(),
+                });
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use toml_edit::Item;
 
-use super::key::Key;
+use super::key::{Key, Step};
 use super::lesson::{Case, Lesson};
 use super::room::next_bound;
 use super::text::{Text, string};
@@ -19,8 +19,12 @@ use crate::words::counted;
 const FEW_ROWS: f64 = 0.1;
 /// Nor is a `max-change` that must grow more than so many times.
 const MAX_WIDENING: f64 = 10.0;
+/// Nor are relations whose shared `allow` must let more of the rows fail.
+const MAX_ALLOWED_PERCENT: f64 = 30.0;
+/// A total that falls by no more than this was only corrected.
+const SLIGHT_FALL_PERCENT: f64 = 10.0;
 /// An `allow` beside one of these would excuse faults.
-const GUARDS: [&str; 10] = [
+const GUARDS: [&str; 12] = [
     "type",
     "required",
     "unique",
@@ -31,25 +35,45 @@ const GUARDS: [&str; 10] = [
     "unique-across-files",
     "assert",
     "schema",
+    "min",
+    "max",
 ];
+const LOOSENED: &str = "since loosened";
 
 pub(super) struct Editor {
     pub text: Text,
     /// The rules file, as messages show it.
     pub name: String,
-    pub changes: Vec<String>,
+    /// One for each mark in the text.
+    changes: Vec<String>,
 }
 
 impl Editor {
-    fn tell(&mut self, line: usize, what: String, why: &str) {
-        self.changes.push(format!("{}:{line}: {what} ({why})", self.name));
+    pub(super) fn new(text: Text, name: String) -> Editor {
+        Editor { text, name, changes: Vec::new() }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// In the order of their lines in the new text.
+    pub(super) fn into_changes(self) -> Vec<String> {
+        let mut changes = Vec::from_iter(self.text.marked_lines().zip(self.changes));
+        changes.sort_by_key(|&(line, _)| line);
+        changes.iter().map(|(line, change)| format!("{}:{line}: {change}", self.name)).collect()
+    }
+
+    fn tell(&mut self, key: &Key, what: String, why: &str) {
+        self.text.mark(key);
+        self.changes.push(format!("{what} ({why})"));
     }
 
     fn set(&mut self, key: &Key, new: &str, why: &str) -> Result<(), Error> {
         let old = self.text.get(key).map_or("none", |_| self.text.spelling(key)).to_owned();
         if old != new {
             self.text.set(key, new)?;
-            self.tell(self.text.line(key), format!("{key}: {old} -> {new}"), why);
+            self.tell(key, format!("{key}: {old} -> {new}"), why);
         }
         Ok(())
     }
@@ -57,12 +81,12 @@ impl Editor {
     /// Like `set`, for a rule whose comment may give evidence for the old value.
     fn loosen(&mut self, key: &Key, new: &str, why: &str) -> Result<(), Error> {
         self.set(key, new, why)?;
-        self.text.qualify_evidence(key, "since loosened")
+        self.text.qualify_evidence(key, LOOSENED)
     }
 
     fn drop_rule(&mut self, key: &Key, why: &str) -> Result<(), Error> {
         let old = Vec::from_iter(self.text.spelling(key).split_whitespace()).join(" ");
-        self.tell(self.text.line(key), format!("{key}: {old} -> dropped"), why);
+        self.tell(key, format!("{key}: {old} -> dropped"), why);
         self.text.remove(key, why)
     }
 
@@ -127,7 +151,7 @@ impl Editor {
                 counted(count, "cell"),
                 case.map_or("", |case| &case.path)
             );
-            self.tell(self.text.line(key), format!("{key}: added {spelled}"), &why);
+            self.tell(key, format!("{key}: added {spelled}"), &why);
             added.push(value);
         }
         Ok(())
@@ -166,6 +190,11 @@ impl Editor {
         let allow = self.allow_for(key).filter(|_| is_few && is_of_versions);
         let old = self.text.spelling(key).to_owned();
         let limit = old.trim_matches(['"', '\'', '%']).parse().unwrap_or(0.0);
+        let fall = change.filter(|&fall| {
+            is_of_versions && old.contains("non-decreasing") && fall <= SLIGHT_FALL_PERCENT
+        });
+        let fall =
+            fall.and_then(|fall| next_bound(&Overrun::new(Scale::Move, fall, 0.0, true), "0%"));
         let change = change.filter(|&change| change <= MAX_WIDENING * limit);
         let wider = change
             .and_then(|change| next_bound(&Overrun::new(Scale::Move, change, limit, true), &old));
@@ -185,7 +214,10 @@ impl Editor {
             }
             (.., Some(allow)) if may_allow => self.widen_allow(&allow, key, lesson, &why),
             (.., Some(_)) => Ok(()),
-            _ => self.drop_rule(key, &why),
+            _ => match fall {
+                Some(fall) => self.loosen(key, &format!("{{ max-decrease = {fall} }}"), &why),
+                None => self.drop_rule(key, &why),
+            },
         }
     }
 
@@ -197,10 +229,7 @@ impl Editor {
         let mut has_guards = false;
         table.walk(self.text.get(&table)?, &mut |inner, _| {
             let is_rule = inner.0.len() == inner.section().0.len() + 1;
-            has_guards |= is_rule
-                && inner
-                    .name()
-                    .is_some_and(|name| GUARDS.contains(&name) || ["min", "max"].contains(&name));
+            has_guards |= is_rule && inner.name().is_some_and(|name| GUARDS.contains(&name));
         });
         (!has_guards).then(|| table.join("allow"))
     }
@@ -219,14 +248,14 @@ impl Editor {
         let limit = old.trim_matches(['"', '\'', '%', ' ']).parse().unwrap_or(0.0);
         let worst = lesson.worst(size);
         let overrun = Overrun::new(Scale::Part, size(worst), limit, true);
-        match next_bound(&overrun, &old).filter(|_| share(worst) <= 300.0 * FEW_ROWS) {
+        match next_bound(&overrun, &old).filter(|_| share(worst) <= MAX_ALLOWED_PERCENT) {
             // Another rule under this `allow` has widened it.
-            _ if size(worst) <= limit => Ok(()),
+            _ if size(worst) <= limit => self.text.qualify_evidence(key, LOOSENED),
             Some(new) => {
                 let why =
                     format!("{} has {} revised", worst.path, counted(failing(worst) as u64, "row"));
                 self.loosen(allow, &new, &why)?;
-                self.text.qualify_evidence(key, "since loosened")
+                self.text.qualify_evidence(key, LOOSENED)
             }
             None => self.drop_rule(key, why),
         }
@@ -241,11 +270,7 @@ impl Editor {
     ) -> Result<(), Error> {
         self.text.add_table(key, entries, next)?;
         let rules = if entries.is_empty() { "no rules".into() } else { entries.join(", ") };
-        self.tell(
-            self.text.line(key),
-            format!("{key}: added, with {rules}"),
-            &format!("{path} has it"),
-        );
+        self.tell(key, format!("{key}: added, with {rules}"), &format!("{path} has it"));
         Ok(())
     }
 
@@ -275,7 +300,7 @@ impl Editor {
         let (columns, why) =
             (key.check().join("column"), format!("{path} has them in another order"));
         if is_for_good && self.text.reorder(&columns, names)? {
-            self.tell(self.text.line(&columns), format!("{columns}: reordered"), &why);
+            self.tell(&columns, format!("{columns}: reordered"), &why);
             return Ok(());
         }
         self.set(key, "\"any\"", &why)
@@ -295,9 +320,17 @@ impl Editor {
         let checks = Key::default().join("check");
         // Checks in one inline list cannot be followed by a `[[check]]`.
         if !self.text.get(&checks).is_some_and(Item::is_value) {
-            let line = self.text.as_str().lines().count() + 2;
+            let count = self
+                .text
+                .get(&checks)
+                .and_then(Item::as_array_of_tables)
+                .map_or(0, |all| all.len());
             self.text.append(check)?;
-            self.tell(line, "added a check".into(), &format!("none matched {path}"));
+            self.tell(
+                &checks.with(Step::Index(count)),
+                "added a check".into(),
+                &format!("none matched {path}"),
+            );
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! A sink that sums up every violation of a table, listed or not.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::engine::{Batches, Needs, Sink, Table};
 use crate::findings::{Verdicts, Violation};
-use crate::result::{Breach, Breaches, FileResult};
+use crate::result::{Breach, Breaches, FileResult, Need};
 
 pub(super) fn sink() -> Box<dyn Sink> {
     Box::new(Gatherer::default())
@@ -24,8 +24,8 @@ struct Tally {
     rows: u64,
 }
 
-fn breach_of(violation: &Violation) -> Option<&Breach> {
-    violation.finding.as_ref()?.breach.as_deref()
+fn breach_of(violation: &Violation) -> Option<Breach> {
+    violation.finding.as_ref()?.placed_breach()
 }
 
 impl Gatherer {
@@ -33,10 +33,15 @@ impl Gatherer {
     fn add(&mut self, violations: &[&Violation]) {
         let faults = violations.iter().filter(|violation| breach_of(violation).is_none());
         let faulty_rows: HashSet<u64> = faults.map(|fault| fault.row).collect();
-        let mut counted = BTreeSet::new();
+        let (mut counted, mut excepted) = (HashSet::new(), HashSet::new());
         for &violation in violations {
             let tally = self.tallies.entry(violation.allowance).or_default();
-            tally.breaches.add(breach_of(violation), faulty_rows.contains(&violation.row));
+            let mut breach = breach_of(violation);
+            // A row that breaks a relation in many columns is one exception.
+            if let Some(Breach { setting, need: Need::Exception { .. }, rows, .. }) = &mut breach {
+                *rows = excepted.insert((violation.allowance, violation.row, setting.at)).into();
+            }
+            tally.breaches.add(breach.as_ref(), faulty_rows.contains(&violation.row));
             tally.rows += u64::from(counted.insert((violation.allowance, violation.row)));
         }
     }
@@ -59,10 +64,15 @@ impl Sink for Gatherer {
         let held = std::mem::take(&mut self.held);
         self.add(&Vec::from_iter(held.iter().chain(&verdicts.violations)));
         let mut all = self.tallies.remove(&0).unwrap_or_default().breaches;
+        // Each column of a glob has an allowance of its own, so the worst of them counts.
+        let mut most = HashMap::new();
         for tally in verdicts.exceeded.iter().filter_map(|number| self.tallies.get(number)) {
             all.has_faults |= tally.breaches.has_faults;
             for breach in tally.breaches.iter() {
-                all.insert(Breach { rows_in_allowance: tally.rows, ..breach.clone() });
+                let most = most.entry(breach.setting.at).or_insert(0);
+                let rows = breach.rows.saturating_sub(*most);
+                *most += rows;
+                all.insert(Breach { rows, rows_in_allowance: tally.rows, ..breach.clone() });
             }
         }
         all.is_of_empty_table = result.rows == 0;

@@ -61,7 +61,7 @@ pub(super) fn advice(
     breaches: &Breaches,
     rules: &RulesFile,
 ) -> String {
-    let Some(breach) = &finding.breach else { return of_fault(&finding.rule).into() };
+    let Some(breach) = &finding.placed_breach() else { return of_fault(&finding.rule).into() };
     if result.has_fault_beside(finding) {
         return "its row has a fault, and so teaches nothing".into();
     }

@@ -15,6 +15,7 @@ pub(super) struct Case {
     pub path: String,
     /// Those of the whole table.
     pub rows: u64,
+    pub has_faults: bool,
 }
 
 impl Lesson {

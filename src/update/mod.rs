@@ -12,6 +12,7 @@ mod lesson;
 mod proposal;
 mod room;
 mod round;
+mod splices;
 mod text;
 
 use std::io::Write;
@@ -98,10 +99,9 @@ pub(crate) fn update(
     let (file, name) = (rules.folder.join(RULES_FILE), rules.document.name.clone());
     let old = std::fs::read_to_string(&file)?;
     let text = without_bom(old.as_str());
-    let mut editor =
-        Editor { text: Text::new(text.into())?, name: name.clone(), changes: Vec::new() };
+    let mut editor = Editor::new(Text::new(text.into())?, name.clone());
     let setup = Setup { origins, ..setup.clone() };
     let violations = Rounds::new(setup, &rules.folder, path, told).run(&mut editor)?;
     let new = format!("{}{}", &old[..old.len() - text.len()], editor.text.as_str());
-    Ok(Updated { path: file, name, old, new, changes: editor.changes, violations })
+    Ok(Updated { path: file, name, old, new, changes: editor.into_changes(), violations })
 }

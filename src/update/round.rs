@@ -87,12 +87,12 @@ impl<'a> Rounds<'a> {
             let document = Document::new(editor.name.clone(), editor.text.as_str());
             let rules = Arc::new(RulesFile::parse(document, self.folder.into())?);
             let round = self.check(&rules, &editor.text.keys_by_position())?;
-            let changes = editor.changes.len();
+            let changes = editor.count();
             rounds += 1;
             if rounds < MAX_ROUNDS {
                 self.edit(&round, &rules, editor)?;
             }
-            if editor.changes.len() == changes {
+            if editor.count() == changes {
                 return Ok(round.leftovers.into_lines());
             }
         }
@@ -172,7 +172,12 @@ impl<'a> Rounds<'a> {
                     (breach.setting.at, discriminant(&breach.need), breach.subject().to_owned());
                 let known = round.lessons.len();
                 let new = || (key_of(breach), Lesson { place: known, cases: Vec::new() });
-                let case = Case { breach: breach.clone(), path: path.clone(), rows: result.rows };
+                let case = Case {
+                    breach: breach.clone(),
+                    path: path.clone(),
+                    rows: result.rows,
+                    has_faults: breaches.has_faults,
+                };
                 round.lessons.entry(id).or_insert_with(new).1.cases.push(case);
             }
         }
@@ -202,7 +207,7 @@ impl<'a> Rounds<'a> {
         lessons.sort_by_key(|(_, lesson)| {
             (std::cmp::Reverse(lesson.cases[0].breach.setting.at), lesson.place)
         });
-        let changes = editor.changes.len();
+        let changes = editor.count();
         // `init` may read a table in another way than its check does.
         for column in std::mem::take(&mut self.untried) {
             if column.name().is_some_and(|name| round.failing_columns.contains(name)) {
@@ -210,7 +215,7 @@ impl<'a> Rounds<'a> {
             }
         }
         for step in [Step::Columns, Step::Values, Step::Allowances] {
-            if editor.changes.len() > changes {
+            if editor.count() > changes {
                 break;
             }
             for (key, lesson) in &lessons {
@@ -263,6 +268,14 @@ impl<'a> Rounds<'a> {
             (Step::Columns, Need::Column { name, next }) => {
                 let table = self.relative(rules, &lesson.cases[lesson.cases.len() - 1].path);
                 let mut entries = self.proposal()?.column(&table, &name, &editor.text, key);
+                if lesson.cases.iter().any(|case| case.has_faults) {
+                    // `init` has also seen the faulty rows.
+                    entries.retain(|entry| {
+                        ["type ", "format ", "unit ", "missing "]
+                            .iter()
+                            .any(|key| entry.starts_with(key))
+                    });
+                }
                 entries.extend((lesson.cases.len() < tables()).then(|| "optional = true".into()));
                 let column = key.join("column").join(&name);
                 editor.add_column(&column, &entries, next.as_deref(), &first.path)?;

@@ -10,6 +10,7 @@ use crate::paths::{part_path, shown};
 use crate::result::{FailureKind, FileResult, Origin, PreviousVersion};
 use crate::snapshot::Snapshot;
 use crate::source::Source;
+use crate::words::for_shell;
 
 /// The table before another in a series, with its path as shown. `None` for the first.
 pub(crate) type Before = Result<Option<(Source, String)>, String>;
@@ -121,16 +122,4 @@ impl Previous {
 
 fn cannot_be_had(why: &str) -> String {
     format!("its previous version cannot be had: {why}")
-}
-
-/// One argument, which no shell splits or expands and gridcheck does not take for a flag.
-fn for_shell(text: &str) -> String {
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
-    if text.chars().all(|c| c.is_alphanumeric() || "/._-+:".contains(c)) {
-        text
-    } else if cfg!(windows) {
-        format!("\"{text}\"")
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

@@ -46,5 +46,6 @@ mod stdin;
 mod table_schema;
 mod text_and_durations;
 mod trim;
+mod update;
 mod versions;
 mod walk;

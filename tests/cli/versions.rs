@@ -76,7 +76,8 @@ fn a_result_names_its_version_and_a_report_says_it_once() {
         (&of("a.csv"), &of("it's b.csv"))
     );
     assert_eq!(results[2]["previous"], json!([{ "from": "history", "version": version }]));
-    assert_eq!(results[1]["findings"][0]["hint"], r"gridcheck diff 'it'\''s b.csv' --since v1");
+    let hint = results[1]["findings"][0]["hint"].as_str().unwrap();
+    assert!(hint.ends_with(r": gridcheck diff 'it'\''s b.csv' --since v1"), "{hint}");
     for format in ["table", "markdown", "html"] {
         let report = sh(&sandbox, &format!("gridcheck --since v1 --format {format}")).stdout;
         let sentence = format!("compared with {version}; 1 table is new");

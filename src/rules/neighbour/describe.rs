@@ -43,7 +43,12 @@ fn exception(relation: &Relation, before: Cell, cell: Cell) -> Need {
     let numbers = before.approximate().zip(cell.approximate());
     let change = numbers.and_then(|(old, new)| match relation {
         Relation::MaxChange(Amount::Number(_)) => Some((new - old).abs()),
-        Relation::MaxShare(margin) => Some(margin.in_unit((new - old).abs(), old)),
+        Relation::MaxShare(margin) | Relation::MaxDecrease(margin) => {
+            Some(margin.in_unit((new - old).abs(), old))
+        }
+        Relation::Order { side: Ordering::Greater, is_strict: false } => {
+            Some(100.0 * (old - new) / old.abs())
+        }
         _ => None,
     });
     Need::Exception { weaker, change }
