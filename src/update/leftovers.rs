@@ -63,7 +63,8 @@ pub(super) fn advice(
 ) -> String {
     let Some(breach) = &finding.placed_breach() else { return of_fault(&finding.rule).into() };
     if result.has_fault_beside(finding) {
-        return "its row has a fault, and so teaches nothing".into();
+        let row = if finding.rule.contains("column") { "the header" } else { "its row" };
+        return format!("{row} has a fault, and so teaches nothing");
     }
     let why = breaches.obstacle(breach).unwrap_or("no small edit settles it");
     if finding.rule == "unmatched" {

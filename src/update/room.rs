@@ -17,9 +17,8 @@ pub(super) fn next_bound(overrun: &Overrun, old: &str) -> Option<String> {
     let figure = if is_max { figure.max(limit) } else { figure.min(limit) };
     let excess = (figure - limit).abs().max(figure.abs() * 1e-9);
     let room = match (scale, opposite) {
-        (Scale::Cell, Some(opposite)) => (figure - opposite).abs(),
-        // A year that is 1 too high needs less room than its size suggests.
-        (Scale::Cell, None) if figure != 0.0 => figure.abs().min(20.0 * excess),
+        // A figure that is only just out, such as -8 among millions, gets little room.
+        (Scale::Cell, _) => (figure - opposite.unwrap_or(0.0)).abs().min(20.0 * excess),
         (Scale::Share, _) => (2.0 * figure.min(100.0 - figure)).max(10.0),
         (Scale::Move | Scale::Part, _) if is_max => 2.0 * figure,
         _ => figure.abs(),
@@ -77,4 +76,6 @@ fn a_bound_gets_round_room_in_its_own_spelling() {
         let overrun = Overrun::new(scale, figure, limit, figure > limit);
         assert_eq!(next_bound(&overrun, old).as_deref(), wanted, "{scale:?} {figure}");
     }
+    let just_out = Overrun { opposite: Some(3e7), ..Overrun::new(Scale::Cell, -8.0, 0.0, false) };
+    assert_eq!(next_bound(&just_out, "0").as_deref(), Some("-50"));
 }
