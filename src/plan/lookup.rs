@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::check::{Check, Selector};
+use super::sibling::KeyFilter;
 use crate::keys::KeySet;
 use crate::paths::Globs;
 use crate::read::ReadOptions;
@@ -28,14 +29,6 @@ pub(crate) struct FileReference {
     /// Its `where`.
     pub condition: Option<KeyFilter>,
     pub wanted: Wanted,
-}
-
-/// The `where` of a reference. Only the rows for which it is true have keys.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct KeyFilter {
-    pub text: String,
-    /// Whether its check has `trim = false`.
-    pub keeps_spaces: bool,
 }
 
 #[derive(Clone)]

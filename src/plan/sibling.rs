@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lookup::KeyFilter;
 use crate::paths::{Container, as_part, part_path, split_innermost};
 
 /// A table that a rule finds beside each file that it checks.
@@ -27,4 +26,12 @@ impl Sibling {
         let folder = &part[..part.rfind('/').map_or(0, |at| at + 1)];
         vec![part_path(file, &format!("{folder}{}", self.name))]
     }
+}
+
+/// The `where` of a reference. Only the rows for which it is true have keys.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct KeyFilter {
+    pub text: String,
+    /// Whether its check has `trim = false`.
+    pub keeps_spaces: bool,
 }
