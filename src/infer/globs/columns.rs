@@ -2,6 +2,8 @@
 
 /// A shorter start of a name is likely to fit a later column by chance.
 const MIN_PREFIX: usize = 3;
+/// Nobody would read a list of more names, so any prefix is better.
+const MANY: usize = 10;
 
 /// Matches those of `names` that are at `places`, and no others.
 pub(crate) fn of_columns(names: &[String], places: impl Iterator<Item = usize>) -> String {
@@ -12,7 +14,7 @@ pub(crate) fn of_columns(names: &[String], places: impl Iterator<Item = usize>) 
     let prefix = &first[..ends.take_while(is_shared).last().unwrap_or(0)];
     let starts_so = |name: &&String| name.to_lowercase().starts_with(&prefix.to_lowercase());
     let are_all_named = names.iter().all(|name| !name.starts_with('#'));
-    if prefix.len() >= MIN_PREFIX
+    if prefix.len() >= if chosen.len() > MANY { 1 } else { MIN_PREFIX }
         && are_all_named
         && names.iter().filter(starts_so).count() == chosen.len()
     {
