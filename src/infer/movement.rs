@@ -67,6 +67,14 @@ pub(super) fn propose(habits: &Habits, draft: &mut Draft) {
         if judge.rises(column) {
             lift_ceiling(section);
         }
+        // What cannot change needs no statistics.
+        if previous
+            .as_ref()
+            .is_some_and(|one| matches!(one.rule, Rule::Previous(Previous::Equal, None)))
+            && change.added.is_some()
+        {
+            section.remove(|rule| matches!(rule, Rule::Statistic(..)));
+        }
         has_rules |= previous.is_some() || level.is_some();
         section.add(previous.into_iter().chain(level));
     }

@@ -143,6 +143,9 @@ impl Bounds {
 
     /// Leaves out a bound that no share can pass.
     pub(super) fn of_share(min: f64, max: f64) -> Option<Bounds> {
-        Bounds::new(if min > 0.0 { min } else { f64::NAN }, if max < 1.0 { max } else { f64::NAN })
+        Bounds::new(
+            if min >= 0.001 { min } else { f64::NAN },
+            if max < 1.0 { max } else { f64::NAN },
+        )
     }
 }
