@@ -136,7 +136,7 @@ class Usage(InFolder):
             *flags("report"),
         }
         self.assertEqual(flags() - handled, set(_options.CheckOptions.__annotations__))
-        of_update = {"update", "since", "previous"}
+        of_update = {"update", "since", "previous", "baseline"}
         self.assertEqual(
             flags("init") - handled - of_update, set(_options.InferOptions.__annotations__)
         )

@@ -112,6 +112,9 @@ pub struct InitArgs {
     /// Print the rules, and write no file
     #[arg(long, conflicts_with = "force")]
     pub stdout: bool,
+    /// With --update, learn nothing from the violations that FILE lists
+    #[arg(long, value_name = "FILE", requires = "update")]
+    baseline: Option<PathBuf>,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
@@ -120,7 +123,8 @@ pub struct InitArgs {
 
 impl InitArgs {
     pub fn checker(&self) -> Result<Checker, Error> {
-        Ok(self.previous.apply(self.input.checker()?))
+        let checker = self.previous.apply(self.input.checker()?);
+        Ok(if let Some(path) = &self.baseline { checker.baseline(path) } else { checker })
     }
 }
 
