@@ -12,6 +12,8 @@ pub(super) const OPEN: Spot = (u64::MAX, u64::MAX);
 #[derive(Clone)]
 pub(super) struct Cutoff {
     pub rule: Cow<'static, str>,
+    /// Whether its findings are listed by their rank, so that a place rules none out.
+    pub is_ranked: bool,
     /// Nothing after this spot can make the list.
     last: Spot,
     /// Sorted by column.
@@ -30,7 +32,7 @@ struct Lane {
 
 impl Cutoff {
     pub(super) fn new(rule: Cow<'static, str>) -> Cutoff {
-        Cutoff { rule, last: OPEN, lanes: Vec::new(), recent: 0 }
+        Cutoff { rule, is_ranked: false, last: OPEN, lanes: Vec::new(), recent: 0 }
     }
 
     /// The same cutoffs, with nothing counted yet.
@@ -59,12 +61,16 @@ impl Cutoff {
 
     /// Gives up the lanes, and with them the counts by column.
     pub(super) fn narrow(&mut self, cutoff: Spot) {
-        (self.last, self.lanes, self.recent) = (self.last.min(cutoff), Vec::new(), 0);
+        if !self.is_ranked {
+            (self.last, self.lanes, self.recent) = (self.last.min(cutoff), Vec::new(), 0);
+        }
     }
 
     pub(super) fn narrow_column(&mut self, column: u64, cutoff: Spot) {
-        let lane = self.lane(column);
-        lane.last_row = lane.last_row.min(cutoff.0);
+        if !self.is_ranked {
+            let lane = self.lane(column);
+            lane.last_row = lane.last_row.min(cutoff.0);
+        }
     }
 
     /// Counts findings that were left out elsewhere.

@@ -4,6 +4,8 @@
 //! the second round the second, and so on. Within a round the rules take turns, so that one rule's
 //! many columns do not crowd out another rule.
 //!
+//! The audit ranks its findings itself, and each round takes the next of them.
+//!
 //! More findings can only push a finding further back. So a finding that misses its block's list
 //! would miss the file's too, and the result does not depend on where blocks end.
 
@@ -62,6 +64,10 @@ impl TopFindings {
     #[inline(never)]
     pub(super) fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
         for finding in findings {
+            if finding.rank.is_some() {
+                let cutoff = self.cutoff_of(finding.rule.clone());
+                self.cutoffs[cutoff].is_ranked = true;
+            }
             self.bytes += finding.memory();
             self.listed.push(finding);
         }
@@ -86,7 +92,7 @@ impl TopFindings {
         for (finding, rank) in std::mem::take(&mut self.listed).into_iter().zip(ranks) {
             let (cutoff, spot) = (self.cutoff_of(finding.rule.clone()), position(&finding));
             if rank >= first_out {
-                if first_out.round > 0 {
+                if first_out.round > 0 || finding.rank.is_some() {
                     self.cutoffs[cutoff].count(spot.1, 1);
                 }
                 continue;
@@ -131,10 +137,15 @@ impl TopFindings {
         if self.cutoffs.iter().all(|cutoff| cutoff.turned_away().next().is_none()) {
             return unlisted;
         }
-        for (finding, rank) in self.listed.iter().zip(ranks(&self.listed)) {
+        let mut listed = HashMap::new();
+        for finding in &self.listed {
+            let before = listed
+                .entry((finding.rule(), finding.place.column))
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
             let cutoff = self.cutoffs.iter().find(|cutoff| cutoff.rule == finding.rule);
             let count = cutoff.map_or(0, |cutoff| cutoff.turned_away_in(position(finding).1));
-            if rank.round == 1 && count > 0 {
+            if *before == 1 && count > 0 {
                 let (rule, column) = (finding.rule.clone(), finding.place.column);
                 unlisted.push(Unlisted { rule, severity, column, count });
             }
@@ -146,7 +157,17 @@ impl TopFindings {
 fn ranks(sorted: &[Finding]) -> Vec<Rank> {
     let (mut rounds, mut turns) = (HashMap::new(), HashMap::new());
     let mut ranks = Vec::with_capacity(sorted.len());
+    let mut own_ranks = Vec::from_iter(sorted.iter().filter_map(|finding| finding.rank));
+    own_ranks.sort_unstable();
     for (index, finding) in sorted.iter().enumerate() {
+        if let Some(own) = finding.rank {
+            ranks.push(Rank {
+                round: own_ranks.partition_point(|&other| other < own),
+                turn: 0,
+                index,
+            });
+            continue;
+        }
         let round = rounds.entry((finding.rule(), finding.place.column)).or_insert(0);
         let turn = turns.entry((finding.rule(), *round)).or_insert(0);
         ranks.push(Rank { round: *round, turn: *turn, index });

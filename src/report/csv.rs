@@ -9,7 +9,7 @@ use crate::value::as_formula;
 pub(super) const FORMAT: Format =
     Format { name: "csv", start: |_| Box::new(Csv { has_header: false }) };
 
-pub(super) const HEADER: &str = "path,line,row,column,column_name,rule,severity,value,message,hint,other_line,other_column,other_value\n";
+const HEADER: &str = "path,line,row,column,column_name,rule,severity,value,message,hint,other_line,other_column,other_value,suggestion\n";
 
 struct Csv {
     has_header: bool,
@@ -37,7 +37,7 @@ impl Csv {
                     text(finding.message()),
                     optional(hint),
                 ),
-                (other.line, other.column, optional(&other.value)),
+                (other.line, other.column, optional(&other.value), optional(&finding.suggestion)),
             ))?;
         }
         writer.flush()
@@ -47,7 +47,8 @@ impl Csv {
 /// A row that is no finding, but says that some are missing.
 fn note(path: &str, value: &str, message: &str, out: &mut Vec<u8>) -> io::Result<()> {
     let (mut writer, path, rule) = (csv::Writer::from_writer(out), text(path), words::UNLISTED);
-    writer.write_record([&path, "", "", "", "", rule, "note", value, message, "", "", "", ""])?;
+    writer
+        .write_record([&path, "", "", "", "", rule, "note", value, message, "", "", "", "", ""])?;
     writer.flush()
 }
 

@@ -9,7 +9,7 @@ use regex_automata::meta::Regex;
 const SAMPLE_BYTES: u64 = 4096;
 
 const OPENINGS: [&str; 7] = [
-    super::csv::HEADER,
+    "path,line,row,column,column_name,rule,severity,value,message,hint,other_line,",
     r#"{"type":"file","path":"#,
     r#"{"type":"summary","version":"#,
     r#"[{"check_name":"#,

@@ -106,6 +106,15 @@ pub(super) fn caveats(summary: &Summary) -> Vec<String> {
     caveats.extend(summary.shard.as_ref().map(|shard| format!("this is only shard {shard}")));
     caveats.extend(summary.written.sentences());
     caveats.extend(summary.notes.iter().cloned());
+    if summary.audited_in_parts > 0 {
+        let files = counted(summary.audited_in_parts, "large file");
+        caveats.push(format!("{files} had to be audited in parts, so repeats and conflicts between the parts are not found"));
+    }
+    if summary.unreported_doubts > 0 {
+        let cells = counted(summary.unreported_doubts, "more cell");
+        caveats
+            .push(format!("the audit doubts {cells}, and reports only those that it is surest of"));
+    }
     if summary.only_audited > 0 {
         caveats.push(AFTER_AUDIT.into());
     }

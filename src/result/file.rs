@@ -78,6 +78,11 @@ pub struct FileResult {
     pub(crate) map: Option<Box<ViolationMap>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) profile: Vec<ColumnSummary>,
+    /// 0 unless it was too large to audit in one piece.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) audit_parts: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) unreported_doubts: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) written: Option<Box<Written>>,
     /// Whether `--fail-fast` left part of the file unread.
@@ -246,6 +251,8 @@ impl FileResult {
             excerpt: None,
             map: None,
             written: None,
+            audit_parts: 0,
+            unreported_doubts: 0,
             findings,
             unlisted,
             by_rule,

@@ -84,6 +84,8 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) suggestion: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) check_message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) other: Option<Place>,
@@ -95,6 +97,9 @@ pub struct Finding {
     /// See [`Finding::with_facts`]. Each is followed by a NUL.
     #[serde(skip)]
     pub(crate) facts: Vec<u8>,
+    /// If its rule knows which of its findings should be listed first.
+    #[serde(skip)]
+    pub(crate) rank: Option<u32>,
     /// What the rules would have to say for it to pass. A fault has none.
     #[serde(skip)]
     pub(crate) breach: Option<Box<Breach>>,
@@ -128,6 +133,10 @@ impl Finding {
         Finding { breach: breach.map(Box::new), ..self }
     }
 
+    pub(crate) fn ranked(self, rank: usize) -> Finding {
+        Finding { rank: Some(rank as u32), ..self }
+    }
+
     /// Its breach, which a rule gives before the finding has a column.
     pub(crate) fn placed_breach(&self) -> Option<Breach> {
         let breach = self.breach.as_deref()?.clone();
@@ -158,7 +167,7 @@ impl Finding {
 
     /// A result must equal its saved form, which lacks what only a baseline needs.
     pub(crate) fn forget_facts(&mut self) {
-        self.facts = Vec::new();
+        (self.facts, self.rank) = (Vec::new(), None);
         if let Some(measured) = &mut self.measured {
             measured.exact = String::new();
         }
@@ -190,6 +199,11 @@ impl Finding {
     /// The earlier cell, for a rule about two.
     pub fn other(&self) -> Option<&Place> {
         self.other.as_ref()
+    }
+
+    /// What the cell should be, if an audit can tell.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.suggestion.as_deref()
     }
 
     /// The column's name in the header.

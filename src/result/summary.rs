@@ -37,6 +37,11 @@ pub struct Summary {
     /// The files that were audited, and that no rules govern.
     #[serde(skip)]
     pub(crate) only_audited: u64,
+    /// The files that were too large to audit in one piece.
+    #[serde(skip)]
+    pub(crate) audited_in_parts: u64,
+    #[serde(skip)]
+    pub(crate) unreported_doubts: u64,
     #[serde(skip)]
     pub(crate) written: WrittenTotals,
     #[serde(skip)]
@@ -66,6 +71,8 @@ impl Summary {
             problems: Vec::new(),
             notes: Vec::new(),
             only_audited: 0,
+            audited_in_parts: 0,
+            unreported_doubts: 0,
             written: WrittenTotals::default(),
             previous: PreviousTotals::default(),
         }
@@ -85,6 +92,8 @@ impl Summary {
         self.fixed = self.fixed.saturating_add(result.fixed);
         self.unmatched += u64::from(result.unmatched);
         self.only_audited += u64::from(!result.profile.is_empty() && result.config.is_none());
+        self.audited_in_parts += u64::from(result.audit_parts > 0);
+        self.unreported_doubts = self.unreported_doubts.saturating_add(result.unreported_doubts);
         if let Some(written) = result.written() {
             self.written.add(&result.path, written);
         }

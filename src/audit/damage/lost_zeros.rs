@@ -1,6 +1,7 @@
 //! A code that a spreadsheet took for a number, and stripped of its leading zeros.
 
-use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::{cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 
@@ -46,7 +47,7 @@ impl Detector for LostZeros {
             self.0.len() - 1
         });
         if cell.text[0] == b'0' {
-            self.0[at].padded += 1;
+            self.0[at].padded += cell.count;
         } else {
             self.0[at].bare.add(cell);
         }
@@ -78,6 +79,9 @@ impl Detector for LostZeros {
             claim += &format!(", with a zero first in {}", cells(usual.padded));
         }
         let hint = "a spreadsheet drops them from a number; import the column as text";
-        vec![short.claim(claim, Some(hint))]
+        let mend = move |digits: &str| {
+            Some(format!("{digits:0>width$}")).filter(|_| digits.len() + 2 >= width)
+        };
+        vec![Claim { mend: Some(Box::new(mend)), ..short.claim(claim, Some(hint)) }]
     }
 }

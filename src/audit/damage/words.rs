@@ -1,7 +1,8 @@
 //! A word among numbers.
 
 use super::errors::is_sheet_error;
-use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::{cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::{Class, classify};
 
@@ -13,7 +14,7 @@ const NUMBERS_A_COMMON_STRAY: u64 = 20;
 const MIXED_NAMES: &[&str] = &["chr", "chrom", "chromosome"];
 
 #[derive(Default)]
-pub(super) struct Strays {
+pub(super) struct WordsAmongNumbers {
     words: Suspects,
     /// The words that are codes such as `12A`.
     codes: u64,
@@ -57,7 +58,7 @@ fn is_code(text: &[u8]) -> bool {
         && text.iter().any(u8::is_ascii_digit)
 }
 
-impl Detector for Strays {
+impl Detector for WordsAmongNumbers {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         if cell.class == Class::Number || is_standard_marker(cell.text) || is_sheet_error(cell) {
@@ -69,7 +70,7 @@ impl Detector for Strays {
             self.amounts.add(cell);
         } else {
             self.words.add(cell);
-            self.codes += u64::from(is_code(cell.text));
+            self.codes += cell.count * u64::from(is_code(cell.text));
         }
     }
 

@@ -1,6 +1,7 @@
 //! A number such as -9999 that stands for no value. The profile decides which those are.
 
-use super::evidence::{Claim, Detector, Observed, Suspects, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::cells;
 use crate::profile::{ColumnProfile, looks_like_placeholder, plain_number};
 use crate::read::Class;
 

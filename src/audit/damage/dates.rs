@@ -1,7 +1,8 @@
 //! A second date format, and what is no date among dates.
 
 use super::day_shape::{DayShape, FieldShape};
-use super::evidence::{Claim, Detector, Observed, Suspects, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::cells;
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 use crate::words::quoted;
@@ -79,7 +80,7 @@ impl Detector for DateFormats {
         if usual.count < MIN_DATES || dates < 4 * self.others.count {
             return Vec::new();
         }
-        let example = quoted(usual.first[0].1.as_bytes());
+        let example = quoted(usual.example.as_bytes());
         let evidence = format!("{} are written like {example}", cells(usual.count));
         let rare = self.formats.iter().filter(|(other, _)| other != format);
         let claim = format!("is in another date format: {evidence}");

@@ -28,6 +28,12 @@ fn garbled_run(text: &str) -> Option<(&str, String)> {
     })
 }
 
+/// `None` if a part of it has been lost for good.
+fn ungarbled(text: &str) -> Option<String> {
+    let encoding = if text.contains(['√', '¬']) { MACINTOSH } else { WINDOWS_1252 };
+    decoded(text, encoding).or_else(|| decoded(text, MACINTOSH))
+}
+
 fn decoded(run: &str, encoding: &'static Encoding) -> Option<String> {
     let (bytes, _, has_unmapped) = encoding.encode(run);
     let text = str::from_utf8(&bytes).ok().filter(|_| !has_unmapped)?;
@@ -53,7 +59,7 @@ impl Detector for TwiceEncoded {
         let claim = format!("seems to be encoded twice: the column has {run} for {meant}");
         let hint =
             "UTF-8 was opened in another encoding and saved again; export it from its source";
-        vec![self.suspects.claim(claim, Some(hint))]
+        vec![Claim { mend: Some(Box::new(ungarbled)), ..self.suspects.claim(claim, Some(hint)) }]
     }
 }
 

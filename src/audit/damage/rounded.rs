@@ -1,6 +1,7 @@
 //! A long code that a spreadsheet took for a number and rounded, as in `4.00638E+12`.
 
-use super::evidence::{Claim, Detector, Observed, Suspects, cells, has_word};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::{cells, has_word};
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 use crate::rules::rounded_id::is_rounded_id;
@@ -25,9 +26,9 @@ impl Detector for RoundedCodes {
         if is_rounded_id(cell.text) {
             self.rounded.add(cell);
         } else if cell.class == Class::Name {
-            self.codes += u64::from(cell.text.iter().all(u8::is_ascii_alphanumeric));
+            self.codes += cell.count * u64::from(cell.text.iter().all(u8::is_ascii_alphanumeric));
         } else {
-            self.codes += u64::from(cell.text.len() >= MIN_DIGITS && cell.is_digits());
+            self.codes += cell.count * u64::from(cell.text.len() >= MIN_DIGITS && cell.is_digits());
         }
     }
 

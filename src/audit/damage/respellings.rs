@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::evidence::{Claim, Detector, MAX_LISTED, Observed, Suspects, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::cells;
 use crate::profile::ColumnProfile;
-use crate::read::{Class, Position};
+use crate::read::Class;
 use crate::value::{Spelling, count_characters};
-use crate::words::{SHOWN, quoted, shorten};
+use crate::words::quoted;
 
 const MAX_RAW_BYTES: usize = 160;
 /// Values that come less often than this, on average, are names or free text.
@@ -22,13 +23,13 @@ const MAX_SLIPS: u64 = 3;
 
 /// Each word as it is written, with its count and first places, until there are too many.
 #[derive(Default)]
-pub(super) struct Respellings(foldhash::HashMap<Box<[u8]>, (u64, Vec<Position>)>);
+pub(super) struct Respellings(foldhash::HashMap<Box<[u8]>, Suspects>);
 
 struct Category<'a> {
     raw: &'a [u8],
     spelling: Spelling,
     count: u64,
-    places: &'a [Position],
+    suspects: &'a Suspects,
 }
 
 impl Category<'_> {
@@ -69,18 +70,8 @@ impl Detector for Respellings {
         if cell.class != Class::Name {
             return;
         }
-        if let Some((count, places)) = self.0.get_mut(cell.raw) {
-            *count += 1;
-            if places.len() < MAX_LISTED {
-                places.push(cell.position());
-            }
-            return;
-        }
-        // Only values that the profile keeps are stored. It trims them and we do not, so their
-        // variants with spaces need a limit of their own.
-        let has_room = self.0.len() < 2 * profile.values.len() && cell.raw.len() <= MAX_RAW_BYTES;
-        if has_room && profile.values.count(cell.text) > 0 {
-            self.0.insert(cell.raw.into(), (1, vec![cell.position()]));
+        if profile.values.count(cell.text) > 0 && cell.raw.len() <= MAX_RAW_BYTES {
+            self.0.entry(cell.raw.into()).or_default().add(cell);
         }
     }
 
@@ -90,8 +81,13 @@ impl Detector for Respellings {
             return Vec::new();
         }
         let mut categories = Vec::new();
-        for (raw, (count, places)) in &self.0 {
-            categories.push(Category { raw, spelling: Spelling::of(raw), count: *count, places });
+        for (raw, suspects) in &self.0 {
+            categories.push(Category {
+                raw,
+                spelling: Spelling::of(raw),
+                count: suspects.count,
+                suspects,
+            });
         }
         categories.sort_unstable_by_key(|category| (Reverse(category.count), category.raw));
         let rare = categories.iter().filter(|category| category.count <= MAX_SLIPS).count();
@@ -102,8 +98,7 @@ impl Detector for Respellings {
             let usual = commoner.find(|usual| rare.respells(usual, allows_slips))?;
             let (text, count) = (quoted(usual.raw), cells(usual.count));
             let claim = format!("may be a respelling of {text}, which is in {count}");
-            let first = rare.places.iter().map(|&at| (at, shorten(rare.raw, SHOWN))).collect();
-            Some(Claim { suspects: Suspects { count: rare.count, first }, claim, hint: None })
+            Some(rare.suspects.claim(claim, None))
         };
         categories.iter().filter_map(claim).collect()
     }

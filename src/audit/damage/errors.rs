@@ -1,6 +1,7 @@
 //! A formula's error, such as `#DIV/0!`, saved as a value.
 
-use super::evidence::{Claim, Detector, Observed, Suspects, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::cells;
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 

@@ -1,6 +1,7 @@
 //! A code that a spreadsheet took for a date, as it turns the gene `SEPT2` into `2-Sep`.
 
-use super::evidence::{Claim, Detector, Observed, Suspects, cells};
+use super::evidence::{Claim, Detector, Observed, Suspects};
+use crate::audit::doubt::cells;
 use crate::profile::ColumnProfile;
 use crate::read::Class;
 
@@ -42,7 +43,7 @@ impl Detector for TurnedToDate {
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         match cell.class {
             Class::Name if is_short_date(cell.text) => self.short_dates.add(cell),
-            Class::Name => self.codes += u64::from(is_code(cell.text)),
+            Class::Name => self.codes += cell.count * u64::from(is_code(cell.text)),
             Class::Date if cell.day.is_some() => self.whole_dates.add(cell),
             _ => {}
         }
