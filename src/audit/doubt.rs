@@ -37,6 +37,10 @@ pub(super) fn cells(count: u64) -> String {
     with_separators(&counted(count, "cell"))
 }
 
+pub(super) fn rows(count: usize) -> String {
+    with_separators(&counted(count as u64, "row"))
+}
+
 /// Whether any word of a column's name, such as `zipCode` or `item_id`, is one of `words`.
 pub(super) fn has_word(name: &str, words: &[&str]) -> bool {
     let is_wanted = |word: &String| word.split(char::is_numeric).any(|part| words.contains(&part));

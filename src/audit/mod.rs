@@ -6,6 +6,7 @@
 mod damage;
 mod doubt;
 mod reporter;
+mod rows;
 mod searches;
 mod stretch;
 

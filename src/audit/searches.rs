@@ -1,6 +1,13 @@
 //! The searches that compare the cells of a stretch with each other.
 
 use super::doubt::Doubt;
+use super::rows;
 use super::stretch::Stretch;
 
-pub(super) const ALL: &[fn(&Stretch) -> Vec<Doubt>] = &[];
+pub(super) const ALL: &[fn(&Stretch) -> Vec<Doubt>] = &[
+    rows::broken_dependencies,
+    rows::broken_formulas,
+    rows::repeats,
+    rows::strays,
+    rows::wrong_scales,
+];

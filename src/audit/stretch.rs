@@ -135,11 +135,16 @@ impl Stretch {
         }
     }
 
+    /// How many digits follow the decimal mark of a number.
+    pub(super) fn decimals(&self, text: &[u8]) -> usize {
+        text.iter()
+            .rposition(|&byte| byte == self.notation.point)
+            .map_or(0, |at| text.len() - at - 1)
+    }
+
     pub(super) fn is_full(&self) -> bool {
-        let has_enough = self.rows() >= MIN_ROWS && self.rows() * self.columns.len() >= MAX_CELLS;
-        has_enough
-            || self.rows() >= MIN_ROWS && self.memory() >= MAX_BYTES
-            || self.memory() >= 4 * MAX_BYTES
+        let is_large = self.rows() * self.columns.len() >= MAX_CELLS || self.memory() >= MAX_BYTES;
+        is_large && (self.rows() >= MIN_ROWS || self.memory() >= 4 * MAX_BYTES)
     }
 
     pub(super) fn memory(&self) -> usize {

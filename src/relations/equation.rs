@@ -44,6 +44,32 @@ pub(crate) struct Equation {
     pub exceptions: Vec<usize>,
 }
 
+impl Equation {
+    fn formula<'a>(&'a self, sample: &'a Sample) -> Formula<'a> {
+        Formula { sample, operation: self.operation, operands: &self.operands }
+    }
+
+    /// The same equation in other rows, unless more than `tolerated` of them break it.
+    pub(crate) fn tried_on(&self, sample: &Sample, tolerated: usize) -> Option<Equation> {
+        self.formula(sample).compare(self.result, tolerated)
+    }
+
+    /// What its result should be in a row.
+    pub(crate) fn value(&self, sample: &Sample, row: usize) -> f64 {
+        self.formula(sample).value(row).0
+    }
+
+    /// The side with the operands, which have these names.
+    pub(crate) fn text(&self, operands: &[String]) -> String {
+        match self.operation {
+            Operation::Sum => operands.join(" + "),
+            Operation::Product => operands.join(" * "),
+            Operation::Quotient => operands.join(" / "),
+            Operation::Percentage => format!("100 * {}", operands.join(" / ")),
+        }
+    }
+}
+
 /// All that at most `tolerated` rows break.
 pub(crate) fn equations(sample: &Sample, tolerated: usize) -> Vec<Equation> {
     let columns = varying_numbers(sample);

@@ -9,12 +9,14 @@
 
 mod dependency;
 mod equation;
+mod names;
 mod order;
 mod probes;
 mod sample;
 
 pub(crate) use dependency::{Dependency, dependencies, direct_dependencies};
 pub(crate) use equation::{Equation, Operation, equations, independent_equations};
+pub(crate) use names::Words;
 pub(crate) use order::{Ground, Order, direct_orders, funnels, orders};
 pub(crate) use sample::{Column, Role, Sample};
 

@@ -117,6 +117,11 @@ impl Column {
         (or_nan(self.sorted.first()), or_nan(self.sorted.last()))
     }
 
+    /// A date is its seconds, and a cell that has no value is NaN.
+    pub(crate) fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+
     pub(crate) fn is_all_zero(&self) -> bool {
         self.range() == (0.0, 0.0)
     }

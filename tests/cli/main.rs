@@ -1,6 +1,7 @@
 //! Tests of the product as it is used: the command, and the public API.
 
 mod audit;
+mod audit_rows;
 mod bad_input;
 mod baselines;
 mod built_in;

@@ -78,7 +78,13 @@ impl Suspects {
 
     /// `claim` follows a cell's name, as in `"x" in "price" is not a number`.
     pub(super) fn claim(&self, claim: impl Into<String>, hint: Option<&'static str>) -> Claim {
-        Claim { suspects: self.clone(), claim: claim.into(), hint, mend: None }
+        Claim {
+            suspects: self.clone(),
+            claim: claim.into(),
+            hint,
+            mend: None,
+            is_convention: false,
+        }
     }
 }
 
@@ -88,6 +94,8 @@ pub(super) struct Claim {
     pub claim: String,
     pub hint: Option<&'static str>,
     pub mend: Option<Mend>,
+    /// Whether the doubt is about the column's habit, and not about each of those cells.
+    pub is_convention: bool,
 }
 
 /// Gives what a value should be, if that can be told.

@@ -66,13 +66,26 @@ impl Detectors {
         }
         for (detector, sureness) in detectors {
             let claims = detector.judge(&column.name, profile).into_iter();
-            for Claim { suspects, claim, hint, mend } in
+            for Claim { suspects, claim, hint, mend, is_convention } in
                 claims.filter(|it| it.suspects.stretch == stretch.number)
             {
                 let doubt = |ids| Doubt {
                     hint,
                     ..Doubt::new(at, Cells::Values(ids), claim.clone(), sureness)
                 };
+                if is_convention {
+                    let first = column
+                        .ids
+                        .iter()
+                        .position(|id| id.is_some_and(|id| suspects.ids.contains(&id)));
+                    let claim = format!("{claim}; so do {} more", suspects.count - 1);
+                    doubts.push(Doubt {
+                        cells: Cells::Rows(Vec::from_iter(first)),
+                        claim,
+                        ..doubt(Vec::new())
+                    });
+                    continue;
+                }
                 let Some(mend) = mend else {
                     doubts.push(doubt(suspects.ids));
                     continue;

@@ -5,6 +5,9 @@ use crate::audit::doubt::cells;
 use crate::profile::{ColumnProfile, looks_like_placeholder, plain_number};
 use crate::read::Class;
 
+/// In more cells than the first, and in more than one of the second, it is how the table writes a gap.
+const CONVENTION: (u64, u64) = (20, 10);
+
 /// Those of the column's extremes so far that could turn out to be placeholders.
 #[derive(Default)]
 pub(super) struct Placeholders(Vec<(f64, Suspects)>);
@@ -45,6 +48,11 @@ impl Detector for Placeholders {
         );
         let hint =
             "it distorts sums and means; empty the cell, or list it under `missing` in your rules";
-        placeholders.map(|(_, suspects)| suspects.claim(&claim, Some(hint))).collect()
+        let claim = |(_, suspects): &(f64, Suspects)| {
+            let is_convention =
+                suspects.count > CONVENTION.0 && suspects.count * CONVENTION.1 > profile.cells;
+            Claim { is_convention, ..suspects.claim(&claim, Some(hint)) }
+        };
+        placeholders.map(claim).collect()
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn propose(columns: &[Column], samples: &[&FileSample], draft: &mut D
     let equations = relations::equations(&sample, 0);
     let equations = relations::independent_equations(equations, MAX_EQUATIONS);
 
-    let words = Vec::from_iter(columns.iter().map(|column| names::Words::of(&column.name)));
+    let words = Vec::from_iter(columns.iter().map(|column| relations::Words::of(&column.name)));
     let funnels = foldhash::HashSet::from_iter(relations::funnels(&sample, 0, &equations));
     let mut orders = relations::orders(&sample, 0, |low, high| {
         funnels.contains(&(low, high)) || words[low].lie_below(&words[high])
@@ -137,7 +137,7 @@ fn is_needless(order: &Order, columns: &[Column], draft: &Draft) -> bool {
 
 /// A column that is zero so far belongs to a sum if it stands among the parts, or beside one of a
 /// like name. The sum would otherwise fail on the day that it comes into use.
-fn with_idle_parts(mut sum: Equation, sample: &Sample, words: &[names::Words]) -> Equation {
+fn with_idle_parts(mut sum: Equation, sample: &Sample, words: &[relations::Words]) -> Equation {
     if sum.operation != Operation::Sum {
         return sum;
     }
@@ -159,13 +159,9 @@ fn equation_text(equation: &Equation, columns: &[Column]) -> String {
     let name = |at: &usize| Expression::column_name(&columns[*at].name);
     let (result, operands) = (name(&equation.result), equation.operands.iter().map(name));
     let operands = Vec::from_iter(operands);
-    let (guard, formula) = match equation.operation {
-        Operation::Sum => (None, operands.join(" + ")),
-        Operation::Product => (None, operands.join(" * ")),
-        Operation::Quotient => (Some(&operands[1]), operands.join(" / ")),
-        Operation::Percentage => (Some(&operands[1]), format!("100 * {}", operands.join(" / "))),
-    };
-    let guard = guard.map(|divisor| format!("{divisor} = 0 or ")).unwrap_or_default();
+    let divides = matches!(equation.operation, Operation::Quotient | Operation::Percentage);
+    let guard = if divides { format!("{} = 0 or ", operands[1]) } else { String::new() };
+    let formula = equation.text(&operands);
     if equation.tolerance == 0.0 {
         return format!("{guard}{result} = {formula}");
     }

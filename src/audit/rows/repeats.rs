@@ -1,0 +1,188 @@
+//! A whole row twice, and a repeat in a column that is otherwise a key.
+
+use foldhash::HashMap;
+
+use super::reading::{cells, is_named_as_code, kind_of};
+use crate::audit::doubt::{Cells, Doubt, rows};
+use crate::audit::stretch::Stretch;
+use crate::profile::plain_number;
+use crate::read::Class;
+use crate::value::{Kind, Value};
+
+/// Among fewer rows, a column may lack repeats by chance.
+const MIN_ROWS: usize = 20;
+/// Where more rows than one in so many repeat, repeats are allowed.
+const ROWS_A_REPEAT: usize = 100;
+
+pub(crate) fn repeats(stretch: &Stretch) -> Vec<Doubt> {
+    let nearly_keys = (0..stretch.columns.len()).filter(|&at| {
+        let (column, rows) = (&stretch.columns[at], stretch.rows());
+        rows >= MIN_ROWS
+            && column.values().len() * 2 >= rows
+            && column.filled() as usize * 10 >= rows * 9
+    });
+    let nearly_keys = Vec::from_iter(nearly_keys);
+    // A row can only come twice if its most varied cell does.
+    let Some(&best) = nearly_keys.iter().max_by_key(|&&at| stretch.columns[at].values().len())
+    else {
+        return Vec::new();
+    };
+    let copies = copied_rows(stretch, best);
+    let mut doubts = Vec::new();
+    for at in nearly_keys {
+        let of_key = out_of_sequence(stretch, at).unwrap_or_else(|| lone_repeats(stretch, at));
+        let is_copied = |doubt: &Doubt| matches!(&doubt.cells, Cells::Rows(rows) if copies.contains_key(&rows[0]));
+        doubts.extend(of_key.into_iter().filter(|doubt| !is_copied(doubt)));
+    }
+    if are_few(copies.len(), stretch.rows())
+        && stretch.columns.len() > 1
+        && is_unlikely(stretch, best, copies.len())
+    {
+        doubts.extend(copies.iter().map(|(&row, &first)| {
+            let (line, others) =
+                (stretch.position(first, 0).line, rows(stretch.rows() - 2 * copies.len()));
+            let claim = format!("repeats line {line} in every cell, while {others} come only once");
+            Doubt::new(0, Cells::WholeRows(vec![row]), claim, 0.85)
+        }));
+    }
+    doubts
+}
+
+fn are_few(repeats: usize, rows: usize) -> bool {
+    repeats <= (rows / ROWS_A_REPEAT).max(1)
+}
+
+/// A few measurements may all be the same in two rows by chance, unless they seldom repeat at all.
+fn is_unlikely(stretch: &Stretch, best: usize, copies: usize) -> bool {
+    let rows = stretch.rows() as f64;
+    let chance = |at: usize| {
+        let pairs = stretch.columns[at]
+            .values()
+            .map(|value| (value.count * (value.count - 1)) as f64)
+            .sum::<f64>();
+        let empty = rows - stretch.columns[at].filled() as f64;
+        (pairs + empty * empty - 2.0 * copies as f64).max(0.0) / (rows * rows)
+    };
+    let others =
+        (0..stretch.columns.len()).filter(|&at| at != best).map(chance).fold(1.0, f64::min);
+    // Columns hang together, so only the two most varied ones count.
+    rows * rows / 2.0 * chance(best) * others < 0.02
+}
+
+/// Each row that equals an earlier one, with that one.
+fn copied_rows(stretch: &Stretch, varied: usize) -> HashMap<usize, usize> {
+    let (mut firsts, mut copies) = (HashMap::default(), HashMap::default());
+    for row in (0..stretch.rows())
+        .filter(|&row| stretch.columns[varied].cell(row).is_some_and(|cell| cell.count > 1))
+    {
+        let ids = Vec::from_iter(stretch.columns.iter().map(|column| column.ids[row]));
+        let first = *firsts.entry(ids).or_insert(row);
+        copies.extend((first != row).then_some((row, first)));
+    }
+    copies
+}
+
+/// In a column in no order, the later of two equal cells is doubted.
+fn lone_repeats(stretch: &Stretch, at: usize) -> Vec<Doubt> {
+    let column = &stretch.columns[at];
+    let values = || column.values().filter(|value| value.class != Class::Marker);
+    let repeats = values().map(|value| value.count as usize - 1).sum::<usize>();
+    let are_codes = values().all(|value| {
+        !value.text.contains(&b' ') && (value.class != Class::Number || value.number.fract() == 0.0)
+    });
+    let is_first_code = at == 0 && values().all(|value| value.class == Class::Name);
+    if repeats == 0
+        || !are_few(repeats, stretch.rows())
+        || !are_codes
+        || !(is_named_as_code(column) || is_first_code)
+    {
+        return Vec::new();
+    }
+    let (mut firsts, singles) =
+        (HashMap::default(), values().filter(|value| value.count == 1).count());
+    let doubt = |row: usize| {
+        let cell = column.cell(row).filter(|cell| cell.count > 1 && cell.class != Class::Marker)?;
+        let first = Some(*firsts.entry(cell.id).or_insert(row)).filter(|&first| first != row)?;
+        Some(Doubt::new(at, Cells::Rows(vec![row]), claim(stretch, first, at, singles), 0.6))
+    };
+    (0..stretch.rows()).filter_map(doubt).collect()
+}
+
+fn claim(stretch: &Stretch, other: usize, at: usize, singles: usize) -> String {
+    format!(
+        "is also on line {}, while {} have a value of their own",
+        stretch.position(other, at).line,
+        rows(singles)
+    )
+}
+
+/// In a column that rises, the order shows which of two equal cells is wrong. `None` if it does not rise.
+fn out_of_sequence(stretch: &Stretch, at: usize) -> Option<Vec<Doubt>> {
+    let (column, kind) = (&stretch.columns[at], kind_of(&stretch.columns[at]));
+    let singles = column.values().filter(|value| value.count == 1).count();
+    if singles == column.values().len() || kind == Kind::Text {
+        return None;
+    }
+    let number = |cell: crate::value::Cell| match cell.value {
+        Value::Date(moment, _) => moment.seconds as f64,
+        _ => cell.approximate().unwrap_or(f64::NAN),
+    };
+    let numbers = Vec::from_iter(cells(stretch, at, &kind, 0..stretch.rows()).map(number));
+    // The cells that come once show the sequence. A repeated one fits it, or does not.
+    let is_single = |row: &usize| {
+        column.cell(*row).is_some_and(|cell| cell.count == 1) && !numbers[*row].is_nan()
+    };
+    let anchors = Vec::from_iter((0..stretch.rows()).filter(is_single));
+    let steps = Vec::from_iter(
+        anchors
+            .windows(2)
+            .map(|pair| (numbers[pair[1]] - numbers[pair[0]]) / (pair[1] - pair[0]) as f64),
+    );
+    let rising = steps.iter().filter(|&&step| step > 0.0).count();
+    if steps.len() < MIN_ROWS / 2 || rising * 20 < steps.len() * 19 {
+        return None;
+    }
+    let mut sorted = steps.clone();
+    let step = *sorted.select_nth_unstable_by(steps.len() / 2, f64::total_cmp).1;
+    let is_even = steps.iter().filter(|&&other| other == step).count() * 10 >= steps.len() * 9;
+    let expected = |row: usize| {
+        let next = anchors.partition_point(|&anchor| anchor < row);
+        let around = [next.checked_sub(1), Some(next)].map(|at| anchors.get(at?).copied());
+        let from = |anchor: usize| numbers[anchor] + step * (row as f64 - anchor as f64);
+        let exact = match around.map(|anchor| anchor.map(from)) {
+            [Some(low), Some(high)] => (low == high).then_some(low),
+            [low, high] => low.or(high),
+        };
+        let [low, high] = around.map(|anchor| anchor.map(|anchor| numbers[anchor]));
+        (exact.filter(|_| is_even), low.unwrap_or(f64::NEG_INFINITY), high.unwrap_or(f64::INFINITY))
+    };
+    let (mut fitting, mut misfits) = (HashMap::default(), Vec::new());
+    for row in (0..stretch.rows()).filter(|row| !is_single(row) && !numbers[*row].is_nan()) {
+        let (exact, low, high) = expected(row);
+        if exact.map_or(low < numbers[row] && numbers[row] < high || low > high, |exact| {
+            exact == numbers[row]
+        }) {
+            fitting.entry(column.ids[row]).or_insert(row);
+        } else {
+            misfits.push((row, exact));
+        }
+    }
+    // A second list that starts again below the first is no fault.
+    let runs_on = |pair: &&[(usize, Option<f64>)]| {
+        pair[0].0 + 1 == pair[1].0 && numbers[pair[0].0] < numbers[pair[1].0]
+    };
+    if misfits.windows(2).filter(runs_on).count() * 2 > misfits.len() {
+        return Some(Vec::new());
+    }
+    let doubt = |(row, exact): (usize, Option<f64>)| {
+        let claim =
+            claim(stretch, *fitting.get(&column.ids[row])?, at, singles) + ", in rising order";
+        let right = exact.filter(|_| kind == Kind::Number).map(plain_number);
+        Some(
+            Doubt::new(at, Cells::Rows(vec![row]), claim, 0.92)
+                .suggesting(right.as_ref().map(String::as_bytes)),
+        )
+    };
+    let doubts = Vec::from_iter(misfits.into_iter().filter_map(doubt));
+    (!doubts.is_empty()).then_some(doubts)
+}
