@@ -28,7 +28,10 @@ fn from_neighbour(stretch: &Stretch, own: usize, other: usize) -> Vec<Doubt> {
     // Two columns of teams, or of towns, share their values on purpose.
     let shared: u64 = column
         .values()
-        .filter(|value| value.class == Class::Name && home.find(value.raw).is_some())
+        .filter(|value| {
+            value.class == Class::Name
+                && home.find(value.raw).is_some_and(|there| there.count >= value.count)
+        })
         .map(|value| value.count)
         .sum();
     if shared == 0 || shared > (column.filled() / 50).max(MAX_STRAYS) {
