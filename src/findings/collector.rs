@@ -155,6 +155,10 @@ impl<'a> Findings<'a> {
                 finding.check_message = None;
             }
             self.verdicts.violations.push(told);
+        } else if self.route.has_sinks
+            && violation.finding.as_ref().is_some_and(|it| it.rank.is_some())
+        {
+            self.verdicts.doubts.push(violation.clone());
         }
     }
 

@@ -65,6 +65,8 @@ impl Violation {
 pub(crate) struct Verdicts {
     /// Those that nothing excuses so far. Some may be on the rows of earlier blocks.
     pub violations: Vec<Violation>,
+    /// The warnings of an audit, which a sink may show. Only a file's last step has any.
+    pub doubts: Vec<Violation>,
     /// The rows that may get a violation at the file's end.
     pub awaited_rows: Vec<u64>,
     /// For each failing group, its rows after the first. Only a file's last step has any.
@@ -78,6 +80,7 @@ pub(crate) struct Verdicts {
 impl Verdicts {
     pub(crate) fn append(&mut self, mut later: Verdicts) {
         self.violations.append(&mut later.violations);
+        self.doubts.append(&mut later.doubts);
         self.groups.append(&mut later.groups);
         self.exceeded.append(&mut later.exceeded);
     }

@@ -97,8 +97,9 @@ impl Destinations {
         copy: Option<NamedTempFile>,
         written: &mut Written,
     ) -> io::Result<()> {
-        let marked = self.marked.as_ref().filter(|_| result.status == Status::Fail);
-        let mut marks = marked.map(|_| Marks::default());
+        let has_marks = result.status == Status::Fail || !sink.doubts.is_empty();
+        let marked = self.marked.as_ref().filter(|_| has_marks);
+        let mut marks = marked.map(|_| Marks::of_doubts(std::mem::take(&mut sink.doubts)));
         if marked.is_some() {
             sink.transcript.store()?;
         }

@@ -40,6 +40,8 @@ pub(super) struct RowSink {
     groups: Vec<Vec<u64>>,
     /// Those that leaving rows out would not mend.
     pub of_table: Vec<Violation>,
+    /// As in [`Verdicts::doubts`]. They make no row bad.
+    pub doubts: Vec<Violation>,
     /// The rule of a quote that never closes, which hides the rest of the file.
     hides_rest: Option<&'static str>,
     /// The allowances that were exceeded, once the table has been checked to its end.
@@ -78,6 +80,7 @@ impl RowSink {
             late: Vec::new(),
             groups: Vec::new(),
             of_table: Vec::new(),
+            doubts: Vec::new(),
             hides_rest: None,
             exceeded: None,
         }
@@ -187,6 +190,7 @@ impl Sink for RowSink {
         self.of_table.splice(..0, of_table);
         self.late.extend(late);
         self.groups.clone_from(&verdicts.groups);
+        self.doubts.clone_from(&verdicts.doubts);
         self.exceeded = Some(verdicts.exceeded.clone());
     }
 }

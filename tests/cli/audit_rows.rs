@@ -116,3 +116,19 @@ fn a_large_file_is_audited_to_its_end_and_says_how() {
     let report = sandbox.run(&["--audit"]).stdout;
     assert!(report.contains("a.csv:23002") && report.contains("audited in parts"), "{report}");
 }
+
+#[test]
+fn a_marked_workbook_has_each_suggestion_in_a_note() {
+    let sandbox = Sandbox::with(&[("a.csv", &orders_with(&[(9, "36.73"), (10, "2471")]))]);
+    assert_eq!(
+        sandbox.run(&["--audit", "a.csv", "--max-findings", "1", "--marked", "out"]).code,
+        0
+    );
+    let book = std::fs::File::open(sandbox.path("out/a.csv.xlsx")).unwrap();
+    let mut book = zip::ZipArchive::new(book).unwrap();
+    let notes = std::io::read_to_string(book.by_name("xl/comments1.xml").unwrap()).unwrap();
+    assert!(
+        notes.contains(r#"should be "22.80""#) && notes.contains(r#"should be "24.71""#),
+        "{notes}"
+    );
+}

@@ -1,4 +1,4 @@
-//! A failing table as a workbook: one sheet has its cells with the faults marked, and one lists them.
+//! A failing or doubted table as a workbook: one sheet has its cells with the faults marked, and one lists them.
 
 mod list;
 mod sheet;
@@ -23,6 +23,12 @@ use crate::result::WrittenFile;
 use crate::source::{Input, Source};
 
 impl Marks {
+    pub(super) fn of_doubts(doubts: Vec<Violation>) -> Marks {
+        let line =
+            |doubt: &Violation| doubt.finding.as_ref().and_then(|finding| finding.place.line);
+        let listed = doubts.into_iter().map(|doubt| (line(&doubt).unwrap_or(0), doubt));
+        Marks { listed: listed.collect(), ..Marks::default() }
+    }
     pub(super) fn add(&mut self, row: &Row) {
         for violation in row.violations {
             if self.listed.len() < MAX_LISTED {

@@ -8,6 +8,7 @@ use super::sheet::{
 use crate::engine::{Batches, Render, Sink, Table, TableRows};
 use crate::findings::{Verdicts, Violation};
 use crate::read::Layout;
+use crate::result::Severity;
 
 /// The violations of rows, in order.
 #[derive(Default)]
@@ -31,6 +32,7 @@ pub(super) struct TableSheet<'a> {
     plain: Format,
     header: Format,
     faulty: Format,
+    doubted: Format,
     /// In characters.
     widths: Vec<usize>,
     last_row: u64,
@@ -49,6 +51,7 @@ impl<'a> TableSheet<'a> {
             plain: text_format(),
             header: header_format(),
             faulty: text_format().set_background_color(0xFFC7CE).set_font_color(0x9C0006),
+            doubted: text_format().set_background_color(0xFFEB9C).set_font_color(0x7F4A00),
             widths: Vec::new(),
             last_row: 0,
             data_rows: 0,
@@ -65,7 +68,12 @@ impl<'a> TableSheet<'a> {
         }
         let listed = take_row(&mut self.listed, number, |(_, violation)| violation.row);
         let unlisted = take_row(&mut self.unlisted, number, |&(row, _)| row.into());
-        let columns = listed.iter().map(|(_, violation)| violation.column as usize);
+        let columns_of = |is_error: bool| {
+            let alike =
+                listed.iter().filter(move |(_, it)| (it.severity == Severity::Error) == is_error);
+            alike.map(|(_, violation)| violation.column as usize)
+        };
+        let (columns, doubted) = (columns_of(true), Vec::from_iter(columns_of(false)));
         let mut faulty = Vec::from_iter(columns.chain(unlisted.iter().map(|&(_, at)| at as usize)));
         faulty.sort_unstable();
         let is_row_faulty = faulty.first() == Some(&0);
@@ -83,6 +91,8 @@ impl<'a> TableSheet<'a> {
             }
             let format = if is_row_faulty || faulty.binary_search(&(column + 1)).is_ok() {
                 &self.faulty
+            } else if doubted.first() == Some(&0) || doubted.binary_search(&(column + 1)).is_ok() {
+                &self.doubted
             } else if number <= header_row(layout) {
                 &self.header
             } else {
