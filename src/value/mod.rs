@@ -21,8 +21,8 @@ pub(crate) use number::{
 };
 pub(crate) use parser::{Parser, parse_boolean};
 pub(crate) use text::{
-    Missing, Spelling, as_formula, composed, count_characters, is_upper_case, may_start_formula,
-    trim, without_bom,
+    Missing, Slip, Spelling, as_formula, composed, count_characters, is_upper_case,
+    may_start_formula, shape, trim, without_bom,
 };
 pub(crate) use time::{
     DateFormat, Form, LocalFormat, Period, RelativeTime, Zone, describe_nanos, parse_any_format,

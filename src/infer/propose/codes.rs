@@ -6,33 +6,10 @@ use super::column::Column;
 use crate::infer::names;
 use crate::infer::rule::Pattern;
 use crate::infer::study::{ENOUGH_ROWS, SURE_CELLS, is_code, is_near_miss};
+use crate::value::shape::{CAPITAL, DIGIT, SMALL_LETTER, by_mask, class_of, outline, runs};
 
 const MAX_RUNS: usize = 8;
 const MIN_CODES: usize = 10;
-
-/// What a run of like characters is made of.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Class {
-    Digits,
-    Capitals,
-    SmallLetters,
-    Sign(u8),
-}
-
-impl Class {
-    fn of(byte: u8) -> Class {
-        match byte {
-            b'0'..=b'9' => Class::Digits,
-            b'A'..=b'Z' => Class::Capitals,
-            b'a'..=b'z' => Class::SmallLetters,
-            sign => Class::Sign(sign),
-        }
-    }
-}
-
-fn runs(code: &[u8]) -> impl Iterator<Item = &[u8]> {
-    code.chunk_by(|&a, &b| Class::of(a) == Class::of(b))
-}
 
 /// A shape that nearly all codes have is proposed too, so that it ends as a near miss.
 pub(super) fn pattern(column: &Column) -> Option<Pattern> {
@@ -47,14 +24,14 @@ pub(super) fn pattern(column: &Column) -> Option<Pattern> {
     if let Some(regex) = hexadecimal(&codes) {
         return Some(Pattern { regex, has_prefix: false });
     }
-    let mut by_shape: HashMap<Vec<Class>, Vec<&[u8]>> = HashMap::new();
-    for &code in &codes {
-        by_shape.entry(runs(code).map(|run| Class::of(run[0])).collect()).or_default().push(code);
+    let mut by_shape: HashMap<Vec<u8>, Vec<&[u8]>> = HashMap::new();
+    for (mask, alike) in by_mask(codes, |code| code, class_of) {
+        by_shape.entry(outline(&mask)).or_default().extend(alike);
     }
     let (shape, alike) = by_shape.iter().max_by_key(|&(shape, alike)| (alike.len(), shape))?;
     // Capitals alone may be words, of which the next one is longer.
     let is_sure = column.evidence.profile.cells >= SURE_CELLS || names::is_key(&column.name);
-    if !shape.contains(&Class::Digits) && !is_sure {
+    if !shape.contains(&DIGIT) && !is_sure {
         return None;
     }
     let others = cells - alike.iter().map(|code| counts[code]).sum::<usize>();
@@ -77,10 +54,10 @@ fn hexadecimal(codes: &[&[u8]]) -> Option<String> {
 }
 
 /// `None` for words, which have no digits and no one length.
-fn of_shape(shape: &[Class], codes: &[&[u8]]) -> Option<Pattern> {
-    let last_digits = shape.iter().rposition(|&run| run == Class::Digits);
+fn of_shape(shape: &[u8], codes: &[&[u8]]) -> Option<Pattern> {
+    let last_digits = shape.iter().rposition(|&run| run == DIGIT);
     let is_abbreviation =
-        shape == [Class::Capitals] && codes.iter().all(|code| code.len() == codes[0].len());
+        shape == [CAPITAL] && codes.iter().all(|code| code.len() == codes[0].len());
     if shape.len() > MAX_RUNS || !codes[0].is_ascii() || (last_digits.is_none() && !is_abbreviation)
     {
         return None;
@@ -90,16 +67,16 @@ fn of_shape(shape: &[Class], codes: &[&[u8]]) -> Option<Pattern> {
         let texts: BTreeSet<&[u8]> = codes.iter().filter_map(|code| runs(code).nth(at)).collect();
         let first = *texts.first()?;
         let class = match run {
-            Class::Digits => "[0-9]",
+            DIGIT => "[0-9]",
             // A prefix that never changes belongs to the code. Digits that never change may be a year.
             _ if texts.len() == 1 => {
                 has_prefix |= at == 0;
                 regex += &regex_syntax::escape(&String::from_utf8_lossy(first)).replace("\\-", "-");
                 continue;
             }
-            Class::Capitals => "[A-Z]",
-            Class::SmallLetters => "[a-z]",
-            Class::Sign(_) => return None,
+            CAPITAL => "[A-Z]",
+            SMALL_LETTER => "[a-z]",
+            _ => return None,
         };
         let length = first.len();
         regex += class;

@@ -2,6 +2,8 @@
 
 mod formula;
 mod missing;
+pub(crate) mod shape;
+mod slip;
 mod spelling;
 
 use std::borrow::Cow;
@@ -11,6 +13,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub(crate) use formula::{as_formula, may_start_formula};
 pub(crate) use missing::Missing;
+pub(crate) use slip::Slip;
 pub(crate) use spelling::Spelling;
 
 /// Strips spaces and tabs, but not line breaks: those are part of a cell.

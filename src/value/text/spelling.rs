@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::slip::Slip;
+
 /// A shorter word with one slip in it is likely to be another word.
 const MIN_SLIPPED_LETTERS: usize = 5;
 
@@ -32,19 +34,13 @@ impl Spelling {
     /// in place of another makes a new word too often, as in `group a` and `group b`.
     pub(crate) fn resembles(&self, known: &Spelling) -> bool {
         let (this, known) = (&self.0[..], &known.0[..]);
-        let at = this.iter().zip(known).take_while(|(a, b)| a == b).count();
-        let is_long = known.len() >= MIN_SLIPPED_LETTERS;
-        match (&this[at..], &known[at..]) {
-            ([], []) => true,
-            ([extra, rest @ ..], wanted) if rest == wanted => {
-                extra.is_alphabetic() && at > 0 && known[at - 1] == *extra && known.len() > 1
-            }
-            (rest, [lost, wanted @ ..]) if rest == wanted => is_long && lost.is_alphabetic(),
-            ([a, b, rest @ ..], [c, d, wanted @ ..]) => {
-                is_long && (a, b, rest) == (d, c, wanted) && a.is_alphabetic() && b.is_alphabetic()
-            }
-            _ => false,
-        }
+        let Some((at, slip)) = Slip::between(this, known) else { return this == known };
+        let is_likely = match slip {
+            Slip::Added(extra) => at > 0 && known[at - 1] == extra && known.len() > 1,
+            Slip::Lost(_) | Slip::Swapped(..) => known.len() >= MIN_SLIPPED_LETTERS,
+            Slip::Replaced { .. } => false,
+        };
+        is_likely && slip.characters().iter().all(|c| c.is_alphabetic())
     }
 }
 
