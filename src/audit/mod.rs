@@ -5,10 +5,13 @@
 
 mod damage;
 mod doubt;
+mod neighbours;
 mod reporter;
 mod rows;
 mod searches;
+mod shapes;
 mod stretch;
+mod typos;
 
 use std::sync::{Arc, LazyLock};
 

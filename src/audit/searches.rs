@@ -1,8 +1,8 @@
 //! The searches that compare the cells of a stretch with each other.
 
 use super::doubt::Doubt;
-use super::rows;
 use super::stretch::Stretch;
+use super::{rows, shapes, typos};
 
 pub(super) const ALL: &[fn(&Stretch) -> Vec<Doubt>] = &[
     rows::broken_dependencies,
@@ -10,4 +10,6 @@ pub(super) const ALL: &[fn(&Stretch) -> Vec<Doubt>] = &[
     rows::repeats,
     rows::strays,
     rows::wrong_scales,
+    shapes::search,
+    typos::search,
 ];

@@ -52,7 +52,12 @@ pub(super) struct Distinct<'a> {
     pub number: f64,
 }
 
-impl Distinct<'_> {
+impl<'a> Distinct<'a> {
+    /// Its text, or nothing if that is not UTF-8.
+    pub(super) fn as_str(&self) -> &'a str {
+        str::from_utf8(self.text).unwrap_or_default()
+    }
+
     pub(super) fn is_digits(&self) -> bool {
         self.text.iter().all(u8::is_ascii_digit)
     }

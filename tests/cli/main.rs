@@ -2,6 +2,7 @@
 
 mod audit;
 mod audit_rows;
+mod audit_text;
 mod bad_input;
 mod baselines;
 mod built_in;

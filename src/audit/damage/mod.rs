@@ -6,7 +6,6 @@ mod errors;
 mod evidence;
 mod lost_zeros;
 mod placeholders;
-mod respellings;
 mod rounded;
 mod turned_to_date;
 mod twice_encoded;
@@ -32,12 +31,11 @@ pub(super) struct Detectors {
     placeholders: placeholders::Placeholders,
     dates: DateFormats,
     words: words::WordsAmongNumbers,
-    respellings: respellings::Respellings,
 }
 
 impl Detectors {
     /// Each with its sureness. Those that name a cause come first, since a cell gets only one warning.
-    fn each(&mut self) -> [(&mut dyn Detector, f64); 9] {
+    fn each(&mut self) -> [(&mut dyn Detector, f64); 8] {
         [
             (&mut self.errors, 1.0),
             (&mut self.twice_encoded, 1.0),
@@ -47,7 +45,6 @@ impl Detectors {
             (&mut self.placeholders, 0.95),
             (&mut self.dates, 0.9),
             (&mut self.words, 0.9),
-            (&mut self.respellings, 0.9),
         ]
     }
 
