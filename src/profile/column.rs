@@ -1,5 +1,8 @@
 //! The counts of one column's cells, by what they hold.
 
+use super::bins::Bins;
+use super::frequent::FrequentValues;
+use super::long_integers::{LONG, LongIntegers};
 use super::{Meaning, NumberProfile, ValueCounts};
 use crate::read::Class;
 use crate::value::{Notation, trim};
@@ -9,6 +12,8 @@ const MAX_KEPT: usize = 1024;
 const MIN_KEPT: usize = 4;
 /// What all columns of a table may keep together.
 const KEPT_A_TABLE: usize = 1 << 17;
+/// Enough for several in each step of a histogram, even when half of them are unused.
+const MIN_BINS: usize = 64;
 
 pub(crate) struct ColumnProfile {
     pub cells: u64,
@@ -25,6 +30,11 @@ pub(crate) struct ColumnProfile {
     pub characters: u64,
     /// Of the cells that are not empty.
     pub values: ValueCounts,
+    /// Of the values that `values` had no room for, if there are any.
+    pub(super) frequent: Option<FrequentValues>,
+    /// Of the numbers among those, if there are any.
+    pub(super) bins: Option<Bins>,
+    pub(super) long_integers: LongIntegers,
 }
 
 impl ColumnProfile {
@@ -40,6 +50,9 @@ impl ColumnProfile {
             upper_case: 0,
             characters: 0,
             values: ValueCounts::new(kept),
+            frequent: None,
+            bins: None,
+            long_integers: LongIntegers::default(),
         };
         std::iter::repeat_with(empty).take(width).collect()
     }
@@ -53,6 +66,7 @@ impl ColumnProfile {
             self.empty += 1;
             return Meaning::EMPTY;
         }
+        let others = self.values.others;
         let meaning = self.values.add(text, notation);
         match meaning.class {
             Class::Number => self.numbers.add(meaning.number, self.cells),
@@ -60,9 +74,28 @@ impl ColumnProfile {
             Class::Date => self.dates += 1,
             Class::Empty | Class::Name => {}
         }
+        if meaning.number.abs() >= LONG {
+            self.long_integers.add(meaning.number, text);
+        }
+        if self.values.others > others {
+            self.add_unkept(text, meaning);
+        }
         self.upper_case += u64::from(meaning.is_upper_case);
         self.characters += u64::from(meaning.characters);
         meaning
+    }
+
+    #[inline]
+    fn add_unkept(&mut self, text: &[u8], meaning: Meaning) {
+        let room = self.values.room / 4;
+        self.frequent.get_or_insert_with(|| FrequentValues::new(room)).add(text, meaning);
+        if meaning.class == Class::Number {
+            let bins = self.bins.get_or_insert_with(|| {
+                let (low, high) = self.numbers.range().unwrap_or_default();
+                Bins::new(room.max(MIN_BINS), low, high)
+            });
+            bins.add(meaning.number);
+        }
     }
 
     pub(crate) fn merge(&mut self, other: &ColumnProfile) {
@@ -74,6 +107,7 @@ impl ColumnProfile {
         self.upper_case += other.upper_case;
         self.characters += other.characters;
         self.values.merge(&other.values);
+        (self.frequent, self.bins) = (None, None);
     }
 
     /// The cells that are not empty.
@@ -92,6 +126,10 @@ impl ColumnProfile {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        size_of::<ColumnProfile>() + self.numbers.memory() + self.values.memory()
+        size_of::<ColumnProfile>()
+            + self.numbers.memory()
+            + self.values.memory()
+            + self.frequent.as_ref().map_or(0, FrequentValues::memory)
+            + self.bins.as_ref().map_or(0, Bins::memory)
     }
 }

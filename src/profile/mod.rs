@@ -1,7 +1,10 @@
 //! What a column holds, in a size that does not grow with the rows: for `init`, for `--audit`, and
 //! for the HTML page. Profiles of several files can be merged.
 
+mod bins;
 mod column;
+mod frequent;
+mod long_integers;
 mod numbers;
 mod placeholders;
 mod summary;

@@ -78,6 +78,15 @@ impl NumberProfile {
         self.highest.0.iter().map(|&(number, times)| (-number, times))
     }
 
+    pub(super) fn range(&self) -> Option<(f64, f64)> {
+        Some((self.lowest().next()?.0, self.highest().next()?.0))
+    }
+
+    /// Whether the sample holds every number.
+    pub(super) fn is_whole(&self) -> bool {
+        self.level == 0
+    }
+
     /// `None` if the sample has no number but those that are `left_out`.
     pub(crate) fn quantiles(&self, left_out: &[f64]) -> Option<Quantiles> {
         let numbers = self.sample.iter().map(|&(number, _)| number);
@@ -133,7 +142,7 @@ impl Extremes {
 }
 
 /// The last step of SplitMix64.
-fn mix(bits: u64) -> u64 {
+pub(super) fn mix(bits: u64) -> u64 {
     let bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB)
 }

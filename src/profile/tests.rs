@@ -1,4 +1,5 @@
 use super::*;
+use crate::result::{ColumnSummary, Figure};
 use crate::value::Notation;
 
 fn profile(cells: impl IntoIterator<Item = impl ToString>) -> ColumnProfile {
@@ -69,4 +70,67 @@ fn tails_scales_and_prices_are_not_placeholders() {
     none(&[999.0], &[]);
 
     none(&[], &[1.0, 2.0, -9999.0]);
+}
+
+fn summary(cells: impl IntoIterator<Item = impl ToString>) -> ColumnSummary {
+    profile(cells).summary(None, None)
+}
+
+#[test]
+fn a_common_value_is_found_however_late_it_comes() {
+    let names = |range: std::ops::Range<u32>| range.map(|at| format!("name {at}"));
+    for late in ["UNKNOWN", "cancelled"] {
+        let column = summary(names(0..1500).chain(vec![late.to_string(); 3500]));
+        assert_eq!(column.commonest, [(late.to_string(), 3500)]);
+        assert_eq!(column.estimated, [Figure::Commonest]);
+    }
+    let scattered = (0..100_000).map(|at| match at % 50 {
+        kind @ 0..5 if at >= 50_000 => format!("kind {kind}"),
+        _ => format!("name {at}"),
+    });
+    let commonest = summary(scattered).commonest;
+    assert_eq!(commonest.len(), 5);
+    assert!(commonest.iter().all(|(_, count)| (990..=1000).contains(count)), "{commonest:?}");
+    assert_eq!(summary(names(0..5000)).commonest, []);
+}
+
+#[test]
+fn a_histogram_is_exact_or_close_and_says_which() {
+    let few = summary((0..9000).map(|at| at % 20).chain([99_999]));
+    assert_eq!(few.histogram, [9000, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+    assert_eq!((few.median.as_deref(), few.has_estimates()), (Some("10"), false));
+    for ids in [summary(1..=5000), summary((1..=5000).rev())] {
+        assert!(ids.histogram.iter().all(|count| count.abs_diff(500) <= 1), "{ids:?}");
+        assert!(ids.median().unwrap().parse::<u64>().unwrap().abs_diff(2500) <= 25, "{ids:?}");
+        assert_eq!(ids.estimated, [Figure::Median, Figure::Histogram]);
+    }
+    let outliers = summary((1..=5000).chain([999_999, -999_999]).map(|at| at + 100_000));
+    assert_eq!(outliers.histogram, [1, 0, 0, 0, 0, 5000, 0, 0, 0, 1]);
+}
+
+#[test]
+fn a_histogram_counts_each_number_once_at_any_scale() {
+    for ends in [["1e308", "-1e308"], ["1e-320", "0"], ["-1.79e308", "5"]] {
+        for unit in ["", "e-300", "e300"] {
+            let usual = (1..3000).map(|at| format!("{at}{unit}"));
+            let column = summary(usual.chain(ends.map(String::from)));
+            assert_eq!(column.histogram.iter().sum::<u64>(), 3001, "{ends:?} {unit}");
+        }
+    }
+}
+
+#[test]
+fn words_among_numbers_are_counted_and_named() {
+    let column = summary((0..5000).map(|at| at.to_string()).chain(vec!["later".into(); 416]));
+    assert_eq!((column.kind(), column.other_type), ("integer", 416));
+    assert_eq!(column.commonest_words, [("later".to_string(), 416)]);
+}
+
+#[test]
+fn long_codes_keep_every_digit() {
+    let codes = summary(["99999999999999998", "4006381333931001", "99999999999999999"]);
+    assert_eq!((codes.min(), codes.max()), (Some("4006381333931001"), Some("99999999999999999")));
+    assert_eq!(codes.median(), None);
+    let signed = summary(["-99999999999999998", "-99999999999999999", "1", "2", "3"]);
+    assert_eq!((signed.min(), signed.max()), (Some("-99999999999999999"), Some("3")));
 }

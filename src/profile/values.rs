@@ -7,12 +7,12 @@ use crate::value::{Cell, Notation, count_characters, is_upper_case};
 /// A longer text is no category and no code.
 const MAX_VALUE_BYTES: usize = 128;
 
-/// The count of a value that is kept is exact. A common value nearly always comes early enough.
+/// The count of a value that is kept is exact.
 pub(crate) struct ValueCounts {
     texts: KeyTable,
     /// By the numbers of `texts`.
     kept: Vec<(u64, Meaning)>,
-    room: usize,
+    pub(super) room: usize,
     /// The cells whose value was not kept.
     pub others: u64,
 }
@@ -71,6 +71,11 @@ impl ValueCounts {
     pub(crate) fn commonest(&self) -> Vec<(&[u8], u64)> {
         let numbers = self.commonest_numbers().into_iter();
         numbers.map(|number| (self.texts.key(number), self.kept[number].0)).collect()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&[u8], u64, Meaning)> {
+        let kept = self.kept.iter().enumerate();
+        kept.map(|(number, &(count, meaning))| (self.texts.key(number), count, meaning))
     }
 
     fn commonest_numbers(&self) -> Vec<usize> {

@@ -23,6 +23,25 @@ pub struct ColumnSummary {
     pub(crate) histogram: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) commonest: Vec<(String, u64)>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub(crate) other_type: u64,
+    /// Beside a histogram: the commonest values that are no numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) commonest_words: Vec<(String, u64)>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub(crate) findings: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) estimated: Vec<Figure>,
+}
+
+/// What may be an estimate in a long column.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Figure {
+    Median,
+    Histogram,
+    /// The counts of the commonest values, or words. They may be too low, but never too high.
+    Commonest,
 }
 
 impl ColumnSummary {
@@ -40,6 +59,21 @@ impl ColumnSummary {
     /// The cells that are empty, or hold a marker such as `NA`.
     pub fn missing(&self) -> u64 {
         self.missing
+    }
+
+    /// The cells of a column of numbers or dates that hold something else, and are not missing.
+    pub fn other_type(&self) -> u64 {
+        self.other_type
+    }
+
+    /// The number of findings on its cells, listed or not.
+    pub fn findings(&self) -> u64 {
+        self.findings
+    }
+
+    /// Whether the median, the histogram or the count of a common value is an estimate.
+    pub fn has_estimates(&self) -> bool {
+        !self.estimated.is_empty()
     }
 
     /// The number of different values that were counted.
@@ -62,13 +96,13 @@ impl ColumnSummary {
         self.max.as_deref()
     }
 
-    /// The middle number. In a long column, it is estimated from a sample.
+    /// The middle number. It may be [an estimate](Self::has_estimates).
     pub fn median(&self) -> Option<&str> {
         self.median.as_deref()
     }
 
-    /// How many numbers lie in each of ten equal steps from the lowest to the highest. In a long
-    /// column, it is estimated from a sample.
+    /// How many numbers lie in each of ten equal steps from the lowest to the highest. It may be
+    /// [an estimate](Self::has_estimates).
     pub fn histogram(&self) -> &[u64] {
         &self.histogram
     }

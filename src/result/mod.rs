@@ -13,6 +13,7 @@ mod written;
 
 pub(crate) use breach::{Breach, Breaches, Need, Overrun, Scale, Setting, is_other_magnitude};
 pub use column::ColumnSummary;
+pub(crate) use column::Figure;
 pub use dialect::Dialect;
 pub(crate) use file::{Failure, FailureKind};
 pub use file::{FileResult, Status};
