@@ -192,6 +192,7 @@ impl<'a> RowBatch<'a> {
         column: usize,
         build: impl FnOnce(String) -> Finding,
     ) {
+        out.count_values(rule, column + 1, std::iter::once_with(|| self.cell(row, column).text()));
         out.add(rule, self.row_number(row), column + 1, || {
             self.locate(build(self.name_cell(row, column)), row, Some(column))
         });
@@ -208,6 +209,7 @@ impl<'a> RowBatch<'a> {
         build: impl Fn(usize, String) -> Finding,
     ) {
         let build = |row| self.locate(build(row, self.name_cell(row, column)), row, Some(column));
+        out.count_values(rule, column + 1, rows.iter().map(|&row| self.cell(row, column).text()));
         out.add_down(rule, column + 1, rows, |row| self.row_number(row), build);
     }
 

@@ -10,12 +10,12 @@ use super::table::{Extent, Table, TableRows};
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{
     Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Route,
-    Subject, Verdicts, Violation,
+    Subject, Tally, TileLines, Verdicts, Violation,
 };
 use crate::plan::Check;
 use crate::read::{Block, BlockReader, Records, Stop};
 use crate::result::{FailureKind, FileResult, Finding};
-use crate::words::{describe_size, shorten};
+use crate::words::describe_size;
 
 /// One thread's block, and what it has made of it.
 #[derive(Default)]
@@ -54,6 +54,8 @@ pub(super) struct Tracking<'a> {
     table_trackers: Vec<Box<dyn TableTracker>>,
     excuses: Option<Box<Excuses<'a>>>,
     list: List<'a>,
+    tally: Tally,
+    tile_lines: TileLines,
     /// Findings that count only if a data row follows.
     held: Findings<'a>,
     /// Those on the header, until the file's end.
@@ -121,6 +123,8 @@ impl<'a> Tracking<'a> {
                 .collect(),
             excuses: route.has_excuses.then(|| excuses().into()),
             list: List::new(listing),
+            tally: Tally::new(listing.width),
+            tile_lines: TileLines::default(),
             held: Findings::new(listing, route, Subject::Row),
             verdicts: Verdicts { are_final: true, ..Verdicts::default() },
             excerpts: Default::default(),
@@ -178,13 +182,14 @@ impl<'a> Tracking<'a> {
     }
 
     /// Lists findings that all come after those listed so far, and returns their verdicts.
-    fn commit(&mut self, Findings { mut list, mut verdicts, .. }: Findings<'a>) -> Verdicts {
+    fn commit(&mut self, Findings { mut list, tally, mut verdicts, .. }: Findings<'a>) -> Verdicts {
         if !self.is_cut_short && !list.is_empty() {
             if self.table.options.fail_fast {
                 list.keep_first();
                 self.is_cut_short = list.first_violation().is_some();
             }
             self.list.merge(list);
+            self.tally.merge(tally);
         }
         self.words_left = verdicts.limit_words(self.words_left);
         verdicts
@@ -296,6 +301,7 @@ impl<'a> Tracking<'a> {
         let folded = if good == records.good.len() { block.folded() } else { 0 };
         extent.rows += (good + broken + folded) as u64;
         extent.last_row = end.min(block.end().row - 1);
+        self.tile_lines.add(block, extent.last_row);
         if let Some(&record) = records.broken.last() {
             extent.last_broken_row = block.row(record as usize);
         }
@@ -330,15 +336,16 @@ impl<'a> Tracking<'a> {
         let mut result =
             FileResult { rows, columns, dialect, is_cut_short, ..FileResult::default() };
         self.list.move_into(&mut result, self.extent.last_row);
-        if let (Some(map), Some(header)) = (&mut result.map, &layout.header) {
-            let firsts = header.names.iter().step_by(map.tile_columns as usize).take(32);
-            map.names = firsts.map(|name| shorten(name.as_bytes(), 40)).collect();
+        if let Some(map) = &mut result.map {
+            map.lines = self.tile_lines.lines(self.extent.last_row);
+            map.name_columns(layout.names());
         }
         if let Some(excuses) = self.excuses.take() {
             excuses.close(&mut result, self.is_cut_short);
         }
         if !is_cut_short {
             sinks.iter_mut().for_each(|sink| sink.finish(table, &self.verdicts, &mut result));
+            self.tally.move_into(&mut result, layout);
         }
         if !result.findings.is_empty() {
             let excerpts =

@@ -13,6 +13,8 @@ pub(crate) struct About {
     /// Whether a finding of severity `error` means that rows could not be read, so that no rules
     /// file may lower it.
     pub is_fixed: bool,
+    /// Whether the values of its faulty cells are counted, for a report to name the commonest.
+    pub counts_values: bool,
     pub example: Example,
 }
 
@@ -23,7 +25,20 @@ impl About {
         detail: &'static str,
         example: Example,
     ) -> About {
-        About { id, summary, detail, severity: Severity::Error, is_fixed: false, example }
+        About {
+            id,
+            summary,
+            detail,
+            severity: Severity::Error,
+            is_fixed: false,
+            counts_values: true,
+            example,
+        }
+    }
+
+    /// For a rule under which any value may pass, if the cell next to it is right.
+    pub(crate) const fn of_neighbours(self) -> About {
+        About { counts_values: false, ..self }
     }
 
     pub(crate) const fn warning(self) -> About {

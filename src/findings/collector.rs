@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::about::About;
 use super::list::List;
 use super::listing::Listing;
+use super::tally::Tally;
 use super::violation::{Origin, Spot, Subject, Verdicts, Violation};
 use crate::result::{FileResult, Finding, Severity};
 
@@ -31,6 +32,7 @@ pub(crate) struct Findings<'a> {
     /// The awaited rows that it has yet to see.
     pub(super) awaited_rows: Vec<u64>,
     pub list: List<'a>,
+    pub tally: Tally,
     pub verdicts: Verdicts,
     /// By their numbers in the block, the weight with which each cell was
     /// [claimed](Findings::claim_cell), or 0.
@@ -50,6 +52,7 @@ impl<'a> Findings<'a> {
             unjudged_bytes: 0,
             awaited_rows: Vec::new(),
             list: List::new(listing),
+            tally: Tally::new(listing.width),
             verdicts: Verdicts::default(),
             claimed_cells: Vec::new(),
         }
@@ -141,7 +144,26 @@ impl<'a> Findings<'a> {
     #[inline]
     pub(super) fn uphold(&mut self, violation: Violation) {
         self.tell_sinks(&violation);
+        self.tally.add(&violation);
         self.list.add(violation);
+    }
+
+    /// Counts the `texts` of cells in `column` that get a finding.
+    #[inline]
+    pub(crate) fn count_values<'t>(
+        &mut self,
+        rule: &'static About,
+        column: usize,
+        texts: impl ExactSizeIterator<Item = &'t [u8]>,
+    ) {
+        // What may yet be excused is counted when it is judged.
+        if rule.counts_values
+            && texts.len() > 0
+            && let Some(severity) = self.severity_of(rule)
+            && !(severity == Severity::Error && self.route.has_excuses)
+        {
+            self.tally.add_values(rule, severity, column, texts);
+        }
     }
 
     #[inline]
@@ -178,7 +200,9 @@ impl<'a> Findings<'a> {
             severity == Severity::Error && (self.route.has_excuses || self.route.has_sinks);
         for (at, &item) in items.iter().enumerate() {
             let rest = items[at..].iter().map(|&item| row_of(item));
-            if !needs_each && self.list.count_unlisted(rule, severity, column as u64, rest) {
+            if !needs_each && self.list.count_unlisted(rule, severity, column as u64, rest.clone())
+            {
+                self.tally.add_down(rule, severity, column, rest);
                 return;
             }
             self.add(rule, row_of(item), column, || build(item));

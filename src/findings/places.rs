@@ -80,6 +80,12 @@ pub(crate) fn place_on_sheet(mut result: FileResult, margin: u64) -> FileResult 
     for unlisted in &mut result.unlisted {
         unlisted.column = unlisted.column.map(|column| column + margin);
     }
+    for count in &mut result.by_column {
+        count.column = count.column.map(|column| column + margin);
+    }
+    if let Some(map) = &mut result.map {
+        map.margin = margin;
+    }
     if let Some(excerpt) = &mut result.excerpt {
         excerpt.first_column += margin;
         let faulty = excerpt.rows.iter_mut().flat_map(|row| &mut row.faulty);

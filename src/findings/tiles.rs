@@ -1,5 +1,6 @@
 //! Gathers where a file's violations lie, in constant memory.
 
+use crate::read::Block;
 use crate::result::ViolationMap;
 
 /// The map while the number of rows is unknown: when a row falls off its end, tiles double in height.
@@ -68,7 +69,59 @@ impl Tiles {
         let mut tiles = self.bits;
         tiles.truncate(rows.div_ceil(tile_rows) as usize);
         tiles.iter_mut().for_each(|bits| *bits &= within);
-        let map = ViolationMap { rows, columns, tile_rows, tile_columns, tiles, names: Vec::new() };
+        let map = ViolationMap {
+            rows,
+            columns,
+            tile_rows,
+            tile_columns,
+            tiles,
+            ..ViolationMap::default()
+        };
         map.tiles.iter().any(|&bits| bits != 0).then_some(map)
     }
+}
+
+/// The line on which each row of tiles starts. It stays empty until a cell has a line break.
+#[derive(Default)]
+pub(crate) struct TileLines {
+    starts: Vec<u64>,
+    row_shift: u32,
+    last_line: u64,
+}
+
+impl TileLines {
+    /// Takes the next block, up to row number `last_row`.
+    #[inline]
+    pub(crate) fn add(&mut self, block: &Block, last_row: u64) {
+        if block.end().line == block.end().row {
+            return;
+        }
+        while self.row_shift < Tiles::shift_for(last_row) {
+            self.starts = self.starts.iter().copied().step_by(2).collect();
+            self.row_shift += 1;
+        }
+        let step = 1 << self.row_shift;
+        let rows = (self.starts.len() as u64 * step + 1..=last_row).step_by(step as usize);
+        self.starts.extend(rows.map(|row| line_of(block, row)));
+        self.last_line = line_of(block, last_row + 1) - 1;
+    }
+
+    /// See [`ViolationMap::lines`].
+    pub(crate) fn lines(&self, last_row: u64) -> Vec<u64> {
+        if self.last_line <= last_row {
+            return Vec::new();
+        }
+        [&self.starts[..], &[self.last_line + 1]].concat()
+    }
+}
+
+/// For a row of this block, the row after it, or a row that no line break comes before.
+fn line_of(block: &Block, row: u64) -> u64 {
+    if row < block.origin.row {
+        return row;
+    }
+    // A folded block has no line breaks, so any of its records will do.
+    let record = (row - block.origin.row) as usize;
+    let known = if record < block.len() { block.position(record, 0) } else { block.end() };
+    row + (known.line - known.row)
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Breaches, ColumnSummary, Dialect, Excerpt, Finding, PreviousVersion, Severity, Unlisted,
-    ViolationMap, Written, is_default,
+    Breaches, ColumnCount, ColumnSummary, Dialect, Excerpt, Finding, PreviousVersion, Severity,
+    Unlisted, ViolationMap, Written, is_default,
 };
 
 /// The verdict on a file or a run. A worse one compares as greater.
@@ -58,6 +58,9 @@ pub struct FileResult {
     /// Only for a rule and column that has two or more findings listed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unlisted: Vec<Unlisted>,
+    /// Only for a rule and column that has more findings than are listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) by_column: Vec<ColumnCount>,
     #[serde(default)]
     pub(crate) dialect: Dialect,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -255,6 +258,7 @@ impl FileResult {
             unreported_doubts: 0,
             findings,
             unlisted,
+            by_column,
             by_rule,
             profile,
         } = self
@@ -263,9 +267,21 @@ impl FileResult {
         };
         findings.is_empty()
             && unlisted.is_empty()
+            && by_column.is_empty()
             && by_rule.is_empty()
             && profile.is_empty()
             && previous.is_empty()
+    }
+
+    /// Each rule's id, and how many of its violations and warnings are not listed.
+    pub(crate) fn unlisted_by_rule(&self) -> BTreeMap<&str, u64> {
+        let mut counts = BTreeMap::from_iter(self.by_rule());
+        for finding in self.findings.iter().filter(|finding| finding.severity != Severity::Accepted)
+        {
+            counts.entry(finding.rule()).and_modify(|count| *count = count.saturating_sub(1));
+        }
+        counts.retain(|_, count| *count > 0);
+        counts
     }
 
     /// How many findings are counted but not listed.

@@ -2,6 +2,7 @@
 
 mod breach;
 mod column;
+mod column_count;
 mod dialect;
 mod file;
 mod finding;
@@ -14,6 +15,7 @@ mod written;
 pub(crate) use breach::{Breach, Breaches, Need, Overrun, Scale, Setting, is_other_magnitude};
 pub use column::ColumnSummary;
 pub(crate) use column::Figure;
+pub(crate) use column_count::ColumnCount;
 pub use dialect::Dialect;
 pub(crate) use file::{Failure, FailureKind};
 pub use file::{FileResult, Status};

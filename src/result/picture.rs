@@ -1,6 +1,11 @@
 //! The two pictures of a failing grid that a result carries, so that a saved run can be drawn.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use crate::words::shorten;
 
 /// The cells around a file's first violation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -113,9 +118,31 @@ pub struct ViolationMap {
     /// The name of the first column in each tile, if the file has a header.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) names: Vec<String>,
+    /// The same of the last column, if tiles are wider than one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) last_names: Vec<String>,
+    /// The line on which each row of tiles starts, and then the line after the last. It is empty if
+    /// each row is one line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lines: Vec<u64>,
+    /// The empty columns of a sheet that lie to the left of the map.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) margin: u64,
+    /// The `tiles` of each rule, if several rules have violations on the map.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) by_rule: BTreeMap<Cow<'static, str>, Vec<u32>>,
 }
 
 impl ViolationMap {
+    pub(crate) fn name_columns(&mut self, names: &[String]) {
+        let short = |name: &String| shorten(name.as_bytes(), 40);
+        for tile in names.chunks(self.tile_columns as usize).take(32) {
+            self.names.extend(tile.first().map(short));
+            if self.tile_columns > 1 {
+                self.last_names.extend(tile.last().map(short));
+            }
+        }
+    }
     /// The height of the file, with its header and skipped rows.
     pub fn rows(&self) -> u64 {
         self.rows

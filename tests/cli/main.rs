@@ -31,6 +31,7 @@ mod library;
 mod order_by;
 mod overview;
 mod packages;
+mod profiles;
 mod python;
 mod report_files;
 mod reports;

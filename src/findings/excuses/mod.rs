@@ -21,6 +21,7 @@ use matcher::{Fingerprints, Matcher};
 use super::collector::Findings;
 use super::list::List;
 use super::listing::Listing;
+use super::tally::Tally;
 use super::top::compare;
 use super::violation::{Spot, Subject, Violation};
 use crate::read::{Block, Flaw, Layout, Records};
@@ -64,12 +65,29 @@ struct Budget<'a> {
     /// By the first row of each failing group, how many more it has. They count towards a share.
     groups: HashMap<u64, u64>,
     /// What is reported if the allowance holds.
-    within: List<'a>,
+    within: Outcome<'a>,
     /// What is reported if it does not.
-    past: List<'a>,
+    past: Outcome<'a>,
     /// The violations that are not in `past`, as the baseline may accept them.
     known: Vec<(Fingerprints, Violation)>,
     known_bytes: usize,
+}
+
+struct Outcome<'a> {
+    list: List<'a>,
+    tally: Tally,
+}
+
+impl<'a> Outcome<'a> {
+    fn new(listing: Listing<'a>) -> Outcome<'a> {
+        Outcome { list: List::new(listing), tally: Tally::new(listing.width) }
+    }
+
+    fn add(&mut self, violation: Violation) {
+        self.tally.add(&violation);
+        self.tally.add_value_of(&violation);
+        self.list.add(violation);
+    }
 }
 
 impl<'a> Excuses<'a> {
@@ -131,6 +149,7 @@ impl<'a> Excuses<'a> {
                     first_taken.get_or_insert(violation.spot());
                     self.charge(allowance, row, ids, violation, out);
                 } else if let Some(violation) = self.offer(ids, violation) {
+                    out.tally.add_value_of(&violation);
                     out.uphold(violation);
                     if self.stops_at_first {
                         return first_taken;
@@ -188,8 +207,8 @@ impl<'a> Excuses<'a> {
             allowance,
             failing_rows: 0,
             groups: HashMap::new(),
-            within: List::new(self.listing),
-            past: List::new(self.listing),
+            within: Outcome::new(self.listing),
+            past: Outcome::new(self.listing),
             known: Vec::new(),
             known_bytes: 0,
         });
@@ -220,7 +239,7 @@ impl<'a> Excuses<'a> {
             let in_groups = budget.groups.values().sum::<u64>();
             let failing_rows = failing_rows + in_groups.min(rows.saturating_sub(failing_rows));
             let limit = allowance.limit.of(rows);
-            let (mut list, verdict) = if failing_rows <= limit {
+            let (Outcome { mut list, tally }, verdict) = if failing_rows <= limit {
                 (within, "within")
             } else {
                 for violation in
@@ -237,13 +256,15 @@ impl<'a> Excuses<'a> {
                 "{failing_rows} of {rows} failed, {verdict} the {limit} that `allow = {text}` lets fail"
             ));
             out.list.merge(list);
+            out.tally.merge(tally);
         }
     }
 
     /// The bytes that grow with the file.
     pub(crate) fn memory(&self) -> usize {
-        let of_budget =
-            |budget: &Budget| budget.known_bytes + budget.within.memory() + budget.past.memory();
+        let of_budget = |budget: &Budget| {
+            budget.known_bytes + budget.within.list.memory() + budget.past.list.memory()
+        };
         self.budgets.values().map(of_budget).sum::<usize>()
             + 2 * size_of::<(u64, SeenRow)>() * self.awaited.len()
             + self.matcher.as_ref().map_or(0, Matcher::memory)

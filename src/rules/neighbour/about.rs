@@ -19,7 +19,7 @@ macro_rules! each {
                     concat!("id,n\na,", $bad, "\n").as_bytes(),
                 )
                 .after(concat!("id,n\na,", $b, "\n")),
-            ),)?
+            ).of_neighbours(),)?
         ]
     };
     ($key:literal, $side:literal, $gap:literal, $name:literal, $written:literal, $holds:literal, $detail:expr, $a:literal, $b:literal, $good:literal, $bad:literal) => {
@@ -33,6 +33,7 @@ macro_rules! each {
                 concat!($a, $gap, $b, $gap, $bad, "\n").as_bytes(),
             ),
         )
+        .of_neighbours()
     };
 }
 
