@@ -1,6 +1,6 @@
-"""Opens the HTML report in headless Chromium, where `page_probe.js` works it as a reader would.
+"""Opens HTML reports in headless Chromium, where `page_probe.js` works each as a reader would.
 
-usage: page_test.py GRIDCHECK        (CHROMIUM names the browser, if it is not `chromium`)
+usage: page_test.py GRIDCHECK [CASE...]      (CHROMIUM names the browser, if it is not `chromium`)
 """
 
 import html
@@ -12,16 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-ATTACKS = ["</script><script>window.ran = 1</script>", "<img src=x onerror=window.ran=1>", "<!--<script>"]
-RULES = """
-[[check]]
-files = "long/*.csv"
-column.kg = { type = "number", median = { min = 5, max = 9 } }
+from page_cases import CASES, Case
+from pypdf import PdfReader
 
-[[check]]
-exclude = "long/*.csv"
-cells.below = "equal"
-"""
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -33,73 +26,67 @@ FLAGS = [
     "--virtual-time-budget=20000",
 ]
 
-EXPECTED: dict[str, object] = {
-    "title": "✕ 15 of 165 files failed · gridcheck",
-    "linked": {"isOpen": True, "search": "good"},
-    "rows": [100, 165],
-    "focusAfterMore": True,
-    "marked": True,
-    "mapNames": ["id", "kg"],
-    "gauge": "allowed: 5 to 9",
-    "byPath": 11,
-    "nothing": "No file matches these filters.",
-    "byRule": ["ragged.csv"],
-    "address": "#rule=ragged-row",
-    "afterBack": 100,
-    "wrongCounts": [],
-    "warned": "2",
-    "tallest": "long/a.csv",
-    "listed": 1500,
-    "printed": {"rows": 165, "open": 16},
-    "afterPrint": 100,
-    "ran": False,
-    "images": 0,
-    "loads": 0,
-    "missingText": [],
-}
 
-
-def write_page(gridcheck: Path, folder: Path) -> Path:
-    files = {f"good/{number}.csv": "1,2\n" for number in range(150)}
-    files["good/99.csv"] = "1,2\n\n1,2\n"
-    files |= {f"some/{number}.csv": "1,2\n1,3\n" for number in range(12)}
-    files["some/0.csv"] = "1,2\n\n1,3\n"
-    files["ragged.csv"] = "1,2\n1\n1,2\n"
-    files["long/a.csv"] = "id,kg\n1,70\n" + "2,two  spaces\n" * 1500
-    files[f"{ATTACKS[1]}/cells.csv"] = "".join(f"{attack},1\n" for attack in ATTACKS)
-    files["gridcheck.toml"] = RULES
-    for name, text in files.items():
+def write_page(gridcheck: Path, case: Case, folder: Path) -> Path:
+    for name, text in case.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text)
-    command = [str(gridcheck), "--format", "html", "--max-findings", "0"]
+        (folder / name).write_text(text, encoding="utf-8")
+    if case.before:
+        subprocess.run([gridcheck, *case.before], cwd=folder, capture_output=True, check=True)
+    command = [str(gridcheck), "--format", "html", *case.args]
     run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
-    probe = Path(__file__).with_name("page_probe.js").read_text(encoding="utf-8")
     page = folder / "report.html"
-    page.write_text(f"{run.stdout}<script>{probe}</script>", encoding="utf-8")
+    page.write_text(run.stdout, encoding="utf-8")
     return page
 
 
-def observe(page: Path) -> dict[str, object]:
+def chromium(page: Path, action: str, address: str = "") -> str:
     # Chromium refuses to start as root with its sandbox on.
     sandbox = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     profile = f"--user-data-dir={page.parent / 'profile'}"
-    address = f"{page.as_uri()}#q=good&sort=order&file=good%2F99.csv"
-    command = [os.environ.get("CHROMIUM", "chromium"), *FLAGS, *sandbox, profile, "--dump-dom", address]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+    browser = os.environ.get("CHROMIUM", "chromium")
+    command = [browser, *FLAGS, *sandbox, profile, action, page.as_uri() + address]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+
+
+def probe(page: Path, name: str, address: str) -> dict[str, object]:
+    script = Path(__file__).with_name("page_probe.js").read_text(encoding="utf-8")
+    with page.open("a", encoding="utf-8") as out:
+        out.write(f"<script>{script}addEventListener('load', () => probe('{name}'));</script>")
+    dom = chromium(page, "--dump-dom", address)
     return dict(json.loads(html.unescape(re.findall("<title>(.*?)</title>", dom, re.DOTALL)[0])))
 
 
-def main() -> None:
+def print_out(page: Path) -> dict[str, object]:
+    """Only a real PDF shows what is printed: the page is laid out again while it is made."""
+    pdf = page.with_suffix(".pdf")
+    chromium(page, f"--print-to-pdf={pdf}")
+    text = "".join(sheet.extract_text() for sheet in PdfReader(pdf).pages)
+    return {"text": re.sub(r"\s+", "", text)}
+
+
+def faults(gridcheck: Path, name: str, case: Case) -> list[str]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        seen = observe(write_page(Path(sys.argv[1]).resolve(), Path(folder)))
-    text = str(seen.pop("text", seen))
-    wanted = [*ATTACKS, "two  spaces", "1,500 times", "1,516 violations", "Expected: "]
-    seen["missingText"] = [part for part in wanted if part not in text]
-    wrong = [key for key in EXPECTED if seen.get(key) != EXPECTED[key]]
-    for key in wrong:
-        print(f"{key}: {seen.get(key, seen.get('error'))!r}, not {EXPECTED[key]!r}")
-    print(f"page: {len(EXPECTED) - len(wrong)} passed, {len(wrong)} failed")
-    sys.exit(bool(wrong))
+        page = write_page(gridcheck, case, Path(folder))
+        seen = print_out(page) if case.is_printed else probe(page, name, case.address)
+    missing = [part for part in case.text if part not in str(seen.get("text"))]
+    return ([f"the text lacks {missing!r}"] if missing else []) + [
+        f"{key}: {seen.get(key, seen.get('error'))!r}, not {expected!r}"
+        for key, expected in case.expected.items()
+        if seen.get(key) != expected
+    ]
+
+
+def main() -> None:
+    gridcheck, names = Path(sys.argv[1]).resolve(), sys.argv[2:] or list(CASES)
+    failed = 0
+    for name in names:
+        found = faults(gridcheck, name, CASES[name])
+        failed += bool(found)
+        for fault in found:
+            print(f"{name}: {fault}")
+    print(f"page: {len(names) - failed} passed, {failed} failed")
+    sys.exit(bool(failed))
 
 
 if __name__ == "__main__":

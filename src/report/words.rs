@@ -62,6 +62,12 @@ pub(super) fn not_listed(count: u64) -> Option<String> {
     })
 }
 
+/// Such as `column 4 (price)`.
+pub(super) fn column(column: Option<u64>, name: Option<&str>) -> String {
+    let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+    column.map_or_else(|| "whole rows".into(), |column| format!("column {column}{name}"))
+}
+
 /// The rule id of a note that says how many findings are not listed.
 pub(super) const UNLISTED: &str = "unlisted";
 pub(super) const STOPPED_EARLY: &str = "stopped early by --fail-fast";

@@ -1,15 +1,20 @@
 //! One file's result as the page's script reads it. `data.js` has the same shapes.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
+
+use super::code::prose_of;
 
 use crate::report::drawing::{Drawing, Mark, excerpt_finding};
 use crate::report::escape::visible;
-use crate::report::fold::{Fold, fold};
+use crate::report::fold::{Fold, Folded, fold};
 use crate::report::words;
-use crate::result::{FileResult, Finding, Place};
+use crate::result::{ColumnCount, FileResult, Finding, Place, Severity};
 
 /// About what a finding takes beside its texts.
 const FINDING_BYTES: usize = 40;
+const VALUES_OF_A_FOLD: usize = 5;
 
 pub(super) fn file(result: &FileResult, details: Option<Value>) -> Value {
     json!([
@@ -19,6 +24,7 @@ pub(super) fn file(result: &FileResult, details: Option<Value>) -> Value {
         result.columns,
         result.violations,
         result.warnings,
+        result.accepted,
         visible(&words::guesses(&result.dialect).join(", ")),
         result.by_rule,
         details
@@ -33,21 +39,27 @@ pub(super) fn details(result: &FileResult, mut room: usize) -> Value {
         room = room.saturating_sub(FINDING_BYTES + texts);
         room > 0
     };
-    let mut folds = fold(result, &findings);
-    folds.retain(|fold| fits(&&fold.findings[0]));
-    let mut cut = findings.len();
-    let mut drawn = Vec::new();
-    for fold in &folds {
-        let kept = 1 + fold.findings[1..].iter().take_while(&mut fits).count();
-        cut -= kept;
-        drawn.push(like_findings(fold, kept));
+    let Folded { folds, rest } = fold(result, &findings);
+    let drawn_folds = folds.iter().take_while(|fold| fits(&&fold.findings[0])).count();
+    let (mut drawn, mut cut) = (Vec::new(), BTreeMap::new());
+    for (at, fold) in folds.iter().enumerate() {
+        let mut kept = 0;
+        if at < drawn_folds {
+            kept = 1 + fold.findings[1..].iter().take_while(&mut fits).count();
+            drawn.push(like_findings(fold, kept));
+        }
+        if kept < fold.findings.len() {
+            *cut.entry(fold.findings[0].rule()).or_insert(0) += fold.findings.len() - kept;
+        }
     }
     json!({
         "folds": drawn,
+        "rest": rest.iter().map(|&(column, count)| more_in(column, count)).collect::<Value>(),
         "unlisted": result.unlisted(),
+        "unlistedByRule": result.unlisted_by_rule(),
         "cut": cut,
         "excerpt": excerpt(result),
-        "map": with_visible_text(json!(result.map)),
+        "map": map(result),
         "profile": with_visible_text(json!(result.profile)),
     })
 }
@@ -56,7 +68,9 @@ fn like_findings(fold: &Fold, kept: usize) -> Value {
     let first = fold.findings[0];
     let findings = fold.findings[..kept].iter().enumerate().map(|(at, finding)| {
         let hint = finding.hint().filter(|_| at == 0);
-        json!([finding.place.line, words::located_message(finding), hint, finding.measured])
+        let (message, hint) =
+            (words::located_message(finding), hint.map(|hint| prose_of(finding, hint)));
+        json!([finding.place.line, prose_of(finding, &message), hint, finding.measured])
     });
     with_visible_text(json!({
         "rule": first.rule,
@@ -64,9 +78,37 @@ fn like_findings(fold: &Fold, kept: usize) -> Value {
         "count": fold.count,
         "exact": fold.is_exact,
         "lines": fold.lines(),
-        "commonest": fold.commonest(),
+        "column": words::column(first.place.column, first.column_name()),
+        "noun": if first.place.column.is_some() { "cell" } else { "row" },
+        "commonest": fold.commonest(VALUES_OF_A_FOLD),
+        "valued": fold.valued(),
         "findings": findings.collect::<Value>(),
     }))
+}
+
+fn more_in(column: &ColumnCount, count: u64) -> Value {
+    with_visible_text(json!({
+        "rule": column.rule,
+        "severity": column.severity.name(),
+        "count": count,
+        "column": words::column(column.column, column.column_name.as_deref()),
+        "commonest": if count == column.count { &column.commonest[..] } else { &[] },
+    }))
+}
+
+/// Where one rule has all the violations on it, the map is that rule's too.
+fn map(result: &FileResult) -> Option<Value> {
+    let mut map = result.map.clone()?;
+    let is_mapped =
+        |finding: &&Finding| finding.severity == Severity::Error && finding.place.row.is_some();
+    let mut rules = result.findings.iter().filter(is_mapped).map(|finding| &finding.rule);
+    if let Some(first) = rules.next()
+        && map.by_rule.is_empty()
+        && rules.all(|rule| rule == first)
+    {
+        map.by_rule.insert(first.clone(), map.tiles.clone());
+    }
+    Some(with_visible_text(json!(map)))
 }
 
 fn excerpt(result: &FileResult) -> Option<Value> {
@@ -88,7 +130,7 @@ fn excerpt(result: &FileResult) -> Option<Value> {
         }
         _ => "Around the first violation".into(),
     };
-    let excerpt = json!({ "caption": caption, "titles": titles, "rows": rows.collect::<Value>() });
+    let excerpt = json!({ "rule": excerpt_finding(result).map(Finding::rule), "caption": caption, "titles": titles, "rows": rows.collect::<Value>() });
     Some(with_visible_text(excerpt))
 }
 

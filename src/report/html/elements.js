@@ -26,16 +26,34 @@ function box(className, style, ...children) {
   return element;
 }
 
+/** @typedef {string | string[]} Prose A list has plain text and code by turns. */
+
+/** @type {(prose: Prose) => (Node | string)[]} */
+const drawProse = (prose) => [prose].flat().map((part, at) => (at % 2 === 0 ? part : make("code", "code", part)));
+
 /** @type {(share: number) => string} */
 const percent = (share) => `${100 * share}%`;
 
 /** A path that breaks after its slashes. @type {(path: string) => HTMLElement} */
 const drawPath = (path) => make("span", "path", ...path.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]));
 
-/** @type {(element: HTMLElement) => void} */
-function focusOn(element) {
-  if (element.tabIndex < 0) element.tabIndex = -1;
-  element.focus();
+/** Focuses the first control within `element`, or else the element. @type {(element: HTMLElement, options?: FocusOptions) => void} */
+function focusOn(element, options) {
+  const target = /** @type {HTMLElement} */ (element.querySelector("button:not([hidden]), summary") ?? element);
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus(options);
+}
+
+/**
+ * Runs `redraw`, and then puts the focus on whatever has the same `data-key` as what had it.
+ * @type {(redraw: () => void, fallback: HTMLElement) => void}
+ */
+function keepingFocus(redraw, fallback) {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const key = focused.closest("[data-key]")?.getAttribute("data-key");
+  redraw();
+  if (focused.isConnected && !focused.hidden) return;
+  focusOn((key && find(`[data-key="${CSS.escape(key)}"]`)) || fallback, { preventScroll: true });
 }
 
 /**

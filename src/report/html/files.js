@@ -3,6 +3,8 @@
 const PAGE = 100;
 const OPEN_AT_FIRST = 10;
 const MOST_PRINTED = 5000;
+/** @type {Object<string, string>} */
+const SIGNS = { pass: "✓", accepted: "✓", warning: "!" };
 const COLUMNS = [["rank", "Status"], ["order", "File"], ["rows", "Rows"], ["columns", "Columns"], ["violations", "Violations"], ["warnings", "Warnings"]];
 
 const search = /** @type {HTMLInputElement} */ (find("#filter"));
@@ -15,7 +17,25 @@ let shownCount = 0;
 function drawOpenRow(file) {
   const cell = make("td", "", drawPanel(file, view.get("rule")));
   cell.setAttribute("colspan", String(COLUMNS.length));
-  return make("tr", "details", cell);
+  const row = make("tr", "details", cell);
+  row.dataset.key = `file ${file.path}`;
+  return row;
+}
+
+/** A link to the view that has only this file open. @type {(file: Entry) => HTMLElement} */
+function drawLink(file) {
+  const linked = new URLSearchParams({ file: file.path });
+  const link = Object.assign(make("a", "link permalink", "link"), { href: `#${linked}` });
+  link.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    // The browser would drop the focus, as the address names no element.
+    event.preventDefault();
+    view = new URLSearchParams(linked);
+    saveView("pushState");
+    showView();
+    revealLinked();
+  };
+  return link;
 }
 
 /** @type {(file: Entry, place: number) => HTMLElement[]} */
@@ -28,8 +48,11 @@ function drawFile(file, place) {
     cell.dataset.title = title.toLowerCase().slice(0, count === 1 ? -1 : undefined);
     return cell;
   });
-  const row = make("tr", `file ${tone}`, make("td", "status", STATUSES[file.status] + (tone === "warning" ? ", with warnings" : "")), name, ...counts);
-  if (!file.details && !needsAttention(file)) return [row];
+  const status = make("td", "status", STATUSES[file.status] + (tone === "warning" ? ", with warnings" : ""));
+  if (file.accepted > 0) status.append(make("small", "faint", counted(file.accepted, "accepted fault")));
+  const row = make("tr", `file ${tone}`, status, name, ...counts);
+  row.dataset.key = `file ${file.path}`;
+  if (!file.details && !needsAttention(file) && file.accepted === 0) return [row];
 
   const isOpenAtFirst = place < OPEN_AT_FIRST;
   const isOpen = isPrinting || view.getAll("file").includes(file.path) || (isOpenAtFirst && !view.getAll("closed").includes(file.path));
@@ -37,9 +60,7 @@ function drawFile(file, place) {
   const toggle = Object.assign(make("button", "toggle"), { ariaLabel: `Details of ${file.path}`, ariaExpanded: String(isOpen) });
   name.prepend(toggle);
   // In a notebook's frame, the link would lead to the notebook.
-  if (location.protocol !== "about:") {
-    name.append(Object.assign(make("a", "link permalink", "link"), { href: `#${new URLSearchParams({ file: file.path })}` }));
-  }
+  if (location.protocol !== "about:") name.append(drawLink(file));
   row.onclick = ({ target }) => {
     // Dragging over a path selects it, and is no click.
     if (target instanceof HTMLAnchorElement || (target !== toggle && !getSelection()?.isCollapsed)) return;
@@ -73,14 +94,17 @@ function sorting() {
   return COLUMNS.some(([known]) => known === key) ? { key, sign: sort === key ? 1 : -1 } : { key: "rank", sign: 1 };
 }
 
-/** Draws the view, with at least `count` files. @type {(count?: number) => void} */
-function draw(count = PAGE) {
+/** The place in the list of the file that was opened last, or -1. */
+const linkedPlace = () => listed.findIndex((file) => file.path === view.getAll("file").pop());
+const revealLinked = () => body.querySelectorAll(".file")[linkedPlace()]?.scrollIntoView();
+const draw = () => keepingFocus(drawView, search);
+
+function drawView() {
   const { key, sign } = sorting();
   listed = filtered().sort((/** @type {any} */ a, /** @type {any} */ b) => sign * (a[key] - b[key]));
-  const linked = listed.findIndex((file) => file.path === view.getAll("file").pop());
   body.replaceChildren();
   shownCount = 0;
-  showFiles(Math.max(count, linked + 1));
+  showFiles(isPrinting ? MOST_PRINTED : Math.max(PAGE, Number(view.get("shown")) || 0, linkedPlace() + 1));
   drawCounts();
   const filters = FILTERS.flatMap((name) => (view.get(name) ? [`${name === "q" ? "path" : name} ${view.get(name)}`] : []));
   find("#shown").textContent = filters.length > 0 ? `${number(listed.length)} of ${number(files.length)}, with ${filters.join(", ")}` : number(files.length);
@@ -90,21 +114,23 @@ function draw(count = PAGE) {
   });
 }
 
-function followAddress() {
-  view = new URLSearchParams(location.hash.slice(1));
+function showView() {
   search.value = view.get("q") ?? "";
   draw();
-  const linked = listed.findIndex((file) => file.path === view.getAll("file").pop());
-  body.querySelectorAll(".file")[linked]?.scrollIntoView();
 }
 
-let countOnScreen = PAGE;
+function followAddress() {
+  view = new URLSearchParams(location.hash.slice(1));
+  isTyping = false;
+  showView();
+  // The browser scrolls a view that was seen before to where it was left.
+  if (history.state !== "seen") revealLinked();
+}
+
 /** @type {(isOn: boolean) => void} */
 function setPrinting(isOn) {
-  if (isOn === isPrinting) return;
-  if (isOn) countOnScreen = Math.max(shownCount, PAGE);
   isPrinting = isOn;
-  draw(isOn ? MOST_PRINTED : countOnScreen);
+  draw();
 }
 
 find("#files thead tr").append(...COLUMNS.map(([key, title], at) => {
@@ -119,27 +145,27 @@ find("#files thead tr").append(...COLUMNS.map(([key, title], at) => {
 }));
 search.oninput = () => {
   // One step in the history for a search, and not one for each key.
-  const how = view.get("q") ? "replaceState" : "pushState";
   setInView("q", search.value.trim());
-  saveView(how);
+  saveView(isTyping ? "replaceState" : "pushState");
+  isTyping = true;
   draw();
 };
 find("#more").onclick = () => {
   const first = shownCount;
   showFiles(shownCount + 5 * PAGE);
+  view.set("shown", String(shownCount));
+  saveView("replaceState");
   focusOn(/** @type {HTMLElement} */ (body.querySelectorAll(".file")[first]));
 };
 find("#clear").onclick = () => {
   for (const name of FILTERS) setInView(name, null);
   saveView("pushState");
-  search.value = "";
-  draw();
+  showView();
   search.focus();
 };
 find("#skip").onclick = () => find("#files-title").focus();
 addEventListener("popstate", followAddress);
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
-matchMedia("print").onchange = ({ matches }) => setPrinting(matches);
-document.title = `${find("header").className === "pass" ? "✓" : "✕"} ${find("h1").textContent} · gridcheck`;
+document.title = `${SIGNS[find("header").className] ?? "✕"} ${find("h1").textContent} · gridcheck`;
 followAddress();

@@ -1,14 +1,18 @@
 // The filters, and the counts that lead to them. The address holds all state, so that a view can
-// be linked to and Back works: `q`, `status`, `rule`, `folder`, `sort`, and the files that were
-// opened (`file`) or `closed`.
+// be linked to and Back works: `q`, `status`, `rule`, `folder`, `sort`, the files that were
+// opened (`file`) or `closed`, and how many are `shown`.
 
 const FILTERS = ["q", "status", "rule", "folder"];
 let view = new URLSearchParams(location.hash.slice(1));
 
+/** Whether the last step in the history is a search that is still being typed. */
+let isTyping = false;
+
 /** @type {(how: "pushState" | "replaceState") => void} */
 function saveView(how) {
+  isTyping = false;
   try {
-    history[how](null, "", `#${view}`);
+    history[how]("seen", "", `#${view}`);
   } catch {
     // A page in a sandboxed frame has no address of its own.
   }
@@ -25,47 +29,49 @@ function filtered(changes = {}) {
     && words.every((word) => file.lowerPath.includes(word)));
 }
 
-/** A file that failed may have warnings too. @type {(file: Entry, status: string) => boolean} */
-const hasStatus = (file, status) => (status === "warning" ? file.warnings > 0 : file.status === status);
+/** Any file may have warnings or accepted faults too. @type {(file: Entry, status: string) => boolean} */
+const hasStatus = (file, status) => (status === "warning" ? file.warnings > 0 : status === "accepted" ? file.accepted > 0 : file.status === status);
 
 /** @type {(key: string, value: ?string) => void} */
 function setInView(key, value) {
   if (value) view.set(key, value);
   else view.delete(key);
-  view.delete("file");
-  view.delete("closed");
+  for (const ofTheList of ["file", "closed", "shown"]) view.delete(ofTheList);
 }
 
 /** @type {(className: string, kind: string, value: string, ...children: (Node | string)[]) => HTMLElement} */
 function filterButton(className, kind, value, ...children) {
   const button = make("button", className, ...children);
-  Object.assign(button.dataset, { kind, value });
+  Object.assign(button.dataset, { kind, value, key: `${kind} ${value}` });
   button.ariaPressed = String(view.get(kind) === value);
   button.onclick = () => {
     setInView(kind, view.get(kind) === value ? null : value);
     saveView("pushState");
     draw();
-    // Drawing has replaced this button.
-    find(`[data-kind=${kind}][data-value="${CSS.escape(value)}"]`)?.focus();
   };
   return button;
 }
 
-/** @typedef {{size: number, label: string, note?: ?string}} Bar */
+/** @typedef {{size: number, label: string, note?: ?Prose}} Bar */
+
+/** For each kind of bars, the most that have been shown. A list that shrank would take the focus with it. @type {Object<string, number>} */
+const barsShown = { rule: 8, folder: 8 };
 
 /** @type {(kind: string, bars: Map<string, Bar>) => HTMLElement} */
 function drawBars(kind, bars) {
   const sorted = [...bars].sort((a, b) => b[1].size - a[1].size);
   if (sorted.length === 0) return make("p", "faint", "None.");
   const drawBar = (/** @type {[string, Bar]} */ [name, { size, label, note }]) => make("li", "",
-    filterButton("bar", kind, name, drawPath(name), box("length", { width: percent(size / sorted[0][1].size) }), make("span", "number", label), note ? make("small", "faint", note) : ""));
+    filterButton("bar", kind, name, drawPath(name), box("length", { width: percent(size / sorted[0][1].size) }), make("span", "number", label), note ? make("small", "faint", "Expected: ", ...drawProse(note)) : ""));
   const chosen = sorted.findIndex(([name]) => name === view.get(kind));
-  return growingList("", sorted, drawBar, Math.max(8, chosen + 1), 100);
+  if (!isPrinting) barsShown[kind] = Math.max(barsShown[kind], document.querySelectorAll(`[data-kind=${kind}]:not(.printed *)`).length);
+  return growingList(isPrinting ? "printed" : "", sorted, drawBar, Math.max(barsShown[kind], chosen + 1), 100);
 }
 
 /** Each count is of what a click on it would list. */
 function drawCounts() {
-  find("#statuses").replaceChildren(...Object.entries(STATUSES).map(([status, label]) =>
+  const statuses = Object.entries(STATUSES).filter(([status]) => status !== "accepted" || files.some((file) => file.accepted > 0));
+  find("#statuses").replaceChildren(...statuses.map(([status, label]) =>
     filterButton(status, "status", status, make("strong", "", number(filtered({ status }).length)), make("span", "status", label))));
 
   /** @type {Map<string, number[]>} */
@@ -77,7 +83,7 @@ function drawCounts() {
     }
   }
   find("#rules").replaceChildren(drawBars("rule", new Map([...rules].map(([id, [size, inFiles]]) =>
-    [id, { size, label: `${number(size)} in ${counted(inFiles, "file")}`, note: meanings.get(id) && `Expected: ${meanings.get(id)}` }]))));
+    [id, { size, label: `${number(size)} in ${counted(inFiles, "file")}`, note: meanings.get(id) }]))));
 
   /** @type {Map<string, number>} */
   const folders = new Map();

@@ -1,6 +1,7 @@
 //! One page that loads nothing. The results are in it as JSON, which its script draws as text
 //! nodes, a screenful at a time.
 
+mod code;
 mod data;
 
 use std::io::{self, Write};
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Format, Writer, escape, words};
 use crate::result::{FileResult, Status, Summary};
-use crate::rules;
+use crate::rules::{self, suspect::SUSPECT};
 use crate::words::{counted, with_separators};
 
 pub(super) const FORMAT: Format = Format { name: "html", start: |_| Box::<Html>::default() };
@@ -35,6 +36,7 @@ struct Html {
     failure_bytes: usize,
     other_bytes: usize,
     undetailed: u64,
+    doubted_files: u64,
 }
 
 /// Within a script element, only `<` can end the data.
@@ -46,6 +48,32 @@ fn write_data(value: &Value, out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 impl Html {
+    /// The class of the header, and its headline. A run that passes leads with what it let pass.
+    fn headline(&self, summary: &Summary) -> (&'static str, String) {
+        let files = counted(summary.files, "file");
+        let doubts = summary.by_rule.get(SUSPECT.id).copied().unwrap_or(0);
+        match summary.status() {
+            Status::Error if summary.failed == 0 => {
+                ("error", "Not everything could be checked".into())
+            }
+            status @ (Status::Error | Status::Fail) => {
+                (status.name(), format!("{} of {files} failed", summary.failed))
+            }
+            Status::Pass if doubts > 0 => {
+                let doubts = counted(doubts, "doubt");
+                ("warning", format!("{doubts} in {} of {files}", self.doubted_files))
+            }
+            Status::Pass if summary.accepted > 0 => {
+                let faults = counted(summary.accepted, "accepted fault");
+                ("accepted", format!("{files} passed, with {faults}"))
+            }
+            Status::Pass if summary.warnings > 0 => (
+                "warning",
+                format!("{files} passed, with {}", counted(summary.warnings, "warning")),
+            ),
+            Status::Pass => ("pass", format!("{files} passed")),
+        }
+    }
     fn open(&mut self, out: &mut Vec<u8>) -> io::Result<()> {
         if !std::mem::replace(&mut self.is_open, true) {
             write!(
@@ -62,6 +90,7 @@ impl Html {
 impl Writer for Html {
     fn add(&mut self, result: &FileResult, out: &mut Vec<u8>) -> io::Result<()> {
         self.open(out)?;
+        self.doubted_files += u64::from(result.by_rule.contains_key(SUSPECT.id));
         let (spent, room) = if result.status == Status::Pass {
             (&mut self.other_bytes, OTHER_BYTES)
         } else {
@@ -81,24 +110,19 @@ impl Writer for Html {
         self.open(out)?;
         let rules = words::by_rule(summary)
             .into_iter()
-            .map(|(id, _)| json!([id, rules::find(id).map(|about| about.summary)]));
+            .map(|(id, _)| json!([id, rules::find(id).map(|about| code::prose(about.summary))]));
         write_data(&rules.collect(), out)?;
         let mut notes = [summary.problems.clone(), words::caveats(summary)].concat();
         if self.undetailed > 0 {
             let files = with_separators(&counted(self.undetailed, "file"));
             notes.push(format!("To keep this page small, it has only the counts of {files}"));
         }
-        let paragraph = |note: &String| format!("<p class=\"note\">{}</p>\n", escape::markup(note));
+        let paragraph = |note: &String| format!("<p class=\"note\">{}</p>\n", code::html(note));
         let notes: String = notes.iter().map(paragraph).collect();
-        let headline = match summary.status() {
-            Status::Pass => format!("{} passed", counted(summary.files, "file")),
-            Status::Error if summary.failed == 0 => "Not everything could be checked".into(),
-            _ => format!("{} of {} failed", summary.failed, counted(summary.files, "file")),
-        };
+        let (class, headline) = self.headline(summary);
         writeln!(
             out,
-            "]</script>\n<header class=\"{}\">\n<p class=\"brand\">gridcheck report</p>\n<h1>{}</h1>",
-            summary.status().name(),
+            "]</script>\n<header class=\"{class}\">\n<p class=\"brand\">gridcheck report</p>\n<h1>{}</h1>",
             with_separators(&headline)
         )?;
         writeln!(

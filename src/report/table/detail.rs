@@ -4,21 +4,24 @@ use anstyle::Style;
 
 use crate::report::drawing::{Drawing, Mark};
 use crate::report::escape::{for_log, path_for_log};
-use crate::report::fold::{Fold, fold};
+use crate::report::fold::{Fold, Folded, fold};
 use crate::report::style::{ALSO_BAD, BAD, BOLD, DIM, DOUBTFUL, OTHER, Styled, plain};
 use crate::report::{Look, words};
-use crate::result::{FileResult, Finding, Severity};
-use crate::words::quoted;
+use crate::result::{ColumnCount, FileResult, Finding, Severity};
+use crate::words::{counted, quoted};
 
 const HINTS_OF_A_FOLD: usize = 3;
+const VALUES_OF_A_FOLD: usize = 3;
+/// So many columns get a line for findings that no entry counts.
+const MORE_COLUMNS: usize = 10;
 /// A hint is not repeated while it is among so many last ones.
 const REMEMBERED_HINTS: usize = 20;
 
 pub(super) fn text(result: &FileResult, look: Look) -> String {
     let (mut text, mut hints) = (String::new(), Vec::new());
     let findings = words::findings(result);
-    let folds = if look.is_verbose || look.is_unfolded {
-        findings.iter().map(Fold::lone).collect()
+    let Folded { folds, rest } = if look.is_verbose || look.is_unfolded {
+        Folded { folds: findings.iter().map(Fold::lone).collect(), rest: Vec::new() }
     } else {
         fold(result, &findings)
     };
@@ -35,28 +38,50 @@ pub(super) fn text(result: &FileResult, look: Look) -> String {
             }
         }
     }
+    text += &more_by_column(result, &rest, look);
     text.extend(words::unlisted(result).map(|note| format!("    {}\n", look.paint(&note, DIM))));
     text.extend(Drawing::of(result).map(|drawing| format!("\n{}", grid(&drawing, look))));
     text + "\n"
+}
+
+/// Where the findings are that no entry counts.
+fn more_by_column(result: &FileResult, rest: &[(&ColumnCount, u64)], look: Look) -> String {
+    let mut text = String::new();
+    for (column, count) in rest.iter().take(MORE_COLUMNS) {
+        let style = if column.severity == Severity::Error { BAD } else { DOUBTFUL };
+        text += &format!(
+            "{}: {count} more in {} {}\n",
+            look.paint(&path_for_log(&result.path), BOLD),
+            for_log(&words::column(column.column, column.column_name.as_deref())),
+            look.paint(&format!("[{}]", for_log(&column.rule)), style)
+        );
+    }
+    if rest.len() > MORE_COLUMNS {
+        text += &format!(
+            "    and more in at least {}\n",
+            counted(rest.len() - MORE_COLUMNS, "other column")
+        );
+    }
+    text
 }
 
 /// Such as `9 like this, on lines 4–11, 15: "x" ×7, "y" ×2`.
 fn extent(fold: &Fold) -> String {
     let at_least = if fold.is_exact { "" } else { "at least " };
     let text = format!("{at_least}{} like this, on lines {}", fold.count, fold.lines());
-    let commonest = fold.commonest();
+    let commonest = fold.commonest(VALUES_OF_A_FOLD);
     if commonest.is_empty() {
         return text;
     }
-    let listed = fold.findings.len();
-    let named: usize = commonest.iter().map(|(_, count)| count).sum();
+    let valued = fold.valued();
+    let named = commonest.iter().map(|&(_, count)| count).fold(0, u64::saturating_add);
     let values = commonest.iter().map(|&(value, count)| {
         let times = if count > 1 { format!(" ×{count}") } else { String::new() };
         quoted(value.as_bytes()) + &times
     });
-    let values: Vec<String> = values.chain((named < listed).then(|| "…".into())).collect();
+    let values: Vec<String> = values.chain((named < valued).then(|| "…".into())).collect();
     let among =
-        if fold.count > listed as u64 { format!("; of the first {listed}") } else { String::new() };
+        if fold.count > valued { format!("; of the first {valued}") } else { String::new() };
     format!("{text}{among}: {}", values.join(", "))
 }
 

@@ -98,6 +98,7 @@ fn without_built_in(result: &FileResult) -> FileResult {
     let mut rest = result.clone();
     rest.findings.retain(|finding| !built_in::has_id(&finding.rule));
     rest.violations = result.violations.saturating_sub(built_in::faults(result));
+    rest.by_column.retain(|count| !built_in::has_id(&count.rule));
     rest.excerpt = None;
     rest
 }
