@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::text::{self, Entries};
 use crate::atomic::AtomicFile;
 use crate::error::Error;
-use crate::paths::{Container, DESCRIPTOR, RULES_FILE, is_table_name};
+use crate::paths::{Container, RULES_FILE, is_descriptor, is_table_name};
 use crate::value::without_bom;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,7 +60,7 @@ impl BaselineFile {
             is_table_name(path)
                 || Container::of(path).is_some()
                 || path.ends_with(RULES_FILE)
-                || path.ends_with(DESCRIPTOR)
+                || is_descriptor(path)
         };
         if is_input(&self.path) || is_input(&target) {
             return Err(self.error(

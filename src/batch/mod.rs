@@ -19,7 +19,7 @@ use crate::config::RuleOrigins;
 use crate::engine::{Options, Task, Threads, check_source};
 use crate::error::Error;
 use crate::findings::KnownViolations;
-use crate::paths::{DESCRIPTOR, absolute, shown, split_part};
+use crate::paths::{absolute, is_descriptor, shown, split_part};
 use crate::presence::enclosing;
 use crate::progress::Progress;
 use crate::result::{FileResult, Status, Summary};
@@ -246,9 +246,7 @@ impl Run<'_> {
     fn check(&self, item: Item, opener: &mut Opener) -> FileResult {
         let (Job { source, work, previous }, known, destinations) = item;
         let without_rows = |result| match &destinations {
-            Some(destinations) if !source.name().ends_with(DESCRIPTOR) => {
-                destinations.leave_empty(result)
-            }
+            Some(destinations) if !is_descriptor(source.name()) => destinations.leave_empty(result),
             _ => result,
         };
         let mut result = match work {

@@ -45,7 +45,9 @@ fn holds_rules(path: &Path) -> bool {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_RULES_BYTES).read_to_end(&mut bytes));
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
-    read.is_ok() && (is_descriptor(&text) || is_toml(&text))
+    // No report is YAML.
+    let is_yaml = path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
+    read.is_ok() && (is_descriptor(&text) || is_toml(&text) || is_yaml)
 }
 
 fn is_toml(text: &str) -> bool {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::cursor::Dir;
 
 use super::RuleOrigins;
-use crate::paths::{DESCRIPTOR, RULES_FILE, absolute, folder_and_name};
+use crate::paths::{DESCRIPTORS, RULES_FILE, absolute, folder_and_name};
 
 /// From this depth on, a folder is kept open, as looking up its long path again costs more.
 const DEEP: usize = 24;
@@ -95,8 +95,11 @@ impl Folders {
         if self.finds_rules_files && !lacks(RULES_FILE) && is_there(&folder.path.join(RULES_FILE)) {
             folder.rules_file = Some(folder.path.join(RULES_FILE));
         }
-        if self.finds_descriptors && !lacks(DESCRIPTOR) && is_there(&folder.path.join(DESCRIPTOR)) {
-            folder.descriptors.push(folder.path.join(DESCRIPTOR));
+        if self.finds_descriptors {
+            let mut descriptors =
+                DESCRIPTORS.iter().filter(|name| !lacks(name)).map(|name| folder.path.join(name));
+            let own = descriptors.find(|descriptor| is_there(descriptor));
+            folder.descriptors.extend(own);
         }
         self.ancestors.push(folder);
     }

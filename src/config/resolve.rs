@@ -149,13 +149,15 @@ impl<'a> Resolver<'a> {
         package
     }
 
-    /// Reads the rules for a folder that the walk enters, and returns its own package.
-    pub(crate) fn enter(&mut self, folder: &Path) -> Result<Option<Rc<Package>>, Error> {
+    /// Reads the rules for a folder that the walk enters, and returns its own descriptor and package.
+    pub(crate) fn enter(&mut self, folder: &Path) -> Result<Option<(PathBuf, Rc<Package>)>, Error> {
         self.rules_of(folder)?;
         let Folder { path, descriptors, .. } = self.folders.get(folder);
         let own =
             descriptors.last().filter(|descriptor| descriptor.parent() == Some(path)).cloned();
-        Ok(own.map(|descriptor| self.load_package(&descriptor)))
+        Ok(own.map(|descriptor| {
+            (folder.join(folder_and_name(&descriptor).1), self.load_package(&descriptor))
+        }))
     }
 
     pub(crate) fn excludes(&mut self, path: &Path, is_folder: bool) -> Result<bool, Error> {

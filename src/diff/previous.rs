@@ -8,7 +8,7 @@ use super::version::{Version, why_unread};
 use crate::batch::Setup;
 use crate::engine::Options;
 use crate::error::Error;
-use crate::paths::{DESCRIPTOR, shown};
+use crate::paths::{is_descriptor, shown};
 use crate::result::FileResult;
 use crate::rules::expected_files::EXPECT_FILES;
 use crate::source::Source;
@@ -75,5 +75,5 @@ pub(crate) fn with_previous(
 /// A check also has results for descriptors, and for the files that its rules expect.
 fn is_no_table(source: &Source, result: &FileResult) -> bool {
     let is_expected = result.findings.iter().any(|finding| finding.rule() == EXPECT_FILES.id);
-    result.error.is_none() && (is_expected || source.name().ends_with(DESCRIPTOR))
+    result.error.is_none() && (is_expected || is_descriptor(source.name()))
 }

@@ -1,10 +1,12 @@
-//! A TOML or JSON value that knows where it was written, and keeps its numbers exact.
+//! A TOML, JSON or YAML value that knows where it was written, and keeps its numbers exact.
 
 use std::ops::Range;
 
 use crate::paths::Globs;
 use crate::value::{Decimal, Kind, OwnedCell, Value};
 use crate::words::{nearest, shorten};
+
+pub(super) const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -36,6 +38,13 @@ pub(crate) struct Mistake {
 impl Mistake {
     pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Mistake {
         Mistake { span, message: message.into(), help: None, within: None }
+    }
+
+    pub(super) fn too_deep(span: Range<usize>) -> Mistake {
+        Mistake::new(
+            span.start..span.start,
+            format!("this is nested more than {MAX_DEPTH} levels deep"),
+        )
     }
 
     /// Places a mistake in the value of `string` in the document that holds the string.

@@ -11,13 +11,13 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
+use super::node::MAX_DEPTH;
 use super::strings::written_offset;
-use super::{Data, Mistake, Node};
+use super::{Data, Mistake, Node, yaml};
 use crate::error::{RulesError, TextPosition};
 use crate::value::without_bom;
 
 const MAX_BYTES: u64 = 16 << 20;
-const MAX_DEPTH: usize = 32;
 
 pub(crate) struct Document {
     /// The path as messages show it.
@@ -62,7 +62,17 @@ impl Document {
         Ok(from_toml(0..0, &DeValue::Table(table.into_inner())))
     }
 
-    pub(crate) fn json(&self) -> Result<Node, Mistake> {
+    /// JSON, or YAML if its name says so.
+    pub(crate) fn descriptor(&self) -> Result<Node, Mistake> {
+        let name = self.name.to_ascii_lowercase();
+        if name.ends_with(".yaml") || name.ends_with(".yml") {
+            yaml::parse(&self.text)
+        } else {
+            self.json()
+        }
+    }
+
+    fn json(&self) -> Result<Node, Mistake> {
         let value = serde_json::from_str(&self.text).map_err(|error| {
             let above = self.text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let at = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
@@ -78,8 +88,7 @@ impl Document {
         let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
         let span = start..start + raw.len();
         if depth > MAX_DEPTH {
-            let message = format!("this is nested more than {MAX_DEPTH} levels deep");
-            return Err(Mistake::new(start..start, message));
+            return Err(Mistake::too_deep(span));
         }
         let invalid = |error: serde_json::Error| {
             Mistake::new(span.clone(), format!("this is not valid JSON: {error}"))

@@ -19,4 +19,10 @@ pub(crate) use spelling::{
 };
 
 pub(crate) const RULES_FILE: &str = "gridcheck.toml";
-pub(crate) const DESCRIPTOR: &str = "datapackage.json";
+/// The names of a package's descriptor. If a folder has several, the first counts.
+pub(crate) const DESCRIPTORS: [&str; 3] =
+    ["datapackage.json", "datapackage.yaml", "datapackage.yml"];
+
+pub(crate) fn is_descriptor(path: impl AsRef<std::path::Path>) -> bool {
+    DESCRIPTORS.iter().any(|name| path.as_ref().ends_with(name))
+}

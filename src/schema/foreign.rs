@@ -1,11 +1,34 @@
 //! Recognises the schemas of other tools. Some have `fields` with a `name` and a `type`, and would
 //! be read as a Table Schema that has lost its constraints.
 
-use crate::document::{Data, Mistake, Node};
+use std::ops::Range;
+
+use crate::document::{Data, Document, Mistake, Node};
+
+/// The tree of a schema that stands alone.
+pub(super) fn parse(document: &Document) -> Result<Node, Mistake> {
+    let is_sql = || {
+        let text = document.text().to_ascii_lowercase();
+        let words = Vec::from_iter(text.split_whitespace());
+        words.windows(5).any(|five| five[0] == "create" && five.contains(&"table"))
+    };
+    match document.descriptor() {
+        Ok(root @ Node { data: Data::Table(_) | Data::List(_) | Data::Switch(_), .. }) => Ok(root),
+        _ if is_sql() && !document.text().trim_start().starts_with('{') => {
+            Err(refusal(0..0, "SQL DDL"))
+        }
+        other => other,
+    }
+}
+
+fn refusal(span: Range<usize>, what: &str) -> Mistake {
+    Mistake::new(span, format!("this is {what}, and not a Table Schema or a JSON Schema"))
+        .help("`gridcheck init` writes rules from the data itself")
+}
 
 pub(super) fn refuse(schema: &Node) -> Result<(), Mistake> {
     let Some(what) = identify(schema) else { return Ok(()) };
-    Err(schema.mistake(format!("this is {what}, and not a Table Schema")))
+    Err(refusal(schema.span.clone(), what))
 }
 
 fn identify(root: &Node) -> Option<&'static str> {
@@ -25,6 +48,15 @@ fn identify(root: &Node) -> Option<&'static str> {
         _ if fields.iter().any(is_big_query) => "a BigQuery schema",
         _ if fields.iter().any(is_arrow) => "an Arrow schema",
         _ if has("fields") => return None,
+        _ if has("dataContractSpecification") || text(root, "kind") == Some("DataContract") => {
+            "a data contract"
+        }
+        _ if has("dataset") && has("columns") => "a data contract",
+        _ if ["models", "sources", "seeds", "snapshots"].iter().any(|key| has(key))
+            && !has("resources") =>
+        {
+            "a schema file of dbt"
+        }
         _ if has("resources") => "a Data Package",
         _ if has("tableSchema") || has("@context") => "CSV on the Web metadata",
         _ if has("properties") || has("items") => "a JSON Schema",

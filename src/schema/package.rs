@@ -49,7 +49,7 @@ impl Package {
     }
 
     fn read(&mut self, document: &Document) -> Result<(), Mistake> {
-        let root = document.json()?;
+        let root = document.descriptor()?;
         let mut notes = Notes::new(document);
         let misplaced = (&fields::SCHEMA_KEYS[3..], "a resource's `schema`");
         notes.near_misses(&root, &["resources"], misplaced);

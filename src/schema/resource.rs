@@ -11,7 +11,7 @@ use super::{Notes, fields, table};
 use crate::document::{Data, Document, Mistake, Node};
 use crate::engine::CheckRules;
 use crate::findings::About;
-use crate::paths::{Container, DESCRIPTOR, shown, unpacked, without_dots};
+use crate::paths::{Container, DESCRIPTORS, shown, unpacked, without_dots};
 use crate::plan::Check;
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
@@ -85,7 +85,7 @@ impl ResourceReader<'_> {
         for (written, path) in written.into_iter().zip(paths) {
             if is_remote(written) || leaves(Path::new(written)) {
                 // The path is outside the package, so the result is named after the resource.
-                labels.push(format!("{DESCRIPTOR}#{}", name.replace('/', "_")).into());
+                labels.push(format!("{}#{}", DESCRIPTORS[0], name.replace('/', "_")).into());
                 continue;
             }
             if path != without_dots(Path::new(written)) {
@@ -140,7 +140,7 @@ impl ResourceReader<'_> {
         if let Data::Text(path) = &node.data {
             let file = self.local_file(path).and_then(|file| Document::read(&file, path));
             let file = file.map_err(|why| document.brief(&node.mistake(why)))?;
-            own = Some((file.json().map_err(|mistake| file.brief(&mistake))?, file));
+            own = Some((file.descriptor().map_err(|mistake| file.brief(&mistake))?, file));
         }
         let (node, document) =
             own.as_ref().map_or((node, document), |(node, document)| (node, document));

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Notes, fields};
+use super::{Notes, fields, foreign};
 use crate::document::{Document, Node};
 use crate::engine::CheckRules;
 use crate::findings::About;
@@ -34,7 +34,7 @@ impl Schema {
     ) -> Result<Schema, String> {
         let document = Document::read(path, &name)?;
         let mut notes = Notes::new(&document);
-        let root = document.json().map_err(|mistake| document.brief(&mistake))?;
+        let root = foreign::parse(&document).map_err(|mistake| document.brief(&mistake))?;
         let (mut check, foreign_keys) = fields::translate(&root, false, None, &mut notes)
             .map_err(|mistake| document.brief(&mistake))?;
         for key in foreign_keys {

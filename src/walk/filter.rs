@@ -8,7 +8,7 @@ use crate::config::Resolver;
 use crate::error::Error;
 use crate::lookup::Reports;
 use crate::lookup::lister::{is_data_name, is_skipped_name};
-use crate::paths::{DESCRIPTOR, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
+use crate::paths::{DESCRIPTORS, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
 use crate::read::ReadOptions;
 
 #[derive(Clone, Debug, Default)]
@@ -66,7 +66,8 @@ impl Selection {
             return Ok(!self.reports.has(path));
         }
         let name = folder_and_name(path).1;
-        let is_rules = name == RULES_FILE || name == DESCRIPTOR;
+        let is_rules =
+            name == RULES_FILE || DESCRIPTORS.iter().any(|descriptor| name == *descriptor);
         let is_wanted = if self.include.is_empty() {
             is_data_name(path) || rules.names(path)?
         } else {
@@ -177,7 +178,7 @@ impl Selection {
 
     fn includes_resource(&self, path: &Path, root: &Path) -> bool {
         let is_included = self.include.is_empty()
-            || path.ends_with(DESCRIPTOR)
+            || crate::paths::is_descriptor(path)
             || either(path, root, |path| self.include.matches(path));
         let depth =
             file_on_disk(path).strip_prefix(root).map_or(0, |below| below.components().count());

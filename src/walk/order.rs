@@ -9,7 +9,7 @@ use super::Walk;
 use super::state::{Found, Head, Tree};
 use crate::error::Error;
 use crate::lookup::lister::Lister;
-use crate::paths::{Container, DESCRIPTOR, folder_and_name, shown};
+use crate::paths::{Container, folder_and_name, shown};
 
 impl Walk<'_> {
     /// The next path, with workbooks and archives opened.
@@ -37,11 +37,10 @@ impl Walk<'_> {
         }
         let Some(tree) = rest else { return Ok(Some((path, found))) };
         if found.is_folder() {
-            if let Some(package) = self.resolver.enter(&path)? {
-                let descriptor = path.join(DESCRIPTOR);
-                if self.selection.takes_resource(&descriptor, &tree.root, &mut self.resolver)? {
-                    self.add_package(descriptor, package, Some(&tree.root))?;
-                }
+            if let Some((descriptor, package)) = self.resolver.enter(&path)?
+                && self.selection.takes_resource(&descriptor, &tree.root, &mut self.resolver)?
+            {
+                self.add_package(descriptor, package, Some(&tree.root))?;
             }
             self.expect_files(&path, &tree.root)?;
             self.add_deleted_in(&path, &tree.root)?;

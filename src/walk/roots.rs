@@ -11,7 +11,7 @@ use crate::engine::Options;
 use crate::error::Error;
 use crate::lookup::Lookups;
 use crate::lookup::lister::on_disk;
-use crate::paths::{Container, DESCRIPTOR, shown, split_part, without_dots};
+use crate::paths::{Container, DESCRIPTORS, shown, split_part, without_dots};
 use crate::source::Catalog;
 
 struct Root {
@@ -76,9 +76,9 @@ impl<'a> Walk<'a> {
         let metadata = on_disk(&path).metadata();
         let is_folder = metadata.as_ref().is_ok_and(|metadata| metadata.is_dir());
         let is_descriptor = !is_folder
-            && path
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().ends_with(DESCRIPTOR.as_bytes()));
+            && path.file_name().is_some_and(|name| {
+                DESCRIPTORS.iter().any(|end| name.as_encoded_bytes().ends_with(end.as_bytes()))
+            });
         if is_listed
             && !self.selection.takes_listed(&path, is_folder, is_descriptor, &mut self.resolver)?
         {

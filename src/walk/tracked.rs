@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Found, Walk};
 use crate::error::Error;
 use crate::lookup::lister::on_disk;
-use crate::paths::{DESCRIPTOR, RULES_FILE, relative};
+use crate::paths::{RULES_FILE, is_descriptor, relative};
 
 const ABSENT: &str = "is tracked by git, but is not on disk, as in a sparse checkout; check it out, or leave it out with --exclude";
 
@@ -15,8 +15,8 @@ impl Walk<'_> {
         let selection = self.selection;
         let Ok(real_root) = on_disk(root).canonicalize() else { return Ok(()) };
         for file in &selection.absent_tracked {
-            let is_rules = !self.origins.no_config
-                && (file.ends_with(RULES_FILE) || file.ends_with(DESCRIPTOR));
+            let is_rules =
+                !self.origins.no_config && (file.ends_with(RULES_FILE) || is_descriptor(file));
             let path = root.join(relative(&real_root, file));
             let is_needed = if !file.starts_with(&real_root) {
                 is_rules && file.parent().is_some_and(|folder| real_root.starts_with(folder))

@@ -52,3 +52,4 @@ mod trim;
 mod update;
 mod versions;
 mod walk;
+mod yaml;
