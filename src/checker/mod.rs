@@ -19,7 +19,7 @@ pub use compiled::Rules;
 use crate::baseline::{BaselineMode, BaselineOptions, Baselines};
 use crate::batch::{self, Setup};
 use crate::config::{Resolver, RuleOrigins};
-use crate::engine::{Task, check};
+use crate::engine::{Task, check, unopened};
 use crate::error::Error;
 use crate::infer::Inferred;
 use crate::lookup::Lookups;
@@ -106,11 +106,11 @@ impl Checker {
         }
         let blocks = Box::new(blocks.into_iter().chain([block]).map(Ok));
         // With no width of its own, a row that is short is ragged.
-        let cells = Cells { width: 0, sheet: None, blocks };
+        let cells = Cells { names: None, width: 0, sheet: None, blocks };
         let as_written = ReadOptions { strict: Some(true), ..ReadOptions::default() };
         let mut checker = self.clone();
         checker.setup.origins.flags = as_written.or(&self.setup.origins.flags);
-        checker.check_input(task, Input::Cells(cells))
+        checker.check_input(task, Ok(Input::Cells(cells)))
     }
 
     /// Checks the bytes of one file, in memory that does not grow with its length. `name` goes into
@@ -121,10 +121,11 @@ impl Checker {
         name: impl AsRef<Path>,
         mut reader: impl Read + Send,
     ) -> Result<FileResult, Error> {
-        self.check_input(Task::new(name.as_ref()), Input::Bytes(&mut reader))
+        let (name, limits) = (name.as_ref(), || self.setup.options.container_limits());
+        self.check_input(Task::new(name), Input::of_stream(name, &mut reader, limits))
     }
 
-    fn check_input(&self, task: Task, input: Input) -> Result<FileResult, Error> {
+    fn check_input(&self, task: Task, input: io::Result<Input>) -> Result<FileResult, Error> {
         let name = task.name;
         let origins = RuleOrigins { no_config: true, ..self.setup.origins.clone() };
         let options = self.setup.start();
@@ -149,7 +150,10 @@ impl Checker {
                 let threads = self.setup.helpers(None);
                 let check = |previous: &[_]| {
                     let task = Task { baseline: known.as_deref(), previous, sink: None, ..task };
-                    check(input, &program, task, &options, threads)
+                    match input {
+                        Ok(input) => check(input, &program, task, &options, threads),
+                        Err(error) => unopened(error, &program, &options),
+                    }
                 };
                 match previous {
                     Some(previous) => previous

@@ -11,8 +11,12 @@ use crate::value::{Cell, Kind, Missing, Notation, Parser, Value, trim};
 /// Ends each cell of a key. UTF-8 never uses this byte.
 const CELL_END: u8 = 0xFF;
 /// Nor does it use these, which start a cell that is not text.
-const KIND_MARKS: [(u8, CellKind); 3] =
-    [(0xFC, CellKind::Null), (0xFD, CellKind::Number), (0xFE, CellKind::Date)];
+const KIND_MARKS: [(u8, CellKind); 4] = [
+    (0xFB, CellKind::Boolean),
+    (0xFC, CellKind::Null),
+    (0xFD, CellKind::Number),
+    (0xFE, CellKind::Date),
+];
 
 /// The keys are kept as they are written, since the referring column's type has a say in how they
 /// are read, and is known only once its file is open.

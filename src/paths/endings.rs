@@ -11,9 +11,27 @@ pub(crate) fn unpacked(path: &Path) -> Cow<'_, Path> {
     if has_ending(path, &COMPRESSED) { path.with_extension("").into() } else { path.into() }
 }
 
-/// Whether the name is that of delimited text, compressed or not.
+/// A format of tables other than delimited text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    JsonLines,
+    Parquet,
+}
+
+impl Format {
+    /// By the name alone. Parquet has compression of its own.
+    pub(crate) fn of(path: &Path) -> Option<Format> {
+        if has_ending(&unpacked(path), &[".jsonl", ".ndjson"]) {
+            Some(Format::JsonLines)
+        } else {
+            has_ending(path, &[".parquet", ".parq", ".pq"]).then_some(Format::Parquet)
+        }
+    }
+}
+
+/// Whether the name is that of a file with one table, compressed or not.
 pub(crate) fn is_table_name(path: &Path) -> bool {
-    has_ending(&unpacked(path), &[".csv", ".tsv", ".tab", ".psv"])
+    has_ending(&unpacked(path), &[".csv", ".tsv", ".tab", ".psv"]) || Format::of(path).is_some()
 }
 
 pub(crate) fn is_tsv_name(path: &Path) -> bool {

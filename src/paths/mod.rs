@@ -7,7 +7,7 @@ mod glob_index;
 mod parts;
 mod spelling;
 
-pub(crate) use endings::{COMPRESSED, is_table_name, is_tsv_name, unpacked};
+pub(crate) use endings::{COMPRESSED, Format, is_table_name, is_tsv_name, unpacked};
 pub(crate) use glob::Globs;
 pub(crate) use glob_index::GlobIndex;
 pub(crate) use parts::{

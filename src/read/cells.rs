@@ -5,7 +5,10 @@ use std::iter::repeat;
 use super::decode::SAMPLE_BYTES;
 use super::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
 use super::notes::{self, NoteSigns};
-use super::{Block, Expectation, Layout, Limits, Position, SkippedNotes, Stop, Syntax, Transcript};
+use super::{
+    Block, Expectation, Layout, Limits, Position, ReadOptions, SkippedNotes, Stop, Syntax,
+    Transcript,
+};
 use crate::cancel::Cancel;
 use crate::source::{CellKind, Cells, Rows, Sheet, TypedCell};
 
@@ -30,7 +33,8 @@ pub(crate) struct CellReader<'a> {
 
 impl<'a> CellReader<'a> {
     pub(super) fn new(source: Cells, expected: &Expectation<'a>) -> CellReader<'a> {
-        let options = expected.options;
+        let as_written = ReadOptions { strict: Some(true), ..ReadOptions::default() };
+        let options = if source.names.is_some() { &as_written } else { expected.options };
         CellReader {
             source,
             ahead: Rows::default(),
@@ -54,6 +58,9 @@ impl<'a> CellReader<'a> {
         expected: &Expectation,
         sample: &mut Block,
     ) -> Result<Layout, Stop> {
+        if let Some(names) = self.source.names.take() {
+            return self.take_names(&names);
+        }
         let mut layout = Layout {
             syntax: self.syntax,
             is_typed: true,
@@ -81,6 +88,15 @@ impl<'a> CellReader<'a> {
         }
         self.keep_filled_columns(&mut layout);
         Ok(layout)
+    }
+
+    fn take_names(&mut self, names: &[String]) -> Result<Layout, Stop> {
+        if names.len() > self.limits.columns {
+            return Err(Stop::TooManyColumns);
+        }
+        self.source.width = names.len();
+        let layout = Layout::named(names);
+        Ok(Layout { first_row: self.has_row(0).then_some(layout.origin), ..layout })
     }
 
     /// A column that is empty in the sample is dropped from text, and a value in it makes its row

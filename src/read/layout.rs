@@ -14,6 +14,8 @@ pub(crate) struct Layout {
     /// Whether the source gave cells and not text. Each line is then a row.
     pub is_typed: bool,
     pub is_sheet: bool,
+    /// Whether the source names its columns. No row is then a header, blank or skipped.
+    pub is_named: bool,
     pub notation: Notation,
     /// Where reading starts, below any comments and titles.
     pub origin: Position,
@@ -46,7 +48,7 @@ pub(crate) struct Header {
     /// One for each column, without outer spaces.
     pub names: Vec<String>,
     /// Its last row. If it is a comment, that is above [`Layout::origin`], and if it is in an
-    /// earlier part of the table, 0.
+    /// earlier part of the table or in no row at all, 0.
     pub position: Position,
     /// Whether it has no cell above the row labels.
     pub is_short: bool,
@@ -109,6 +111,7 @@ impl Layout {
             syntax: Syntax::CSV,
             is_typed: false,
             is_sheet: false,
+            is_named: false,
             notation: Notation::POINT,
             origin: Position { row: 1, line: 1 },
             blank_above: None,
@@ -125,6 +128,14 @@ impl Layout {
             guessed: Vec::new(),
             doubts: Vec::new(),
         }
+    }
+
+    /// The table of a source that names its columns.
+    pub(super) fn named(names: &[String]) -> Layout {
+        let trimmed = |name: &String| String::from_utf8_lossy(trim(name.as_bytes())).into();
+        let header = Header { names: names.iter().map(trimmed).collect(), ..Header::default() };
+        let plain = Layout::plain(names.len());
+        Layout { is_typed: true, is_named: true, header: Some(header), header_rows: 1, ..plain }
     }
 
     /// The columns that hold data, counted from 0 as in the file.

@@ -84,6 +84,7 @@ impl<'a> BlockReader<'a> {
             Reader::Text(text) => text.compression(),
             Reader::Cells(_) => None,
         };
-        Dialect { skipped_footer: self.footer_lines, ..layout.dialect(encoding, compression) }
+        let skipped_footer = if layout.is_named { 0 } else { self.footer_lines };
+        Dialect { skipped_footer, ..layout.dialect(encoding, compression) }
     }
 }

@@ -35,7 +35,7 @@ impl Records {
     pub(crate) fn sort(&mut self, block: &Block, layout: &Layout, options: &ReadOptions) {
         let names_row = layout.header.as_ref().map_or(0, |header| header.position.row);
         let header_row = names_row.max(layout.last_skipped_row);
-        let comment_rows = options.comment_rows();
+        let comment_rows = if layout.is_named { &[] } else { options.comment_rows() };
         // Most blocks have nothing in them but rows of the right width.
         let is_simple =
             block.flaws().is_empty() && comment_rows.is_empty() && block.origin.row > header_row;
@@ -50,7 +50,7 @@ impl Records {
             if is_simple
                 && cells.len() == layout.width
                 && !cells.is_empty()
-                && !block.cell(cells.start).first().is_none_or(is_telling)
+                && (layout.is_named || !block.cell(cells.start).first().is_none_or(is_telling))
             {
                 self.good.push(row);
             } else if cells.is_empty() || comment_rows.binary_search(&block.row(record)).is_ok() {
@@ -59,7 +59,7 @@ impl Records {
                 || (block.row(record) <= header_row && !is_intruder(block.cell(cells.start)))
             {
                 self.inspected.push((row.record, Fit::NotMeasured));
-            } else if !options.keeps_blank_rows() && block.is_blank(record) {
+            } else if !layout.is_named && !options.keeps_blank_rows() && block.is_blank(record) {
                 self.blank.push(row.record);
             } else {
                 let fit = measure(block, record, layout);

@@ -9,8 +9,11 @@ pub(crate) enum Input<'a> {
     Cells(Cells),
 }
 
-/// A table of typed cells, with its header, and any title or notes, among its rows.
+/// A table of typed cells.
 pub(crate) struct Cells {
+    /// The columns, if the source names them. Each row is then data, and no reading option applies.
+    /// Otherwise the header, and any title or notes, are among the rows.
+    pub names: Option<Vec<String>>,
     /// A shorter row ends in nulls.
     pub width: usize,
     pub sheet: Option<Sheet>,
@@ -34,6 +37,8 @@ pub(crate) enum CellKind {
     Text,
     /// Written with a decimal point and no groups.
     Number,
+    /// `true` or `false`.
+    Boolean,
     /// A date, a time or both, written as in ISO 8601.
     Date,
     /// A formula whose result was not saved. Its text is only for showing it.

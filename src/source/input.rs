@@ -9,7 +9,7 @@ use walkdir::cursor::Dir;
 
 use super::stamp::Stamp;
 use super::{ContainerLimits, Input, Source};
-use crate::paths::folder_and_name;
+use crate::paths::{Format, folder_and_name};
 use crate::progress::Progress;
 
 /// From this size on, a file's bytes count towards the progress.
@@ -31,17 +31,25 @@ impl Opener {
         progress: &Progress,
         read: impl FnOnce(Input) -> T,
     ) -> io::Result<T> {
+        let name = source.name();
         let mut input = match source {
-            Source::File(path) => self.open(path, progress)?,
+            Source::File(path) => match Format::of(path) {
+                Some(format) => {
+                    return Input::of_file(format, self.open_file(path)?, &limits()).map(read);
+                }
+                None => self.open(path, progress)?,
+            },
             Source::Stdin(_) => {
                 let file = stdin_as_file();
                 let stamp = file.as_ref().map(|file| Stamp::of(file, 0)).transpose()?.flatten();
                 Watched { stamp, ..Watched::new(file, true, progress) }
             }
             Source::Part(part) => return part.read(&limits(), read),
-            Source::Saved(saved) => return Ok(read(Input::Bytes(&mut saved.open()?))),
+            Source::Saved(saved) => {
+                return Input::of_stream(name, &mut saved.open()?, limits).map(read);
+            }
         };
-        Ok(read(Input::Bytes(&mut input)))
+        Input::of_stream(name, &mut input, limits).map(read)
     }
 
     pub(super) fn open<'a>(

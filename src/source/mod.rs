@@ -3,17 +3,16 @@
 //! Each yields an [`Input`]: bytes, or typed [`Cells`]. [`Opener::read`] decides which.
 
 mod archive;
-mod catalog;
 mod cells;
 mod compression;
 mod digest;
 mod expansion;
+mod formats;
 mod git;
 mod input;
 mod limits;
-mod listing;
 mod location;
-mod part;
+mod parts;
 mod refusal;
 mod saved;
 mod shared_file;
@@ -21,7 +20,6 @@ mod stamp;
 mod stored;
 mod workbook;
 
-pub(crate) use catalog::Catalog;
 pub(crate) use cells::{CellKind, Cells, Formatting, Input, Rows, Sheet, TypedCell};
 pub(crate) use compression::Compression;
 pub(crate) use digest::{Algorithm, Digest};
@@ -29,7 +27,7 @@ pub(crate) use git::Repository;
 pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;
 pub(crate) use location::Source;
-pub(crate) use part::Part;
+pub(crate) use parts::{Catalog, Part};
 pub(crate) use refusal::Refusal;
 pub(crate) use saved::Saved;
 

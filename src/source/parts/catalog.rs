@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::refusal::SharedError;
-use super::{ContainerLimits, Part, Refusal, Source};
 use crate::paths::as_part;
+use crate::source::refusal::SharedError;
+use crate::source::{ContainerLimits, Part, Refusal, Source};
 
 /// The workbooks and archives that have been asked about. It holds on to their directories
 /// and temporary files, so the walk does not put all of its own here.

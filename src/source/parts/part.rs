@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::Content;
-use super::workbook::{SheetEntry, Workbook};
-use super::{ContainerLimits, Input, Refusal};
 use crate::paths::{Container, is_table_name};
+use crate::source::archive::Content;
+use crate::source::workbook::{SheetEntry, Workbook};
+use crate::source::{ContainerLimits, Input, Refusal};
 use crate::words::quoted;
 
 /// How many of the parts that are there a message lists.
@@ -88,7 +88,7 @@ impl Part {
         }
     }
 
-    pub(super) fn read<T>(
+    pub(in crate::source) fn read<T>(
         &self,
         limits: &ContainerLimits,
         read: impl FnOnce(Input) -> T,
@@ -97,9 +97,9 @@ impl Part {
             PartPlace::Sheet(book, sheet) => {
                 Ok(read(Input::Cells(book.open_sheet(&sheet.name, limits)?)))
             }
-            PartPlace::Member(content) => {
-                content.read(&limits.cancel, |member| read(Input::Bytes(member)))
-            }
+            PartPlace::Member(content) => content.read(&limits.cancel, |member| {
+                Input::of_stream(&self.path, member, || limits.clone()).map(read)
+            })?,
         }
     }
 }

@@ -5,14 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{self, Content, Member};
-use super::expansion::Budget;
 use super::part::PartPlace;
-use super::refusal::unsupported;
-use super::stored::StoredFile;
-use super::workbook::{SheetEntry, Workbook};
-use super::{ContainerLimits, Part, Refusal};
 use crate::paths::{Container, part_path};
+use crate::source::archive::{self, Content, Member};
+use crate::source::expansion::Budget;
+use crate::source::refusal::unsupported;
+use crate::source::stored::StoredFile;
+use crate::source::workbook::{SheetEntry, Workbook};
+use crate::source::{ContainerLimits, Part, Refusal};
 
 /// How many workbooks and archives may lie around a table, the file on disk included.
 const MAX_DEPTH: usize = 4;
@@ -28,7 +28,7 @@ impl Part {
     }
 
     /// The same, for a workbook or an archive called `file` whose bytes are in `stored`.
-    pub(super) fn list_stored(
+    pub(in crate::source) fn list_stored(
         file: &Path,
         stored: StoredFile,
         limits: &ContainerLimits,

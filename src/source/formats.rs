@@ -1,0 +1,53 @@
+//! Formats that are known by their names, and that name their own columns.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::refusal::unsupported;
+use super::shared_file::SharedFile;
+use super::stored::{copy, no_temporary_file};
+use super::{ContainerLimits, Input};
+use crate::paths::Format;
+
+impl<'a> Input<'a> {
+    /// The table in a stream, in the format that `name` says. Only delimited text is read in one
+    /// pass, so any other stream is first copied to a temporary file.
+    pub(crate) fn of_stream(
+        name: &Path,
+        stream: &'a mut (dyn Read + Send),
+        limits: impl FnOnce() -> ContainerLimits,
+    ) -> io::Result<Input<'a>> {
+        let Some(format) = Format::of(name) else { return Ok(Input::Bytes(stream)) };
+        let limits = limits();
+        open(format, temporary_copy(stream, &limits)?, &limits)
+    }
+
+    /// The table in a file, which may be a pipe.
+    pub(super) fn of_file(
+        format: Format,
+        file: File,
+        limits: &ContainerLimits,
+    ) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        let file = if metadata.is_file() {
+            SharedFile::new(file, metadata.len())
+        } else {
+            temporary_copy(file, limits)?
+        };
+        open(format, file, limits)
+    }
+}
+
+fn open<'a>(format: Format, _file: SharedFile, _limits: &ContainerLimits) -> io::Result<Input<'a>> {
+    match format {
+        Format::JsonLines => Err(unsupported("gridcheck cannot read JSON lines")),
+        Format::Parquet => Err(unsupported("gridcheck cannot read Parquet")),
+    }
+}
+
+fn temporary_copy(input: impl Read, limits: &ContainerLimits) -> io::Result<SharedFile> {
+    let mut file = tempfile::tempfile().map_err(no_temporary_file)?;
+    let len = copy(input, &mut file, &limits.cancel)?;
+    Ok(SharedFile::new(file, len))
+}
