@@ -26,6 +26,10 @@ impl Expansion {
     /// A workbook, one of its parts, or the text of a sheet. Real ones grow about 30 times.
     pub(super) const WORKBOOK: Expansion =
         Expansion { free_mib: 128, times: 200, advice: "save it as CSV to check it" };
+    /// The text of a Parquet file's cells. A column with one value throughout takes almost no room.
+    #[cfg(feature = "parquet")]
+    pub(super) const PARQUET: Expansion =
+        Expansion { times: 100_000, advice: "save it as CSV to check it", ..Expansion::WHOLE };
 
     pub(super) fn check(self, packed: u64, unpacked: u64) -> io::Result<()> {
         let Expansion { free_mib, times, advice } = self;

@@ -12,6 +12,8 @@ mod git;
 mod input;
 mod limits;
 mod location;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod parts;
 mod refusal;
 mod saved;

@@ -1,0 +1,136 @@
+//! Checks that a page holds as many levels and values as it claims. The crate's decoders take that
+//! on trust, and would allocate for the claim or panic.
+
+use std::io;
+
+use parquet::basic::{Encoding, Type};
+use parquet::schema::types::ColumnDescriptor;
+
+use super::errors::{damaged, ensure};
+use super::thrift::{varint, zigzag};
+
+const TOO_FEW: &str = "a page has fewer values than it claims";
+const BAD_DELTAS: &str = "a page's deltas are malformed";
+/// Writers use 128 to 2,048.
+const MAX_DELTAS_A_BLOCK: u64 = 1 << 24;
+
+fn take<'a>(data: &mut &'a [u8], len: u64) -> io::Result<&'a [u8]> {
+    data.split_off(..len.try_into().unwrap_or(usize::MAX)).ok_or_else(|| damaged(TOO_FEW))
+}
+
+/// Takes bytes that come after their length.
+pub(super) fn take_sized<'a>(data: &mut &'a [u8]) -> io::Result<&'a [u8]> {
+    let len = little_endian(take(data, 4)?);
+    take(data, len)
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+/// The first `count` numbers of `width` bits, which is at most 32.
+fn unpacked(packed: &[u8], width: u64, count: u64) -> impl Iterator<Item = u64> {
+    (0..count).map(move |at| {
+        let bits = at * width..(at + 1) * width;
+        let bytes = &packed[(bits.start / 8) as usize..bits.end.div_ceil(8) as usize];
+        little_endian(bytes) >> (bits.start % 8) & ((1 << width) - 1)
+    })
+}
+
+/// Checks `count` levels in runs, and returns how many are at `max`, which is above 0.
+pub(super) fn check_levels(mut runs: &[u8], max: i16, count: u32) -> io::Result<u32> {
+    let (max, width) = (max as u64, u64::from(max.ilog2()) + 1);
+    let (mut left, mut at_max) = (u64::from(count), 0);
+    while left > 0 {
+        let head = varint(&mut runs)?;
+        let mut add = |level: u64, times: u64| {
+            at_max += if level == max { times } else { 0 };
+            ensure(level <= max, "a value nests deeper than the schema")
+        };
+        if head & 1 == 0 {
+            let len = left.min(head >> 1);
+            add(little_endian(take(&mut runs, width.div_ceil(8))?), len)?;
+            left -= len;
+            continue;
+        }
+        let len = left.min((head >> 1).saturating_mul(8));
+        let packed = take(&mut runs, (len * width).div_ceil(8))?;
+        if width == 1 && len % 8 == 0 {
+            add(1, packed.iter().map(|byte| u64::from(byte.count_ones())).sum())?;
+        } else {
+            unpacked(packed, width, len).try_for_each(|level| add(level, 1))?;
+        }
+        left -= len;
+    }
+    Ok(at_max as u32)
+}
+
+/// Checks `count` values. Returns the bytes that they take from each other when they are decoded.
+pub(super) fn check_values(
+    mut data: &[u8],
+    encoding: Encoding,
+    column: &ColumnDescriptor,
+    count: u32,
+) -> io::Result<u64> {
+    let (data, count) = (&mut data, u64::from(count));
+    match encoding {
+        Encoding::PLAIN => match bits_a_value(column) {
+            Some(bits) => _ = take(data, count.saturating_mul(bits).div_ceil(8))?,
+            None => (0..count).try_for_each(|_| take_sized(data).map(drop))?,
+        },
+        Encoding::DELTA_BINARY_PACKED => _ = delta_blocks(data, count)?,
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => _ = sum_of_lengths(data, count)?,
+        Encoding::DELTA_BYTE_ARRAY => {
+            let (prefixes, suffixes) = (sum_of_lengths(data, count)?, sum_of_lengths(data, count)?);
+            take(data, suffixes)?;
+            ensure(prefixes <= suffixes * count, BAD_DELTAS)?;
+            return Ok(prefixes);
+        }
+        // The crate checks the others.
+        _ => {}
+    }
+    Ok(0)
+}
+
+fn bits_a_value(column: &ColumnDescriptor) -> Option<u64> {
+    match column.physical_type() {
+        Type::BOOLEAN => Some(1),
+        Type::INT32 | Type::FLOAT => Some(32),
+        Type::INT64 | Type::DOUBLE => Some(64),
+        Type::INT96 => Some(96),
+        Type::FIXED_LEN_BYTE_ARRAY => Some(8 * column.type_length() as u64),
+        Type::BYTE_ARRAY => None,
+    }
+}
+
+/// Reads how deltas are laid out: the miniblocks in a block, and the deltas in a miniblock.
+fn delta_blocks(data: &mut &[u8], count: u64) -> io::Result<(u64, u64)> {
+    let (block_len, miniblocks) = (varint(data)?, varint(data)?);
+    ensure(block_len <= MAX_DELTAS_A_BLOCK && (1..=block_len).contains(&miniblocks), BAD_DELTAS)?;
+    ensure(varint(data)? == count, "a page has more or fewer values than it claims")?;
+    Ok((miniblocks, block_len / miniblocks))
+}
+
+/// Takes `count` lengths that are written as deltas. There is at least one.
+fn sum_of_lengths(data: &mut &[u8], count: u64) -> io::Result<u64> {
+    let (miniblocks, miniblock_len) = delta_blocks(data, count)?;
+    ensure(miniblock_len % 32 == 0, BAD_DELTAS)?;
+    let mut length = zigzag(data)? as u32;
+    let (mut sum, mut left) = (u64::from(length), count - 1);
+    while left > 0 {
+        let least = zigzag(data)? as u32;
+        for &width in take(data, miniblocks)? {
+            if left == 0 {
+                break;
+            }
+            ensure(width <= 32, BAD_DELTAS)?;
+            let (width, len) = (u64::from(width), left.min(miniblock_len));
+            for delta in unpacked(take(data, miniblock_len * width / 8)?, width, len) {
+                length = length.wrapping_add(least).wrapping_add(delta as u32);
+                sum += u64::from(length);
+            }
+            left -= len;
+        }
+    }
+    Ok(sum)
+}
