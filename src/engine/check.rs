@@ -60,7 +60,7 @@ pub(crate) fn check(
     let plan = &program.plan;
     let margin = match &input {
         Input::Cells(cells) => cells.sheet.as_ref().map(|sheet| sheet.margin),
-        Input::Bytes(_) => None,
+        Input::Bytes(_) | Input::JsonLines(_) => None,
     };
     let expected = Expectation {
         options: &plan.options,

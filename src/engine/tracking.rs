@@ -430,7 +430,7 @@ pub(super) fn stopped(
             options.limits.columns
         )),
         Stop::TooLarge(why) => past_limit(why),
-        Stop::NotCsv(_) | Stop::Encoding(_) | Stop::Absent(_) => {
+        Stop::NotCsv(_) | Stop::NotJsonLines(_) | Stop::Encoding(_) | Stop::Absent(_) => {
             Findings::result_of(options.listing(&program.plan.severities), |out| {
                 program.table_rules.iter().for_each(|rule| rule.check_stop(&stop, out));
             })

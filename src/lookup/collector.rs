@@ -15,7 +15,8 @@ use crate::source::Source;
 use crate::value::{Kind, Missing};
 
 /// The rules whose violations leave a file's keys incomplete.
-const FATAL: [&str; 5] = ["not-csv", "unsaved-formula", "missing-column", "bad-quote", "encoding"];
+const FATAL: [&str; 6] =
+    ["not-csv", "bad-json", "unsaved-formula", "missing-column", "bad-quote", "encoding"];
 
 /// What has been taken from one file, read one way.
 pub(super) struct Extract {

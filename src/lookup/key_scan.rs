@@ -15,8 +15,15 @@ use crate::result::FileResult;
 use crate::source::Source;
 
 /// The rules whose violations mean that some of a file's rows were not read.
-const INCOMPLETE: [&str; 6] =
-    ["not-csv", "unsaved-formula", "encoding", "bad-quote", "ragged-row", "skipped-data"];
+const INCOMPLETE: [&str; 7] = [
+    "not-csv",
+    "bad-json",
+    "unsaved-formula",
+    "encoding",
+    "bad-quote",
+    "ragged-row",
+    "skipped-data",
+];
 
 /// A dataset's indexes, one for each key.
 pub(super) struct KeyScans(pub HashMap<DatasetKey, KeyScan>);

@@ -8,6 +8,7 @@ mod key_scan;
 pub(crate) mod lister;
 mod outputs;
 mod reports;
+mod saved_run;
 mod search;
 mod siblings;
 
@@ -19,6 +20,7 @@ use dataset::{Dataset, Members};
 use key_scan::{KeyScans, Tables, keys_of};
 pub(crate) use outputs::{Content, JOURNAL, StoredPath};
 pub(crate) use reports::Reports;
+pub(crate) use saved_run::is_saved_run;
 pub(crate) use search::Search;
 
 use crate::config::{Resolver, RulesFile};

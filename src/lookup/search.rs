@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use super::lister::{Entry, Lister, is_data_name, is_hidden, is_skipped_name};
 use super::outputs::Outputs;
 use super::reports::Reports;
+use super::saved_run::is_saved_run;
 use crate::config::{FileChoice, RulesFile};
 use crate::engine::Options;
 use crate::paths::{Container, Globs, absolute, is_lock_file, shown, unpacked};
@@ -192,6 +193,7 @@ impl Search<'_> {
                 } else if (path.is_file() || !path.exists())
                     && !is_lock_file(&path)
                     && !self.reports.has(&path)
+                    && !is_saved_run(&path)
                     && (query.extras.outputs || !outputs.has(&path, folder))
                 {
                     files.insert(path);

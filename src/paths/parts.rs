@@ -8,9 +8,7 @@ const WORKBOOKS: [&str; 5] = [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"];
 const COMPRESSED_TARS: [&str; 6] = [".tgz", ".tbz", ".tbz2", ".tb2", ".txz", ".tzst"];
 const UNSUPPORTED_ARCHIVES: [&str; 9] =
     [".7z", ".rar", ".zipx", ".cab", ".lzh", ".lha", ".arj", ".cpio", ".tlz"];
-const UNSUPPORTED_TABLES: [&str; 14] = [
-    ".parquet",
-    ".pq",
+const UNSUPPORTED_TABLES: [&str; 12] = [
     ".feather",
     ".arrow",
     ".orc",

@@ -19,6 +19,8 @@ pub(super) struct FoundColumns {
 pub(super) struct ColumnFinder<'a> {
     width: usize,
     has_labels: bool,
+    /// The keys of JSON have none.
+    has_order: bool,
     names: &'a [String],
     exact: OnceCell<HashMap<&'a str, usize>>,
     /// Without letter case.
@@ -30,6 +32,7 @@ impl<'a> ColumnFinder<'a> {
         ColumnFinder {
             width: layout.width,
             has_labels: layout.has_labels,
+            has_order: !layout.is_json_lines,
             names: layout.names(),
             exact: OnceCell::new(),
             loose: OnceCell::new(),
@@ -59,7 +62,7 @@ impl<'a> ColumnFinder<'a> {
         let taken: HashSet<usize> = found.iter().flatten().copied().collect();
         for (found, column) in found.iter_mut().zip(&check.columns) {
             if let (None, Selector::Field { position, .. }) = (*found, &column.selector) {
-                *found = position.filter(|at| !taken.contains(at));
+                *found = position.filter(|at| self.has_order && !taken.contains(at));
             }
             *found = found.filter(|&at| at < self.width);
         }

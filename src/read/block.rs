@@ -1,8 +1,10 @@
 //! A run of whole records, split into cells that know their true lines.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::lines::first_line;
+use super::split::json::{self, Columns, JsonFault};
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
 use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
 use crate::source::{CellKind, Formatting, TypedCell};
@@ -15,8 +17,10 @@ pub(crate) struct Block {
     pub(super) text: Buffer,
     chunk_len: usize,
     cells: Cells,
-    /// Whether its source gave it cells, so that there is nothing to split.
+    /// Whether its cells have kinds. Only JSON lines then has anything to split.
     is_typed: bool,
+    json_columns: Option<Arc<Columns>>,
+    json_faults: Vec<(u32, JsonFault)>,
     /// One for each cell of a typed block. Other blocks have none.
     kinds: Vec<(CellKind, Option<Formatting>)>,
     mends: Mends,
@@ -54,6 +58,15 @@ impl Block {
         }
         (self.chunk_len, self.is_typed) = (self.text.len(), false);
         self.kinds.clear();
+        self.json_columns = None;
+        self.json_faults.clear();
+    }
+
+    /// Loads whole lines of JSON.
+    pub(super) fn load_json(&mut self, lines: &[u8], columns: &Arc<Columns>) {
+        self.load(lines);
+        (self.is_typed, self.was_scanned, self.quote) = (true, false, None);
+        self.json_columns = Some(Arc::clone(columns));
     }
 
     /// Empties the block, for [`Block::push_typed`] to fill.
@@ -101,6 +114,14 @@ impl Block {
     }
 
     fn split_first(&mut self, mut len: usize, syntax: &Syntax, limits: &Limits) {
+        if let Some(columns) = &self.json_columns {
+            self.text.set_len(self.chunk_len);
+            self.cells.clear();
+            self.kinds.clear();
+            self.folded = 0;
+            let Block { text, cells, kinds, .. } = self;
+            self.json_faults = json::split(text, len, columns, cells, kinds);
+        }
         if self.is_typed {
             return;
         }
@@ -302,6 +323,11 @@ impl Block {
     /// In the order of their cells.
     pub(crate) fn flaws(&self) -> &[(u32, Flaw)] {
         &self.cells.flaws
+    }
+
+    /// The records that are lines of JSON and no rows, and why.
+    pub(crate) fn json_faults(&self) -> &[(u32, JsonFault)] {
+        &self.json_faults
     }
 
     /// The flaws of one record.

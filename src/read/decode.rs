@@ -35,8 +35,9 @@ pub(super) struct Text<'a> {
 impl<'a> Text<'a> {
     /// Starts reading into `buffer`, which is empty.
     pub(super) fn open(
-        input: &'a mut (dyn Read + Send),
-        &Expectation { options, cancel, transcript, .. }: &Expectation<'a>,
+        input: impl Read + Send + 'a,
+        stated: Option<&'static Encoding>,
+        &Expectation { cancel, transcript, .. }: &Expectation<'a>,
         buffer: &mut Buffer,
     ) -> Result<Text<'a>, Stop> {
         let mut text = Text {
@@ -75,7 +76,7 @@ impl<'a> Text<'a> {
             return Err(Stop::Encoding(WrongEncoding::Utf32));
         }
         let (encoding, mark_len) =
-            Encoding::for_bom(buffer).unwrap_or((options.encoding.unwrap_or(UTF_8), 0));
+            Encoding::for_bom(buffer).unwrap_or((stated.unwrap_or(UTF_8), 0));
         text.encoding = TextEncoding { encoding, is_marked: mark_len > 0 };
         buffer.remove(0..mark_len);
         if encoding == ASCII {

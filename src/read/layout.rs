@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     pub is_sheet: bool,
     /// Whether the source names its columns. No row is then a header, blank or skipped.
     pub is_named: bool,
+    /// If so, its cells are typed and yet it has bytes to copy, and its columns have no order.
+    pub is_json_lines: bool,
     pub notation: Notation,
     /// Where reading starts, below any comments and titles.
     pub origin: Position,
@@ -112,6 +114,7 @@ impl Layout {
             is_typed: false,
             is_sheet: false,
             is_named: false,
+            is_json_lines: false,
             notation: Notation::POINT,
             origin: Position { row: 1, line: 1 },
             blank_above: None,

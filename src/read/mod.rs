@@ -1,4 +1,4 @@
-//! Bytes or typed cells to blocks of rows.
+//! Delimited text, JSON lines or typed cells to blocks of rows.
 //!
 //! ```text
 //! bytes ─ unpack ─ decode ─▶ chunks of whole records ─ split ─┬─▶ a Block of cells
@@ -8,7 +8,6 @@
 //! [`BlockReader`] is the only part that must run in order. Each chunk can be split on any thread.
 
 mod block;
-mod cells;
 mod class;
 mod decode;
 mod encoding;
@@ -22,7 +21,6 @@ mod records;
 mod sniff;
 mod split;
 mod stop;
-mod text;
 mod transcript;
 mod typed;
 
@@ -35,7 +33,7 @@ pub(crate) use notes::NoteSigns;
 pub(crate) use options::{Expectation, OPTIONS, ReadOptions, Takes};
 pub(crate) use reader::BlockReader;
 pub(crate) use records::{DataRow, Fit, Records};
-pub(crate) use split::{Buffer, Delimiter, Flaw, Syntax};
+pub(crate) use split::{Buffer, Delimiter, Flaw, JsonFault, Syntax};
 pub(crate) use stop::{BadByte, Limits, Stop, WrongEncoding};
 pub(crate) use transcript::Transcript;
 

@@ -11,6 +11,7 @@ pub(crate) enum Stop {
     Io(io::Error),
     /// The file is something else, which this describes.
     NotCsv(String),
+    NotJsonLines(String),
     Encoding(WrongEncoding),
     RowTooLong,
     TooManyColumns,

@@ -30,6 +30,9 @@ impl CellKind {
                     _ => Parser { notation: Notation::POINT, ..parser }.parse(raw),
                 })
             }
+            (CellKind::Boolean, Kind::Custom(custom)) if custom.is_boolean() => {
+                Some(Parser { kind: &Kind::Boolean, ..parser }.parse(raw))
+            }
             (CellKind::Date, Kind::Moment(form, format)) if format.format().is_some() => {
                 date(raw, *form, format).filter(|_| parser.parse(raw) != Value::Missing)
             }

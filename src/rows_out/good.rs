@@ -45,7 +45,7 @@ impl LineCutter {
             transcript,
             file,
             ends,
-            is_in_quotes: layout.is_typed.then_some(false),
+            is_in_quotes: (layout.is_typed && !layout.is_json_lines).then_some(false),
             chunk: Vec::new(),
             ahead: 0..0,
             line: 1,

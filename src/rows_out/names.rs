@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use crate::paths::{COMPRESSED, Container, absolute, is_tsv_name, split_part, unpacked};
+use crate::paths::{COMPRESSED, Container, Format, absolute, is_tsv_name, split_part, unpacked};
 use crate::source::Source;
 
 pub(super) fn name_of(source: &Source, cwd: &Path) -> PathBuf {
@@ -69,7 +69,12 @@ fn file_name(name: &str) -> String {
 }
 
 fn with_table_ending(path: &Path) -> PathBuf {
-    with_ending(path, if is_tsv_name(path) { ".tsv" } else { ".csv" })
+    let ending = match Format::of(path) {
+        Some(Format::JsonLines) => ".jsonl",
+        _ if is_tsv_name(path) => ".tsv",
+        _ => ".csv",
+    };
+    with_ending(path, ending)
 }
 
 #[test]

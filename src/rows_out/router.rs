@@ -13,7 +13,7 @@ use crate::atomic::AtomicFile;
 use crate::config::RuleOrigins;
 use crate::engine::Options;
 use crate::error::Error;
-use crate::paths::{absolute, shown};
+use crate::paths::{Format, absolute, shown};
 use crate::presence::Finder;
 use crate::source::Source;
 use crate::walk::{Selection, Walk};
@@ -128,7 +128,13 @@ impl Router {
 
 impl Kind {
     fn file_name(self, table: &Path) -> PathBuf {
-        with_ending(table, if self == Kind::Marked { ".xlsx" } else { "" })
+        let ending = match self {
+            Kind::Marked => ".xlsx",
+            // Bad rows are delimited text, whatever their table is.
+            Kind::BadRows if Format::of(table).is_some() => ".csv",
+            _ => "",
+        };
+        with_ending(table, ending)
     }
 }
 

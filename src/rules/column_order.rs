@@ -23,7 +23,7 @@ pub(super) const FAMILY: Family = Family {
 static COLUMN_ORDER: About = About::new(
     "column-order",
     "The columns stand in the order in which the check lists them.",
-    "Columns that the file lacks, or that the check does not list, are passed over.",
+    "Columns that the file lacks, or that the check does not list, are passed over. The keys of JSON lines may come in any order.",
     Example::new(
         "column-order = \"listed\"\ncolumn.item = {}\ncolumn.price = {}",
         b"item,price\noak,3\n",
@@ -67,6 +67,9 @@ impl ColumnOrder {
 
 impl Rule for ColumnOrder {
     fn check_header(&self, bound: &BoundCheck, out: &mut Findings) {
+        if bound.layout.is_json_lines {
+            return;
+        }
         let found: Vec<usize> =
             self.listed.iter().flat_map(|&column| bound.columns(column)).collect();
         for pair in found.windows(2).filter(|pair| pair[1] < pair[0]) {

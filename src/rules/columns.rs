@@ -177,6 +177,7 @@ fn nearly_spells(a: &str, b: &str) -> bool {
 fn report_row_as_header(table: &Table, out: &mut Findings) {
     let Some(header) = &table.layout.header else { return };
     if table.plan.names.is_empty()
+        || table.layout.is_named
         || table.plan.options.has_header().is_some()
         || table.checks().any(|bound| has_column_by_name(&bound))
     {

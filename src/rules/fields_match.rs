@@ -87,7 +87,9 @@ impl Rule for FieldsMatch {
             }
         }
         // One column more or less shifts all that follow, which is no fault of theirs.
-        if let Some((name, wanted, column)) = misplaced.filter(|_| is_complete) {
+        if let Some((name, wanted, column)) =
+            misplaced.filter(|_| is_complete && !bound.layout.is_json_lines)
+        {
             bound.flag_header(out, &MISSING_COLUMN, Some(wanted), || {
                 let (name, column) = (quoted(name.as_bytes()), column + 1);
                 Finding::new(format!(

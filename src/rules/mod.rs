@@ -6,6 +6,7 @@
 
 pub(crate) mod across_files;
 pub(crate) mod assertion;
+mod bad_json;
 mod blank;
 mod cell_hint;
 pub(crate) mod change;
@@ -108,6 +109,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &blank::FAMILY,
     &encoding::FAMILY,
     &unsaved_formula::FAMILY,
+    &bad_json::FAMILY,
     &no_table::FAMILY,
     &layout::FAMILY,
     &names::FAMILY,
@@ -123,6 +125,7 @@ const TABLE_RULES: &[&dyn TableRule] = &[
     &no_table::HasTable,
     &encoding::ValidText,
     &unsaved_formula::SavedValues,
+    &bad_json::Objects,
     &quotes::Quotes,
     &structure::Structure,
     &blank::BlankRows,

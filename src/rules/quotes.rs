@@ -33,7 +33,7 @@ impl TableRule for Quotes {
                 Flaw::UnclosedQuote | Flaw::TextAfterQuote => (&BAD_QUOTE, Severity::Error),
                 Flaw::StrayQuote if is_strict => (&STRAY_QUOTE, Severity::Error),
                 Flaw::StrayQuote => (&STRAY_QUOTE, Severity::Warning),
-                Flaw::BadBytes => continue,
+                Flaw::BadBytes | Flaw::BadJson => continue,
             };
             rows.flag(out, rule, severity, record, Some(column), || {
                 let text = rows.block.cell(rows.block.record(record).start + column);

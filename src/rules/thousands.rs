@@ -28,7 +28,8 @@ pub(super) struct ClearMarks;
 impl TableRule for ClearMarks {
     fn tracker(&self, table: &Table) -> Option<Box<dyn TableTracker>> {
         let (options, layout) = (&table.plan.options, table.layout);
-        if options.decimal.is_some() || options.thousands.is_some() || layout.is_sheet {
+        let is_stated = options.decimal.is_some() || options.thousands.is_some();
+        if is_stated || layout.is_sheet || layout.is_named {
             return None;
         }
         let is_computed_with = |kind: &Kind| {

@@ -3,9 +3,13 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use super::shared_file::Rereadable;
+
 pub(crate) enum Input<'a> {
     /// Text, which is still to be unpacked, decoded and split.
     Bytes(&'a mut (dyn Read + Send)),
+    /// As `Bytes`, but it takes two passes.
+    JsonLines(Rereadable),
     Cells(Cells),
 }
 

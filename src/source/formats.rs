@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::refusal::unsupported;
-use super::shared_file::SharedFile;
+#[cfg(feature = "parquet")]
+use super::parquet::read as read_parquet;
+use super::shared_file::{Rereadable, SharedFile};
 use super::stored::{copy, no_temporary_file};
 use super::{ContainerLimits, Input};
 use crate::paths::Format;
@@ -24,7 +25,7 @@ impl<'a> Input<'a> {
     }
 
     /// The table in a file, which may be a pipe.
-    pub(super) fn of_file(
+    pub(crate) fn of_file(
         format: Format,
         file: File,
         limits: &ContainerLimits,
@@ -39,11 +40,16 @@ impl<'a> Input<'a> {
     }
 }
 
-fn open<'a>(format: Format, _file: SharedFile, _limits: &ContainerLimits) -> io::Result<Input<'a>> {
+fn open<'a>(format: Format, file: SharedFile, limits: &ContainerLimits) -> io::Result<Input<'a>> {
     match format {
-        Format::JsonLines => Err(unsupported("gridcheck cannot read JSON lines")),
-        Format::Parquet => Err(unsupported("gridcheck cannot read Parquet")),
+        Format::JsonLines => Ok(Input::JsonLines(Rereadable(file))),
+        Format::Parquet => read_parquet(file, limits).map(Input::Cells),
     }
+}
+
+#[cfg(not(feature = "parquet"))]
+fn read_parquet(_: SharedFile, _: &ContainerLimits) -> io::Result<super::Cells> {
+    Err(super::refusal::unsupported("this gridcheck was built without its `parquet` feature"))
 }
 
 fn temporary_copy(input: impl Read, limits: &ContainerLimits) -> io::Result<SharedFile> {

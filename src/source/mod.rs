@@ -32,6 +32,7 @@ pub(crate) use location::Source;
 pub(crate) use parts::{Catalog, Part};
 pub(crate) use refusal::Refusal;
 pub(crate) use saved::Saved;
+pub(crate) use shared_file::{Rereadable, changed};
 
 #[cfg(test)]
 mod tests;

@@ -18,6 +18,24 @@ impl SharedFile {
     }
 }
 
+/// A file of which each clone reads the same number of bytes, or fails.
+#[derive(Clone)]
+pub(crate) struct Rereadable(pub(super) SharedFile);
+
+impl Read for Rereadable {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.0.len - self.0.position;
+        match self.0.by_ref().take(left).read(buffer)? {
+            0 if left > 0 && !buffer.is_empty() => Err(changed()),
+            len => Ok(len),
+        }
+    }
+}
+
+pub(crate) fn changed() -> io::Error {
+    io::Error::other("it was changed while it was being read")
+}
+
 impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // A damaged offset may be one that the operating system refuses.

@@ -42,6 +42,13 @@ pub(crate) struct Custom {
     pub parse: Box<ParseFn>,
 }
 
+impl Custom {
+    /// Whether it is a boolean with its own words for true and false.
+    pub(crate) fn is_boolean(&self) -> bool {
+        self.description.starts_with("a boolean")
+    }
+}
+
 type ParseFn = dyn Fn(&str) -> Option<Value> + Send + Sync;
 
 /// Two custom types are equal if their descriptions are, so a description must name all that sets

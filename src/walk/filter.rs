@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use super::Shard;
 use crate::config::Resolver;
 use crate::error::Error;
-use crate::lookup::Reports;
 use crate::lookup::lister::{is_data_name, is_skipped_name};
+use crate::lookup::{Reports, is_saved_run};
 use crate::paths::{DESCRIPTORS, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
 use crate::read::ReadOptions;
 
@@ -73,7 +73,8 @@ impl Selection {
         } else {
             either(path, root, |path| self.include.matches(path) || self.include.reaches_into(path))
         };
-        Ok(is_wanted && !is_rules && !is_lock_file(path) && !self.reports.has(path))
+        let is_report = || self.reports.has(path) || is_saved_run(path);
+        Ok(is_wanted && !is_rules && !is_lock_file(path) && !is_report())
     }
 
     /// Whether the walk of `root` enters all the folders above `path`.

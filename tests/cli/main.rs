@@ -27,6 +27,8 @@ mod init_gate;
 mod init_globs;
 mod init_movement;
 mod init_relations;
+mod json_lines;
+mod json_lines_damage;
 mod library;
 mod order_by;
 mod overview;

@@ -55,6 +55,8 @@ pub(crate) struct Group {
     pub(super) evidence: Option<Evidence>,
     /// The reading options on which all files agree.
     pub options: Vec<(&'static str, String)>,
+    /// Whether a file that takes such options has been added.
+    pub(super) has_text: bool,
     pub matrix: Option<Properties>,
 }
 
@@ -77,8 +79,13 @@ impl Group {
         bytes
     }
 
-    /// Keeps the options that one more file shares.
+    /// Keeps the options that one more file shares. One that names its columns takes none, and has no say.
     fn agree_with(&mut self, options: &[(&'static str, String)]) {
+        if options.is_empty() {
+            return;
+        } else if !std::mem::replace(&mut self.has_text, true) {
+            self.options = options.into();
+        }
         let is_placing = |(name, _): &&(&str, String)| PLACING_OPTIONS.contains(name);
         if !self.options.iter().filter(is_placing).eq(options.iter().filter(is_placing)) {
             // Each table must then be found by the guesses, which these two would turn off.

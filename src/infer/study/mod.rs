@@ -92,7 +92,7 @@ pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut)
                 None => GroupKey::Table { names: sample.names.clone(), width: sample.width },
             };
             let at = *by_key.entry((key, sample.has_labels)).or_insert_with(|| {
-                groups.push(Group { options: sample.options.clone(), matrix, ..Group::default() });
+                groups.push(Group { matrix, ..Group::default() });
                 groups.len() - 1
             });
             room = room.saturating_sub(groups[at].add_file(path, (sample, evidence), room));

@@ -55,6 +55,7 @@ struct Kept<'a> {
     scattered: Scattered,
     notation: Option<Notation>,
     title_lines: Option<u64>,
+    is_named: bool,
     profiles: Vec<ColumnProfile>,
 }
 
@@ -69,7 +70,7 @@ impl Sink for Kept<'_> {
 
     fn start(&mut self, table: &Table) -> Option<Render> {
         self.names = table.layout.header.as_ref().map(|header| header.names.clone());
-        self.notation = Some(table.layout.notation);
+        (self.notation, self.is_named) = (Some(table.layout.notation), table.layout.is_named);
         self.profiles = ColumnProfile::for_table(table.layout.width);
         self.title_lines = table.layout.doubts.iter().find_map(|doubt| {
             if let Doubt::Title(title) = doubt { Some(title.last_line) } else { None }
@@ -145,6 +146,7 @@ impl FileSample {
             title_lines,
             mut bytes,
             mut profiles,
+            is_named,
             ..
         } = kept;
         let notation = notation.unwrap_or(Notation::POINT);
@@ -188,6 +190,9 @@ impl FileSample {
             options.extend(count.map(|count| (name, count.to_string())));
         }
         options.extend(dialect.decimal.map(|_| ("decimal", "comma".into())));
+        if is_named {
+            options.clear();
+        }
         let width = rows.first().map_or(0, Vec::len);
         profiles.truncate(width);
         let has_labels = dialect.row_labels;

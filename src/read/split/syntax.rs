@@ -80,6 +80,8 @@ pub(crate) enum Flaw {
     TextAfterQuote,
     BadBytes,
     StrayQuote,
+    /// The cell is a whole line, which is no row.
+    BadJson,
 }
 
 impl Flaw {

@@ -17,6 +17,7 @@ use super::row::Row;
 use super::target::Target;
 use crate::engine::{Options, Program, Task, Threads, check, read_into};
 use crate::findings::Violation;
+use crate::paths::Format;
 use crate::plan::Plan;
 use crate::read::Layout;
 use crate::result::WrittenFile;
@@ -42,6 +43,13 @@ impl Marks {
         }
     }
 
+    /// Makes room for a row of names, which the table's own numbering does not have.
+    fn move_down(&mut self) {
+        let placed = self.listed.iter_mut().filter(|(_, violation)| violation.row > 0);
+        placed.for_each(|(_, violation)| violation.row += 1);
+        self.unlisted_cells.iter_mut().for_each(|(row, _)| *row += 1);
+    }
+
     /// `input` has the table's bytes. Typed cells have none, and are read from `source` again.
     pub(super) fn write(
         mut self,
@@ -53,16 +61,24 @@ impl Marks {
     ) -> io::Result<WrittenFile> {
         self.listed.extend(of_table.iter().map(|violation| (0, violation.clone())));
         self.listed.sort_by_key(|(_, violation)| (violation.row, violation.column));
+        if layout.is_named {
+            self.move_down();
+        }
         let mut book = Workbook::new();
         book.set_tempdir(target.scratch()).map_err(io::Error::other)?;
         let sheet = book.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
         let mut sheet = TableSheet::new(sheet, &self);
         let program = Program::rereading(plan);
-        let reread = if layout.is_typed {
+        let reread = if layout.is_typed && !layout.is_json_lines {
             read_into(source, &program, &mut sheet, options, Threads::default())
         } else {
             let task = Task { sink: Some(&mut sheet), ..Task::of(source) };
-            check(Input::Bytes(input), &program, task, options, Threads::default())
+            let input = if layout.is_json_lines {
+                Input::of_file(Format::JsonLines, input.try_clone()?, &options.container_limits())?
+            } else {
+                Input::Bytes(input)
+            };
+            check(input, &program, task, options, Threads::default())
         };
         if let Some(why) = reread.error() {
             return Err(io::Error::other(why));

@@ -148,13 +148,13 @@ impl<'a> TableSheet<'a> {
 }
 
 impl Sink for TableSheet<'_> {
-    /// A header that is written as a comment lies above the first block.
+    /// A header that is written as a comment, or in no row at all, lies above the first block.
     fn start(&mut self, &Table { layout, .. }: &Table) -> Option<Render> {
         if let Some(header) = &layout.header
-            && (1..layout.origin.row).contains(&header.position.row)
+            && (layout.is_named || (1..layout.origin.row).contains(&header.position.row))
         {
             let names = Vec::from_iter(header.names.iter().map(String::as_bytes));
-            self.outcome = self.add_row(header.position.row, &names, layout);
+            self.outcome = self.add_row(header_row(layout), &names, layout);
         }
         None
     }
@@ -162,11 +162,12 @@ impl Sink for TableSheet<'_> {
     fn take(&mut self, block: &mut Batches, _: &Verdicts, _: &[u8]) {
         let TableRows { table, block, records } = block.rows;
         let data = records.good.iter().map(|row| row.record).chain(records.broken.iter().copied());
-        self.data_rows += data.filter(|&at| block.row(at as usize) <= MAX_ROWS).count() as u64;
+        let on_sheet = |record| block.row(record) + u64::from(table.layout.is_named);
+        self.data_rows += data.filter(|&at| on_sheet(at as usize) <= MAX_ROWS).count() as u64;
         for record in 0..block.len() {
             if self.outcome.is_ok() {
                 let cells = Vec::from_iter(block.cells(record));
-                self.outcome = self.add_row(block.row(record), &cells, table.layout);
+                self.outcome = self.add_row(on_sheet(record), &cells, table.layout);
             }
         }
     }
@@ -174,7 +175,7 @@ impl Sink for TableSheet<'_> {
 
 /// The number of the header's last row, or 0.
 fn header_row(layout: &Layout) -> u64 {
-    layout.header.as_ref().map_or(0, |header| header.position.row)
+    layout.header.as_ref().map_or(0, |header| header.position.row.max(layout.is_named.into()))
 }
 
 /// Takes the marks up to row `number` off `rest`, and returns those that are on it.

@@ -1,8 +1,14 @@
-//! A table's blocks in order, whether its source has bytes or typed cells.
+//! A table's blocks in order, whether its source has delimited text, JSON lines or typed cells.
 
-use super::cells::CellReader;
-use super::text::TextReader;
-use super::{Block, Buffer, Expectation, Layout, Stop, TextEncoding};
+mod cells;
+mod json_lines;
+mod text;
+
+use cells::CellReader;
+use json_lines::JsonReader;
+use text::TextReader;
+
+use crate::read::{Block, Buffer, Expectation, Layout, Stop, TextEncoding};
 use crate::result::Dialect;
 use crate::source::Input;
 
@@ -14,10 +20,10 @@ pub(crate) struct BlockReader<'a> {
     footer_lines: u64,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would cost each small file an allocation")]
 enum Reader<'a> {
     Text(TextReader<'a>),
     Cells(Box<CellReader<'a>>),
+    JsonLines(JsonReader<'a>),
 }
 
 impl<'a> BlockReader<'a> {
@@ -30,6 +36,9 @@ impl<'a> BlockReader<'a> {
         Ok(BlockReader {
             rows: match input {
                 Input::Bytes(bytes) => Reader::Text(TextReader::open(bytes, expected, ahead)?),
+                Input::JsonLines(file) => {
+                    Reader::JsonLines(JsonReader::open(&file, expected, ahead)?)
+                }
                 Input::Cells(cells) => Reader::Cells(CellReader::new(cells, expected).into()),
             },
             block_bytes: expected.limits.block_bytes,
@@ -48,6 +57,7 @@ impl<'a> BlockReader<'a> {
         let layout = match &mut self.rows {
             Reader::Text(text) => text.find_table(expected, scratch),
             Reader::Cells(cells) => cells.find_table(expected, scratch),
+            Reader::JsonLines(lines) => Ok(lines.layout()),
         };
         // Rules go down one column at a time, which pays only if a block has several rows.
         layout.inspect(|layout| self.scale = (layout.width / 512).clamp(1, 16))
@@ -58,6 +68,7 @@ impl<'a> BlockReader<'a> {
         match &self.rows {
             Reader::Text(text) => text.has_more(),
             Reader::Cells(cells) => cells.has_more(),
+            Reader::JsonLines(lines) => lines.has_more(),
         }
     }
 
@@ -69,6 +80,7 @@ impl<'a> BlockReader<'a> {
         match &mut self.rows {
             Reader::Text(text) => text.next(block, bytes),
             Reader::Cells(cells) => cells.next(block, bytes),
+            Reader::JsonLines(lines) => lines.next(block, bytes),
         }
     }
 
@@ -76,6 +88,7 @@ impl<'a> BlockReader<'a> {
         match &self.rows {
             Reader::Text(text) => text.encoding(),
             Reader::Cells(_) => TextEncoding::default(),
+            Reader::JsonLines(lines) => lines.text().encoding,
         }
     }
 
@@ -83,6 +96,7 @@ impl<'a> BlockReader<'a> {
         let compression = match &self.rows {
             Reader::Text(text) => text.compression(),
             Reader::Cells(_) => None,
+            Reader::JsonLines(lines) => lines.text().compression,
         };
         let skipped_footer = if layout.is_named { 0 } else { self.footer_lines };
         Dialect { skipped_footer, ..layout.dialect(encoding, compression) }

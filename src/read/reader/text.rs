@@ -4,12 +4,12 @@ use std::io::Read;
 
 use encoding_rs::UTF_8;
 
-use super::decode::{SAMPLE_BYTES, Text};
-use super::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
-use super::lines::first_line;
-use super::notes::NoteFinder;
-use super::split::{SHOWN_OF_UNCLOSED, not_utf8};
-use super::{
+use crate::read::decode::{SAMPLE_BYTES, Text};
+use crate::read::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
+use crate::read::lines::first_line;
+use crate::read::notes::NoteFinder;
+use crate::read::split::{SHOWN_OF_UNCLOSED, not_utf8};
+use crate::read::{
     Block, Buffer, Delimiter, Expectation, Flaw, Layout, Limits, Position, SkippedNotes, Stop,
     Syntax, TextEncoding, sniff,
 };
@@ -40,7 +40,7 @@ impl<'a> TextReader<'a> {
         let options = expected.options;
         ahead.set_len(0);
         Ok(TextReader {
-            text: Text::open(input, expected, ahead)?,
+            text: Text::open(input, options.encoding, expected, ahead)?,
             ahead,
             taken: 0,
             syntax: options

@@ -2,14 +2,14 @@
 
 use std::iter::repeat;
 
-use super::decode::SAMPLE_BYTES;
-use super::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
-use super::notes::{self, NoteSigns};
-use super::{
+use crate::cancel::Cancel;
+use crate::read::decode::SAMPLE_BYTES;
+use crate::read::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
+use crate::read::notes::{self, NoteSigns};
+use crate::read::{
     Block, Expectation, Layout, Limits, Position, ReadOptions, SkippedNotes, Stop, Syntax,
     Transcript,
 };
-use crate::cancel::Cancel;
 use crate::source::{CellKind, Cells, Rows, Sheet, TypedCell};
 
 pub(crate) struct CellReader<'a> {

@@ -1,0 +1,10 @@
+//! JSON lines to cells. A first pass over the file gathers its [`Columns`], and with those any
+//! chunk of lines can be split on any thread.
+
+mod chunk;
+mod columns;
+mod line;
+
+pub(crate) use chunk::split;
+pub(crate) use columns::{Columns, Keys};
+pub(crate) use line::{JsonFault, lines};
