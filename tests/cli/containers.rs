@@ -414,9 +414,17 @@ fn what_is_too_deep_or_too_large_is_an_error() {
 
 #[test]
 fn what_cannot_be_opened_is_an_error_until_it_is_excluded() {
-    for name in
-        ["a.7z", "a.RAR", "a.parquet", "a.sav", "a.csv.lz4", "a.tar.Z", "a.xlsx.gz", "a.7z.001"]
-    {
+    for name in [
+        "a.7z",
+        "a.RAR",
+        "a.orc",
+        "a.parquet.gz",
+        "a.sav",
+        "a.csv.lz4",
+        "a.tar.Z",
+        "a.xlsx.gz",
+        "a.7z.001",
+    ] {
         let sandbox = Sandbox::with(&[(name, GOOD), ("b.csv", GOOD), ("log.lz4", "")]);
         sandbox.write("d.zip", zip(&[(name, GOOD.as_bytes())]));
         let run = sandbox.jsonl(&[]);

@@ -279,3 +279,14 @@ fn an_old_version_is_read_from_git() {
     assert!(run.stdout.contains(r#""line":2,"key":{"id":"2"},"edits":{"n":"#), "{run:?}");
     assert_eq!(run.summary()["edited"], 1);
 }
+
+#[test]
+fn a_change_is_judged_whatever_the_order_of_the_keys() {
+    let files = [
+        ("old/a.jsonl", "{\"id\": 1, \"n\": 1}\n{\"id\": 2, \"n\": 2}\n"),
+        ("new/a.jsonl", "{\"n\": 1, \"id\": 1}\n{\"id\": 2, \"n\": 3}\n"),
+    ];
+    let sandbox = with_rules("change = { key = ['id'], changed = { max = 0 } }", &files);
+    let run = sandbox.jsonl(&["new", "--previous", "old"]);
+    assert_eq!(listed(&run), ["new/a.jsonl changed-rows 2"]);
+}

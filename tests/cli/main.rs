@@ -18,6 +18,8 @@ mod excerpts;
 mod expressions;
 mod extended_files;
 mod folds;
+#[cfg(feature = "parquet")]
+mod formats;
 mod git;
 mod groups;
 mod growth;
