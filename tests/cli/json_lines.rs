@@ -288,5 +288,6 @@ fn a_change_is_judged_whatever_the_order_of_the_keys() {
     ];
     let sandbox = with_rules("change = { key = ['id'], changed = { max = 0 } }", &files);
     let run = sandbox.jsonl(&["new", "--previous", "old"]);
-    assert_eq!(listed(&run), ["new/a.jsonl changed-rows 2"]);
+    assert_eq!(listed(&run), ["new/a.jsonl change null"]);
+    assert!(run.stdout.contains("1 row was changed"), "{run:?}");
 }
