@@ -14,9 +14,7 @@ mod limits;
 mod location;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod parts;
 mod refusal;
-mod saved;
 mod shared_file;
 mod stamp;
 mod stored;
@@ -28,10 +26,8 @@ pub(crate) use digest::{Algorithm, Digest};
 pub(crate) use git::Repository;
 pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;
-pub(crate) use location::Source;
-pub(crate) use parts::{Catalog, Part};
+pub(crate) use location::{Catalog, Part, Saved, Source};
 pub(crate) use refusal::Refusal;
-pub(crate) use saved::Saved;
 pub(crate) use shared_file::{Rereadable, changed};
 
 #[cfg(test)]

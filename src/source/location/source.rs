@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Part, Saved};
+use crate::source::{Part, Saved};
 
 #[derive(Clone)]
 pub(crate) enum Source {

@@ -28,7 +28,7 @@ impl Part {
     }
 
     /// The same, for a workbook or an archive called `file` whose bytes are in `stored`.
-    pub(in crate::source) fn list_stored(
+    pub(super) fn list_stored(
         file: &Path,
         stored: StoredFile,
         limits: &ContainerLimits,

@@ -3,10 +3,10 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::stored::StoredFile;
-use super::{ContainerLimits, Part};
 use crate::cancel::Cancel;
 use crate::paths::Container;
+use crate::source::stored::StoredFile;
+use crate::source::{ContainerLimits, Part};
 
 /// A longer copy goes to a temporary file.
 const MAX_BYTES_IN_MEMORY: u64 = 1 << 20;
