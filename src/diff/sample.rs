@@ -2,7 +2,8 @@
 
 use super::version::{Head, Run, Version, joint_hash, value_hash};
 use crate::plan::Check;
-use crate::value::Cell;
+use crate::source::CellKind;
+use crate::value::{Cell, Kind};
 use crate::words::shorten;
 
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(super) struct SampledColumn {
     pub hashes: Vec<u64>,
     pub has_text: bool,
     pub has_fractions: bool,
+    /// How to compare it by value, if its cells know that they are dates or booleans.
+    stored: Option<Kind>,
     /// The first number, and whether any row breaks the count from it.
     start: Option<i64>,
     breaks_count: bool,
@@ -61,12 +64,25 @@ impl Sample {
                 sample.first_row = (0..width).map(text).collect();
             }
             for (at, column) in sample.columns.iter_mut().enumerate() {
-                (0..batch.len()).for_each(|row| column.push(batch.cell(row, at), &mut buffer));
+                for row in 0..batch.len() {
+                    column.push(batch.cell(row, at), &mut buffer);
+                    match batch.kind(row, at) {
+                        CellKind::Date => column.stored = Some(Kind::Sortable),
+                        CellKind::Boolean => column.stored = Some(Kind::Boolean),
+                        _ => {}
+                    }
+                }
             }
             (!sample.is_partial).then_some(0)
         })?;
         sample.columns.resize_with(head.width, SampledColumn::default);
         Ok(Sample { head, ..sample })
+    }
+
+    /// The names of the columns that hold dates or booleans, each with how to read it.
+    pub(super) fn stored(&self) -> impl Iterator<Item = (String, Kind)> {
+        let columns = self.head.names.iter().zip(&self.columns);
+        columns.filter_map(|(name, column)| Some((name.clone(), column.stored.clone()?)))
     }
 
     pub(super) fn rows(&self) -> usize {

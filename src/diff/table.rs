@@ -134,6 +134,12 @@ fn sample_alike(
         other.reading.header = Some(true);
         second = read(other)?;
     }
+    // Programs spell the same date or boolean in their own ways.
+    let stored = Vec::from_iter(first.stored().chain(second.stored()));
+    if !stored.is_empty() && !run.options.compares_text {
+        (leader.stored, other.stored) = (stored.clone(), stored);
+        (first, second) = (read(leader)?, read(other)?);
+    }
     Ok((first, second))
 }
 

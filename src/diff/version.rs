@@ -13,7 +13,7 @@ use crate::read::{Flaw, ReadOptions};
 use crate::result::FileResult;
 use crate::snapshot::Snapshot;
 use crate::source::{Opener, Source};
-use crate::value::{Cell, Value};
+use crate::value::{Cell, Kind, Value};
 
 /// What holds for every table of a diff.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub(crate) struct Version {
     pub reading: ReadOptions,
     /// Known once it has been sampled. Each later reading must find the same.
     pub width: Option<usize>,
+    /// By name, how to read the columns that either version stores as dates or booleans.
+    pub stored: Vec<(String, Kind)>,
 }
 
 /// The columns of a version.
@@ -48,7 +50,7 @@ pub(crate) struct Head {
 impl Version {
     pub(crate) fn new(source: Source, name: String, rules: Arc<Program>) -> Version {
         let reading = ReadOptions { guess_text_header: true, ..rules.plan.options.clone() };
-        Version { source, name, rules, reading, width: None }
+        Version { source, name, rules, reading, width: None, stored: Vec::new() }
     }
 
     pub(super) fn has_rules(&self) -> bool {
@@ -80,7 +82,12 @@ impl Version {
             }
             lender
         });
-        let checks = [own, given].into_iter().chain(lenders);
+        let mut stored = Check::default();
+        for (name, kind) in &self.stored {
+            let column = stored.column(Selector::Name(name.clone()));
+            stored.typing(column).needed = Some(kind.clone());
+        }
+        let checks = [own, given].into_iter().chain(lenders).chain([stored]);
         let bare = |check| Arc::new(CheckRules { check: Arc::new(check), ..CheckRules::default() });
         let mut program = crate::rules::program(self.reading.clone(), checks.map(bare).collect());
         program.plan.inherited_names.clone_from(&self.rules.plan.inherited_names);
