@@ -6,8 +6,9 @@
 """
 
 from ._check import check
+from ._diff import Diff, diff
 from ._errors import UsageError, ViolationsError
-from ._infer import infer
+from ._infer import infer, update
 from ._run import Run
 
-__all__ = ["Run", "UsageError", "ViolationsError", "check", "infer"]
+__all__ = ["Diff", "Run", "UsageError", "ViolationsError", "check", "diff", "infer", "update"]

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _command, _frames, _rules
 from ._errors import UsageError
 from ._frames import Frame
 from ._options import CheckOptions, StrPath, flags, given, path_argument
-from ._run import Run
+from ._run import Run, findings_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # The command lists 20, which suits a screen. A program expects them all, within reason.
 MAX_FINDINGS = 10_000
+# The header is row 1.
+FIRST_ROW = 2
 
 
 def check(
     paths: StrPath | Frame | Iterable[StrPath | Frame] | Mapping[str, Frame] = ".",
-    rules: StrPath | None = None,
+    rules: _rules.Rules | None = None,
     **options: Unpack[CheckOptions],
 ) -> Run:
     """Checks files, folders and frames, and returns what was found.
 
     `paths` is a path, a frame, a list of them, or a dict that gives frames their file names.
-    `rules` is a rules file or its text. Without it, each file has the nearest `gridcheck.toml`.
+    `rules` is a rules file, its text or a dict. The default is each file's nearest `gridcheck.toml`.
     `options` are the command's flags, such as `audit=True` or `delimiter=";"`.
 
     Bad data never raises: see `Run.passed`. Wrong options or rules raise `UsageError`.
@@ -46,7 +49,32 @@ def check(
         run = _run([*flags(chosen | rule_options), *frame_arguments, "--", *files])
     if not isinstance(paths, Mapping):
         _require_a_past(run, frames)
+    _add_index_labels(run, frames)
     return run
+
+
+def _add_index_labels(run: Run, frames: Mapping[str, Any]) -> None:
+    """A finding on a row of a pandas frame gets the row's label, for `frame.loc`."""
+    indexes = {
+        Path(name): frame.index
+        for name, frame in frames.items()
+        if _frames.library_of(frame) == "pandas"
+    }
+    if not indexes:
+        return
+    for file in run.files:
+        index = indexes.get(Path(file["path"]))
+        if index is None:
+            continue
+        findings = file.get("findings", [])
+        places = [*findings, *(found["other"] for found in findings if "other" in found)]
+        places = [
+            place for place in places if FIRST_ROW <= place.get("row", 0) < FIRST_ROW + len(index)
+        ]
+        labels = index.take([place["row"] - FIRST_ROW for place in places]).tolist()
+        for place, label in zip(places, labels, strict=True):
+            place["index"] = label
+    run.findings = findings_of(run.files)
 
 
 def _require_a_past(run: Run, unnamed: Mapping[str, Frame]) -> None:
@@ -59,11 +87,11 @@ def _require_a_past(run: Run, unnamed: Mapping[str, Frame]) -> None:
             )
 
 
-def _sort_out(paths: Any, rules: StrPath | None) -> tuple[list[str], dict[str, Frame]]:
+def _sort_out(paths: Any, rules: _rules.Rules | None) -> tuple[list[str], dict[str, Frame]]:
     """The paths, and the frames by their names."""
     if isinstance(paths, Mapping):
         if not all(map(_frames.is_frame, paths.values())):
-            raise TypeError("each value of the dict must be a pandas or Polars frame")
+            raise TypeError("each value of the dict must be a pandas, Polars or pyarrow frame")
         return [], {os.fsdecode(name): frame for name, frame in paths.items()}
     is_single = isinstance(paths, str | bytes | os.PathLike) or _frames.is_frame(paths)
     items = [paths] if is_single else list(paths)
@@ -74,7 +102,7 @@ def _sort_out(paths: Any, rules: StrPath | None) -> tuple[list[str], dict[str, F
     return files, {f"frame-{number}.csv": frame for number, frame in enumerate(frames, 1)}
 
 
-def _name_of_frame(rules: StrPath | None) -> str:
+def _name_of_frame(rules: _rules.Rules | None) -> str:
     if isinstance(rules, _rules.InferredRules) and rules.file_name:
         return rules.file_name
     return _frames.DEFAULT_NAME

@@ -40,8 +40,28 @@ class InferOptions(TypedDict, total=False):
     strict: bool
 
 
-class CheckOptions(InferOptions, total=False):
-    """Those of `infer`, and how the files are judged."""
+class UpdateOptions(InferOptions, total=False):
+    """Those of `infer`, and what the data is judged against."""
+
+    since: str
+    previous: StrPath
+    baseline: StrPath
+
+
+class DiffOptions(InferOptions, total=False):
+    """Those of `infer`, and how the versions are compared."""
+
+    key: str | Sequence[str]
+    since: str
+    previous: StrPath
+    max_rows: int
+    no_config: bool
+    schema: StrPath
+    compare: Literal["value", "text"]
+
+
+class CheckOptions(UpdateOptions, total=False):
+    """Those of `update`, and how the files are judged."""
 
     audit: bool
     no_config: bool
@@ -50,9 +70,6 @@ class CheckOptions(InferOptions, total=False):
     deny_warnings: bool
     deny_unmatched: bool | None
     now: str | date
-    since: str
-    previous: StrPath
-    baseline: StrPath
     write_baseline: StrPath
     prune_baseline: bool
     show_accepted: bool

@@ -1,14 +1,18 @@
-"""Hands rules to the command, whether they are a file or text."""
+"""Hands rules to the command, whether they are a file, text or a dict."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, TypeAlias
 
+from . import _toml
 from ._options import StrPath
+
+Rules: TypeAlias = "StrPath | Mapping[str, Any]"
 
 
 class InferredRules(str):
@@ -19,8 +23,10 @@ class InferredRules(str):
 
 
 @contextlib.contextmanager
-def as_options(rules: StrPath | None, paths: Sequence[str]) -> Iterator[dict[str, object]]:
+def as_options(rules: Rules | None, paths: Sequence[str]) -> Iterator[dict[str, object]]:
     """The options that make the command use `rules` for `paths`."""
+    if isinstance(rules, Mapping):
+        rules = _toml.dumps(rules) + "\n"
     if rules is None:
         yield {}
     elif isinstance(rules, str) and _is_text(rules):

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import html
 import json
 from typing import TYPE_CHECKING, Any
 
-from . import _command
+from . import _command, _notebook
 from ._errors import UsageError, ViolationsError
 
 if TYPE_CHECKING:
     import pandas
 
 MESSAGE_LINES = 60
-# A notebook saves its output, so a large page would bloat the file.
-NOTEBOOK_CHARACTERS = 2_000_000
 COLUMNS = [
     "path",
     "line",
@@ -26,7 +23,12 @@ COLUMNS = [
     "value",
     "message",
     "hint",
+    "suggestion",
 ]
+
+
+def findings_of(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{"path": file["path"], **found} for file in files for found in file.get("findings", [])]
 
 
 class Run:
@@ -47,11 +49,7 @@ class Run:
         self._json_lines = json_lines
         self.passed = passed
         *self.files, self.summary = map(json.loads, json_lines.splitlines())
-        self.findings = [
-            {"path": file["path"], **finding}
-            for file in self.files
-            for finding in file.get("findings", [])
-        ]
+        self.findings = findings_of(self.files)
 
     def raise_for_violations(self) -> None:
         """Raises `ViolationsError` unless the run passed, so also if a file could not be read."""
@@ -73,6 +71,10 @@ class Run:
 
         frame = pandas.DataFrame(self.findings)
         frame = frame.reindex(columns=list(dict.fromkeys([*COLUMNS, *frame.columns])))
+        if "index" in frame:
+            # Beside a finding with no row, integer labels would become floats.
+            labels = [found.get("index") for found in self.findings]
+            frame["index"] = pandas.Series(labels, dtype=object)
         return frame.astype(dict.fromkeys(["line", "row", "column"], "Int64"))
 
     def __bool__(self) -> bool:
@@ -85,14 +87,7 @@ class Run:
         return f"<gridcheck.Run {self._totals()}>"
 
     def _repr_html_(self) -> str:
-        page = self.report("html")
-        if len(page) > NOTEBOOK_CHARACTERS:
-            return f"<pre>{html.escape(self._details())}\n{html.escape(self._totals())}</pre>"
-        # The frame keeps the page's styles and script apart from the notebook's.
-        return (
-            f'<iframe title="gridcheck report" sandbox="allow-scripts" srcdoc="{html.escape(page)}"'
-            ' style="width: 100%; height: 36rem; border: 0; resize: vertical"></iframe>'
-        )
+        return _notebook.show(self.report("html"), lambda: f"{self._details()}\n{self._totals()}")
 
     def _problems(self) -> list[str]:
         """The table leaves these to standard error."""

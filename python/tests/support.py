@@ -5,8 +5,22 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import pandas
+import polars
+
+try:
+    import pyarrow
+except ImportError:
+    pyarrow = None
+
 PROJECT = Path(__file__).resolve().parents[2]
 POSITIVE = "[[check]]\ncolumn.n = { type = 'integer', min = 0 }\n"
+
+
+def frames_of(**columns):
+    """The same table in each library, pandas first."""
+    makers = [pandas.DataFrame, polars.DataFrame, *([pyarrow.table] if pyarrow else [])]
+    return [make(columns) for make in makers]
 
 
 def places(run):

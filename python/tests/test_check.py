@@ -1,4 +1,5 @@
 import datetime
+import decimal
 import re
 import subprocess
 import sys
@@ -56,6 +57,31 @@ class Rules(InFolder):
             self.assertEqual(
                 places(gridcheck.check("year=2024", rules)), [("year=2024/a.csv", "range", 2)]
             )
+
+    def test_rules_may_be_a_dict(self):
+        name, word = 'size "é".kg', "a\\\x7f'\""
+        self.write("a.csv", '"size ""é"".kg",day,word\n0.1,2024-01-31,b\n')
+        columns = {
+            name: {"min": decimal.Decimal("0.10000000000000000001"), "max": 1e30, "unique": None},
+            "day": {"max": datetime.date(2024, 1, 30), "required": True},
+            "word": {"one-of": {word, "c"}},
+        }
+        rules = {"check": [{"files": Path("a.csv"), "column": columns}], "exclude": ["old"]}
+        found = [found["column_name"] for found in gridcheck.check("a.csv", rules).findings]
+        self.assertEqual(found, list(columns))
+        self.assertEqual(places(gridcheck.check("a.csv", {})), [("a.csv", "unmatched", None)])
+        with self.assertRaisesRegex(gridcheck.UsageError, "column.n.requierd"):
+            gridcheck.check("a.csv", {"check": [{"column": {"n": {"requierd": True}}}]})
+        self.assertRaises(TypeError, gridcheck.check, "a.csv", {"check": [{"files": [None]}]})
+
+    def test_update_edits_the_rules_and_warns_of_what_still_fails(self):
+        self.assertRaises(gridcheck.UsageError, gridcheck.update, "absent")
+        self.write("gridcheck.toml", "[[check]]\ncolumn.n = { type = 'integer', max = 5 }\n")
+        self.write("a.csv", "k,n\na,4\nb,6\nc,7\n")
+        self.assertIn("updated gridcheck.toml", gridcheck.update())
+        self.assertTrue(gridcheck.check())
+        self.write("b.csv", 'k,n\na,"1')
+        self.assertWarnsRegex(UserWarning, "still fails", gridcheck.update)
 
     def test_paths_in_text_start_from_the_current_folder(self):
         self.write("ids.txt", "id\n1\n")

@@ -55,6 +55,11 @@ class Showing(InFolder):
         self.assertEqual(bad[["path", "line", "value"]].values.tolist(), [["a.csv", 2, "-2"]])
         self.assertEqual((len(good), list(good.columns)), (0, list(bad.columns)))
 
+    def test_a_finding_of_an_audit_has_its_suggestion(self):
+        path = self.write("a.csv", "town\n" + "Hamburg\nBremen\n" * 60 + "Hambrug\n")
+        found = gridcheck.check(path, audit=True).to_pandas()
+        self.assertEqual(list(found["suggestion"].dropna()), ["Hamburg"])
+
     def test_pytest_points_at_the_caller(self):
         self.write("a.csv", "1,2\n1,3\n")
         self.write(

@@ -50,8 +50,9 @@ impl Checker {
     }
 
     /// Also checks `file` as if it were the file `name`, which need not exist. Rules over several
-    /// files find it there too. It is how a data frame is handed over: as RFC 4180 CSV in UTF-8, with
-    /// a header, and with an empty cell for each null.
+    /// files find it there too. It is how the Python package hands over a data frame, in a
+    /// format that is private to the two. As a path to compare, `file` stands for the frame.
+    #[doc(hidden)]
     pub fn frame(mut self, name: impl AsRef<Path>, file: impl AsRef<Path>) -> Checker {
         let frame = Frame { name: without_dots(name.as_ref()), file: file.as_ref().into() };
         let place = absolute(&std::env::current_dir().unwrap_or_default(), &frame.name);

@@ -146,6 +146,9 @@ pub struct DiffArgs {
     /// Write the report to FILE, and not to standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,
+    /// Also write a report to FILE, as the Python package does to compare only once
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = extra_report, hide = true)]
+    pub report: Vec<(Format, PathBuf)>,
     /// Rows listed of each kind, or 0 for all rows and columns; counts stay exact
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub max_rows: Option<usize>,
@@ -156,6 +159,9 @@ pub struct DiffArgs {
     /// Use this rules file for every file
     #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Rules")]
     pub config: Option<PathBuf>,
+    /// Use the --config file as if it were at PATH, where its globs then start
+    #[arg(long, value_name = "PATH", requires = "config", hide = true)]
+    config_as: Option<PathBuf>,
     /// Ignore gridcheck.toml and datapackage.json files
     #[arg(long, help_heading = "Rules")]
     no_config: bool,
@@ -178,7 +184,10 @@ impl DiffArgs {
             .no_config(self.no_config)
             .compare_text(self.compare == CompareAs::Text);
         if let Some(path) = &self.config {
-            checker = checker.config(path);
+            checker = match &self.config_as {
+                Some(place) => checker.config_as(path, place),
+                None => checker.config(path),
+            };
         }
         if let Some(path) = &self.schema {
             checker = checker.schema(path);
@@ -252,9 +261,6 @@ pub struct RunArgs {
     /// Set a reading option for standard input alone, as in delimiter=tab
     #[arg(long, value_name = "KEY=VALUE")]
     pub stdin_option: Vec<String>,
-    /// Check a data frame, which the Python package has saved in FILE, as if it were the file NAME
-    #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
-    frame: Vec<PathBuf>,
 
     #[command(flatten)]
     previous: PreviousArgs,
@@ -307,6 +313,9 @@ pub struct RunArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading (guessed unless given)")]
 pub struct InputArgs {
+    /// Read a data frame, which the Python package has saved in FILE, as if it were the file NAME
+    #[arg(long, num_args = 2, value_names = ["NAME", "FILE"], hide = true)]
+    frame: Vec<PathBuf>,
     /// Take these files, and not those with the usual extensions (repeatable)
     #[arg(long, value_name = "GLOB", help_heading = "Walking")]
     include: Vec<String>,
@@ -396,6 +405,9 @@ impl InputArgs {
             .exclude(&self.exclude)?
             .hidden(self.hidden)
             .follow_links(self.follow_links);
+        for pair in self.frame.chunks_exact(2) {
+            checker = checker.frame(&pair[0], &pair[1]);
+        }
         if let Some(depth) = self.max_depth {
             checker = checker.max_depth(depth);
         }
@@ -494,9 +506,6 @@ impl RunArgs {
         }
         if let Some(name) = &self.stdin_name {
             checker = checker.stdin_name(name)?;
-        }
-        for pair in self.frame.chunks_exact(2) {
-            checker = checker.frame(&pair[0], &pair[1]);
         }
         for option in &self.stdin_option {
             let Some((name, value)) = option.split_once('=') else {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gridcheck::{Checker, DiffReport, DiffSummary, Error, Status};
+use gridcheck::{Checker, DiffReport, DiffSummary, Error, Format, Status};
 
 use super::args::DiffArgs;
 use super::terminal::Terminal;
@@ -17,8 +17,7 @@ pub fn run(args: &DiffArgs) -> Result<Status, Error> {
     let checker = args.checker()?.report_file("/dev/stdout");
     let summary = match args.output.as_deref().filter(|&path| path != Path::new("-")) {
         Some(path) => {
-            let inputs = args.paths.iter().chain(&args.config).chain(&args.schema);
-            protect::check_target(path, &Vec::<&PathBuf>::from_iter(inputs))?;
+            protect::check_target(path, &inputs(args))?;
             let has_color = outputs::wants_color(args.color, false);
             let (summary, file) =
                 write(args, &checker.report_file(path), outputs::create(path)?, has_color)?;
@@ -44,11 +43,16 @@ fn write<W: Write>(
     out: W,
     has_color: bool,
 ) -> Result<(DiffSummary, W), Error> {
-    let mut report = DiffReport::new(args.format, out)?.color(has_color);
-    if let Some(count) = args.max_rows {
-        report = report.max_rows(count);
+    let mut report = start(args, args.format, out)?.color(has_color);
+    let mut extras = Vec::new();
+    for (format, path) in &args.report {
+        protect::check_target(path, &inputs(args))?;
+        extras.push(start(args, *format, outputs::create(path)?)?);
     }
-    let add = |table| -> io::Result<()> { report.add(&table) };
+    let add = |table| -> io::Result<()> {
+        extras.iter_mut().try_for_each(|extra| extra.add(&table))?;
+        report.add(&table)
+    };
     let names_version = args.previous.since.is_some() || args.previous.folder.is_some();
     let summary = match &args.paths[..] {
         [] => checker.diff_with_previous(["."], add)?,
@@ -58,6 +62,18 @@ fn write<W: Write>(
         }
         paths => checker.diff_with_previous(paths, add)?,
     };
+    for extra in extras {
+        extra.finish(&summary)?.commit()?;
+    }
     let out = report.finish(&summary)?;
     Ok((summary, out))
+}
+
+fn start<W: Write>(args: &DiffArgs, format: Format, out: W) -> Result<DiffReport<W>, Error> {
+    let report = DiffReport::new(format, out)?;
+    Ok(if let Some(count) = args.max_rows { report.max_rows(count) } else { report })
+}
+
+fn inputs(args: &DiffArgs) -> Vec<&PathBuf> {
+    args.paths.iter().chain(&args.config).chain(&args.schema).collect()
 }

@@ -73,10 +73,15 @@ fn list(root: &Path, setup: &Setup, options: &Options) -> Result<Tables, Error> 
             Err(why) => Err((name.clone(), format!("{name}: {why}"))),
         })
     };
-    if let Some(copy) = copy_of_stream(root, options)? {
+    if let Some(frame) = options.frame_in(root) {
+        let table = version(Source::Stdin(frame.name.clone()), &frame.name)?;
+        return Ok([(PathBuf::new(), table)].into());
+    } else if let Some(copy) = copy_of_stream(root, options)? {
         let table = version(Source::Saved(copy.into()), root)?;
         return Ok([(PathBuf::new(), table)].into());
     }
+    // A walk would also yield the frame that stands for the other version.
+    let options = &Options { frames: Default::default(), ..options.clone() };
     let (mut found, plain_root) = (BTreeMap::new(), without_dots(root));
     let within = |path: &Path| path.strip_prefix(&plain_root).unwrap_or(path).to_owned();
     let mut walk = Walk::new(&[root.into()], &setup.selection, options, &setup.origins)?;

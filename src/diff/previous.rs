@@ -25,12 +25,15 @@ pub(crate) fn with_previous(
     let without_past = Selection { previous: None, ..setup.selection.clone() };
     protect_inputs(&inputs, &without_past, options, &setup.origins)?;
     let selection = Selection { compares_all: true, ..setup.selection.clone() };
-    let mut walk = Walk::new(paths, &selection, options, &setup.origins)?;
+    // A walk yields the frames by itself.
+    let paths =
+        Vec::from_iter(paths.iter().filter(|path| options.frame_in(path).is_none()).cloned());
+    let mut walk = Walk::new(&paths, &selection, options, &setup.origins)?;
     let mut comparer = Comparer::new(setup, options, key, each)?;
     while let Some(Job { source, work, previous }) = walk.next()? {
         let name = shown(source.name());
         let (rules, is_deleted) = match work {
-            _ if matches!(source, Source::Stdin(_)) => {
+            _ if matches!(source, Source::Stdin(_)) && options.frame_of(&source).is_none() => {
                 return Err(Error::Usage("standard input has no previous version".into()));
             }
             Work::Check(rules) => (rules, false),
@@ -42,6 +45,8 @@ pub(crate) fn with_previous(
             }
         };
         let Some(previous) = previous else { continue };
+        // A frame and its previous version are each read as they are saved.
+        let rules = previous.program.clone().unwrap_or(rules);
         let base = previous.past.as_ref().and_then(|past| past.as_ref().ok()?.version.as_ref());
         let old = match previous.history(options) {
             Ok(old) => old.map(|old| {

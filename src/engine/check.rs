@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::frame::Frame;
 use super::pipeline::{Pipeline, Workspace};
 use super::program::Program;
 use super::run::{Options, Threads};
@@ -106,10 +107,14 @@ pub(crate) fn check_source(
     options: &Options,
     threads: Threads,
 ) -> FileResult {
-    let saved = options.frame_of(source).map(|frame| Source::File(frame.file.clone()));
-    let limits = || options.container_limits();
-    let check = |input: Input| check(input, program, task, options, threads);
-    let outcome = opener.read(saved.as_ref().unwrap_or(source), limits, progress, check);
+    let outcome = if let Some(frame) = options.frame_of(source) {
+        let mut fitted = program.clone();
+        fitted.plan.options = Frame::layout(&program.plan.options);
+        frame.open().map(|cells| check(Input::Cells(cells), &fitted, task, options, threads))
+    } else {
+        let limits = || options.container_limits();
+        opener.read(source, limits, progress, |input| check(input, program, task, options, threads))
+    };
     outcome.unwrap_or_else(|error| unopened(error, program, options))
 }
 

@@ -3,6 +3,7 @@
 
 mod batch;
 mod check;
+mod frame;
 mod in_order;
 mod keys;
 mod local_times;
@@ -18,10 +19,11 @@ mod tracking;
 
 pub(crate) use batch::RowBatch;
 pub(crate) use check::{Task, check, check_source, read_into, unopened};
+pub(crate) use frame::Frame;
 pub(crate) use keys::{Groups, KeyColumns, RowKeys};
 pub(crate) use program::{CheckRules, Program};
 pub(crate) use rule::{Filter, Recorder, Rule, Sequence, TableRule, TableTracker, Tracker};
-pub(crate) use run::{Frame, Options, Threads};
+pub(crate) use run::{Options, Threads};
 pub(crate) use sink::{Needs, Render, Sink};
 pub(crate) use storage::Batches;
 pub(crate) use table::{Extent, Table, TableRows};

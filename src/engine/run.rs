@@ -1,10 +1,11 @@
 //! What holds for every file of a run: its options, and its threads.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::frame::Frame;
 use crate::cancel::Cancel;
 use crate::findings::Listing;
 use crate::paths::absolute;
@@ -30,13 +31,6 @@ pub(crate) struct Options {
     pub now: Option<jiff::Timestamp>,
 }
 
-/// A table that a program has saved as plain CSV in `file`, to be checked as if it were `name`.
-#[derive(Clone, Debug)]
-pub(crate) struct Frame {
-    pub name: PathBuf,
-    pub file: PathBuf,
-}
-
 impl Default for Options {
     fn default() -> Options {
         Options {
@@ -56,10 +50,19 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Like standard input, a frame has a name but no place on disk.
+    /// Like standard input, a frame has a name but no place on disk. Its own file also leads to it.
     pub(crate) fn frame_of(&self, source: &Source) -> Option<&Frame> {
-        let Source::Stdin(name) = source else { return None };
-        self.frames.get(&absolute(&std::env::current_dir().unwrap_or_default(), name))
+        match source {
+            Source::Stdin(name) => {
+                self.frames.get(&absolute(&std::env::current_dir().unwrap_or_default(), name))
+            }
+            Source::File(file) => self.frame_in(file),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn frame_in(&self, file: &Path) -> Option<&Frame> {
+        self.frames.values().find(|frame| frame.file == file)
     }
 
     pub(crate) fn container_limits(&self) -> ContainerLimits {

@@ -10,12 +10,12 @@ use super::dataset::{Dataset, Datasets};
 use super::key_scan::KeyScans;
 use super::{Reports, Search};
 use crate::config::{Resolver, RulesFile};
-use crate::engine::{Options, Threads};
+use crate::engine::{Frame, Options, Threads};
 use crate::error::RulesError;
 use crate::keys::{FileKeys, KeySet};
 use crate::paths::shown;
 use crate::plan::{Lookup, Sibling, Wanted};
-use crate::read::{Delimiter, ReadOptions};
+use crate::read::ReadOptions;
 use crate::source::{Catalog, Digest, Source};
 
 /// The files that a run has read for the sake of others.
@@ -147,24 +147,11 @@ impl<'a> Lookups<'a> {
         Ok(())
     }
 
-    /// How a data frame is saved. This beats the rules, which may describe the file that it came from.
+    /// The rules may describe the file that a frame came from, and so do not set its decimal mark.
     pub(super) fn frame_options(&self, weaker: &ReadOptions) -> ReadOptions {
-        let as_saved = ReadOptions {
-            strict: Some(true),
-            encoding: Some(encoding_rs::UTF_8),
-            delimiter: Some(Delimiter::COMMA),
-            quote: Some(Some(b'"')),
-            escape: Some(b'"'),
-            decimal: self.flags.decimal.or(Some(b'.')),
-            header: Some(true),
-            header_rows: Some(1),
-            skip_after_header: Some(0),
-            skip_lines: Some(0),
-            skip_footer: Some(0),
-            keep_blank_rows: Some(true),
-            ..ReadOptions::default()
-        };
-        as_saved.or(weaker)
+        let decimal = self.flags.decimal.or(Some(b'.'));
+        let thousands = weaker.thousands.filter(|&mark| Some(mark) != decimal.map(char::from));
+        ReadOptions { decimal, thousands, ..Frame::layout(weaker) }
     }
 
     /// Reads the file once, and not at all if an earlier lookup took the same from it.

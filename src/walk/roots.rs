@@ -50,7 +50,8 @@ impl<'a> Walk<'a> {
         for root in tidy(paths, &selection.listed) {
             walk.add_root(root, catalog, &mut containers)?;
         }
-        for frame in options.frames.values() {
+        // One that is saved under its own name is found as any file is.
+        for frame in options.frames.values().filter(|frame| frame.name != frame.file) {
             walk.push(frame.name.clone(), Found::Stdin);
         }
         if origins.rules.is_some() {

@@ -398,8 +398,14 @@ fn a_table_that_a_program_hands_over_has_the_past_of_its_name() {
     assert!(checker.clone().since("v1").check_reader(&name, TWO.as_bytes()).is_err());
 
     sandbox.write("old/a.csv", "k;n\na;1\nb;2\n");
-    for (text, status) in [(TWO, "a.csv pass"), (ONE, "a.csv fail")] {
-        sandbox.write(".frame", text);
+    let row = |k, n| {
+        format!(
+            "{{\"kinds\":\"t\",\"cells\":[\"{k}\"]}}\n{{\"kinds\":\"n\",\"cells\":[\"{n}\"]}}\n"
+        )
+    };
+    for (rows, status) in [(row("a", 1) + &row("b", 2), "a.csv pass"), (row("a", 1), "a.csv fail")]
+    {
+        sandbox.write(".frame", format!("[\"k\",\"n\"]\n{rows}"));
         let args = ["--frame", "a.csv", ".frame", "--previous", "old"];
         assert_statuses(sandbox.jsonl(&args), &[status]);
     }
