@@ -35,12 +35,26 @@ def cells(frame, name="a"):
 
 
 class EachLibrary(InFolder):
+    def test_a_midnight_is_a_datetime_and_a_date(self):
+        for frame in frames_of(a=[MIDNIGHT, None]):
+            self.assertEqual(faults(frame, type="datetime") + faults(frame, type="date"), [])
+        for frame in frames_of(a=[MIDNIGHT, NOON]):
+            self.assertEqual(faults(frame, type="datetime"), [])
+            self.assertEqual(faults(frame, type="date"), [(3, "type")])
+
     def test_a_date_passes_any_format_and_text_does_not(self):
         rules = {"type": "date", "format": "%d.%m.%Y"}
         for frame in frames_of(a=[DAY]):
             self.assertEqual(faults(frame, **rules), [])
         for frame in frames_of(a=["31.01.2024", "2024-01-31"]):
             self.assertEqual(faults(frame, **rules), [(3, "type")])
+
+    def test_a_table_schema_takes_the_types(self):
+        fields = '[{"name":"a","type":"datetime"},{"name":"b","type":"time"},'
+        fields += '{"name":"c","type":"integer"},{"name":"d","type":"boolean"}]'
+        schema = self.write("schema.json", '{"fields":' + fields + "}")
+        for frame in frames_of(a=[NOON, None], b=[NOON.time(), None], c=[1, None], d=[True, False]):
+            self.assertEqual(gridcheck.check(frame, schema=schema).findings, [])
 
     def test_a_moment_keeps_its_zone(self):
         winter, summer = NOON.replace(tzinfo=BERLIN), NOON.replace(month=7, tzinfo=BERLIN)

@@ -33,7 +33,13 @@ impl CellKind {
             (CellKind::Boolean, Kind::Custom(custom)) if custom.is_boolean() => {
                 Some(Parser { kind: &Kind::Boolean, ..parser }.parse(raw))
             }
-            (CellKind::Date, Kind::Moment(form, format)) if format.format().is_some() => {
+            // A date that is spelled as its column asks need not be read twice.
+            (CellKind::Date, Kind::Moment(form, DateFormat::Iso))
+                if (*form == Some(Form::DateTime)) == (raw.len() > "2024-01-31".len()) =>
+            {
+                None
+            }
+            (CellKind::Date, Kind::Moment(form, format)) => {
                 date(raw, *form, format).filter(|_| parser.parse(raw) != Value::Missing)
             }
             _ => None,
@@ -57,7 +63,8 @@ fn date(iso: &[u8], form: Option<Form>, format: &DateFormat) -> Option<Value> {
     let fits = match (form, value) {
         (Some(Form::Date), Value::Date(moment, offset)) => {
             moment.local(offset)?.time() == Time::midnight()
-                || format.spelling().clone().for_form(Some(Form::Time)).is_ok()
+                || (format.format().is_some()
+                    && format.spelling().clone().for_form(Some(Form::Time)).is_ok())
         }
         (Some(Form::DateTime), Value::Date(..)) | (Some(Form::Time), Value::Time(_)) => true,
         _ => form.is_none(),
