@@ -13,6 +13,8 @@ const TOO_FEW: &str = "a page has fewer values than it claims";
 const BAD_DELTAS: &str = "a page's deltas are malformed";
 /// Writers use 128 to 2,048.
 const MAX_DELTAS_A_BLOCK: u64 = 1 << 24;
+/// Between the lowest and the highest difference of two 32-bit integers.
+const MAX_DELTA_BITS: u8 = 33;
 
 fn take<'a>(data: &mut &'a [u8], len: u64) -> io::Result<&'a [u8]> {
     data.split_off(..len.try_into().unwrap_or(usize::MAX)).ok_or_else(|| damaged(TOO_FEW))
@@ -28,7 +30,7 @@ fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
-/// The first `count` numbers of `width` bits, which is at most 32.
+/// The first `count` numbers of `width` bits, which is at most 56.
 fn unpacked(packed: &[u8], width: u64, count: u64) -> impl Iterator<Item = u64> {
     (0..count).map(move |at| {
         let bits = at * width..(at + 1) * width;
@@ -111,26 +113,42 @@ fn delta_blocks(data: &mut &[u8], count: u64) -> io::Result<(u64, u64)> {
     Ok((miniblocks, block_len / miniblocks))
 }
 
-/// Takes `count` lengths that are written as deltas. There is at least one.
+/// Takes `count` lengths that are written as deltas.
 fn sum_of_lengths(data: &mut &[u8], count: u64) -> io::Result<u64> {
+    let mut sum = 0;
+    let padding = read_deltas(data, count, |length| sum += u64::from(length))?;
+    take(data, padding).map(|_| sum)
+}
+
+/// Decodes `count` 32-bit integers to the plain encoding. DuckDB works out their deltas in 64 bits,
+/// which the crate takes for damage.
+pub(super) fn deltas_to_plain(mut data: &[u8], count: u32) -> io::Result<Vec<u8>> {
+    let mut plain = Vec::new();
+    read_deltas(&mut data, count.into(), |value| plain.extend(value.to_le_bytes()))?;
+    Ok(plain)
+}
+
+/// Takes `count` values, of which there is at least one. Returns the bytes of padding that follow.
+fn read_deltas(data: &mut &[u8], count: u64, mut each: impl FnMut(u32)) -> io::Result<u64> {
     let (miniblocks, miniblock_len) = delta_blocks(data, count)?;
     ensure(miniblock_len % 32 == 0, BAD_DELTAS)?;
-    let mut length = zigzag(data)? as u32;
-    let (mut sum, mut left) = (u64::from(length), count - 1);
+    let (mut value, mut left, mut padding) = (zigzag(data)? as u32, count - 1, 0);
+    each(value);
     while left > 0 {
         let least = zigzag(data)? as u32;
         for &width in take(data, miniblocks)? {
             if left == 0 {
                 break;
             }
-            ensure(width <= 32, BAD_DELTAS)?;
+            ensure(width <= MAX_DELTA_BITS, BAD_DELTAS)?;
             let (width, len) = (u64::from(width), left.min(miniblock_len));
-            for delta in unpacked(take(data, miniblock_len * width / 8)?, width, len) {
-                length = length.wrapping_add(least).wrapping_add(delta as u32);
-                sum += u64::from(length);
+            let packed = take(data, (len * width).div_ceil(8))?;
+            for delta in unpacked(packed, width, len) {
+                value = value.wrapping_add(least).wrapping_add(delta as u32);
+                each(value);
             }
-            left -= len;
+            (left, padding) = (left - len, miniblock_len * width / 8 - packed.len() as u64);
         }
     }
-    Ok(sum)
+    Ok(padding)
 }

@@ -16,6 +16,7 @@ use crate::source::shared_file::SharedFile;
 
 const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
 /// The footer's length, and the magic again.
 const TAIL_BYTES: u64 = 8;
 /// How deep a schema may nest. A list takes two levels.
@@ -33,12 +34,16 @@ pub(super) fn read(
 ) -> io::Result<ParquetMetaData> {
     let mut head = Vec::new();
     file.rewind()?;
-    file.by_ref().take(4).read_to_end(&mut head)?;
-    if head == ENCRYPTED_MAGIC {
+    file.by_ref().take(LFS_POINTER.len() as u64).read_to_end(&mut head)?;
+    if head == LFS_POINTER {
+        return Err(Refusal::NotATable(
+            "a Git LFS pointer (`git lfs pull` fetches the data)".into(),
+        )
+        .into());
+    } else if head.starts_with(ENCRYPTED_MAGIC) {
         return Err(encrypted());
-    } else if !MAGIC.starts_with(&head) {
-        return Err(Refusal::NotATable("not Parquet, though its name says so".into()).into());
     }
+    ensure(MAGIC.starts_with(&head[..head.len().min(4)]), "it does not start as Parquet does")?;
     let cut_short = "its end is missing, as when it is cut short or still being written";
     ensure(len >= 4 + TAIL_BYTES, cut_short)?;
     let mut tail = [0; TAIL_BYTES as usize];

@@ -15,7 +15,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::budget::Budget;
-use super::encodings::{check_levels, check_values, take_sized};
+use super::encodings::{check_levels, check_values, deltas_to_plain, take_sized};
 use super::errors::{damaged, ensure, too_large};
 use super::header::{Header, PageKind, encoding};
 use super::{codecs, footer};
@@ -161,6 +161,14 @@ impl Pages {
         if present == 0 {
             // Writers differ in what they put here, and not every decoder takes all of that.
             page.truncate(repetitions_len + definitions_len);
+            encoding = Encoding::PLAIN;
+        } else if encoding == Encoding::DELTA_BINARY_PACKED
+            && self.column.physical_type() == Type::INT32
+        {
+            self.spend(8 * u64::from(present))?;
+            let plain = deltas_to_plain(values, present)?;
+            page.truncate(repetitions_len + definitions_len);
+            page.extend(plain);
             encoding = Encoding::PLAIN;
         } else {
             if matches!(encoding, Encoding::DELTA_LENGTH_BYTE_ARRAY | Encoding::DELTA_BYTE_ARRAY) {
