@@ -257,16 +257,16 @@ impl Run<'_> {
                 let is_alone = self.options.fail_fast && matches!(source, Source::Stdin(_));
                 let threads = if is_alone { Threads::default() } else { self.threads };
                 let Run { options, progress, .. } = *self;
-                let mut check = |task: Task| {
-                    check_source(&source, (opener, progress), &program, task, options, threads)
+                let mut check = |source: &Source, task: Task| {
+                    check_source(source, (opener, progress), &program, task, options, threads)
                 };
                 let mut check = |previous: &[_]| {
                     let task = Task { baseline: known.as_deref(), previous, ..Task::of(&source) };
                     match &destinations {
                         Some(destinations) => {
-                            destinations.fill(task, (&source, &program.plan, options), &mut check)
+                            destinations.fill(task, (&source, &program, options), &mut check)
                         }
-                        None => check(task),
+                        None => check(&source, task),
                     }
                 };
                 match previous {

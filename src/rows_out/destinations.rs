@@ -6,10 +6,11 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 
 use super::marked::{self, Marks};
+use super::parquet::{LeftOut, Original};
 use super::record::Kind;
 use super::sink::RowSink;
 use super::target::Target;
-use crate::engine::{Options, Task};
+use crate::engine::{Options, Program, Task, unopened};
 use crate::plan::Plan;
 use crate::read::Transcript;
 use crate::result::{Failure, FailureKind, FileResult, Status, Written};
@@ -38,15 +39,24 @@ impl Destinations {
         }
     }
 
-    /// Runs `check` with a sink for the outputs, and then delivers them.
+    /// Runs `check` with a sink for the outputs, and then delivers them. It may be given a copy of
+    /// the source.
     pub(crate) fn fill(
         &self,
         task: Task,
-        table: (&Source, &Plan, &Options),
-        mut check: impl FnMut(Task) -> FileResult,
+        (source, program, options): (&Source, &Program, &Options),
+        mut check: impl FnMut(&Source, Task) -> FileResult,
     ) -> FileResult {
+        let is_read_again = self.good_rows.is_some() || self.marked.is_some();
+        let parquet = match is_read_again.then(|| Original::of(source, options)).transpose() {
+            Ok(parquet) => parquet.flatten(),
+            Err(error) => return self.leave_empty(unopened(error, program, options)),
+        };
+        let source = parquet.as_ref().map_or(source, |parquet| &parquet.source);
+        let (table, mut check) =
+            ((source, &program.plan, options), |task: Task| check(source, task));
         let mut written = Written::default();
-        let (mut result, outcome) = match self.prepare() {
+        let (mut result, outcome) = match self.prepare(parquet.is_some()) {
             Ok((mut sink, copy)) => {
                 let transcript = Arc::clone(&sink.transcript);
                 let result =
@@ -55,7 +65,8 @@ impl Destinations {
                 if !sink.has_whole_table() || result.status == Status::Error {
                     return self.conclude(result, written);
                 }
-                let outcome = self.write(table, &result, sink, copy, &mut written);
+                let outcome =
+                    self.write(table, &result, sink, (copy, parquet.as_ref()), &mut written);
                 (result, outcome)
             }
             Err(error) => (check(task), Err(error)),
@@ -72,11 +83,13 @@ impl Destinations {
     }
 
     /// Also gives the transcript's file, if an output needs the table's bytes. It turns into the good rows.
-    fn prepare(&self) -> io::Result<(RowSink, Option<NamedTempFile>)> {
+    /// For Parquet, it stays empty until they are written.
+    fn prepare(&self, is_parquet: bool) -> io::Result<(RowSink, Option<NamedTempFile>)> {
         let of_copy = self.good_rows.as_ref().or(self.marked.as_ref());
         let copy = of_copy.map(Target::draft).transpose()?;
-        let transcript = Transcript::new(copy.as_ref().map(NamedTempFile::reopen).transpose()?);
-        let good = copy.as_ref().filter(|_| self.good_rows.is_some());
+        let filled = copy.as_ref().filter(|_| !is_parquet);
+        let transcript = Transcript::new(filled.map(NamedTempFile::reopen).transpose()?);
+        let good = filled.filter(|_| self.good_rows.is_some());
         let files =
             (good.map(|copy| copy.as_file().try_clone()).transpose()?, self.bad_rows.clone());
         let scratch = of_copy.or(self.bad_rows.as_ref()).ok_or(io::ErrorKind::NotFound)?.scratch();
@@ -86,7 +99,10 @@ impl Destinations {
             (None, None) => 0,
         };
         // A workbook needs the whole table and all of its violations, so every row waits.
-        Ok((RowSink::new(Arc::new(transcript), files, scratch, words, self.marked.is_some()), copy))
+        let mut sink =
+            RowSink::new(Arc::new(transcript), files, scratch, words, self.marked.is_some());
+        sink.left_out = is_parquet.then(LeftOut::default);
+        Ok((sink, copy))
     }
 
     fn write(
@@ -94,7 +110,7 @@ impl Destinations {
         table: (&Source, &Plan, &Options),
         result: &FileResult,
         mut sink: RowSink,
-        copy: Option<NamedTempFile>,
+        (copy, parquet): (Option<NamedTempFile>, Option<&Original>),
         written: &mut Written,
     ) -> io::Result<()> {
         let has_marks = result.status == Status::Fail || !sink.doubts.is_empty();
@@ -128,6 +144,9 @@ impl Destinations {
             match sink.rule_of_table() {
                 Some(rule) => written.no_good_rows = Some(fault_of_table(rule)),
                 None => {
+                    if let Some((parquet, left_out)) = parquet.zip(sink.left_out.as_ref()) {
+                        parquet.write(left_out, good.as_file(), table.2)?;
+                    }
                     written.good_rows = Some(target.deliver(good, result.rows - drafts.rows_lost)?)
                 }
             }

@@ -18,6 +18,7 @@ mod groups;
 mod lines;
 mod marked;
 mod names;
+mod parquet;
 mod record;
 mod router;
 mod row;

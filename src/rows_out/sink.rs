@@ -14,6 +14,7 @@ use super::bad_file::BadFile;
 use super::good::LineCutter;
 use super::groups::GroupRows;
 use super::lines::LineEnds;
+use super::parquet::LeftOut;
 use super::row::{ByRow, Row, by_row};
 use super::spool::Spool;
 use super::target::Target;
@@ -32,6 +33,8 @@ pub(super) struct RowSink {
     /// Whether every row waits, whatever is known of it.
     holds_all: bool,
     pub drafts: Option<Drafts>,
+    /// For good rows that are written only after the check.
+    pub left_out: Option<LeftOut>,
     spool: Spool,
     /// The violations of rows that had already been spooled. They can stay in memory, since their
     /// rules had to remember those rows anyway.
@@ -77,6 +80,7 @@ impl RowSink {
             words,
             holds_all,
             drafts: None,
+            left_out: None,
             late: Vec::new(),
             groups: Vec::new(),
             of_table: Vec::new(),
@@ -127,6 +131,7 @@ impl RowSink {
             }
             let row = Row { violations: &violations, ..row };
             each(&row);
+            self.left_out.iter_mut().for_each(|left_out| left_out.add(row.number));
             drafts.rows_lost += u64::from(row.is_counted);
             drafts.good.iter_mut().try_for_each(|good| good.cut(&row.lines))?;
             let (Some(bad), format) = (&mut drafts.bad, &drafts.format) else { return Ok(()) };
@@ -179,6 +184,9 @@ impl Sink for RowSink {
             rows.iter().for_each(|(record, row)| self.spool.add(block, *record, row));
         } else if let Some(drafts) = self.drafts.as_mut().filter(|drafts| drafts.failure.is_none())
         {
+            if let Some(left_out) = &mut self.left_out {
+                rows.iter().for_each(|(_, row)| left_out.add(row.number));
+            }
             drafts.failure = drafts.add_block(&rows, rendered, block.end().line).err();
         }
     }

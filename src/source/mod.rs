@@ -27,6 +27,8 @@ pub(crate) use git::Repository;
 pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;
 pub(crate) use location::{Catalog, Part, Saved, Source};
+#[cfg(feature = "parquet")]
+pub(crate) use parquet::copy_rows as copy_parquet_rows;
 pub(crate) use refusal::Refusal;
 pub(crate) use shared_file::{Rereadable, changed};
 

@@ -35,6 +35,8 @@ mod library;
 mod order_by;
 mod overview;
 mod packages;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod profiles;
 mod python;
 mod report_files;

@@ -10,6 +10,7 @@
 
 mod budget;
 mod codecs;
+mod copy;
 mod encodings;
 mod errors;
 mod file;
@@ -26,6 +27,8 @@ mod times;
 mod values;
 
 use std::io;
+
+pub(crate) use copy::copy_rows;
 
 use super::shared_file::SharedFile;
 use super::{Cells, ContainerLimits};
