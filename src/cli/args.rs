@@ -165,7 +165,7 @@ pub struct DiffArgs {
     /// Ignore gridcheck.toml and datapackage.json files
     #[arg(long, help_heading = "Rules")]
     no_config: bool,
-    /// Read every file by this Table Schema
+    /// Read every file by this Table Schema or JSON Schema
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     pub schema: Option<PathBuf>,
     /// Whether untyped numbers are equal by value, or only if spelled alike
@@ -237,7 +237,7 @@ pub struct RunArgs {
     /// Ignore gridcheck.toml and datapackage.json files
     #[arg(long)]
     no_config: bool,
-    /// Check every file against this Table Schema
+    /// Check every file against this Table Schema or JSON Schema
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// Whether untyped numbers are equal by value, or only if spelled alike

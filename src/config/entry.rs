@@ -137,6 +137,9 @@ fn read_schema(path: &Node, folder: &Path, beside: &Check) -> Result<Schema, Mis
     for check in schema.checks.iter_mut().filter_map(Arc::get_mut) {
         check.allowances.of_check.clone_from(&beside.allowances.of_check);
         check.message.clone_from(&beside.message);
+        if let Some(markers) = beside.missing.as_ref().filter(|_| schema.takes_markers) {
+            check.missing = check.missing.as_ref().map(|empty| empty.with(markers));
+        }
     }
     Ok(schema)
 }

@@ -124,7 +124,7 @@ const OWN_KEYS: &[Key] = &[
         r#"{"type": ["number", "string"], "minimum": 0}"#,
         "How far apart two numbers may be and still be equal. The default is 0.",
     ),
-    Key::new(Scope::Check, "schema", Key::TEXT, "A Table Schema file."),
+    Key::new(Scope::Check, "schema", Key::TEXT, "A Table Schema or JSON Schema file."),
     Key::new(
         Scope::Check,
         "cells",

@@ -72,7 +72,7 @@ impl Document {
         }
     }
 
-    fn json(&self) -> Result<Node, Mistake> {
+    pub(crate) fn json(&self) -> Result<Node, Mistake> {
         let value = serde_json::from_str(&self.text).map_err(|error| {
             let above = self.text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let at = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);

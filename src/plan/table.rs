@@ -83,6 +83,8 @@ pub(crate) struct RowPolicy {
     pub blank_rows_are_errors: bool,
     /// Whether a rule limits missing cells. In a table of one column, a blank row is such a cell.
     pub requires_cells: bool,
+    /// Whether a row of empty cells, such as `,,`, would fail. An empty line is not one.
+    pub forbids_empty_cells: bool,
     pub allows_header_only: bool,
     pub allows_empty_file: bool,
 }
@@ -93,6 +95,7 @@ impl RowPolicy {
         RowPolicy {
             blank_rows_are_errors: self.blank_rows_are_errors || other.blank_rows_are_errors,
             requires_cells: self.requires_cells || other.requires_cells,
+            forbids_empty_cells: self.forbids_empty_cells || other.forbids_empty_cells,
             allows_header_only: self.allows_header_only || other.allows_header_only,
             allows_empty_file: self.allows_empty_file || other.allows_empty_file,
         }

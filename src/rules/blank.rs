@@ -10,7 +10,7 @@ pub(super) const FAMILY: Family = Family { rules: &[&BLANK_ROW], ..Family::WITHO
 static BLANK_ROW: About = About::new(
     "blank-row",
     "No blank row lies between data rows.",
-    "It is skipped, so the rows on either side are neighbours. In a table of one column it may be an empty cell, so there it is a violation if a cell is `required` or a `missing-share` has a `max`. Under a Table Schema it always is.",
+    "It is skipped, so the rows on either side are neighbours. In a table of one column it may be an empty cell, so there it is a violation if a cell is `required` or a `missing-share` has a `max`. Under a Table Schema it always is. Under a JSON Schema that needs a value, so is a row of empty cells such as `,,`.",
     Example::new("", b"1,2\n1,2\n", b"1,2\n\n1,2\n"),
 ).warning();
 
@@ -32,11 +32,15 @@ impl TableRule for BlankRows {
         out: &mut Findings<'a>,
         held: &mut Findings<'a>,
     ) {
-        let is_error =
-            rows.table.plan.policy.blank_rows_are_errors || hides_empty_cells(rows.table);
-        let severity = if is_error { Severity::Error } else { Severity::Warning };
+        let policy = rows.table.plan.policy;
         let data = rows.records.data_ends();
         for &record in &rows.records.blank {
+            let has_cells =
+                rows.block.record(record as usize).len() > 1 && !rows.table.layout.is_sheet;
+            let is_error = policy.blank_rows_are_errors
+                || hides_empty_cells(rows.table)
+                || (policy.forbids_empty_cells && has_cells);
+            let severity = if is_error { Severity::Error } else { Severity::Warning };
             let is_below_data = before.rows > 0 || data.is_some_and(|(first, _)| first < record);
             if is_below_data || (is_error && rows.table.layout.header.is_some()) {
                 let counts_now = is_error || data.is_some_and(|(_, last)| record < last);

@@ -18,7 +18,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static LENGTH: About = About::new(
+pub(super) static LENGTH: About = About::new(
     "length",
     "The cell is neither too short nor too long.",
     "Characters are counted after Unicode NFC, without the spaces around the cell.",

@@ -50,6 +50,7 @@ mod sorted_rows;
 mod spelling;
 pub(crate) mod statistic;
 mod structure;
+pub(crate) mod subschema;
 mod sum;
 pub(crate) mod suspect;
 mod symmetric;
@@ -116,6 +117,7 @@ pub(crate) const FAMILIES: &[&Family] = &[
     &repeated_header::FAMILY,
     &suspect::FAMILY,
     &unmatched::FAMILY,
+    &subschema::FAMILY,
     &descriptor::FAMILY,
     &checksum::FAMILY,
 ];

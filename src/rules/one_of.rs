@@ -26,7 +26,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static ONE_OF: About = About::new(
+pub(super) static ONE_OF: About = About::new(
     "one-of",
     "The cell is one of the listed values.",
     "Values are compared as cells are: `1.0` is `1` unless the column is `text`, and letter case counts.",

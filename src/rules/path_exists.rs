@@ -22,7 +22,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static PATH_EXISTS: About = About::new(
+pub(super) static PATH_EXISTS: About = About::new(
     "path-exists",
     "The cell names a file or a folder that exists.",
     "A relative path starts at the folder of the data file, or of its workbook or archive. For standard input it starts at the folder of `--stdin-name`, or else at the current one. Links are followed, and nothing is opened.",
@@ -45,8 +45,7 @@ struct PathExists(ColumnRef);
 
 impl Rule for PathExists {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
-        let folder = batch.file_name().and_then(|name| file_on_disk(name).parent());
-        let folder = folder.unwrap_or(Path::new(""));
+        let folder = folder(batch);
         for column in batch.columns(self.0) {
             for (row, cell) in batch.present(column) {
                 let text = String::from_utf8_lossy(cell.text());
@@ -60,8 +59,13 @@ impl Rule for PathExists {
     }
 }
 
+/// Where the relative paths of a table start.
+pub(super) fn folder<'a>(batch: &RowBatch<'a>) -> &'a Path {
+    batch.file_name().and_then(|name| file_on_disk(name).parent()).unwrap_or(Path::new(""))
+}
+
 /// Why `text` names nothing in `folder`.
-fn fault(folder: &Path, text: &str) -> Option<String> {
+pub(super) fn fault(folder: &Path, text: &str) -> Option<String> {
     if text.is_empty() {
         return Some("is not a path".into());
     }
@@ -82,7 +86,7 @@ fn is_share_or_device(path: &Path) -> bool {
     !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
 }
 
-fn hint(text: &str) -> Option<&'static str> {
+pub(super) fn hint(text: &str) -> Option<&'static str> {
     if text.contains("://") {
         Some("a URL is not looked up; check it with a `pattern`")
     } else if text.starts_with(['~', '$']) || text.contains('*') {

@@ -43,7 +43,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static RANGE: About = About::new(
+pub(super) static RANGE: About = About::new(
     "range",
     "The cell lies within its bounds.",
     "`tolerance` widens `min` and `max`, and leaves the exclusive bounds exact. A bound on dates may be `\"today\"` or `\"now\"`, plus or minus a duration, as in `\"now - 2d\"`. `today` is the whole day in the column's `timezone`, or else in UTC. `--now` fixes the clock.",
@@ -227,16 +227,21 @@ impl Bound {
                 outside.push(row);
             }
         }
-        let (operator, complaint) = match (self.side, self.is_inclusive) {
-            (Ordering::Greater, true) => (">=", "below the minimum of"),
-            (Ordering::Greater, false) => (">", "not above"),
-            (_, true) => ("<=", "above the maximum of"),
-            (_, false) => ("<", "not below"),
-        };
+        let (operator, complaint) = wording(self.side, self.is_inclusive);
         batch.flag_each(out, &RANGE, &outside, column, |row, subject| {
             Finding::new(format!("{subject} is {complaint} {}", shown()))
                 .with_facts([operator.as_bytes(), &self.limit.raw])
                 .with_breach(self.breach(batch.cell(row, column), limit))
         });
+    }
+}
+
+/// The operator of a bound, and what a cell that breaks it is.
+pub(super) fn wording(side: Ordering, is_inclusive: bool) -> (&'static str, &'static str) {
+    match (side, is_inclusive) {
+        (Ordering::Greater, true) => (">=", "below the minimum of"),
+        (Ordering::Greater, false) => (">", "not above"),
+        (_, true) => ("<=", "above the maximum of"),
+        (_, false) => ("<", "not below"),
     }
 }

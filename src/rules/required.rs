@@ -14,7 +14,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static REQUIRED: About = About::new(
+pub(super) static REQUIRED: About = About::new(
     "required",
     "The cell has a value.",
     "A cell is missing if it is one of the check's `missing` markers, which by default is only the empty cell. An empty cell fails even if the markers leave it out.",

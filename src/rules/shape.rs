@@ -35,7 +35,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static SHAPE: About = About::new(
+pub(super) static SHAPE: About = About::new(
     "shape",
     "The grid has the stated size.",
     "The header and row labels are not counted. `symmetric`, `diagonal` and `labels-match` imply `square`.",

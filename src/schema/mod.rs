@@ -1,10 +1,11 @@
-//! Frictionless Table Schema and Data Package, translated into the checks that a rules file makes.
+//! Table Schema, Data Package and JSON Schema, translated into the checks that a rules file makes.
 
 mod dialect;
 mod fields;
 mod foreign;
 mod formats;
 mod inner_table;
+mod json;
 mod keys;
 mod letter_case;
 mod links;

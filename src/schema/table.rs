@@ -1,9 +1,9 @@
-//! What a descriptor says of one table, and a Table Schema that stands alone.
+//! What a descriptor says of one table, and a schema that stands alone.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Notes, fields, foreign};
+use super::{Notes, fields, foreign, json};
 use crate::document::{Document, Node};
 use crate::engine::CheckRules;
 use crate::findings::About;
@@ -23,6 +23,8 @@ pub(crate) struct Schema {
     pub lookups: Vec<(Arc<Lookup>, String)>,
     /// The names in the first part of the resource, if the file is a later one.
     pub inherited_names: Option<HeaderSlot>,
+    /// Whether the `missing` beside it in a rules file applies, as it cannot list markers itself.
+    pub takes_markers: bool,
 }
 
 impl Schema {
@@ -35,6 +37,20 @@ impl Schema {
         let document = Document::read(path, &name)?;
         let mut notes = Notes::new(&document);
         let root = foreign::parse(&document).map_err(|mistake| document.brief(&mistake))?;
+        if json::is_json_schema(&root) {
+            let (check, policy) = json::translate(&root, severity, &mut notes)
+                .map_err(|mistake| document.brief(&mistake))?;
+
+            return Ok(Schema {
+                name,
+                options: standard_options(&root),
+                checks: vec![Arc::new(check)],
+                policy,
+                notes: notes.into_list(),
+                takes_markers: true,
+                ..Schema::default()
+            });
+        }
         let (mut check, foreign_keys) = fields::translate(&root, false, None, &mut notes)
             .map_err(|mistake| document.brief(&mistake))?;
         for key in foreign_keys {
@@ -51,8 +67,7 @@ impl Schema {
             checks: vec![Arc::new(check)],
             policy: standard_policy(severity != Some(Severity::Warning)),
             notes: notes.into_list(),
-            lookups: Vec::new(),
-            inherited_names: None,
+            ..Schema::default()
         })
     }
 }

@@ -31,6 +31,8 @@ mod init_movement;
 mod init_relations;
 mod json_lines;
 mod json_lines_damage;
+mod json_schema;
+mod json_schema_oracle;
 mod library;
 mod order_by;
 mod overview;

@@ -140,7 +140,6 @@ fn the_schema_of_another_tool_is_named_and_refused() {
         (r#"[{"name": "a", "type": "STRING"}]"#, "BigQuery"),
         (r#"{"fields": [{"name": "a", "type": "string", "mode": "REQUIRED"}]}"#, "BigQuery"),
         (r#"{"fields": [{"name": "a", "type": {"name": "utf8"}}]}"#, "Arrow"),
-        (r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#, "JSON Schema"),
         (r#"{"resources": []}"#, "Data Package"),
     ] {
         let run =

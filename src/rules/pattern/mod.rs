@@ -4,6 +4,8 @@ mod alphabet;
 mod look_around;
 mod matcher;
 
+use std::sync::Arc;
+
 use matcher::Matcher;
 
 use crate::document::Mistake;
@@ -25,7 +27,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static PATTERN: About = About::new(
+pub(super) static PATTERN: About = About::new(
     "pattern",
     "The whole cell matches a regular expression.",
     "The syntax is that of Rust's `regex` crate, with look-ahead and look-behind. There are no back-references, so matching takes linear time. A pattern may compile to at most 10 MiB.",
@@ -41,17 +43,31 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
     Ok(())
 }
 
+#[derive(Clone)]
 pub(crate) struct Pattern {
     target: ColumnRef,
     written: String,
-    matcher: Matcher,
+    matcher: Arc<Matcher>,
 }
 
 impl Pattern {
     /// `written` is `regex` as its author spelled it.
     pub(crate) fn new(target: ColumnRef, regex: &str, written: &str) -> Result<Pattern, String> {
         let written = shorten(written.as_bytes(), 200);
-        Ok(Pattern { target, written, matcher: Matcher::new(regex)? })
+        Ok(Pattern { target, written, matcher: Arc::new(Matcher::new(regex)?) })
+    }
+
+    /// The same pattern for other cells.
+    pub(crate) fn on(&self, target: ColumnRef) -> Pattern {
+        Pattern { target, ..self.clone() }
+    }
+
+    pub(super) fn matches(&self, text: &[u8]) -> bool {
+        self.matcher.matches(text)
+    }
+
+    pub(super) fn complaint(&self) -> String {
+        format!("does not match the pattern {}", self.written)
     }
 }
 
@@ -66,8 +82,7 @@ impl Rule for Pattern {
                 }
             });
             batch.flag_each(out, &PATTERN, &rows, column, |_, subject| {
-                Finding::new(format!("{subject} does not match the pattern {}", self.written))
-                    .with_facts([&self.written])
+                Finding::new(format!("{subject} {}", self.complaint())).with_facts([&self.written])
             });
         }
     }

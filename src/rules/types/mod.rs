@@ -66,7 +66,7 @@ pub(super) const FAMILY: Family = Family {
     read,
 };
 
-static TYPE: About = About::new(
+pub(super) static TYPE: About = About::new(
     "type",
     "Each cell is of its column's type.",
     "A rule that needs a number or a date implies that type. A cell of the wrong type gets this finding alone. `integer` accepts `12.0`; `NaN` and infinity are not numbers; `boolean` is `true` or `false` in any case, `1` or `0`; `text` keeps `007` apart from `7`. A local time that its `timezone` skips is not a `datetime`.",

@@ -5,7 +5,7 @@ mod paired;
 mod scope;
 mod seen;
 
-use scope::UNIQUE;
+pub(super) use scope::UNIQUE;
 pub(crate) use scope::Unique;
 use seen::Seen;
 

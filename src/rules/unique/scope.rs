@@ -4,7 +4,7 @@ use crate::engine::KeyColumns;
 use crate::findings::{About, Example};
 use crate::plan::{BoundCheck, ColumnRef, Previous};
 
-pub(super) static UNIQUE: About = About::new(
+pub(crate) static UNIQUE: About = About::new(
     "unique",
     "A value, a key or a row appears only once.",
     "The finding is on the repeat, and names the first. Missing cells are left out, and so is a key that has one. Values are compared exactly, whatever the `tolerance`.",
@@ -17,6 +17,8 @@ pub(super) static UNIQUE: About = About::new(
 
 pub(crate) enum Unique {
     Key(Vec<ColumnRef>),
+    /// A key of which an empty cell is a part like any other, unless all of its cells are empty.
+    Entries(Vec<ColumnRef>),
     Rows,
     InRow,
     InColumn,
@@ -37,10 +39,12 @@ impl Unique {
     pub(super) fn columns(&self, table: &BoundCheck) -> Option<KeyColumns> {
         let columns = match self {
             Unique::Key(targets) => table.all_columns(targets)?,
+            Unique::Entries(targets) => targets.iter().flat_map(|&at| table.columns(at)).collect(),
             Unique::Rows => table.layout.data_columns().collect(),
             _ => return None,
         };
-        let allows_gaps = matches!(self, Unique::Rows) || self.pairs_rows(table);
+        let allows_gaps =
+            matches!(self, Unique::Rows | Unique::Entries(_)) || self.pairs_rows(table);
         (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
     }
 }

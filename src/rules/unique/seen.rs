@@ -97,8 +97,10 @@ impl Seen<'_> {
         for at in 0..len {
             let (row, columns) = cells_of(at);
             let column = columns[0];
+            let is_empty = |&column: &usize| !batch.values(column)[row].is_present();
             match repeats.next_if(|repeat| repeat.0 == at).map(|(_, key)| key) {
                 None => firsts.push(batch.position(row, column), column, batch.cell(row, column)),
+                Some(_) if matches!(rule, Unique::Entries(_)) && columns.iter().all(is_empty) => {}
                 Some(key) if matches!(rule, Unique::Rows) => {
                     batch.flag_row(out, &UNIQUE, row, || describe_row(batch, row, firsts, key))
                 }
