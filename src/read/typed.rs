@@ -30,7 +30,7 @@ impl CellKind {
                     _ => Parser { notation: Notation::POINT, ..parser }.parse(raw),
                 })
             }
-            (CellKind::Boolean, Kind::Custom(custom)) if custom.is_boolean() => {
+            (CellKind::Boolean, Kind::Custom(custom)) if custom.is_boolean => {
                 Some(Parser { kind: &Kind::Boolean, ..parser }.parse(raw))
             }
             // A date that is spelled as its column asks need not be read twice.

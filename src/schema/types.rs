@@ -29,7 +29,11 @@ fn custom(
     description: impl Into<String>,
     parse: impl Fn(&str) -> Option<Value> + Send + Sync + 'static,
 ) -> Kind {
-    Kind::Custom(Arc::new(Custom { description: description.into(), parse: Box::new(parse) }))
+    Kind::Custom(Arc::new(Custom {
+        description: description.into(),
+        parse: Box::new(parse),
+        is_boolean: false,
+    }))
 }
 
 /// A type whose values stay text.
@@ -140,10 +144,12 @@ fn boolean(field: &Node) -> Result<Kind, Mistake> {
     };
     let yes: Vec<String> = spellings("trueValues", ["true", "True", "TRUE", "1"])?;
     let no: Vec<String> = spellings("falseValues", ["false", "False", "FALSE", "0"])?;
-    Ok(custom(format!("a boolean ({} or {})", yes.join(", "), no.join(", ")), move |text| {
+    let description = format!("a boolean ({} or {})", yes.join(", "), no.join(", "));
+    let parse = move |text: &str| {
         let has = |spellings: &[String]| spellings.iter().any(|spelling| spelling == text);
         (has(&yes) || has(&no)).then(|| Value::Boolean(has(&yes)))
-    }))
+    };
+    Ok(Kind::Custom(Arc::new(Custom { description, parse: Box::new(parse), is_boolean: true })))
 }
 
 pub(super) fn list_delimiter(field: &Node) -> Result<&str, Mistake> {

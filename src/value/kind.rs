@@ -40,13 +40,8 @@ pub(crate) struct Custom {
     /// What a cell should be, such as "an e-mail address".
     pub description: String,
     pub parse: Box<ParseFn>,
-}
-
-impl Custom {
     /// Whether it is a boolean with its own words for true and false.
-    pub(crate) fn is_boolean(&self) -> bool {
-        self.description.starts_with("a boolean")
-    }
+    pub is_boolean: bool,
 }
 
 type ParseFn = dyn Fn(&str) -> Option<Value> + Send + Sync;

@@ -180,7 +180,7 @@ fn boolean_words(section: &Node) -> Result<Kind, Mistake> {
         let is_true = is(&yes, true, text);
         (is_true || is(&no, false, text)).then_some(Value::Boolean(is_true))
     };
-    Ok(Kind::Custom(Arc::new(Custom { description, parse: Box::new(parse) })))
+    Ok(Kind::Custom(Arc::new(Custom { description, parse: Box::new(parse), is_boolean: true })))
 }
 
 pub(super) struct Types;
