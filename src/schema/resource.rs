@@ -11,7 +11,7 @@ use super::{Notes, fields, table};
 use crate::document::{Data, Document, Mistake, Node};
 use crate::engine::CheckRules;
 use crate::findings::About;
-use crate::paths::{Container, DESCRIPTORS, shown, unpacked, without_dots};
+use crate::paths::{Container, DESCRIPTORS, Format, shown, unpacked, without_dots};
 use crate::plan::Check;
 use crate::read::ReadOptions;
 use crate::rules::checksum::Checksum;
@@ -272,6 +272,8 @@ fn is_readable(resource: &Node, path: &str) -> bool {
         path.split(['?', '#']).next().filter(|_| is_remote(path)).unwrap_or(path).to_lowercase();
     if let Some(container) = Container::of(Path::new(&name)) {
         return container != Container::Unsupported;
+    } else if Format::of(Path::new(&name)).is_some() {
+        return true;
     }
     let name = unpacked(Path::new(&name));
     let extension = name.extension().and_then(|extension| extension.to_str());
