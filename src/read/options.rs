@@ -31,6 +31,8 @@ pub(crate) struct ReadOptions {
     pub guess_delimiter: Option<bool>,
     /// Whether a header is guessed above nothing but text. Under the built-in rule, that would hide a fault.
     pub guess_text_header: bool,
+    /// Whether an object of JSON lines that may have no cells is a cell itself. A JSON Schema must see it.
+    pub keeps_empty_objects: bool,
     pub skip_initial_space: Option<bool>,
     pub double_quote: Option<bool>,
     /// The numbers of the rows that hold the names, sorted.
@@ -170,6 +172,7 @@ impl ReadOptions {
             guess_layout: self.guess_layout.or(weaker.guess_layout),
             guess_delimiter: self.guess_delimiter.or(weaker.guess_delimiter),
             guess_text_header: self.guess_text_header || weaker.guess_text_header,
+            keeps_empty_objects: self.keeps_empty_objects || weaker.keeps_empty_objects,
             skip_initial_space: self.skip_initial_space.or(weaker.skip_initial_space),
             double_quote: self.double_quote.or(weaker.double_quote),
             header_at: self.header_at.clone().or_else(|| weaker.header_at.clone()),

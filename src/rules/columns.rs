@@ -158,7 +158,7 @@ fn report_misspelt_optional(bound: &BoundCheck, out: &mut Findings) {
 
 /// Whether two names differ only in the marks between their words, or by a slip of the hand.
 /// `line1` is not `line2`, and in a short name every letter counts.
-fn nearly_spells(a: &str, b: &str) -> bool {
+pub(super) fn nearly_spells(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|name| {
         name.nfkd().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase()
     });

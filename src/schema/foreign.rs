@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use crate::document::{Data, Document, Mistake, Node};
 
+const JSON_SCHEMA: &str = "a JSON Schema";
+
 /// The tree of a schema that stands alone.
 pub(super) fn parse(document: &Document) -> Result<Node, Mistake> {
     let is_sql = || {
@@ -22,8 +24,13 @@ pub(super) fn parse(document: &Document) -> Result<Node, Mistake> {
 }
 
 fn refusal(span: Range<usize>, what: &str) -> Mistake {
-    Mistake::new(span, format!("this is {what}, and not a Table Schema or a JSON Schema"))
-        .help("`gridcheck init` writes rules from the data itself")
+    let help = match what {
+        JSON_SCHEMA => "give it with --schema, or as the `schema` of a check",
+        _ => {
+            "gridcheck also reads JSON Schema, and `gridcheck init` writes rules from the data itself"
+        }
+    };
+    Mistake::new(span, format!("this is {what}, and not a Table Schema")).help(help)
 }
 
 pub(super) fn refuse(schema: &Node) -> Result<(), Mistake> {
@@ -59,8 +66,8 @@ fn identify(root: &Node) -> Option<&'static str> {
         }
         _ if has("resources") => "a Data Package",
         _ if has("tableSchema") || has("@context") => "CSV on the Web metadata",
-        _ if has("properties") || has("items") => "a JSON Schema",
-        _ if text(root, "$schema")?.contains("json-schema.org") => "a JSON Schema",
+        _ if has("properties") || has("items") => JSON_SCHEMA,
+        _ if text(root, "$schema")?.contains("json-schema.org") => JSON_SCHEMA,
         _ => return None,
     })
 }

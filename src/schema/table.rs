@@ -43,7 +43,7 @@ impl Schema {
 
             return Ok(Schema {
                 name,
-                options: standard_options(&root),
+                options: ReadOptions { keeps_empty_objects: true, ..standard_options(&root) },
                 checks: vec![Arc::new(check)],
                 policy,
                 notes: notes.into_list(),

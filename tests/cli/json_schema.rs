@@ -306,3 +306,20 @@ fn a_table_schema_may_cite_json_schema() {
     let schema = json!({"$schema": DRAFT_7, "fields": [{"name": "a", "type": "integer"}]});
     assert_eq!(check(&schema, "a\nx\n"), ["type 2:1"]);
 }
+
+#[test]
+fn an_empty_object_of_json_lines_lacks_its_required_properties() {
+    let schema = json!({"properties": {"m": {"type": "object", "required": ["a"]}}}).to_string();
+    let lines = "{\"m\": {\"a\": 1}}\n{\"m\": { }}\n{\"id\": 3}\n";
+    let sandbox = Sandbox::with(&[("s.json", &schema), ("a.jsonl", lines)]);
+    let result = &sandbox.jsonl(&["--schema", "s.json"]).results()[0];
+    assert_eq!((&result["violations"], &result["findings"][0]["line"]), (&json!(1), &json!(2)));
+}
+
+#[test]
+fn a_resource_of_a_package_may_be_json_lines() {
+    let fields = json!({"fields": [{"name": "n", "type": "integer"}]});
+    let package = json!({"resources": [{"name": "a", "path": "a.jsonl", "schema": fields}]});
+    let files = [("datapackage.json", &*package.to_string()), ("a.jsonl", "{\"n\": \"x\"}\n")];
+    assert_says(&Sandbox::with(&files).run(&[]), 1, "[type]");
+}

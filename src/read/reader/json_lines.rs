@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use crate::read::decode::{SAMPLE_BYTES, Text};
 use crate::read::lines::first_line;
 use crate::read::split::json::{self, Columns, Keys};
-use crate::read::{Block, Buffer, Expectation, Layout, Limits, Stop, sniff};
+use crate::read::{Block, Buffer, Expectation, Layout, Limits, ReadOptions, Stop, sniff};
 use crate::source::{Rereadable, changed};
 use crate::words::describe_size;
 
@@ -29,7 +29,8 @@ impl<'a> JsonReader<'a> {
         ahead: &'a mut Buffer,
     ) -> Result<JsonReader<'a>, Stop> {
         let unseen = Expectation { transcript: None, ..*expected };
-        let columns = Chunks::open(file, &unseen, ahead).and_then(find_columns);
+        let columns = Chunks::open(file, &unseen, ahead)
+            .and_then(|chunks| find_columns(chunks, expected.options));
         let columns = columns.map_err(|stop| match stop {
             Stop::NotCsv(what) => Stop::NotJsonLines(what),
             other => other,
@@ -66,12 +67,12 @@ impl<'a> JsonReader<'a> {
     }
 }
 
-fn find_columns(mut chunks: Chunks) -> Result<Columns, Stop> {
+fn find_columns(mut chunks: Chunks, options: &ReadOptions) -> Result<Columns, Stop> {
     chunks.text.fill(chunks.ahead, SAMPLE_BYTES);
     if let Some(what) = other_document(chunks.ahead, chunks.text.has_ended()) {
         return Err(Stop::NotJsonLines(what.into()));
     }
-    let (mut keys, limits) = (Keys::new(), chunks.limits);
+    let (mut keys, limits) = (Keys::new(options.keeps_empty_objects), chunks.limits);
     let (mut lines, mut bytes) = (0, 0);
     while chunks.has_more() {
         let chunk = chunks.next(SAMPLE_BYTES, usize::MAX).map_err(|stop| match stop {

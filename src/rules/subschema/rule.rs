@@ -146,7 +146,8 @@ impl Rule for EachRow {
         };
         lacking.retain(|name| !header.iter().chain(&bound.absent).any(|own| is_part(own, name)));
         for name in lacking {
-            let near = unnamed.iter().find(|&&at| header[at].eq_ignore_ascii_case(name));
+            let near =
+                unnamed.iter().find(|&&at| crate::rules::columns::nearly_spells(&header[at], name));
             let Some(&column) = near else { continue };
             table.flag_header(out, &HEADER_NAME, Some(column), || {
                 let (near, name) = (table.title(column), quoted(name.as_bytes()));

@@ -11,6 +11,7 @@ pub(crate) struct Keys {
     all: Vec<Key>,
     /// The length of all dotted names together.
     name_bytes: usize,
+    keeps_empty_objects: bool,
 }
 
 #[derive(Debug, Default)]
@@ -26,8 +27,8 @@ struct Key {
 }
 
 impl Keys {
-    pub(crate) fn new() -> Keys {
-        Keys { all: vec![Key::default()], name_bytes: 0 }
+    pub(crate) fn new(keeps_empty_objects: bool) -> Keys {
+        Keys { all: vec![Key::default()], name_bytes: 0, keeps_empty_objects }
     }
 
     /// Most lines have their keys in one order, so the key after `last` is tried first.
@@ -132,7 +133,12 @@ impl Members for Survey<'_> {
     }
 
     fn value(&mut self, key: usize, json: &str, is_opened: bool) -> Result<(), JsonFault> {
-        if !self.keys.all[key].has_values && !is_opened && json != "null" {
+        let may_be_empty =
+            || json[1..].trim_ascii_start().starts_with('}') || json.contains("null");
+        let is_cell = || {
+            if is_opened { self.keys.keeps_empty_objects && may_be_empty() } else { json != "null" }
+        };
+        if !self.keys.all[key].has_values && is_cell() {
             self.check_syntax()?;
             self.keys.all[key].has_values = true;
         }
