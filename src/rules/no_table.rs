@@ -19,7 +19,7 @@ static EMPTY_FILE: About = About::new(
 static NOT_CSV: About = About::new(
     "not-csv",
     "The file is delimited text.",
-    "Binary data, a Git LFS pointer, an HTML or JSON document, or a compressed file, workbook or archive that is damaged or encrypted gets this finding and no other.",
+    "Binary data, a Git LFS pointer, an HTML or JSON document, a damaged Parquet file, or a compressed file, workbook or archive that is damaged or encrypted gets this finding and no other.",
     Example::new("", b"1,2\n", b"<!DOCTYPE html>\n<title>Sign in</title>\n"),
 ).fixed();
 
