@@ -12,6 +12,7 @@ mod links;
 mod notes;
 mod package;
 mod pattern;
+mod regex_text;
 mod resource;
 mod table;
 mod types;

@@ -3,69 +3,35 @@
 //! The standard asks for XML Schema's regular expressions, but most descriptors are written for
 //! Python's. Spellings of both are understood. What neither allows is left for the rule to refuse.
 
+use super::regex_text::{Atom, Cursor};
+
 /// Far deeper than any real pattern's classes.
 const MAX_DEPTH: usize = 50;
 
 pub(super) fn from_xml_schema(pattern: &str) -> String {
     // A `[` within a class opens another class if all of them close. If not, as in `[[]`, it is a
     // literal bracket.
-    let translate = |classes_nest| Translator { rest: pattern, classes_nest }.pattern();
+    let translate =
+        |classes_nest| Translator { text: Cursor { rest: pattern }, classes_nest }.pattern();
     translate(true).or_else(|| translate(false)).unwrap_or_else(|| pattern.into())
 }
 
 /// Its methods return `None` if the pattern ends too early.
 struct Translator<'a> {
-    rest: &'a str,
+    text: Cursor<'a>,
     classes_nest: bool,
 }
 
-enum Atom {
-    Character(String),
-    /// Anything that cannot be the end of a range, such as `\w`.
-    Other(String),
-}
-
-impl Atom {
-    fn literal(c: char) -> Atom {
-        Atom::Character(format!(r"\x{{{:x}}}", u32::from(c)))
-    }
-
-    fn text(self) -> String {
-        match self {
-            Atom::Character(text) | Atom::Other(text) => text,
-        }
-    }
-}
-
 impl<'a> Translator<'a> {
-    fn next(&mut self) -> Option<char> {
-        let c = self.rest.chars().next()?;
-        self.rest = &self.rest[c.len_utf8()..];
-        Some(c)
-    }
-
-    fn skip(&mut self, start: &str) -> bool {
-        let Some(rest) = self.rest.strip_prefix(start) else { return false };
-        self.rest = rest;
-        true
-    }
-
-    /// Takes the text up to `end`, and skips that.
-    fn until(&mut self, end: &str) -> Option<&'a str> {
-        let (text, rest) = self.rest.split_once(end)?;
-        self.rest = rest;
-        Some(text)
-    }
-
     fn pattern(mut self) -> Option<String> {
         let mut regex = String::new();
-        while let Some(c) = self.next() {
+        while let Some(c) = self.text.next() {
             match c {
                 '\\' => regex += &self.escape(false)?.text(),
                 '[' => regex += &self.class(0)?,
                 '{' => regex += &self.brace(),
-                '(' if self.skip("?#") => self.rest = self.rest.split_once(')')?.1,
-                '(' if self.skip("?P=") => regex += self.back_reference(")")?,
+                '(' if self.text.skip("?#") => self.text.rest = self.text.rest.split_once(')')?.1,
+                '(' if self.text.skip("?P=") => regex += self.back_reference(")")?,
                 _ => regex.push(c),
             }
         }
@@ -74,14 +40,14 @@ impl<'a> Translator<'a> {
 
     /// A named one becomes `\1`. The rule refuses both, but recognises only the numbered kind.
     fn back_reference(&mut self, end: &str) -> Option<&'static str> {
-        self.until(end).map(|_| r"\1")
+        self.text.until(end).map(|_| r"\1")
     }
 
     /// After a `{`, which is a literal brace unless it opens a count.
     fn brace(&mut self) -> String {
         let after =
-            self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',' || c == ' ');
-        let count = &self.rest[..self.rest.len() - after.len()];
+            self.text.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',' || c == ' ');
+        let count = &self.text.rest[..self.text.rest.len() - after.len()];
         if !after.starts_with('}') || count.trim().is_empty() || count.matches(',').count() > 1 {
             r"\{".into()
         } else if count.starts_with(',') {
@@ -94,7 +60,7 @@ impl<'a> Translator<'a> {
     /// After a backslash.
     fn escape(&mut self, is_in_class: bool) -> Option<Atom> {
         let other = |text: &str| Atom::Other(text.into());
-        Some(match self.next()? {
+        Some(match self.text.next()? {
             'i' => other(r"[\p{L}_:]"),
             'I' => other(r"[^\p{L}_:]"),
             'c' => other(r"[\p{L}\p{M}\p{Nd}._:\-]"),
@@ -103,18 +69,21 @@ impl<'a> Translator<'a> {
             'Z' => other(r"\z"),
             'e' => Atom::literal('\x1b'),
             'b' if is_in_class => Atom::literal('\x08'),
-            'k' if self.skip("<") => other(self.back_reference(">")?),
+            'k' if self.text.skip("<") => other(self.back_reference(">")?),
             'Q' => {
-                let text = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
+                let text =
+                    self.text.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.text.rest));
                 Atom::Other(regex_syntax::escape(text))
             }
             '0' => Atom::literal(char::from(
                 u8::from_str_radix(&format!("0{}", self.digits(2, 8)), 8).ok()?,
             )),
-            c @ ('p' | 'P') if self.skip("{") => Atom::Other(property(self.until("}")?, c == 'P')),
-            c @ ('p' | 'P') => Atom::Other(format!(r"\{c}{}", self.next()?)),
-            c @ ('x' | 'u' | 'U') if self.skip("{") => {
-                Atom::Character(format!(r"\{c}{{{}}}", self.until("}")?))
+            c @ ('p' | 'P') if self.text.skip("{") => {
+                Atom::Other(property(self.text.until("}")?, c == 'P'))
+            }
+            c @ ('p' | 'P') => Atom::Other(format!(r"\{c}{}", self.text.next()?)),
+            c @ ('x' | 'u' | 'U') if self.text.skip("{") => {
+                Atom::Character(format!(r"\{c}{{{}}}", self.text.until("}")?))
             }
             'x' => Atom::Character(format!(r"\x{}", self.digits(2, 16))),
             'u' => Atom::Character(format!(r"\u{}", self.digits(4, 16))),
@@ -126,9 +95,9 @@ impl<'a> Translator<'a> {
     }
 
     fn digits(&mut self, most: usize, radix: u32) -> &'a str {
-        let len = self.rest.chars().take(most).take_while(|c| c.is_digit(radix)).count();
-        let (digits, rest) = self.rest.split_at(len);
-        self.rest = rest;
+        let len = self.text.rest.chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        let (digits, rest) = self.text.rest.split_at(len);
+        self.text.rest = rest;
         digits
     }
 
@@ -137,12 +106,12 @@ impl<'a> Translator<'a> {
         if depth > MAX_DEPTH {
             return None;
         }
-        let sign = if self.skip("^") { "^" } else { "" };
+        let sign = if self.text.skip("^") { "^" } else { "" };
         let mut members = self.range(depth)?;
-        while !self.skip("]") {
-            if self.classes_nest && (self.skip("-[") || self.skip("--[")) {
+        while !self.text.skip("]") {
+            if self.classes_nest && (self.text.skip("-[") || self.text.skip("--[")) {
                 let removed = self.class(depth + 1)?;
-                return self.skip("]").then(|| format!("[[{sign}{members}]--{removed}]"));
+                return self.text.skip("]").then(|| format!("[[{sign}{members}]--{removed}]"));
             }
             members += &self.range(depth)?;
         }
@@ -156,8 +125,8 @@ impl<'a> Translator<'a> {
             Atom::Other(set) => return Some(set),
         };
         let is_subtraction =
-            self.classes_nest && ["-[", "--["].iter().any(|sign| self.rest.starts_with(sign));
-        if is_subtraction || self.rest.starts_with("-]") || !self.skip("-") {
+            self.classes_nest && ["-[", "--["].iter().any(|sign| self.text.rest.starts_with(sign));
+        if is_subtraction || self.text.rest.starts_with("-]") || !self.text.skip("-") {
             return Some(first);
         }
         Some(match self.member(depth)? {
@@ -167,9 +136,11 @@ impl<'a> Translator<'a> {
     }
 
     fn member(&mut self, depth: usize) -> Option<Atom> {
-        match self.next()? {
+        match self.text.next()? {
             '\\' => self.escape(true),
-            '[' if self.is_at_posix_class() => Some(Atom::Other(format!("[{}]", self.until("]")?))),
+            '[' if self.is_at_posix_class() => {
+                Some(Atom::Other(format!("[{}]", self.text.until("]")?)))
+            }
             '[' if self.classes_nest => self.class(depth + 1).map(Atom::Other),
             c => Some(Atom::literal(c)),
         }
@@ -177,7 +148,7 @@ impl<'a> Translator<'a> {
 
     /// Whether what follows a `[` is like `:alpha:]`.
     fn is_at_posix_class(&self) -> bool {
-        self.rest.strip_prefix(':').is_some_and(|name| {
+        self.text.rest.strip_prefix(':').is_some_and(|name| {
             name.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '^').starts_with(":]")
         })
     }

@@ -1,58 +1,28 @@
 //! ECMAScript's regular expressions, in the syntax of the `pattern` rule.
 
+use crate::schema::regex_text::{Atom, Cursor};
+
 const WORD: &str = "0-9A-Za-z_";
 const SPACE: &str = r"\t-\r\p{Zs}\x{2028}\x{2029}\x{feff}";
 
 /// A pattern that matches a whole text if `pattern` matches anywhere in it. `None` if a bracket is
 /// left open, or the like.
 pub(super) fn as_search(pattern: &str) -> Option<String> {
-    let regex = Translator { rest: pattern }.pattern()?;
+    let regex = Translator { text: Cursor { rest: pattern } }.pattern()?;
     Some(format!("(?s:.*)(?:{regex})(?s:.*)"))
 }
 
 struct Translator<'a> {
-    rest: &'a str,
+    text: Cursor<'a>,
 }
 
-enum Atom {
-    Character(char),
-    /// Anything that cannot be the end of a range, such as `\w`.
-    Other(String),
-}
-
-impl Atom {
-    fn text(self) -> String {
-        match self {
-            Atom::Character(c) => format!(r"\x{{{:x}}}", u32::from(c)),
-            Atom::Other(text) => text,
-        }
-    }
-}
-
-impl<'a> Translator<'a> {
-    fn next(&mut self) -> Option<char> {
-        let c = self.rest.chars().next()?;
-        self.rest = &self.rest[c.len_utf8()..];
-        Some(c)
-    }
-
-    fn skip(&mut self, start: &str) -> bool {
-        self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
-    }
-
-    /// Takes the text up to `end`, and skips that.
-    fn until(&mut self, end: char) -> Option<&'a str> {
-        let (text, rest) = self.rest.split_once(end)?;
-        self.rest = rest;
-        Some(text)
-    }
-
+impl Translator<'_> {
     fn pattern(mut self) -> Option<String> {
         let (mut regex, mut depth) = (String::new(), 0_usize);
-        while let Some(c) = self.next() {
+        while let Some(c) = self.text.next() {
             match c {
-                '\\' if self.skip("b") => regex += r"(?-u:\b)",
-                '\\' if self.skip("B") => regex += r"(?-u:\B)",
+                '\\' if self.text.skip("b") => regex += r"(?-u:\b)",
+                '\\' if self.text.skip("B") => regex += r"(?-u:\B)",
                 '\\' => regex += &self.escape()?.text(),
                 '[' => regex += &self.class()?,
                 '.' => regex += r"[^\n\r\x{2028}\x{2029}]",
@@ -70,8 +40,8 @@ impl<'a> Translator<'a> {
 
     /// Whether what follows a `{` is like `2,3}`.
     fn is_in_count(&self) -> bool {
-        let after = self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
-        self.rest.starts_with(|c: char| c.is_ascii_digit()) && after.starts_with('}')
+        let after = self.text.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
+        self.text.rest.starts_with(|c: char| c.is_ascii_digit()) && after.starts_with('}')
     }
 
     /// After a backslash. What ECMAScript lacks, such as `\A`, is left to the rule.
@@ -79,57 +49,58 @@ impl<'a> Translator<'a> {
         let set = |members: &str, letter: char| {
             Atom::Other(format!("[{}{members}]", if letter.is_uppercase() { "^" } else { "" }))
         };
-        Some(match self.next()? {
+        Some(match self.text.next()? {
             c @ ('d' | 'D') => set("0-9", c),
             c @ ('w' | 'W') => set(WORD, c),
             c @ ('s' | 'S') => set(SPACE, c),
-            c @ ('p' | 'P') if self.skip("{") => {
-                Atom::Other(format!(r"\{c}{{{}}}", self.until('}')?))
+            c @ ('p' | 'P') if self.text.skip("{") => {
+                Atom::Other(format!(r"\{c}{{{}}}", self.text.until("}")?))
             }
             // The rule refuses back-references, but recognises only the numbered kind.
             'k' => Atom::Other(r"\1".into()),
-            'c' => Atom::Character(char::from(u8::try_from(self.next()?).ok()? % 32)),
-            'x' => Atom::Character(char::from_u32(self.hex(2)?)?),
-            'u' => Atom::Character(self.code_point()?),
-            '0' => Atom::Character('\0'),
-            'b' => Atom::Character('\x08'),
-            't' => Atom::Character('\t'),
-            'n' => Atom::Character('\n'),
-            'v' => Atom::Character('\x0b'),
-            'f' => Atom::Character('\x0c'),
-            'r' => Atom::Character('\r'),
+            'c' => Atom::literal(char::from(u8::try_from(self.text.next()?).ok()? % 32)),
+            'x' => Atom::literal(char::from_u32(self.hex(2)?)?),
+            'u' => Atom::literal(self.code_point()?),
+            '0' => Atom::literal('\0'),
+            'b' => Atom::literal('\x08'),
+            't' => Atom::literal('\t'),
+            'n' => Atom::literal('\n'),
+            'v' => Atom::literal('\x0b'),
+            'f' => Atom::literal('\x0c'),
+            'r' => Atom::literal('\r'),
             c if c.is_ascii_alphanumeric() => Atom::Other(format!(r"\{c}")),
-            c => Atom::Character(c),
+            c => Atom::literal(c),
         })
     }
 
     fn hex(&mut self, len: usize) -> Option<u32> {
-        let (digits, rest) = self.rest.split_at_checked(len)?;
-        self.rest = rest;
+        let (digits, rest) = self.text.rest.split_at_checked(len)?;
+        self.text.rest = rest;
         u32::from_str_radix(digits, 16).ok()
     }
 
     /// After `\u`. Two of them may be the halves of one character.
     fn code_point(&mut self) -> Option<char> {
-        if self.skip("{") {
-            return char::from_u32(u32::from_str_radix(self.until('}')?, 16).ok()?);
+        if self.text.skip("{") {
+            return char::from_u32(u32::from_str_radix(self.text.until("}")?, 16).ok()?);
         }
         let first = self.hex(4)?;
         char::from_u32(first).or_else(|| {
-            let second = self.skip(r"\u").then(|| self.hex(4))??;
+            let second = self.text.skip(r"\u").then(|| self.hex(4))??;
             char::decode_utf16([first as u16, second as u16]).next()?.ok()
         })
     }
 
     /// After a `[`. Classes do not nest, and one may be empty.
     fn class(&mut self) -> Option<String> {
-        let sign = if self.skip("^") { "^" } else { "" };
+        let sign = if self.text.skip("^") { "^" } else { "" };
         let mut members = String::new();
-        while !self.skip("]") {
+        while !self.text.skip("]") {
             let first = self.member()?;
-            let may_be_range = matches!(first, Atom::Character(_)) && !self.rest.starts_with("-]");
+            let may_be_range =
+                matches!(first, Atom::Character(_)) && !self.text.rest.starts_with("-]");
             members += &first.text();
-            if may_be_range && self.skip("-") {
+            if may_be_range && self.text.skip("-") {
                 let last = self.member()?;
                 members += if matches!(last, Atom::Character(_)) { "-" } else { r"\-" };
                 members += &last.text();
@@ -139,9 +110,9 @@ impl<'a> Translator<'a> {
     }
 
     fn member(&mut self) -> Option<Atom> {
-        match self.next()? {
+        match self.text.next()? {
             '\\' => self.escape(),
-            c => Some(Atom::Character(c)),
+            c => Some(Atom::literal(c)),
         }
     }
 }
