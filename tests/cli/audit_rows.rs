@@ -88,6 +88,20 @@ fn one_repeat_in_a_key_in_no_order_is_doubted() {
 }
 
 #[test]
+fn codes_that_are_drawn_at_random_may_repeat() {
+    let code = |at: usize| {
+        format!(
+            "K{:06},{at}",
+            (at as u64 + 7).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) % 1_000_000
+        )
+    };
+    let text = table("sku,row", 5000, code);
+    let distinct = std::collections::HashSet::<_>::from_iter(text.lines().map(|line| &line[..7]));
+    assert!(distinct.len() < 4998, "some codes repeat");
+    assert_eq!(doubts(&text), [""; 0]);
+}
+
+#[test]
 fn every_doubted_cell_is_a_finding_and_the_surest_are_listed() {
     let cell = |at: usize| match at {
         390 => "#DIV/0!".into(),

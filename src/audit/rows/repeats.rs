@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::reading::{cells, is_named_as_code, kind_of};
 use crate::audit::doubt::{Cells, Doubt, rows};
-use crate::audit::stretch::Stretch;
+use crate::audit::stretch::{Stretch, StretchColumn};
 use crate::profile::plain_number;
 use crate::read::Class;
 use crate::value::{Kind, Value};
@@ -98,6 +98,9 @@ fn lone_repeats(stretch: &Stretch, at: usize) -> Vec<Doubt> {
     {
         return Vec::new();
     }
+    if repeats > 2 && are_by_chance(column, repeats) {
+        return Vec::new();
+    }
     let (mut firsts, singles) =
         (HashMap::default(), values().filter(|value| value.count == 1).count());
     let doubt = |row: usize| {
@@ -106,6 +109,22 @@ fn lone_repeats(stretch: &Stretch, at: usize) -> Vec<Doubt> {
         Some(Doubt::new(at, Cells::Rows(vec![row]), claim(stretch, first, at, singles), 0.6))
     };
     (0..stretch.rows()).filter_map(doubt).collect()
+}
+
+/// Whether codes that were drawn at random, with the characters that each place has, would repeat about
+/// as often. In a key they repeat far less, or have so many places that none should.
+fn are_by_chance(column: &StretchColumn, repeats: usize) -> bool {
+    const PLACES: usize = 24;
+    let mut seen = [[false; 256]; PLACES];
+    for value in column.values() {
+        seen.iter_mut()
+            .zip(value.text.iter().rev())
+            .for_each(|(place, &byte)| place[usize::from(byte)] = true);
+    }
+    let choices =
+        seen.iter().map(|place| place.iter().filter(|&&is_seen| is_seen).count().max(1) as f64);
+    let expected = (column.filled() as f64).powi(2) / 2.0 / choices.product::<f64>();
+    (expected / 5.0..expected * 5.0).contains(&(repeats as f64))
 }
 
 fn claim(stretch: &Stretch, other: usize, at: usize, singles: usize) -> String {
