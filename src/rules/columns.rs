@@ -209,7 +209,7 @@ fn has_column_by_name(bound: &BoundCheck) -> bool {
 
 /// Reports each name as absent, for the check that it is paired with.
 pub(super) fn report_missing(mut names: Vec<(BoundCheck, &str)>, out: &mut Findings) {
-    // A hint looks through the header, so only those that come first in the list get one.
+    // A hint and a breach look through the header, so only those that come first in the list get them.
     const HINTED: usize = 50;
     names.sort_by_key(|&(bound, name)| (bound.check.is_warning(), name));
     for (at, (bound, name)) in names.into_iter().enumerate() {
@@ -217,7 +217,7 @@ pub(super) fn report_missing(mut names: Vec<(BoundCheck, &str)>, out: &mut Findi
         bound.flag_header(out, &MISSING_COLUMN, None, || {
             Finding::new(format!("there is no column {}", quoted(name.as_bytes())))
                 .with_hint((at < HINTED).then(|| why_missing(&bound, name)))
-                .with_breach(dropped(&bound, name))
+                .with_breach((at < HINTED).then(|| dropped(&bound, name)).flatten())
         });
     }
 }

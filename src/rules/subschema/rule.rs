@@ -145,7 +145,8 @@ impl Rule for EachRow {
             own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         lacking.retain(|name| !header.iter().chain(&bound.absent).any(|own| is_part(own, name)));
-        for name in lacking {
+        // Each is compared with the whole header.
+        for name in lacking.into_iter().take(100) {
             let near =
                 unnamed.iter().find(|&&at| crate::rules::columns::nearly_spells(&header[at], name));
             let Some(&column) = near else { continue };
