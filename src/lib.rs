@@ -60,6 +60,7 @@ mod rules;
 mod schema;
 mod snapshot;
 mod source;
+mod spill;
 #[cfg(test)]
 mod testing;
 mod update;

@@ -228,4 +228,6 @@ impl Checker {
 }
 
 #[cfg(test)]
+mod spill_tests;
+#[cfg(test)]
 mod tests;

@@ -104,6 +104,16 @@ impl<'a> RowBatch<'a> {
         Some(old)
     }
 
+    /// The old columns in which an edited row had a value, if the check compares them all.
+    pub(crate) fn filled_before(&self, row: usize) -> impl Iterator<Item = usize> {
+        let record = self.rows[row].record as usize;
+        self.bound
+            .previous()
+            .zip(self.old_rows)
+            .into_iter()
+            .flat_map(move |(old, rows)| rows.filled(&old.kept, record).map(|at| old.compared[at]))
+    }
+
     /// Appends the key of the cell that has this `value`.
     #[inline(always)]
     pub(super) fn append_key(&self, row: usize, column: usize, value: Value, key: &mut Vec<u8>) {

@@ -2,15 +2,16 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::frame::Frame;
-use super::pipeline::{Pipeline, Workspace};
+use super::pipeline::Pipeline;
 use super::program::Program;
 use super::run::{Options, Threads};
 use super::sink::Sink;
 use super::table::Table;
 use super::tracking::stopped;
+use super::worker::Workspace;
 use crate::findings::{KnownViolations, place_on_sheet};
 use crate::paths::is_tsv_name;
 use crate::plan::Binding;
@@ -83,7 +84,8 @@ pub(crate) fn check(
         binding.file_name = (!task.is_unnamed).then_some(task.name);
         binding.now = options.now.unwrap_or_else(jiff::Timestamp::now);
         binding.follow(task.previous);
-        let table = Table { plan, options, layout, binding: &binding, encoding: reader.encoding() };
+        let (encoding, disk) = (reader.encoding(), OnceLock::new());
+        let table = Table { plan, options, layout, binding: &binding, encoding, disk };
         let mut own = Vec::from_iter(program.sinks.iter().map(|new| new()));
         let sinks = own.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);
         let sinks = sinks.chain(task.sink.map(|sink| sink as &mut dyn Sink)).collect();

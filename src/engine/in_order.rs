@@ -30,7 +30,19 @@ pub(super) struct InOrder<T> {
 
 impl<T> InOrder<T> {
     pub(super) fn new(value: T) -> InOrder<T> {
-        InOrder { turn: AtomicU64::new(0), inner: Mutex::new((value, 0)), moved: Condvar::new() }
+        InOrder::starting_at(0, value)
+    }
+
+    pub(super) fn starting_at(ticket: u64, value: T) -> InOrder<T> {
+        InOrder { turn: ticket.into(), inner: Mutex::new((value, 0)), moved: Condvar::new() }
+    }
+
+    /// One that goes on from the same turn.
+    pub(super) fn copy(&mut self) -> InOrder<T>
+    where
+        T: Clone,
+    {
+        InOrder::starting_at(*self.turn.get_mut(), self.get_mut().clone())
     }
 
     /// Tickets count from 0, and each must pass exactly once.

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use super::batch::RowBatch;
 use crate::keys::{KeyList, KeyTable, reread};
 use crate::plan::BoundCheck;
-use crate::value::{Kind, Parser};
+use crate::value::{Cell, Kind, Parser, Value};
 
 /// Each thread keeps this many lists. Any further ones are made in the ordered step.
 const MOST_PREPARED: usize = 16;
@@ -17,6 +17,38 @@ pub(crate) struct KeyColumns {
     pub columns: Vec<usize>,
     /// Whether a row has a key even if one of the cells is missing or invalid.
     pub allows_gaps: bool,
+    /// Whether all missing cells are alike, however they are spelled.
+    pub joins_missing: bool,
+}
+
+impl KeyColumns {
+    /// A key that needs all of its cells.
+    pub(crate) fn whole(columns: Vec<usize>) -> KeyColumns {
+        KeyColumns { columns, ..KeyColumns::default() }
+    }
+
+    /// Appends the key of one row.
+    pub(crate) fn write(&self, batch: &RowBatch, row: usize, key: &mut Vec<u8>) {
+        for &column in &self.columns {
+            self.write_cell(batch, row, column, batch.values(column)[row], key);
+        }
+    }
+
+    #[inline(always)]
+    fn write_cell(
+        &self,
+        batch: &RowBatch,
+        row: usize,
+        column: usize,
+        value: Value,
+        key: &mut Vec<u8>,
+    ) {
+        if self.joins_missing && matches!(value, Value::Missing) {
+            Cell { value, raw: &[] }.write_key(key);
+        } else {
+            batch.append_key(row, column, value, key);
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -73,9 +105,9 @@ impl RowKeys {
         }
         self.list.fill(|keys| {
             for row in self.rows.iter().map(|&row| row as usize) {
-                keys.push_with(|key| {
+                keys.push_with(|bytes| {
                     for &(column, values) in &columns {
-                        batch.append_key(row, column, values[row], key);
+                        key.write_cell(batch, row, column, values[row], bytes);
                     }
                 });
             }
@@ -119,10 +151,12 @@ impl PreparedKeys {
 }
 
 /// `group-by`: which rows of a batch follow one another.
+#[derive(Clone, Default)]
 pub(crate) struct Groups {
     pub(super) key: KeyColumns,
-    /// Groups are numbered as they first appear in the file.
+    /// Groups are numbered as they first appear in the file or, once they are spilled, in the batch.
     numbers: KeyTable,
+    is_spilled: bool,
     /// By group, its last row in the current batch.
     last_rows: Vec<usize>,
     /// By row.
@@ -139,27 +173,32 @@ impl Groups {
     pub(crate) const NO_ROW: usize = usize::MAX;
 
     pub(super) fn new(key: KeyColumns) -> Groups {
-        Groups {
-            key,
-            numbers: KeyTable::default(),
-            last_rows: Vec::new(),
-            of_rows: Vec::new(),
-            previous: Vec::new(),
-            ends: Vec::new(),
-            starts: Vec::new(),
-        }
+        Groups { key, ..Groups::default() }
+    }
+
+    /// Forgets all groups, now and before each batch. The trackers then know them by their keys.
+    pub(super) fn spill(&mut self) {
+        *self = Groups { is_spilled: true, ..Groups::new(self.key.clone()) };
     }
 
     /// What tells the groups of a check apart, if it has any. An absent column tells none apart.
     pub(super) fn key_of(bound: &BoundCheck) -> Option<KeyColumns> {
         let targets = bound.check.group_by.iter();
         let columns: Vec<usize> = targets.flat_map(|&target| bound.columns(target)).collect();
-        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps: true })
+        (!columns.is_empty()).then_some(KeyColumns {
+            columns,
+            allows_gaps: true,
+            joins_missing: false,
+        })
     }
 
     pub(super) fn assign(&mut self, keys: &RowKeys) {
         let Groups { numbers, last_rows, of_rows, previous, ends, starts, .. } = self;
         [&mut *of_rows, previous, ends, starts].into_iter().for_each(Vec::clear);
+        if self.is_spilled {
+            numbers.clear();
+            last_rows.clear();
+        }
         numbers.add_each(&keys.list, |row, known| {
             let next = last_rows.len();
             let group = known.unwrap_or_else(|| {
@@ -186,7 +225,11 @@ impl Groups {
         &self.key.columns
     }
 
+    pub(crate) fn key(&self, group: usize) -> &[u8] {
+        self.numbers.key(group)
+    }
+
     pub(crate) fn memory(&self) -> usize {
-        self.numbers.memory() + size_of_val(&self.last_rows[..])
+        if self.is_spilled { 0 } else { self.numbers.memory() + size_of_val(&self.last_rows[..]) }
     }
 }

@@ -8,15 +8,17 @@ use super::program::Program;
 use super::rule::Filter;
 use super::storage::BatchStorage;
 use super::table::{Table, TableRows};
-use crate::findings::{Findings, Route, Subject};
+use crate::findings::Findings;
 use crate::plan::BoundCheck;
 use crate::value::{Form, Kind, Value, Zone};
 
+#[derive(Clone)]
 pub(super) struct LocalTimes<'a> {
     passes: Vec<Pass<'a>>,
 }
 
 /// Goes down one column, through the rows and the groups of one check.
+#[derive(Clone)]
 struct Pass<'a> {
     slot: usize,
     zone: &'a Zone,
@@ -76,9 +78,7 @@ fn group_key(bound: BoundCheck, times: usize) -> Option<KeyColumns> {
 impl Pass<'_> {
     fn settle(&mut self, storage: &mut BatchStorage, rows: TableRows) -> usize {
         // What is wrong with a `when` is reported when the rules run.
-        let mut unheard =
-            Findings::new(rows.table.options.listing(&[]), Route::default(), Subject::Row);
-        storage.select(self.check, self.filter, rows, &mut unheard);
+        storage.select(self.check, self.filter, rows, &mut Findings::unheard());
         let batch = storage.batch(self.check, rows);
         if let Some(groups) = &mut self.groups {
             groups.assign(&RowKeys::of(&batch, &groups.key));

@@ -4,6 +4,7 @@
 mod batch;
 mod check;
 mod frame;
+mod front;
 mod in_order;
 mod keys;
 mod local_times;
@@ -15,7 +16,9 @@ mod run;
 mod sink;
 mod storage;
 mod table;
+mod trackers;
 mod tracking;
+mod worker;
 
 pub(crate) use batch::RowBatch;
 pub(crate) use check::{Task, check, check_source, read_into, unopened};

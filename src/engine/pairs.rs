@@ -4,7 +4,7 @@ use twox_hash::XxHash3_128;
 
 use super::batch::RowBatch;
 use crate::keys::KeyList;
-use crate::snapshot::{OldRows, Pair, RowIds};
+use crate::snapshot::{OldRows, Pair, PairAnswers, RowIds};
 use crate::value::{Cell, Value};
 
 /// One check's share of a block.
@@ -19,6 +19,7 @@ pub(super) struct Pairing {
 impl Pairing {
     pub(super) fn clear(&mut self) {
         self.pairs.clear();
+        [&mut self.ids.keys, &mut self.ids.digests].into_iter().for_each(|ids| ids.fill(|_| {}));
     }
 
     /// `all` has all well-formed rows of the block. Those of a previous version only get their ids.
@@ -28,7 +29,7 @@ impl Pairing {
         };
         let key = all.all_columns(&comparison.key);
         let (compared, has_digests): (Vec<_>, _) = match (all.previous(), &key) {
-            (_, None) => return self.ids = RowIds::default(),
+            (_, None) => return,
             (Some(old), _) => {
                 let columns = old.compared.iter().map(|&column| old.new_columns[column]);
                 (columns.collect(), old.index.has_digests())
@@ -41,15 +42,25 @@ impl Pairing {
         let key = Vec::from_iter(key.into_iter().flatten().map(Some));
         fill_keys(&mut self.ids.keys, all, &key);
         fill_digests(&mut self.ids.digests, all, if has_digests { &compared } else { &[] });
-        if let Some(old) = all.previous() {
-            self.pairs.clear();
-            self.pairs.resize(all.block.len(), Pair::default());
-            self.old_rows.reset(&old.kept, all.block.len());
-            old.index.find(&self.ids, |row, pair, cells| {
-                let record = all.rows[row].record as usize;
-                self.pairs[record] = pair;
-                self.old_rows.add(&old.kept, record, pair, cells);
-            });
+        if all.previous().is_some_and(|old| old.index.spilled.is_none()) {
+            self.find(all, None);
+        }
+    }
+
+    /// The old rows come from `answers` if they are on disk.
+    pub(super) fn find(&mut self, all: &RowBatch, answers: Option<&mut PairAnswers>) {
+        let Some(old) = all.previous() else { return };
+        self.pairs.clear();
+        self.pairs.resize(all.block.len(), Pair::default());
+        self.old_rows.reset(&old.kept, all.block.len());
+        let add = |row: usize, pair, cells: &[u8]| {
+            let record = all.rows[row].record as usize;
+            self.pairs[record] = pair;
+            self.old_rows.add(&old.kept, record, pair, cells);
+        };
+        match answers {
+            Some(answers) => answers.find(&self.ids, add),
+            None => old.index.find(&self.ids, add),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::findings::Findings;
 use crate::plan::BoundCheck;
 use crate::read::{Records, Stop};
 use crate::snapshot::Snapshot;
+use crate::spill::Disk;
 
 /// A compiled rule, shared by all files and threads. It fills in the steps that it needs.
 pub(crate) trait Rule: Send + Sync {
@@ -65,6 +66,24 @@ pub(crate) trait Tracker: Send {
     fn memory(&self) -> usize {
         0
     }
+
+    /// Moves those bytes to `disk`, if it can. `groups` are those that it has met, and from now on
+    /// they are numbered anew in each block. Returns whether it needs a preview. Runs at most once.
+    fn spill(&mut self, _table: &BoundCheck, _groups: Option<&Groups>, _disk: &Disk) -> bool {
+        false
+    }
+
+    /// Whether it must spill before the first row, because keys that it needs are on disk.
+    fn starts_spilled(&self, _table: &BoundCheck) -> bool {
+        false
+    }
+
+    /// Runs on each block that is still to come, before any of them is checked. This is the time to
+    /// ask a [`Recall`](crate::spill::Recall) what `check` will need to know. Of `sequence`, only the
+    /// keys and the groups hold.
+    fn preview(&mut self, _batch: &RowBatch, _sequence: &Sequence) {}
+
+    fn end_preview(&mut self, _table: &BoundCheck) {}
 }
 
 /// The part of a rule that sees the blocks of the previous version, in order.
@@ -74,6 +93,9 @@ pub(crate) trait Recorder: Send {
     fn finish(&mut self, table: &BoundCheck, snapshot: &mut Snapshot);
 
     fn memory(&self) -> usize;
+
+    /// As [`Sink::spill`](super::Sink::spill).
+    fn spill(&mut self, disk: &Disk);
 }
 
 /// The part of a [`TableRule`] that sees a file's blocks in order.

@@ -12,6 +12,7 @@ use crate::paths::absolute;
 use crate::read::Limits;
 use crate::result::Severity;
 use crate::source::{ContainerLimits, Source};
+use crate::spill::Disk;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -63,6 +64,17 @@ impl Options {
 
     pub(crate) fn frame_in(&self, file: &Path) -> Option<&Frame> {
         self.frames.values().find(|frame| frame.file == file)
+    }
+
+    /// How much the tables of one file may hold before they spill. A table that grows is twice as
+    /// large for a moment.
+    pub(crate) fn table_bytes(&self) -> usize {
+        self.max_memory / 2
+    }
+
+    /// A new place to spill to.
+    pub(crate) fn disk(&self) -> Disk {
+        Disk::new((self.max_memory / 4).max(self.limits.block_bytes * 16), &self.cancel)
     }
 
     pub(crate) fn container_limits(&self) -> ContainerLimits {

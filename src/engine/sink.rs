@@ -6,6 +6,7 @@ use super::storage::Batches;
 use super::table::{Table, TableRows};
 use crate::findings::{Findings, Verdicts};
 use crate::result::FileResult;
+use crate::spill::Disk;
 
 /// Takes a table's blocks in order, after the rules. It fills in the steps that it needs.
 pub(crate) trait Sink: Send {
@@ -31,6 +32,9 @@ pub(crate) trait Sink: Send {
     fn memory(&self) -> usize {
         0
     }
+
+    /// Moves those bytes to `disk`, if it can. It may be told so again.
+    fn spill(&mut self, _disk: &Disk) {}
 }
 
 pub(crate) type Render = Arc<dyn Fn(&TableRows, &Verdicts) -> Vec<u8> + Send + Sync>;

@@ -39,7 +39,7 @@ impl Batches<'_> {
     pub(crate) fn unselected(&self, at: usize) -> (RowBatch<'_>, &RowIds, Option<&[u32]>) {
         let all = self.storage.all(at, self.rows);
         let selection = (!all.check.condition.is_empty()).then(|| &self.storage.selections[at][..]);
-        (all, &self.storage.pairings[at].ids, selection)
+        (all, self.storage.ids(at), selection)
     }
 }
 
@@ -65,14 +65,32 @@ impl BatchStorage {
         }
     }
 
-    /// Finds the previous version of each row, for the check at `at`.
-    pub(super) fn pair(&mut self, at: usize, rows: TableRows) {
+    /// Finds the previous version of each row, for each check that has that in memory.
+    pub(super) fn pair(&mut self, rows: TableRows) {
+        for (at, check) in rows.table.plan.checks.iter().enumerate() {
+            if check.comparison.is_some() {
+                self.with_pairing(at, rows, Pairing::fill);
+            }
+        }
+    }
+
+    pub(super) fn with_pairing(
+        &mut self,
+        at: usize,
+        rows: TableRows,
+        work: impl FnOnce(&mut Pairing, &RowBatch),
+    ) {
         if self.pairings.len() <= at {
             self.pairings.resize_with(at + 1, Pairing::default);
         }
         let mut pairing = std::mem::take(&mut self.pairings[at]);
-        pairing.fill(&self.all(at, rows));
+        work(&mut pairing, &self.all(at, rows));
         self.pairings[at] = pairing;
+    }
+
+    /// Those of the check at `at`, once its rows are [paired](Self::pair).
+    pub(super) fn ids(&self, at: usize) -> &RowIds {
+        &self.pairings[at].ids
     }
 
     /// All well-formed rows, as the check at `at` reads them.

@@ -1,10 +1,13 @@
 //! One file's table as a whole: its checks, its blocks, and how far it has been read.
 
+use std::sync::OnceLock;
+
 use super::run::Options;
 use crate::findings::{About, Findings};
 use crate::plan::{Binding, BoundCheck, Plan};
 use crate::read::{Block, Flaw, Layout, Records, TextEncoding};
 use crate::result::{Finding, Severity};
+use crate::spill::Disk;
 use crate::value::trim;
 
 pub(crate) struct Table<'a> {
@@ -13,9 +16,15 @@ pub(crate) struct Table<'a> {
     pub encoding: TextEncoding,
     pub layout: &'a Layout,
     pub binding: &'a Binding<'a>,
+    pub(super) disk: OnceLock<Disk>,
 }
 
 impl<'a> Table<'a> {
+    /// Where its rules and sinks spill to. The table gets an error if that disk fails.
+    pub(super) fn disk(&self) -> &Disk {
+        self.disk.get_or_init(|| self.options.disk())
+    }
+
     pub(crate) fn checks(&self) -> impl Iterator<Item = BoundCheck<'a>> + use<'a> {
         self.binding.checks()
     }

@@ -1,30 +1,20 @@
 //! The step that sees the blocks in order: the trackers, the excuses, and the file's result.
 
-use super::keys::{Groups, PreparedKeys};
 use super::program::Program;
-use super::rule::{Sequence, TableTracker, Tracker};
+use super::rule::TableTracker;
 use super::run::Options;
 use super::sink::Sink;
-use super::storage::BatchStorage;
 use super::table::{Extent, Table, TableRows};
+use super::trackers::{Trackers, origin};
+use super::worker::Worker;
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{
     Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Route,
     Subject, Tally, TileLines, Verdicts, Violation,
 };
-use crate::plan::Check;
-use crate::read::{Block, BlockReader, Records, Stop};
+use crate::read::{BlockReader, Stop};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::words::describe_size;
-
-/// One thread's block, and what it has made of it.
-#[derive(Default)]
-pub(super) struct Worker {
-    pub block: Block,
-    pub records: Records,
-    pub storage: BatchStorage,
-    pub keys: PreparedKeys,
-}
 
 /// Which of a step's violations get a message.
 pub(super) struct Wording<'a> {
@@ -49,8 +39,13 @@ pub(super) struct Tracking<'a> {
     route: Route,
     /// How many more violations the sinks want worded.
     words_left: u64,
-    /// One for each check.
-    memories: Vec<Memory<'a>>,
+    pub trackers: Trackers<'a>,
+    /// How many bytes may be remembered before the next [spill](Tracking::spill).
+    room: usize,
+    /// Whether that is due.
+    pub is_full: bool,
+    /// By the steps before this one, which cannot spill.
+    remembered: usize,
     table_trackers: Vec<Box<dyn TableTracker>>,
     excuses: Option<Box<Excuses<'a>>>,
     list: List<'a>,
@@ -66,19 +61,6 @@ pub(super) struct Tracking<'a> {
     is_cut_short: bool,
     /// What replaces the result, if the file could not be read to its end.
     ending: Option<Box<FileResult>>,
-}
-
-/// What one check remembers of earlier rows.
-struct Memory<'a> {
-    /// Each with the place of its rule in the check.
-    trackers: Vec<(usize, Box<dyn Tracker + 'a>)>,
-    groups: Option<Groups>,
-}
-
-/// For the rule at `rule` in the check at `at`.
-pub(super) fn origin(check: &Check, at: usize, rule: Option<usize>) -> Option<Origin> {
-    let origin = Origin { check: at as u32, rule: rule.map(|place| place as u32) };
-    (!check.allowances.is_empty()).then_some(origin)
 }
 
 impl<'a> Tracking<'a> {
@@ -102,20 +84,17 @@ impl<'a> Tracking<'a> {
         };
         let excuses =
             || Excuses::new(layout, listing, options.fail_fast, baseline, Box::new(find_allowance));
-        let memories = table.checks().zip(&program.checks).map(|(bound, check)| {
-            let rules = check.rules.iter().enumerate();
-            let trackers =
-                Vec::from_iter(rules.filter_map(|(at, rule)| Some((at, rule.tracker()?))));
-            let key = Groups::key_of(&bound).filter(|_| !trackers.is_empty());
-            Memory { trackers, groups: key.map(Groups::new) }
-        });
+        let trackers = Trackers::new(table, program);
         let mut tracking = Box::new(Tracking {
             table,
             program,
             listing,
             route,
             words_left,
-            memories: memories.collect(),
+            room: options.table_bytes(),
+            is_full: trackers.starts_spilled(),
+            remembered: 0,
+            trackers,
             table_trackers: program
                 .table_rules
                 .iter()
@@ -200,17 +179,17 @@ impl<'a> Tracking<'a> {
     }
 
     /// Takes the next block, with the findings of the steps before this one, and the bytes that those
-    /// remember. Returns its verdicts and all bytes that are remembered, unless the check has ended.
+    /// remember. Returns its verdicts, unless the check has ended.
     pub(super) fn add(
         &mut self,
         worker: &mut Worker,
         mut out: Findings<'a>,
         remembered: usize,
-    ) -> Option<(Verdicts, usize)> {
+    ) -> Option<Verdicts> {
         if self.is_over() {
             return None;
         }
-        let mut memory = remembered + self.run_trackers(worker, &mut out);
+        self.trackers.check(worker, &self.extent, &mut out);
         let (Table { layout, options, .. }, Worker { block, records, .. }) = (self.table, &*worker);
         let rows = TableRows { table: self.table, block, records };
         let mut of_earlier_rows = Verdicts::default();
@@ -231,7 +210,6 @@ impl<'a> Tracking<'a> {
         }
         self.table_trackers.iter_mut().for_each(|tracker| tracker.check(&rows));
         self.excuse(&mut out, Some(&rows));
-        memory += self.excuses.as_ref().map_or(0, |excuses| excuses.memory());
         let mut verdicts = self.commit(out);
         self.verdicts.are_final &= !self.held.has_errors()
             && verdicts.awaited_rows.is_empty()
@@ -242,7 +220,9 @@ impl<'a> Tracking<'a> {
         if self.is_cut_short {
             return None;
         }
-        self.ending = past_memory(memory, options);
+        self.remembered = remembered;
+        self.is_full |= self.memory() > self.room;
+        self.ending = disk_failure(self.table);
         if self.ending.is_none() && self.list.memory() + self.held.memory() > options.max_memory {
             let limit = describe_size(options.max_memory);
             self.ending = Some(past_limit(format!(
@@ -254,39 +234,23 @@ impl<'a> Tracking<'a> {
             self.ending =
                 Some(stopped(stop, Some(worker.block.end().line), self.program, options).into());
         }
-        Some((verdicts, memory))
+        Some(verdicts)
     }
 
-    /// Returns how many bytes they remember.
-    fn run_trackers(&mut self, worker: &mut Worker, out: &mut Findings) -> usize {
-        let mut bytes = 0;
-        let rows = TableRows { table: self.table, block: &worker.block, records: &worker.records };
-        for (at, Memory { trackers, groups }) in self.memories.iter_mut().enumerate() {
-            if trackers.is_empty() {
-                continue;
-            }
-            let batch = worker.storage.batch(at, rows);
-            if let Some(groups) = groups {
-                groups.assign(&worker.keys.get(at, &batch, &groups.key));
-                bytes += groups.memory();
-            }
-            let sequence = Sequence {
-                rows: &worker.records,
-                groups: groups.as_ref(),
-                rows_before: self.extent.rows,
-                last_broken_before: self.extent.last_broken_row,
-                is_last: worker.block.is_last,
-                prepared: &worker.keys,
-                check: at,
-            };
-            batch.check.enter(out);
-            for (place, tracker) in trackers {
-                out.origin = origin(batch.check, at, Some(*place));
-                tracker.check(&batch, &sequence, out);
-                bytes += tracker.memory();
-            }
-        }
-        bytes
+    fn memory(&self) -> usize {
+        let of_excuses = self.excuses.as_ref().map_or(0, |excuses| excuses.memory());
+        self.trackers.memory().saturating_add(self.remembered + of_excuses)
+    }
+
+    /// Makes room, or ends the check. Returns the places of the checks that need a preview.
+    pub(super) fn spill(&mut self) -> Vec<usize> {
+        let options = self.table.options;
+        let waiting = self.trackers.spill(options.table_bytes() / 2);
+        self.excuses.iter_mut().for_each(|excuses| excuses.spill(self.table.disk()));
+        let left = self.memory();
+        self.room = left.saturating_add(options.table_bytes()).min(options.max_memory);
+        (self.is_full, self.ending) = (false, past_memory(left, self.table));
+        waiting
     }
 
     /// Counts a block's rows. Under `--fail-fast`, those after the violation are left out.
@@ -332,6 +296,10 @@ impl<'a> Tracking<'a> {
         if !is_cut_short {
             self.check_end(sinks);
         }
+        // No sink may act on verdicts that lack what was spilled.
+        if let Some(failure) = disk_failure(table) {
+            return FileResult { dialect, ..*failure };
+        }
         let (rows, columns) = (self.extent.rows, layout.data_columns().len() as u64);
         let mut result =
             FileResult { rows, columns, dialect, is_cut_short, ..FileResult::default() };
@@ -346,6 +314,9 @@ impl<'a> Tracking<'a> {
         if !is_cut_short {
             sinks.iter_mut().for_each(|sink| sink.finish(table, &self.verdicts, &mut result));
             self.tally.move_into(&mut result, layout);
+        }
+        if let Some(failure) = disk_failure(table) {
+            return FileResult { dialect: result.dialect, ..*failure };
         }
         if !result.findings.is_empty() {
             let excerpts =
@@ -364,15 +335,9 @@ impl<'a> Tracking<'a> {
         self.table_trackers.iter_mut().for_each(|tracker| tracker.finish(table, &mut out));
         sinks.iter_mut().for_each(|sink| sink.check_end(table, &mut out));
         if table.layout.width > 0 && (extent.rows > 0 || table.may_be_empty()) {
-            for (at, (check, memory)) in
-                self.program.checks.iter().zip(&mut self.memories).enumerate()
-            {
-                let bound = table.binding.check(at);
+            for (at, (bound, check)) in table.checks().zip(&self.program.checks).enumerate() {
                 check.enter(&mut out);
-                for (place, tracker) in &mut memory.trackers {
-                    out.origin = origin(check, at, Some(*place));
-                    tracker.finish(&bound, extent.last_broken_row == 0, &mut out);
-                }
+                self.trackers.finish(at, extent.last_broken_row == 0, &mut out);
                 check.rules.iter().for_each(|rule| rule.check_size(&bound, extent.rows, &mut out));
             }
         } else {
@@ -383,6 +348,7 @@ impl<'a> Tracking<'a> {
             }
         }
         if let Some(excuses) = &mut self.excuses {
+            excuses.recall_awaited(&out);
             excuses.judge(&mut out, None);
             excuses.settle(extent.rows, &mut out);
         }
@@ -395,14 +361,21 @@ fn past_limit(message: String) -> FileResult {
     FileResult::failure(FailureKind::Limit, message)
 }
 
-/// The result for a file of which `memory` bytes are remembered, if those are too many.
-pub(super) fn past_memory(memory: usize, options: &Options) -> Option<Box<FileResult>> {
+fn disk_failure(table: &Table) -> Option<Box<FileResult>> {
+    let why = table.disk.get()?.check().err()?;
+    Some(FileResult::failure(FailureKind::Io, why).into())
+}
+
+/// The result for a table of which `memory` bytes are remembered after all that can has spilled, if
+/// those are too many or the disk has failed.
+pub(super) fn past_memory(memory: usize, table: &Table) -> Option<Box<FileResult>> {
+    let options = table.options;
     let need = if memory >= OUT_OF_MEMORY {
         "memory for this file than the system gives".into()
     } else if memory > options.max_memory {
         format!("than {} for this file; raise --max-memory", describe_size(options.max_memory))
     } else {
-        return None;
+        return disk_failure(table);
     };
     Some(past_limit(format!("the rules that remember rows need more {need}")).into())
 }

@@ -1,12 +1,13 @@
 //! The value of a term, for a rule that keeps it beyond its row.
 
 use bigdecimal::num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
 
 use super::Evaluation;
 use super::datum::{Datum, Interval};
 use crate::value::{Moment, OwnedCell, Value};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Computed {
     Null,
     /// A numerator and a positive denominator.

@@ -58,6 +58,11 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// For a step whose findings are made again later.
+    pub(crate) fn unheard() -> Findings<'a> {
+        Findings::new(Listing::default(), Route::default(), Subject::Row)
+    }
+
     /// A result with nothing but what `add` finds, for a file whose rows are not read.
     pub(crate) fn result_of(listing: Listing<'a>, add: impl FnOnce(&mut Findings)) -> FileResult {
         let mut findings = Findings::new(listing, Route::default(), Subject::Table);

@@ -4,7 +4,7 @@ use super::about::About;
 use crate::result::Severity;
 
 /// How findings are weighed and listed in one file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Listing<'a> {
     pub limit: usize,
     pub severities: &'a [(String, Option<Severity>)],

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use serde::{Deserialize, Serialize};
+
 use super::table::{KeyList, KeyTable};
+use crate::spill::{ByKey, Dictionary, Disk, Record, decode, encode};
 use crate::value::Kind;
 
 /// A line of one of an index's files. There is one for each key, so it is packed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Occurrence {
     pub file: u32,
@@ -15,7 +18,7 @@ pub(crate) struct Occurrence {
 }
 
 /// The earliest occurrences of one key, by the numbers of the files and not by when they were read.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Occurrences {
     pub first: Occurrence,
     /// The first in any other file.
@@ -25,6 +28,11 @@ pub(crate) struct Occurrences {
 impl Occurrences {
     fn only(first: Occurrence) -> Occurrences {
         Occurrences { first, second: None }
+    }
+
+    /// Reads a note of a [spilled](KeyIndex::spilled) index.
+    pub(crate) fn of_note(note: &[u8]) -> Occurrences {
+        decode::<(bool, Occurrences)>(note).1
     }
 
     /// Where a file other than `own` has the key.
@@ -59,6 +67,12 @@ pub(crate) struct KeyIndex {
     repeated: KeyTable,
     /// For each of `repeated`.
     repeats: Vec<Occurrences>,
+    /// Takes the place of all four while files are read, once they have outgrown memory.
+    spilling: Option<(ByKey, Disk)>,
+    /// Takes the place of `keys` after that: whether each came more than once, and its occurrences.
+    pub spilled: Option<Dictionary>,
+    /// Whether not even `repeated` fits in memory.
+    lacks_repeats: bool,
 }
 
 impl KeyIndex {
@@ -108,6 +122,9 @@ impl KeyIndex {
 
     /// `place` tells where each key of `list` is.
     pub(crate) fn add(&mut self, list: &KeyList, place: impl Fn(usize) -> Occurrence) {
+        if let Some((all, _)) = &mut self.spilling {
+            return list.keys().enumerate().for_each(|(at, key)| all.push(key, &place(at)));
+        }
         let KeyIndex { keys, places, repeated, repeats, .. } = self;
         keys.add_each(list, |at, known| {
             let Some(key) = known else { return places.push(place(at)) };
@@ -117,6 +134,51 @@ impl KeyIndex {
             });
             repeats[repeat].add(place(at));
         });
+    }
+
+    pub(crate) fn spill(&mut self, disk: &Disk) {
+        if self.spilling.is_some() {
+            return;
+        }
+        let (all, _) = self.spilling.insert((ByKey::on(disk), disk.clone()));
+        let (keys, places) = (std::mem::take(&mut self.keys), std::mem::take(&mut self.places));
+        keys.keys().zip(&places).for_each(|(key, place)| all.push(key, place));
+        let repeated = std::mem::take(&mut self.repeated);
+        for (key, Occurrences { first, second }) in repeated.keys().zip(self.repeats.drain(..)) {
+            [first].iter().chain(&second).for_each(|place| all.push(key, place));
+        }
+    }
+
+    /// Runs once all files have been read. The keys that repeat stay in memory if they fit in `room`.
+    pub(crate) fn finish(&mut self, room: usize) -> Result<(), String> {
+        let Some((all, disk)) = self.spilling.take() else { return Ok(()) };
+        let add = |known: &mut Vec<u8>, note: &[u8]| {
+            let (here, repeats) = (decode(note), !known.is_empty());
+            let mut all =
+                if repeats { Occurrences::of_note(known) } else { Occurrences::only(here) };
+            all.add(here);
+            known.clear();
+            encode(&(repeats, all), known);
+        };
+        let keep_repeat = |Record { key, note }: Record| {
+            if !self.lacks_repeats
+                && let (true, all) = decode(note)
+            {
+                self.repeated.find_or_add(key);
+                self.repeats.push(all);
+                if self.memory() > room {
+                    (self.repeated, self.repeats, self.lacks_repeats) =
+                        (KeyTable::default(), Vec::new(), true);
+                }
+            }
+        };
+        self.spilled = Some(all.into_dictionary(add, keep_repeat));
+        disk.check()
+    }
+
+    /// Whether a file's keys must be looked up on disk.
+    pub(crate) fn is_needed_on_disk(&self, is_indexed: bool) -> bool {
+        self.spilled.is_some() && (self.lacks_repeats || !is_indexed)
     }
 
     /// Passes `each` the keys of `list` that were added more than once.

@@ -9,17 +9,25 @@ pub(super) struct WholeSet {
 }
 
 impl WholeSet {
-    /// `None` if there are no numbers, or they are too far apart.
-    pub(super) fn of(numbers: &[i64]) -> Option<WholeSet> {
-        let (&lowest, &highest) = (numbers.iter().min()?, numbers.iter().max()?);
+    /// `for_each` goes through the numbers, and is called twice. `None` if it fails, there are no
+    /// numbers, or they are too far apart.
+    pub(super) fn of(
+        for_each: impl Fn(&mut dyn FnMut(i64)) -> Option<()>,
+        most_bytes: Option<usize>,
+    ) -> Option<WholeSet> {
+        let (mut lowest, mut highest, mut count) = (i64::MAX, i64::MIN, 0);
+        for_each(&mut |number| {
+            (lowest, highest, count) = (lowest.min(number), highest.max(number), count + 1)
+        })?;
         let span = highest.abs_diff(lowest);
-        if span / MOST_BITS_EACH > numbers.len() as u64 {
+        if span / MOST_BITS_EACH > count || most_bytes.is_some_and(|most| span / 8 > most as u64) {
             return None;
         }
         let mut bits = vec![0; (span / 64) as usize + 1];
-        for offset in numbers.iter().map(|number| number.abs_diff(lowest)) {
+        for_each(&mut |number| {
+            let offset = number.abs_diff(lowest);
             bits[(offset / 64) as usize] |= 1 << (offset % 64);
-        }
+        })?;
         Some(WholeSet { lowest, bits })
     }
 
@@ -40,6 +48,14 @@ mod tests {
     use crate::testing::seeded;
     use crate::value::{Cell, Notation};
 
+    fn set_of(numbers: &[i64]) -> Option<WholeSet> {
+        let for_each = |each: &mut dyn FnMut(i64)| {
+            numbers.iter().copied().for_each(each);
+            Some(())
+        };
+        WholeSet::of(for_each, None)
+    }
+
     proptest! {
         #![proptest_config(seeded(200))]
 
@@ -53,7 +69,7 @@ mod tests {
                 Cell::untyped(text.as_bytes(), Notation::POINT).write_key(&mut key);
                 key
             };
-            let set = WholeSet::of(&numbers).unwrap();
+            let set = set_of(&numbers).unwrap();
             let keys = Vec::from_iter(numbers.iter().map(|number| key(&number.to_string())));
             for text in asked {
                 let whole = Cell::untyped(text.as_bytes(), Notation::POINT).value.whole_key();
@@ -64,6 +80,6 @@ mod tests {
 
     #[test]
     fn scattered_numbers_get_no_set() {
-        assert!(WholeSet::of(&[i64::MIN, i64::MAX]).is_none());
+        assert!(set_of(&[i64::MIN, i64::MAX]).is_none());
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::collector::{Extract, distinct_keys};
 use super::dataset::{Dataset, Datasets};
 use super::key_scan::KeyScans;
+use super::key_texts::Room;
 use super::{Reports, Search};
 use crate::config::{Resolver, RulesFile};
 use crate::engine::{Frame, Options, Threads};
@@ -25,6 +26,7 @@ pub(crate) struct Lookups<'a> {
     pub(super) reports: &'a Reports,
     pub threads: Threads<'a>,
     known: HashMap<PathBuf, Vec<Extract>>,
+    room: Room,
     catalog: Catalog,
     pub(super) siblings: Option<Siblings>,
     pub(super) scans: HashMap<Dataset, KeyScans>,
@@ -58,6 +60,7 @@ impl<'a> Lookups<'a> {
             reports,
             threads: Threads::default(),
             known: HashMap::new(),
+            room: Room::new(options),
             catalog: Catalog::new(options.container_limits()),
             siblings: None,
             scans: HashMap::new(),
@@ -172,9 +175,8 @@ impl<'a> Lookups<'a> {
             } else {
                 self.catalog.find(path).map_err(|error| error.to_string())?
             };
-            let read =
-                Extract::read(&source, options, lookup, inherited, self.options, self.threads);
-            extracts.push(read?);
+            let run = (self.options, self.threads);
+            extracts.push(Extract::read(&source, options, lookup, inherited, run, &mut self.room)?);
         }
         Ok(&extracts[known.unwrap_or(extracts.len() - 1)])
     }

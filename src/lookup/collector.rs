@@ -3,15 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::key_texts::{KeyTexts, Room};
 use crate::document::{Data, Node};
 use crate::engine::{Batches, CheckRules, Needs, Options, Render, Sink, Table, Threads, read_into};
 use crate::findings::Verdicts;
-use crate::keys::{FileKeys, KeyList, KeyTable};
+use crate::keys::{FileKeys, KeyList};
 use crate::plan::{Binding, Check, ColumnRef, KeyFilter, Lookup, Plan, Selector, Wanted};
 use crate::read::{Layout, ReadOptions};
 use crate::result::{Finding, Severity};
 use crate::rules;
 use crate::source::Source;
+use crate::spill::{Disk, Reader};
 use crate::value::{Kind, Missing};
 
 /// The rules whose violations leave a file's keys incomplete.
@@ -23,7 +25,7 @@ pub(super) struct Extract {
     options: ReadOptions,
     layout: Layout,
     /// The columns of each key, and its texts as [`FileKeys`] has them.
-    keys: HashMap<Vec<Selector>, Arc<Vec<u8>>>,
+    keys: HashMap<Vec<Selector>, Reader>,
     /// Why some of its keys may be lacking.
     error: Option<String>,
     /// Whether a `where` has left rows out.
@@ -92,8 +94,8 @@ impl Extract {
         reading: &ReadOptions,
         lookup: &Lookup,
         inherited: Option<&[String]>,
-        options: &Options,
-        threads: Threads,
+        (options, threads): (&Options, Threads),
+        room: &mut Room,
     ) -> Result<Extract, String> {
         let wanted = distinct_keys(&lookup.wanted);
         let (mut check, columns) = check_of_columns(&wanted);
@@ -108,10 +110,16 @@ impl Extract {
         let mut program = rules::program(reading.clone(), checks);
         program.plan.policy.allows_empty_file = true;
         program.plan.inherited_names = inherited.map(|names| Arc::new(names.to_vec().into()));
-        let keys =
-            columns.into_iter().map(|columns| CollectedKeys { columns, seen: KeyTable::default() });
-        let mut collector =
-            Collector { layout: Layout::plain(0), keys: keys.collect(), fatal: None };
+        let keys = columns
+            .into_iter()
+            .map(|columns| CollectedKeys { columns, texts: KeyTexts::default() });
+        let mut collector = Collector {
+            layout: Layout::plain(0),
+            keys: keys.collect(),
+            fatal: None,
+            has_spilled: false,
+            disk: &room.disk,
+        };
         let result = read_into(source, &program, &mut collector, options, threads);
         if let Some(why) = result.error() {
             return Err(why.into());
@@ -131,10 +139,13 @@ impl Extract {
         {
             return Err(error);
         }
-        let keys = wanted
-            .into_iter()
-            .map(<[_]>::to_vec)
-            .zip(collector.keys.into_iter().map(|keys| Arc::new(keys.seen.into_bytes())));
+        match room.bytes_left.checked_sub(collector.memory()) {
+            Some(left) if !collector.has_spilled => room.bytes_left = left,
+            _ => collector.spill(&room.disk),
+        }
+        let texts = Vec::from_iter(collector.keys.into_iter().map(|keys| keys.texts.finish()));
+        texts.iter().filter_map(Reader::disk).try_for_each(Disk::check)?;
+        let keys = wanted.into_iter().map(<[_]>::to_vec).zip(texts);
         Ok(Extract {
             options: reading.clone(),
             layout: collector.layout,
@@ -185,18 +196,21 @@ fn is_fatal(finding: &Finding) -> bool {
     finding.severity == Severity::Error && FATAL.contains(&finding.rule())
 }
 
-struct Collector {
+struct Collector<'a> {
     layout: Layout,
     keys: Vec<CollectedKeys>,
     fatal: Option<Finding>,
+    /// The keys outlive the table, and so do not go to the table's own disk.
+    disk: &'a Disk,
+    has_spilled: bool,
 }
 
 struct CollectedKeys {
     columns: Vec<ColumnRef>,
-    seen: KeyTable,
+    texts: KeyTexts,
 }
 
-impl Sink for Collector {
+impl Sink for Collector<'_> {
     fn needs(&self) -> Needs {
         Needs { verdicts: true, words: u64::MAX, ..Needs::default() }
     }
@@ -216,7 +230,7 @@ impl Sink for Collector {
         let mut list = KeyList::default();
         let Some(bound) = table.checks().next() else { return };
         let batch = block.of(table.plan.checks.len() - 1);
-        for CollectedKeys { columns, seen } in &mut self.keys {
+        for CollectedKeys { columns, texts } in &mut self.keys {
             let Some(columns) = bound.all_columns(columns) else { continue };
             list.fill(|keys| {
                 for row in 0..batch.len() {
@@ -231,11 +245,16 @@ impl Sink for Collector {
                     });
                 }
             });
-            seen.add_each(&list, |_, _| {});
+            texts.add(&list);
         }
     }
 
     fn memory(&self) -> usize {
-        self.keys.iter().map(|keys| keys.seen.memory()).sum()
+        self.keys.iter().map(|keys| keys.texts.memory()).sum()
+    }
+
+    fn spill(&mut self, _: &Disk) {
+        self.keys.iter_mut().for_each(|keys| keys.texts.spill(self.disk));
+        self.has_spilled = true;
     }
 }

@@ -6,6 +6,7 @@ use crate::keys::Occurrence;
 use crate::plan::{BoundCheck, ColumnRef, IndexUse, Selector};
 use crate::rules::across_files::retyped;
 use crate::rules::columns::MISSING_COLUMN;
+use crate::spill::Disk;
 use crate::words::quoted;
 
 /// They are sorted by the ids of their keys.
@@ -28,7 +29,7 @@ impl Sink for IndexSink<'_> {
                     index.write().add_gap(*file, &format!("has no column {name}"));
                 }
                 let Some(columns) = batch.all_columns(targets) else { continue };
-                let key = KeyColumns { columns, allows_gaps: false };
+                let key = KeyColumns::whole(columns);
                 let keys = RowKeys::of(batch, &key);
                 let (kinds, retyped) = retyped(batch, &key.columns, &keys, index);
                 let line = |row: u32| batch.position(row as usize, key.columns[0]).line;
@@ -46,6 +47,10 @@ impl Sink for IndexSink<'_> {
 
     fn memory(&self) -> usize {
         self.0.iter().map(|shared| shared.index.read().memory()).sum()
+    }
+
+    fn spill(&mut self, disk: &Disk) {
+        self.0.iter().for_each(|shared| shared.index.write().spill(disk));
     }
 }
 

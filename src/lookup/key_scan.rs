@@ -80,6 +80,10 @@ impl KeyScans {
         if mixed.count() > 0 {
             scans.read(tables);
         }
+        let room = tables.options.table_bytes() / scans.0.len().max(1);
+        for scan in scans.0.values_mut() {
+            scan.error = scan.error.take().or(scan.index.write().finish(room).err());
+        }
         for (key, why) in unread {
             if let Some(scan) = scans.0.get_mut(&key) {
                 scan.error.get_or_insert(why);
@@ -116,14 +120,12 @@ impl KeyScans {
         let indexes = Vec::from_iter(
             members.iter().map(|(source, program)| self.register(resolver, source, program)),
         );
-        let is_read = pool.install(|| {
+        pool.install(|| {
             let files = members.par_iter().zip(indexes);
             files.all(|((source, program), indexes)| {
                 fill(&indexes, source, program, options, threads).is_ok()
             })
-        });
-        let memory: usize = self.0.values().map(|scan| scan.index.read().memory()).sum();
-        is_read && memory <= options.max_memory
+        })
     }
 
     fn clear(&mut self) {

@@ -5,6 +5,7 @@ mod collector;
 mod dataset;
 mod index_sink;
 mod key_scan;
+mod key_texts;
 pub(crate) mod lister;
 mod outputs;
 mod reports;

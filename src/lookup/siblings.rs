@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Lookups;
 use super::cache::{KnownSibling, Siblings};
 use super::collector::Extract;
+use super::key_texts::Room;
 use crate::config::{Resolver, RulesFile};
 use crate::engine::Program;
 use crate::error::Error;
@@ -91,7 +92,9 @@ impl Lookups<'_> {
             } else {
                 continue;
             };
-            let read = Extract::read(&source, &reading, &lookup, None, self.options, self.threads)?;
+            // A sibling's keys are dropped with its folder, so they have room of their own.
+            let (run, room) = ((self.options, self.threads), &mut Room::new(self.options));
+            let read = Extract::read(&source, &reading, &lookup, None, run, room)?;
             return Ok(KeySet::new(read.keys(&lookup, self.options.compares_text)));
         }
         Ok(KeySet::default())

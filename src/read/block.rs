@@ -1,13 +1,17 @@
 //! A run of whole records, split into cells that know their true lines.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::lines::first_line;
 use super::split::json::{self, Columns, JsonFault};
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
 use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
 use crate::source::{CellKind, Formatting, TypedCell};
+use crate::spill::{Log, decode};
 use crate::value::{Parser, Value, trim};
 
 #[derive(Debug, Default)]
@@ -345,6 +349,65 @@ impl Block {
     /// Roughly the bytes that this block holds on to.
     pub(crate) fn capacity(&self) -> usize {
         self.text.capacity() + self.cells.spans.capacity() * size_of::<Span>()
+    }
+}
+
+/// A block that is not split yet, as it is kept on disk.
+#[derive(Serialize, Deserialize)]
+struct Saved<'a> {
+    #[serde(with = "serde_bytes")]
+    text: &'a [u8],
+    is_typed: bool,
+    quote: Option<u8>,
+    stops_at_bad_byte: bool,
+    /// Only typed cells have these before the split.
+    spans: Cow<'a, [Span]>,
+    starts: Cow<'a, [u32]>,
+    kinds: Cow<'a, [(CellKind, Option<Formatting>)]>,
+}
+
+/// What is the same in all blocks of a table, or only in its last.
+#[derive(Default)]
+pub(super) struct Remainder {
+    encoding: TextEncoding,
+    json_columns: Option<Arc<Columns>>,
+    pub stop: Option<Stop>,
+    pub notes: Option<SkippedNotes>,
+}
+
+impl Block {
+    /// Adds a block that is not split yet to `log`, and gives up its `stop`.
+    pub(super) fn save(&mut self, log: &mut Log) -> Remainder {
+        let has_cells = !self.kinds.is_empty() || (self.is_typed && self.json_columns.is_none());
+        log.push(&Saved {
+            text: &self.text,
+            is_typed: self.is_typed,
+            quote: self.quote,
+            stops_at_bad_byte: self.stops_at_bad_byte,
+            spans: Cow::Borrowed(if has_cells { &self.cells.spans } else { &[] }),
+            starts: Cow::Borrowed(if has_cells { &self.cells.starts } else { &[0] }),
+            kinds: Cow::Borrowed(&self.kinds),
+        });
+        Remainder {
+            encoding: self.encoding,
+            json_columns: self.json_columns.clone(),
+            stop: self.stop.take(),
+            notes: self.notes.clone(),
+        }
+    }
+
+    pub(super) fn restore(&mut self, saved: &[u8], remainder: &Remainder) {
+        let Saved { text, is_typed, quote, stops_at_bad_byte, spans, starts, kinds } =
+            decode(saved);
+        self.load(b"");
+        self.text.extend(text);
+        (self.chunk_len, self.is_typed, self.quote) = (text.len(), is_typed, quote);
+        (self.stops_at_bad_byte, self.was_scanned, self.folded) = (stops_at_bad_byte, false, 0);
+        self.cells.clear();
+        (self.cells.spans, self.cells.starts, self.kinds) =
+            (spans.into(), starts.into(), kinds.into());
+        (self.encoding, self.notes) = (remainder.encoding, None);
+        self.json_columns.clone_from(&remainder.json_columns);
     }
 }
 

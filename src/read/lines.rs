@@ -1,7 +1,9 @@
 //! Lines of text, and places in a file.
 
+use serde::{Deserialize, Serialize};
+
 /// A row as a spreadsheet counts it, and a physical line. Both count from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Position {
     pub row: u64,
     pub line: u64,

@@ -1,12 +1,13 @@
 //! `unique-across-files`: keys that no two files of a check may share.
 
 use crate::document::Mistake;
-use crate::engine::{CheckRules, KeyColumns, RowBatch, RowKeys, Rule, Sequence, Tracker};
+use crate::engine::{CheckRules, Groups, KeyColumns, RowBatch, RowKeys, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
-use crate::keys::{KeyMap, Occurrence, SharedIndex};
+use crate::keys::{KeyList, KeyMap, Occurrence, Occurrences, SharedIndex};
 use crate::plan::{BoundCheck, ColumnRef, DatasetKey, IndexUse};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
+use crate::spill::{Disk, Recall, decode, keep_first};
 use crate::value::Kind;
 
 pub(super) const FAMILY: Family = Family {
@@ -51,11 +52,16 @@ struct AcrossFiles {
 
 impl Rule for AcrossFiles {
     fn key(&self, table: &BoundCheck) -> Option<KeyColumns> {
-        Some(KeyColumns { columns: table.all_columns(&self.columns)?, allows_gaps: false })
+        table.all_columns(&self.columns).map(KeyColumns::whole)
     }
 
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(KeysOfFile { rule: self, streamed: KeyMap::default() }))
+        Some(Box::new(KeysOfFile {
+            rule: self,
+            streamed: KeyMap::default(),
+            in_index: None,
+            in_stream: None,
+        }))
     }
 }
 
@@ -75,6 +81,26 @@ struct KeysOfFile<'a> {
     rule: &'a AcrossFiles,
     /// The first place of each key, for a file whose keys are not in the index.
     streamed: KeyMap<Occurrence>,
+    /// Takes the place of the index, if that is needed on disk.
+    in_index: Option<Recall>,
+    /// Takes the place of `streamed`.
+    in_stream: Option<Recall>,
+}
+
+impl AcrossFiles {
+    fn index<'a>(&self, table: &BoundCheck<'a>) -> Option<&'a IndexUse> {
+        let indexes = &table.binding.plan.indexes;
+        Some(&indexes[indexes.binary_search_by_key(&self.key.id, |shared| shared.key.id).ok()?])
+    }
+
+    /// A schema has its own rule for repeats within one part.
+    fn looks_within(&self) -> bool {
+        self.key.parts.is_none()
+    }
+}
+
+fn place(batch: &RowBatch, shared: &IndexUse, row: u32, columns: &[usize]) -> Occurrence {
+    Occurrence { file: shared.file, line: batch.position(row as usize, columns[0]).line }
 }
 
 impl KeysOfFile<'_> {
@@ -87,23 +113,34 @@ impl KeysOfFile<'_> {
         looks_within: bool,
     ) -> Vec<(u32, Occurrence)> {
         let (index, mut found) = (shared.index.read(), Vec::new());
-        if shared.is_indexed {
-            index.find_repeats(&keys.list, |at, seen| {
-                let row = keys.rows[at];
-                let is_above =
-                    looks_within && seen.first.file == shared.file && seen.first != place(row);
-                let other = seen.elsewhere(shared.file).or(is_above.then_some(seen.first));
-                found.extend(other.map(|other| (row, other)));
-            });
-            return found;
-        }
-        for (at, &row) in keys.rows.iter().enumerate() {
-            let mut other =
-                index.find(keys.list.get(at)).and_then(|seen| seen.elsewhere(shared.file));
-            if other.is_none() && looks_within {
-                other = self.streamed.get_or_add(keys.list.get(at), || place(row)).copied();
-            }
+        let mut add = |at: usize, seen: Occurrences| {
+            let row = keys.rows[at];
+            let is_above = looks_within
+                && shared.is_indexed
+                && seen.first.file == shared.file
+                && seen.first != place(row);
+            let other = seen.elsewhere(shared.file).or(is_above.then_some(seen.first));
             found.extend(other.map(|other| (row, other)));
+        };
+        if self.in_index.is_none() && shared.is_indexed {
+            index.find_repeats(&keys.list, add);
+        } else {
+            for (at, key) in keys.list.keys().enumerate() {
+                let seen = match &mut self.in_index {
+                    Some(recall) => recall.next().map(Occurrences::of_note),
+                    None => index.find(key),
+                };
+                seen.inspect(|&seen| add(at, seen));
+            }
+        }
+        if looks_within && !shared.is_indexed {
+            for (key, &row) in keys.list.keys().zip(&keys.rows) {
+                let above = match &mut self.in_stream {
+                    Some(recall) => recall.next().map(decode),
+                    None => self.streamed.get_or_add(key, || place(row)).copied(),
+                };
+                found.extend(above.map(|above| (row, above)));
+            }
         }
         found
     }
@@ -111,18 +148,12 @@ impl KeysOfFile<'_> {
 
 impl Tracker for KeysOfFile<'_> {
     fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
-        let indexes = &batch.binding.plan.indexes;
-        let at = indexes.binary_search_by_key(&self.rule.key.id, |shared| shared.key.id);
-        let Ok(shared) = at.map(|at| &indexes[at]) else { return };
+        let Some(shared) = self.rule.index(batch) else { return };
         let Some(key) = self.rule.key(batch) else { return };
         let (keys, columns) = (sequence.keys(batch, &key), &key.columns);
         let (_, retyped) = retyped(batch, columns, &keys, &shared.index);
-        let place = |row: u32| Occurrence {
-            file: shared.file,
-            line: batch.position(row as usize, columns[0]).line,
-        };
-        // A schema has its own rule for repeats within one part.
-        let mut repeats = self.find(&keys, place, shared, self.rule.key.parts.is_none());
+        let place = |row| place(batch, shared, row, columns);
+        let mut repeats = self.find(&keys, place, shared, self.rule.looks_within());
         for keys in &retyped {
             repeats.extend(self.find(keys, place, shared, false));
         }
@@ -141,5 +172,41 @@ impl Tracker for KeysOfFile<'_> {
 
     fn memory(&self) -> usize {
         self.streamed.memory()
+    }
+
+    fn starts_spilled(&self, table: &BoundCheck) -> bool {
+        let shared = self.rule.index(table);
+        shared.is_some_and(|shared| shared.index.read().is_needed_on_disk(shared.is_indexed))
+    }
+
+    fn spill(&mut self, table: &BoundCheck, _: Option<&Groups>, disk: &Disk) -> bool {
+        self.in_index = self.starts_spilled(table).then(|| Recall::on(disk));
+        if self.rule.looks_within() && self.rule.index(table).is_some_and(|it| !it.is_indexed) {
+            let recall = self.in_stream.insert(Recall::on(disk));
+            std::mem::take(&mut self.streamed).iter().for_each(|(key, at)| recall.tell(key, at));
+        }
+        self.in_index.is_some() || self.in_stream.is_some()
+    }
+
+    fn preview(&mut self, batch: &RowBatch, sequence: &Sequence) {
+        let Some((shared, key)) = self.rule.index(batch).zip(self.rule.key(batch)) else { return };
+        let keys = sequence.keys(batch, &key);
+        if let Some(recall) = &mut self.in_index {
+            let (_, retyped) = retyped(batch, &key.columns, &keys, &shared.index);
+            let lists = [&*keys].into_iter().chain(&retyped).map(|keys| &keys.list);
+            lists.flat_map(KeyList::keys).for_each(|key| recall.ask(key, &()));
+        }
+        if let Some(recall) = &mut self.in_stream {
+            for (own, &row) in keys.list.keys().zip(&keys.rows) {
+                recall.ask(own, &place(batch, shared, row, &key.columns));
+            }
+        }
+    }
+
+    fn end_preview(&mut self, table: &BoundCheck) {
+        if let Some((recall, shared)) = self.in_index.as_mut().zip(self.rule.index(table)) {
+            shared.index.read().spilled.iter().for_each(|all| recall.look_up(all));
+        }
+        self.in_stream.iter_mut().for_each(|recall| recall.answer(keep_first));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use super::columns::fails_for_lack;
 use super::sorted_rows::SortedRows;
 use super::types::wrong_type;
@@ -12,6 +14,7 @@ use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, Check, ColumnRef, Selector};
 use crate::result::{Breach, Finding};
 use crate::rules::{Family, Key, Scope, Section};
+use crate::spill::{Disk, Recall, decode, keep_last};
 use crate::value::{Cell, DateFormat, Decimal, Kind, OwnedCell, Value};
 
 pub(super) const FAMILY: Family = Family {
@@ -161,6 +164,7 @@ impl Rule for AssertionWithAbove {
             last_rows: Vec::new(),
             bytes: 0,
             kept: SortedRows::default(),
+            spilled: None,
         }))
     }
 }
@@ -173,12 +177,31 @@ struct RowsAbove<'a> {
     bytes: usize,
     /// Takes the place of those, if the check has `order-by`. It has a column for each variable.
     kept: SortedRows,
+    /// Once the groups are on disk, it gives the `last_rows` of each block's groups.
+    spilled: Option<Recall>,
 }
 
+/// A row of those that were kept for `order-by`.
+struct KeptRow {
+    row: LastRow,
+    line: u64,
+    starts_group: bool,
+}
+
+#[derive(Serialize, Deserialize)]
 struct LastRow {
     number: u64,
     /// By variable.
     cells: Vec<OwnedCell>,
+}
+
+impl LastRow {
+    fn of(batch: &RowBatch, row: usize, columns: &[Option<usize>]) -> LastRow {
+        let null = Cell { value: Value::Missing, raw: &[] };
+        let cell = |column: &Option<usize>| column.map_or(null, |column| batch.cell(row, column));
+        let cells = columns.iter().map(|column| cell(column).into()).collect();
+        LastRow { number: batch.row_number(row), cells }
+    }
 }
 
 /// The row above another one, in its group.
@@ -257,13 +280,6 @@ impl RowsAbove<'_> {
         });
     }
 
-    fn remember(&mut self, batch: &RowBatch, row: usize, group: usize, columns: &[Option<usize>]) {
-        let null = Cell { value: Value::Missing, raw: &[] };
-        let cell = |column: &Option<usize>| column.map_or(null, |column| batch.cell(row, column));
-        let cells = columns.iter().map(|column| cell(column).into()).collect();
-        self.last_rows[group] = Some(LastRow { number: batch.row_number(row), cells });
-    }
-
     fn keep(
         &mut self,
         batch: &RowBatch,
@@ -280,30 +296,28 @@ impl RowsAbove<'_> {
         self.kept.add(batch, sequence, all.len(), cell, out);
     }
 
-    /// Judges some of the kept rows, each of which comes with the one above it.
-    fn judge_kept(&self, pairs: &[(usize, Option<usize>)], table: &BoundCheck, out: &mut Findings) {
-        let (Formula { expression, columns, .. }, rows) = (self.formula, &self.kept);
-        let variables = rows.columns.iter().enumerate().map(|(variable, kept)| {
+    /// Judges `rows` from `first` on. Any before it is there only as the row above.
+    fn judge_kept(&self, rows: &[KeptRow], first: usize, table: &BoundCheck, out: &mut Findings) {
+        let (Formula { expression, columns, .. }, len) = (self.formula, rows.len() - first);
+        let variables = columns.iter().enumerate().map(|(variable, &target)| {
             let is_above = expression.variables[variable].row == Row::Above;
-            let cell = move |at: usize| match pairs[at] {
-                (row, _) if !is_above => kept.cell(row),
-                (_, Some(above)) => kept.cell(above),
-                (_, None) => Cell { value: Value::Missing, raw: &[] },
+            let cell = move |at: usize| match first + at {
+                at if !is_above => rows[at].row.cells[variable].cell(),
+                at if rows[at].starts_group => Cell { value: Value::Missing, raw: &[] },
+                at => rows[at - 1].row.cells[variable].cell(),
             };
-            let column = table.columns(columns[variable]).next();
+            let column = table.columns(target).next();
             VariableCells {
                 kind: column.map_or(&Kind::Sortable, |column| table.parser(column).kind),
-                values: (0..pairs.len()).map(|at| cell(at).value).collect(),
+                values: (0..len).map(|at| cell(at).value).collect(),
                 raw: Box::new(move |at| cell(at).raw),
             }
         });
-        let evaluation =
-            Evaluation::new(expression, variables.collect(), pairs.len(), table.tolerance());
+        let evaluation = Evaluation::new(expression, variables.collect(), len, table.tolerance());
         evaluation.for_each_untrue(|at, answer| {
             if breaks_assertion(answer) {
-                let (row, _) = pairs[at];
-                out.add_awaited(&ASSERT, rows.numbers[row], 0, || {
-                    let line = rows.columns[0].lines[row];
+                let KeptRow { ref row, line, .. } = rows[first + at];
+                out.add_awaited(&ASSERT, row.number, 0, || {
                     table.layout.locate(self.formula.finding(&evaluation, table, at), line, None)
                 });
             }
@@ -321,11 +335,18 @@ impl Tracker for RowsAbove<'_> {
         if !batch.check.order_by.is_empty() {
             return self.keep(batch, sequence, &columns, out);
         }
-        self.last_rows.resize_with(sequence.groups.map_or(1, Groups::len), || None);
+        let count = sequence.groups.map_or(1, Groups::len);
+        if let Some(recall) = &mut self.spilled {
+            self.last_rows = (0..count).map(|_| recall.next().map(decode)).collect();
+            return self.judge(batch, sequence, &columns, out);
+        }
+        self.last_rows.resize_with(count, || None);
         self.judge(batch, sequence, &columns, out);
-        let Some(groups) = sequence.groups else { return self.remember(batch, last, 0, &columns) };
+        let Some(groups) = sequence.groups else {
+            return self.last_rows[0] = Some(LastRow::of(batch, last, &columns));
+        };
         for &row in &groups.ends {
-            self.remember(batch, row, groups.of_rows[row], &columns);
+            self.last_rows[groups.of_rows[row]] = Some(LastRow::of(batch, row, &columns));
         }
         for &row in &groups.starts {
             let size = |&column| size_of::<OwnedCell>() + batch.raw(row, column).len().max(16);
@@ -335,16 +356,48 @@ impl Tracker for RowsAbove<'_> {
 
     fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
         const ROWS_AT_ONCE: usize = 4096;
-        let mut pairs = Vec::with_capacity(self.kept.numbers.len());
-        self.kept.for_each_group(|group| {
-            let mut above = None;
-            pairs.extend(group.iter().map(|&row| (row, above.replace(row))));
+        let (mut rows, mut first) = (Vec::new(), 0);
+        std::mem::take(&mut self.kept).for_each(|sorted, starts_group| {
+            let cells = sorted.cells.iter().map(|&(cell, _)| cell.into()).collect();
+            let (row, line) = (LastRow { number: sorted.number, cells }, sorted.cells[0].1);
+            rows.push(KeptRow { row, line, starts_group });
+            if rows.len() == ROWS_AT_ONCE {
+                self.judge_kept(&rows, first, table, out);
+                rows.drain(..ROWS_AT_ONCE - 1);
+                first = 1;
+            }
         });
-        pairs.sort_unstable();
-        pairs.chunks(ROWS_AT_ONCE).for_each(|pairs| self.judge_kept(pairs, table, out));
+        if rows.len() > first {
+            self.judge_kept(&rows, first, table, out);
+        }
     }
 
     fn memory(&self) -> usize {
         self.bytes + self.kept.memory()
+    }
+
+    fn spill(&mut self, table: &BoundCheck, groups: Option<&Groups>, disk: &Disk) -> bool {
+        if !table.check.order_by.is_empty() {
+            self.kept.spill(disk);
+        } else if let Some(groups) = groups {
+            let recall = self.spilled.insert(Recall::on(disk));
+            for (group, row) in std::mem::take(&mut self.last_rows).iter().enumerate() {
+                row.iter().for_each(|row| recall.tell(groups.key(group), row));
+            }
+            self.bytes = 0;
+        }
+        self.spilled.is_some()
+    }
+
+    fn preview(&mut self, batch: &RowBatch, sequence: &Sequence) {
+        let (Some(recall), Some(groups)) = (&mut self.spilled, sequence.groups) else { return };
+        let Some(columns) = self.formula.columns(batch, &mut Findings::unheard()) else { return };
+        for &row in &groups.ends {
+            recall.ask(groups.key(groups.of_rows[row]), &LastRow::of(batch, row, &columns));
+        }
+    }
+
+    fn end_preview(&mut self, _: &BoundCheck) {
+        self.spilled.iter_mut().for_each(|recall| recall.answer(keep_last));
     }
 }

@@ -1,8 +1,9 @@
 //! Runs the rules of a `column-glob` on each matching column, as if they named that column alone.
 
-use crate::engine::{CheckRules, Recorder, RowBatch, Rule, Sequence, Tracker};
+use crate::engine::{CheckRules, Groups, Recorder, RowBatch, Rule, Sequence, Tracker};
 use crate::findings::Findings;
 use crate::plan::{BoundCheck, ColumnRef};
+use crate::spill::Disk;
 
 /// If `target` is a glob, makes the rules from `first` on run once for each of its columns.
 pub(crate) fn repeat_for_matches(check: &mut CheckRules, target: ColumnRef, first: usize) {
@@ -97,5 +98,25 @@ impl Tracker for MatchTrackers<'_> {
 
     fn memory(&self) -> usize {
         self.by_match.iter().flatten().map(|tracker| tracker.memory()).sum()
+    }
+
+    fn spill(&mut self, table: &BoundCheck, groups: Option<&Groups>, disk: &Disk) -> bool {
+        let mut wants_preview = false;
+        self.for_each(table, |tracker, bound| wants_preview |= tracker.spill(&bound, groups, disk));
+        wants_preview
+    }
+
+    fn starts_spilled(&self, table: &BoundCheck) -> bool {
+        let trackers = self.rule.trackers();
+        let mut matches = table.each_match(self.rule.glob);
+        matches.any(|bound| trackers.iter().any(|tracker| tracker.starts_spilled(&bound)))
+    }
+
+    fn preview(&mut self, batch: &RowBatch, sequence: &Sequence) {
+        self.for_each(batch, |tracker, bound| tracker.preview(&batch.with(bound), sequence));
+    }
+
+    fn end_preview(&mut self, table: &BoundCheck) {
+        self.for_each(table, |tracker, bound| tracker.end_preview(&bound));
     }
 }

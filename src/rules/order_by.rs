@@ -1,13 +1,16 @@
 //! `order-by`: the order that `below` and `above` follow, and the rows that have no place in it.
 
-use super::sorted_rows::{Class, SortedRows, key_columns, placed};
+use super::columns::fails_for_lack;
+use super::sorted_rows::{Class, ClassCounts, key_columns};
 use super::text_order::TextOrder;
 use crate::document::Mistake;
-use crate::engine::{RowBatch, Rule, Sequence, Tracker};
+use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
 use crate::findings::{About, Example, Findings};
 use crate::plan::BoundCheck;
+use crate::read::Position;
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
+use crate::spill::{Disk, Log, decode};
 use crate::value::{Cell, Kind, Value};
 
 pub(super) const FAMILY: Family = Family {
@@ -48,36 +51,57 @@ struct OrderBy;
 
 impl Rule for OrderBy {
     fn tracker(&self) -> Option<Box<dyn Tracker + '_>> {
-        Some(Box::new(SortKeys(SortedRows::default())))
+        Some(Box::new(SortKeys::default()))
     }
 }
 
-struct SortKeys(SortedRows);
+/// Which class is the usual one is known only at the file's end, so all cells are kept.
+#[derive(Default)]
+struct SortKeys {
+    /// For each of the key's columns.
+    classes: Vec<ClassCounts>,
+    /// Each with its place in the key, and its position.
+    cells: Log,
+}
 
 impl Tracker for SortKeys {
-    fn check(&mut self, batch: &RowBatch, sequence: &Sequence, out: &mut Findings) {
+    fn check(&mut self, batch: &RowBatch, _: &Sequence, out: &mut Findings) {
         // This also serves the check's other rules, whose verdicts wait for the order.
         (0..batch.len()).for_each(|row| out.await_row(batch.row_number(row)));
-        self.0.add(batch, sequence, 0, |row, column| placed(batch, row, column), out);
+        if fails_for_lack(batch, &batch.check.order_by, out) {
+            return;
+        }
+        let columns = key_columns(batch);
+        self.classes.resize(columns.len(), ClassCounts::default());
+        for (at, column) in columns.into_iter().enumerate() {
+            self.classes[at].add(batch.values(column));
+            for row in 0..batch.len() {
+                self.cells.push(&(at, batch.position(row, column), batch.cell(row, column)));
+            }
+        }
     }
 
     fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
-        for (key, column) in self.0.keys.iter().zip(key_columns(table)) {
-            let usual = key.class();
-            for (row, &number) in self.0.numbers.iter().enumerate() {
-                let cell = key.cell(row);
-                if Class::of(cell.value) != Some(usual) {
-                    out.add_awaited(&ORDER_BY, number, column + 1, || {
-                        let finding = describe(table, cell, column, usual);
-                        table.layout.locate(finding, key.lines[row], Some((column, cell.text())))
-                    });
-                }
+        let usual = Vec::from_iter(self.classes.iter().map(ClassCounts::usual));
+        let (columns, mut cells) = (key_columns(table), std::mem::take(&mut self.cells).read());
+        while let Some(record) = cells.next() {
+            let (at, position, cell): (usize, Position, Cell) = decode(record.note);
+            if Class::of(cell.value) != Some(usual[at]) {
+                out.add_awaited(&ORDER_BY, position.row, columns[at] + 1, || {
+                    let finding = describe(table, cell, columns[at], usual[at]);
+                    table.layout.locate(finding, position.line, Some((columns[at], cell.text())))
+                });
             }
         }
     }
 
     fn memory(&self) -> usize {
-        self.0.memory()
+        self.cells.memory()
+    }
+
+    fn spill(&mut self, _: &BoundCheck, _: Option<&Groups>, disk: &Disk) -> bool {
+        self.cells.spill(disk);
+        false
     }
 }
 

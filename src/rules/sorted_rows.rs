@@ -1,36 +1,39 @@
 //! The cells that a rule keeps until the file's end, to take their rows in the order of `order-by`.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
 
 use super::columns::fails_for_lack;
 use crate::engine::{RowBatch, Sequence};
 use crate::findings::Findings;
 use crate::plan::BoundCheck;
+use crate::spill::{Disk, Sorter, decode, encode};
 use crate::value::{Cell, Value};
 
-/// Rows are numbered from 0, in the file's order.
 #[derive(Default)]
 pub(super) struct SortedRows {
-    /// Each row's number in a spreadsheet.
-    pub numbers: Vec<u64>,
-    groups: Vec<usize>,
-    /// One for each of the [`key_columns`].
-    pub keys: Vec<KeptColumn>,
-    /// The cells that the rule itself needs.
-    pub columns: Vec<KeptColumn>,
+    /// By group, and then by the [`key_columns`].
+    sorter: Sorter,
+    /// One for each of those.
+    classes: Vec<ClassCounts>,
 }
 
-#[derive(Default)]
-pub(super) struct KeptColumn {
-    pub values: Vec<Value>,
-    pub lines: Vec<u64>,
-    bytes: Vec<u8>,
-    /// Where each cell ends in `bytes`.
-    ends: Vec<usize>,
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SortedRow<'a> {
+    /// In a spreadsheet.
+    pub number: u64,
+    /// Those that the rule needs, each with its line.
+    #[serde(borrow)]
+    pub cells: Vec<(Cell<'a>, u64)>,
+    /// Those of its cells in the [`key_columns`].
+    classes: Vec<Class>,
+    /// How many bytes of its sort key stand for its group.
+    group_len: usize,
 }
 
 /// Any two values of one class can be put in order.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Class {
     Number,
     Date,
@@ -51,6 +54,22 @@ impl Class {
     }
 }
 
+/// How many cells of one column have each class.
+#[derive(Clone, Default)]
+pub(super) struct ClassCounts([u64; 4]);
+
+impl ClassCounts {
+    pub(super) fn add(&mut self, values: &[Value]) {
+        values.iter().filter_map(|&one| Class::of(one)).for_each(|of| self.0[of as usize] += 1);
+    }
+
+    /// The class that most cells have. Numbers and dates win a tie with text.
+    pub(super) fn usual(&self) -> Class {
+        let classes = [Class::Number, Class::Date, Class::Text, Class::Other];
+        classes.into_iter().min_by_key(|&of| Reverse(self.0[of as usize])).unwrap_or(Class::Other)
+    }
+}
+
 /// The columns of `order-by`. An optional one that is absent tells no rows apart.
 pub(super) fn key_columns(table: &BoundCheck) -> Vec<usize> {
     table.check.order_by.iter().flat_map(|&target| table.columns(target)).collect()
@@ -59,32 +78,6 @@ pub(super) fn key_columns(table: &BoundCheck) -> Vec<usize> {
 /// A cell of a batch, with its line.
 pub(super) fn placed<'a>(batch: &RowBatch<'a>, row: usize, column: usize) -> (Cell<'a>, u64) {
     (batch.cell(row, column), batch.position(row, column).line)
-}
-
-impl KeptColumn {
-    fn push(&mut self, (cell, line): (Cell, u64)) {
-        self.values.push(cell.value);
-        self.lines.push(line);
-        self.bytes.extend_from_slice(cell.raw);
-        self.ends.push(self.bytes.len());
-    }
-
-    pub(super) fn cell(&self, row: usize) -> Cell<'_> {
-        let start = if row == 0 { 0 } else { self.ends[row - 1] };
-        Cell { value: self.values[row], raw: &self.bytes[start..self.ends[row]] }
-    }
-
-    /// The class that most cells have. Numbers and dates win a tie with text.
-    pub(super) fn class(&self) -> Class {
-        let count =
-            |class| self.values.iter().filter(|&&one| Class::of(one) == Some(class)).count();
-        let classes = [Class::Number, Class::Date, Class::Text, Class::Other];
-        classes.into_iter().min_by_key(|&class| Reverse(count(class))).unwrap_or(Class::Other)
-    }
-
-    fn memory(&self) -> usize {
-        self.bytes.len() + self.values.len() * size_of::<(Value, u64, usize)>()
-    }
 }
 
 impl SortedRows {
@@ -101,40 +94,54 @@ impl SortedRows {
         if fails_for_lack(batch, &batch.check.order_by, out) {
             return;
         }
-        let (rows, keys) = (0..batch.len(), key_columns(batch));
-        self.numbers.extend(rows.clone().map(|row| batch.row_number(row)));
-        let group = |row: usize| sequence.groups.map_or(0, |groups| groups.of_rows[row]);
-        self.groups.extend(rows.clone().map(group));
-        self.keys.resize_with(keys.len(), KeptColumn::default);
-        for (kept, column) in self.keys.iter_mut().zip(keys) {
-            rows.clone().for_each(|row| kept.push(placed(batch, row, column)));
-        }
-        self.columns.resize_with(width, KeptColumn::default);
-        for (at, kept) in self.columns.iter_mut().enumerate() {
-            rows.clone().for_each(|row| kept.push(cell(row, at)));
+        let columns = key_columns(batch);
+        self.classes.resize(columns.len(), ClassCounts::default());
+        self.classes.iter_mut().zip(&columns).for_each(|(all, &at)| all.add(batch.values(at)));
+        let (mut kept, mut key, mut note) = (SortedRow::default(), Vec::new(), Vec::new());
+        for row in 0..batch.len() {
+            kept.classes.clear();
+            kept.classes.extend(columns.iter().filter_map(|&at| Class::of(batch.values(at)[row])));
+            if kept.classes.len() < columns.len() {
+                continue;
+            }
+            key.clear();
+            if let Some(groups) = sequence.groups {
+                key.extend_from_slice(groups.key(groups.of_rows[row]));
+            }
+            (kept.number, kept.group_len) = (batch.row_number(row), key.len());
+            columns.iter().for_each(|&at| batch.cell(row, at).write_sort_key(&mut key));
+            kept.cells.clear();
+            kept.cells.extend((0..width).map(|at| cell(row, at)));
+            note.clear();
+            encode(&kept, &mut note);
+            self.sorter.push(&key, &note);
         }
     }
 
-    /// Passes `each` the rows of each group, in order. It leaves out those that have no place in
-    /// the order, which the rule `order-by` reports.
-    pub(super) fn for_each_group(&self, each: impl FnMut(&[usize])) {
-        let mut rows = Vec::from_iter(0..self.numbers.len());
-        for key in &self.keys {
-            let class = Some(key.class());
-            rows.retain(|&row| Class::of(key.values[row]) == class);
+    /// Passes `each` the rows in order, and whether one is the first of its group. It leaves out
+    /// those that have no place in the order, which the rule `order-by` reports.
+    pub(super) fn for_each(self, mut each: impl FnMut(SortedRow, bool)) {
+        let usual = Vec::from_iter(self.classes.iter().map(ClassCounts::usual));
+        let (mut sorted, mut last_group) = (self.sorter.sorted(), None);
+        while let Some(record) = sorted.next() {
+            let row: SortedRow = decode(record.note);
+            if row.classes != usual {
+                continue;
+            }
+            let group = &record.key[..row.group_len];
+            let is_first = last_group.as_deref() != Some(group);
+            if is_first {
+                last_group = Some(group.to_vec());
+            }
+            each(row, is_first);
         }
-        rows.sort_by(|&a, &b| self.groups[a].cmp(&self.groups[b]).then_with(|| self.compare(a, b)));
-        rows.chunk_by(|&a, &b| self.groups[a] == self.groups[b]).for_each(each);
     }
 
-    fn compare(&self, a: usize, b: usize) -> Ordering {
-        let mut orders = self.keys.iter().filter_map(|key| key.cell(a).order(key.cell(b)));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    pub(super) fn spill(&mut self, disk: &Disk) {
+        self.sorter.spill(disk);
     }
 
-    /// With the room that sorting and pairing the rows will take.
     pub(super) fn memory(&self) -> usize {
-        let cells: usize = self.keys.iter().chain(&self.columns).map(KeptColumn::memory).sum();
-        cells + self.numbers.len() * size_of::<(u64, [usize; 4])>()
+        self.sorter.memory()
     }
 }

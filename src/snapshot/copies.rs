@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
-use super::index::Pair;
+use super::pair::Pair;
 
 /// A count for each entry. Nearly all are 0 or 1, and as bits they stay in the cache.
 #[derive(Clone, Default)]

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::index::Pair;
+use super::pair::Pair;
+use crate::spill::{decode_first, encode};
 use crate::value::{Cell, Small, Value};
 
 /// A cell is one of these tags, what that needs to make its value, its length, and its text.
@@ -19,12 +20,14 @@ const LONG: u8 = u8::MAX;
 pub(crate) struct KeptCells {
     /// The old columns, in ascending order.
     pub columns: Vec<usize>,
-    other_values: Vec<Value>,
+    /// After its cells, a row has this many bytes, with a bit for each compared column that was not
+    /// missing.
+    pub filled_len: usize,
 }
 
 impl KeptCells {
     #[inline(always)]
-    pub(crate) fn write(&mut self, Cell { value, raw }: Cell, row: &mut Vec<u8>) {
+    pub(crate) fn write(Cell { value, raw }: Cell, row: &mut Vec<u8>) {
         match value {
             Value::Text => row.push(TEXT),
             Value::Missing => row.push(MISSING),
@@ -36,8 +39,7 @@ impl KeptCells {
             }
             _ => {
                 row.push(OTHER);
-                row.extend(self.other_values.len().to_le_bytes());
-                self.other_values.push(value);
+                encode(&value, row);
             }
         }
         row.push(raw.len().min(LONG.into()) as u8);
@@ -49,7 +51,7 @@ impl KeptCells {
 
     /// The cell that `bytes` start with, and how many of them it takes.
     #[inline(always)]
-    fn read<'a>(&self, bytes: &'a [u8]) -> (Cell<'a>, usize) {
+    fn read(bytes: &[u8]) -> (Cell<'_>, usize) {
         let mut rest = bytes;
         let value = match take(&mut rest) {
             [DIGITS] => of_digits(&rest[1..][..rest[0].into()]),
@@ -59,7 +61,11 @@ impl KeptCells {
                 let mantissa = i64::from_le_bytes(take(&mut rest));
                 Value::Number(Small { mantissa, exponent: i32::from_le_bytes(take(&mut rest)) })
             }
-            _ => self.other_values[usize::from_le_bytes(take(&mut rest))],
+            _ => {
+                let value;
+                (value, rest) = decode_first(rest);
+                value
+            }
         };
         let len = match take(&mut rest) {
             [LONG] => u32::from_le_bytes(take(&mut rest)) as usize,
@@ -68,8 +74,10 @@ impl KeptCells {
         (Cell { value, raw: &rest[..len] }, bytes.len() - rest.len() + len)
     }
 
-    pub(super) fn memory(&self) -> usize {
-        size_of_val(&self.other_values[..])
+    /// The row that `bytes` start with.
+    pub(super) fn row_in<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        let len = self.columns.iter().fold(0, |len, _| len + KeptCells::read(&bytes[len..]).1);
+        &bytes[..len + self.filled_len]
     }
 }
 
@@ -82,6 +90,8 @@ pub(crate) struct OldRows {
     starts: Vec<Option<usize>>,
     /// Where each long row starts, by entry. A key that repeats must not copy one many times.
     long_rows: HashMap<Option<usize>, usize>,
+    /// By record, the bits that follow its cells. Only an edited row has any set.
+    filled: Vec<u8>,
 }
 
 impl OldRows {
@@ -92,6 +102,8 @@ impl OldRows {
         self.long_rows.clear();
         self.starts.clear();
         self.starts.resize(records * kept.columns.len(), None);
+        self.filled.clear();
+        self.filled.resize(records * kept.filled_len, 0);
     }
 
     #[inline(always)]
@@ -100,7 +112,11 @@ impl OldRows {
         let (end, mut len) = (self.bytes.len(), 0);
         for start in &mut *starts {
             *start = Some(end + len);
-            len += kept.read(&row[len..]).1;
+            len += KeptCells::read(&row[len..]).1;
+        }
+        if pair.is_edited {
+            let bits = &row[len..][..kept.filled_len];
+            self.filled[record * bits.len()..][..bits.len()].copy_from_slice(bits);
         }
         let first = if len < Self::LONG_ROW_BYTES {
             end
@@ -114,11 +130,17 @@ impl OldRows {
         }
     }
 
+    /// The places among the compared columns in which an edited row had a value.
+    pub(crate) fn filled(&self, kept: &KeptCells, record: usize) -> impl Iterator<Item = usize> {
+        let bits = &self.filled[record * kept.filled_len..][..kept.filled_len];
+        (0..8 * bits.len()).filter(|at| bits[at / 8] >> (at % 8) & 1 == 1)
+    }
+
     /// The cell in the kept column at `at`. It is missing in a new row.
     #[inline(always)]
     pub(crate) fn cell(&self, kept: &KeptCells, record: usize, at: usize) -> Cell<'_> {
         match self.starts.get(record * kept.columns.len() + at) {
-            Some(&Some(start)) => kept.read(&self.bytes[start..]).0,
+            Some(&Some(start)) => KeptCells::read(&self.bytes[start..]).0,
             _ => Cell { value: Value::Missing, raw: &[] },
         }
     }
@@ -147,9 +169,9 @@ fn cells_come_back_and_a_long_row_is_copied_once() {
     let long = "x".repeat(5000);
     let texts = ["12", "012", "-3", "1.5", "123456789", "1e3", "", "2024-01-31", &long];
     let cells = texts.map(|text| Cell::untyped(text.as_bytes(), crate::value::Notation::POINT));
-    let mut kept = KeptCells { columns: Vec::from_iter(0..cells.len()), ..KeptCells::default() };
+    let kept = KeptCells { columns: Vec::from_iter(0..cells.len()), ..KeptCells::default() };
     let (mut row, mut old) = (Vec::new(), OldRows::default());
-    cells.iter().for_each(|&cell| kept.write(cell, &mut row));
+    cells.iter().for_each(|&cell| KeptCells::write(cell, &mut row));
     old.reset(&kept, 3);
     [0, 2].into_iter().for_each(|record| old.add(&kept, record, Pair::default(), &row));
     for (at, cell) in cells.iter().enumerate() {

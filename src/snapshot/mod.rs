@@ -4,14 +4,18 @@
 mod copies;
 mod index;
 mod kept;
+mod pair;
+mod spilled;
 
 use std::collections::HashMap;
 
 pub(crate) use copies::{Copies, RowChange};
-pub(crate) use index::{Pair, RowIds, RowIndex};
+pub(crate) use index::RowIndex;
 pub(crate) use kept::{KeptCells, OldRows};
+pub(crate) use pair::{Pair, RowIds};
+pub(crate) use spilled::{PairAnswers, PairQuestions};
 
-use crate::keys::ByteList;
+use crate::spill::Disk;
 use crate::value::Measure;
 
 /// Reads the previous version again, for the cells of some rows. Their numbers ascend.
@@ -43,8 +47,7 @@ pub(crate) struct Snapshot {
     pub row_numbers: Vec<(usize, u64)>,
     /// By entry, how many of its rows the check selects.
     pub copies: Copies,
-    /// By entry, a bit for each compared column that was not missing. Only for rows with a key.
-    pub filled: ByteList,
+
     pub kept: KeptCells,
     /// By column, and by the key that asks for the statistic.
     pub measures: HashMap<(usize, &'static str), Measure>,
@@ -52,9 +55,37 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    /// Adds the rows of one block. `keep` writes a row's kept cells, and `number` gives its number.
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        ids: &RowIds,
+        keep: impl FnMut(usize, &mut Vec<u8>),
+        number: impl Fn(usize) -> u64,
+        is_selected: impl Fn(usize) -> bool,
+    ) {
+        let mut next = self.index.len();
+        let entries = self.index.add(ids, keep, is_selected, &mut self.copies);
+        for (row, entry) in entries.into_iter().enumerate() {
+            if entry == next {
+                self.place_entry(entry, number(row));
+                next += 1;
+            }
+        }
+    }
+
+    pub(crate) fn spill(&mut self, disk: &Disk) {
+        self.index.spill(&self.kept, disk);
+    }
+
+    /// Runs after the last row.
+    pub(crate) fn finish(&mut self) {
+        self.index.finish(&mut self.copies);
+    }
+
     /// Notes the number of a new entry's first row.
     #[inline]
-    pub(crate) fn place_entry(&mut self, entry: usize, number: u64) {
+    fn place_entry(&mut self, entry: usize, number: u64) {
         if self
             .row_numbers
             .last()
@@ -74,13 +105,6 @@ impl Snapshot {
         self.copies.total()
     }
 
-    /// The compared columns in which `entry` had a value.
-    pub(crate) fn filled_columns(&self, entry: usize) -> impl Iterator<Item = usize> {
-        let bits = self.filled.get(entry);
-        let columns = self.compared.iter().enumerate();
-        columns.filter(|(at, _)| bits[at / 8] >> (at % 8) & 1 == 1).map(|(_, &column)| column)
-    }
-
     /// The trimmed cells of some entries. This reads the whole version again, so ask only once.
     pub(crate) fn cells_of(
         &self,
@@ -98,8 +122,9 @@ impl Snapshot {
         }
     }
 
+    /// Once it has spilled, the little that it keeps beside the index is not counted.
     pub(crate) fn memory(&self) -> usize {
         let by_entry = size_of_val(&self.row_numbers[..]) + self.copies.memory();
-        self.index.memory() + by_entry + self.filled.memory() + self.kept.memory()
+        self.index.memory() + if self.index.is_on_disk() { 0 } else { by_entry }
     }
 }

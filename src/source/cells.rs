@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::shared_file::Rereadable;
 
 pub(crate) enum Input<'a> {
@@ -33,7 +35,7 @@ pub(crate) struct Sheet {
     pub last_rows: Vec<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum CellKind {
     /// Missing, whatever the rules list as missing.
     Null,
@@ -50,7 +52,7 @@ pub(crate) enum CellKind {
 }
 
 /// Why a spreadsheet shows something other than what a cell holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Formatting {
     /// It shows the first cell of a merge in its place.
     Merged,

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::text::{composed, trim};
 
 /// A parsed cell, in 16 bytes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Value {
     Missing,
     /// Not of its column's type.
@@ -26,6 +28,7 @@ pub(crate) enum Value {
         is_negated: bool,
     },
     /// `NaN` (no side), or an infinity on that side of every number. Table Schema only.
+    #[serde(serialize_with = "write_side", deserialize_with = "read_side")]
     NotFinite(Option<Ordering>),
     /// A date or a date and time, with the UTC offset that it was written with.
     Date(Moment, Offset),
@@ -33,8 +36,16 @@ pub(crate) enum Value {
     Time(Moment),
 }
 
+fn write_side<S: Serializer>(side: &Option<Ordering>, to: S) -> Result<S::Ok, S::Error> {
+    side.map(|side| side as i8).serialize(to)
+}
+
+fn read_side<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Ordering>, D::Error> {
+    Ok(Option::<i8>::deserialize(from)?.map(|side| side.cmp(&0)))
+}
+
 /// `mantissa` × 10^`exponent`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Small {
     pub mantissa: i64,
@@ -42,7 +53,7 @@ pub(crate) struct Small {
 }
 
 /// An instant, counted from 1970 in UTC, or a time of day. No offset means UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Moment {
     pub seconds: i64,
@@ -50,7 +61,7 @@ pub(crate) struct Moment {
 }
 
 /// A UTC offset, or the lack of one. An `Option` would not fit in a [`Value`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Offset(pub(super) i16);
 
 impl Value {
@@ -67,9 +78,10 @@ impl Value {
 }
 
 /// A value and the bytes that it was read from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Cell<'a> {
     pub value: Value,
+    #[serde(with = "serde_bytes")]
     pub raw: &'a [u8],
 }
 
@@ -92,9 +104,10 @@ impl<'a> Cell<'a> {
 }
 
 /// A cell that outlives its block, or a value written in a rules file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct OwnedCell {
     pub value: Value,
+    #[serde(with = "serde_bytes")]
     pub raw: Vec<u8>,
 }
 

@@ -10,6 +10,7 @@ mod kind;
 mod number;
 mod order;
 mod parser;
+mod sort_key;
 mod text;
 mod time;
 

@@ -11,8 +11,9 @@ use crate::findings::Verdicts;
 use crate::plan::{BoundCheck, ColumnRef, Selector};
 use crate::read::ReadOptions;
 use crate::result::FileResult;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{KeptCells, Snapshot};
 use crate::source::Source;
+use crate::spill::Disk;
 use crate::value::{Cell, Value};
 use crate::words::quoted;
 
@@ -156,6 +157,7 @@ impl Sink for SnapshotSink<'_> {
     fn finish(&mut self, table: &Table, _: &Verdicts, _: &mut FileResult) {
         self.is_whole = true;
         for Recording { at, snapshot, recorders } in &mut self.recordings {
+            snapshot.finish();
             let bound = table.binding.check(*at);
             recorders.iter_mut().for_each(|recorder| recorder.finish(&bound, snapshot));
         }
@@ -167,6 +169,13 @@ impl Sink for SnapshotSink<'_> {
         };
         self.recordings.iter().map(of).fold(0, usize::saturating_add)
     }
+
+    fn spill(&mut self, disk: &Disk) {
+        for Recording { snapshot, recorders, .. } in &mut self.recordings {
+            snapshot.spill(disk);
+            recorders.iter_mut().for_each(|recorder| recorder.spill(disk));
+        }
+    }
 }
 
 fn describe_columns(bound: &BoundCheck, snapshot: &mut Snapshot) {
@@ -176,6 +185,9 @@ fn describe_columns(bound: &BoundCheck, snapshot: &mut Snapshot) {
     snapshot.key = bound.all_columns(&comparison.key).unwrap_or_default();
     let kept = comparison.kept.iter().flat_map(|&target| bound.every_column(target));
     snapshot.kept.columns = BTreeSet::from_iter(kept).into_iter().collect();
+    if comparison.compares_all && !comparison.key.is_empty() {
+        snapshot.kept.filled_len = snapshot.compared.len().div_ceil(8);
+    }
     for &target in comparison.key.iter().filter(|_| bound.layout.width > 0) {
         if let (ColumnRef::Column(at), true) = (target, bound.columns(target).is_empty()) {
             snapshot.absent_key = Some(match &bound.check.columns[at].selector {
@@ -190,34 +202,20 @@ fn describe_columns(bound: &BoundCheck, snapshot: &mut Snapshot) {
 
 fn add_rows(block: &Batches, at: usize, snapshot: &mut Snapshot) {
     let (all, ids, selection) = block.unselected(at);
-    let Some(comparison) = all.check.comparison.as_ref().filter(|own| own.pairs_rows) else {
+    if !all.check.comparison.as_ref().is_some_and(|own| own.pairs_rows) {
         return;
+    }
+    let kept = Vec::from_iter(snapshot.kept.columns.iter().map(|&at| (at, all.values(at))));
+    let filled = snapshot.compared.iter().filter(|_| snapshot.kept.filled_len > 0);
+    let filled = Vec::from_iter(filled.map(|&column| all.values(column)));
+    let keep = |row: usize, bytes: &mut Vec<u8>| {
+        for &(column, values) in &kept {
+            KeptCells::write(Cell { value: values[row], raw: all.raw(row, column) }, bytes);
+        }
+        let bit =
+            |bits, values: &&[Value]| bits << 1 | u8::from(!matches!(values[row], Value::Missing));
+        bytes.extend(filled.chunks(8).map(|eight| eight.iter().rfold(0, bit)));
     };
-    let (first_new, kept) = (snapshot.index.len(), &mut snapshot.kept);
-    let columns = Vec::from_iter(kept.columns.iter().map(|&column| (column, all.values(column))));
-    let entries = snapshot.index.add(ids, |row, bytes| {
-        for &(column, values) in &columns {
-            kept.write(Cell { value: values[row], raw: all.raw(row, column) }, bytes);
-        }
-    });
-    let mut new_rows = Vec::with_capacity(all.len());
-    for (row, entry) in entries.iter().map(|record| record.number as usize).enumerate() {
-        if entry == first_new + new_rows.len() {
-            new_rows.push(row);
-            snapshot.place_entry(entry, all.row_number(row));
-        }
-        if selection.is_none_or(|rows| rows.binary_search(&(row as u32)).is_ok()) {
-            snapshot.copies.add(entry);
-        }
-    }
-    if comparison.compares_all && !comparison.key.is_empty() {
-        let columns = Vec::from_iter(snapshot.compared.iter().map(|&column| all.values(column)));
-        for row in new_rows {
-            let bit = |bits, values: &&[Value]| {
-                bits << 1 | u8::from(!matches!(values[row], Value::Missing))
-            };
-            let bytes = columns.chunks(8).map(|eight| eight.iter().rfold(0, bit));
-            snapshot.filled.push_with(|filled| filled.extend(bytes));
-        }
-    }
+    let is_selected = |row| selection.is_none_or(|rows| rows.binary_search(&(row as u32)).is_ok());
+    snapshot.add(ids, keep, |row| all.row_number(row), is_selected);
 }

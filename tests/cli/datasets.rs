@@ -364,7 +364,5 @@ fn files_of_many_blocks_get_the_same_results_on_any_number_of_threads() {
     assert_eq!(message(3), "19999 in \"id\" is also in 0.csv, on line 20001");
 
     let cramped = |jobs| sandbox.jsonl(&["--max-memory", "2000000", "--jobs", jobs]).results();
-    let results = cramped("4");
-    assert_eq!(results, cramped("1"));
-    assert_eq!(Vec::from_iter(results.iter().map(|result| &result["status"])), ["error"; 4]);
+    assert_eq!([cramped("4"), cramped("1")], [results.clone(), results]);
 }

@@ -256,22 +256,6 @@ fn a_group_that_a_baseline_accepts_stays_good_though_its_first_row_is_in_another
 }
 
 #[test]
-fn what_is_remembered_counts_towards_the_memory_limit() {
-    let rows: String = (0..30_000).map(|n| format!("k{n},{n}\n")).collect();
-    for rules in [
-        "having = 'count(distinct k) > 0'",
-        "group-by = 'k'\nhaving = 'sum(n) >= 0'",
-        "column.n.determined-by = 'k'",
-    ] {
-        let rules = format!("[[check]]\n{rules}");
-        let sandbox =
-            Sandbox::with(&[("gridcheck.toml", &rules), ("a.csv", &format!("k,n\n{rows}"))]);
-        let run = sandbox.run(&["--max-memory", "500000"]);
-        assert!(format!("{run:?}").contains("raise --max-memory"), "{run:?}");
-    }
-}
-
-#[test]
 fn findings_are_on_the_first_row_of_a_group_and_on_the_cell_that_disagrees() {
     let rules = "group-by = ['entry']\nhaving = ['sum(debit) = sum(credit)', 'count(*) >= 2']";
     assert_eq!(findings(&check(rules, LEDGER)), ["having 3:0", "having 6:0"]);

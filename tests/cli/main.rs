@@ -50,6 +50,7 @@ mod rules_file;
 mod sandbox;
 mod saved_runs;
 mod sheets;
+mod spilling;
 mod splitting;
 mod standards;
 mod statistics;

@@ -56,14 +56,12 @@ fn allowances_and_baselines_excuse_rows() {
 }
 
 #[test]
-fn rows_out_wait_for_the_order_which_takes_memory() {
+fn rows_out_wait_for_the_order() {
     let good: String = (1..20_000).rev().map(|stop| format!("{stop},{stop}\n")).collect();
     let sandbox = sandbox(RISING, &format!("stop,km\n20000,0\n{good}"));
     assert_eq!(sandbox.run(&["a.csv", "--good-rows", "good", "--bad-rows", "bad"]).code, 1);
     assert!(sandbox.read("good/a.csv") == format!("stop,km\n{good}"));
     assert!(sandbox.read("bad/a.csv").contains("20000,0"));
-    let run = sandbox.run(&["a.csv", "--max-memory", "1000000"]);
-    assert!(format!("{run:?}").contains("raise --max-memory"), "{run:?}");
 }
 
 /// A trip, a day, a stop and a distance.

@@ -65,8 +65,13 @@ impl<'a> Matcher<'a> {
         None
     }
 
+    /// Only a baseline that is being written grows with the file.
     pub(super) fn memory(&self) -> usize {
-        2 * size_of::<(Fingerprint, u64)>() * self.met.len()
+        if self.known.accepts_all {
+            2 * size_of::<(Fingerprint, u64)>() * self.met.len()
+        } else {
+            0
+        }
     }
 
     /// `is_whole` says whether every row was checked. If not, nothing is known to be fixed,

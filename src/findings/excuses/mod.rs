@@ -12,11 +12,12 @@ mod allowance;
 mod identity;
 mod matcher;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub(crate) use allowance::{Allowance, RowLimit};
 pub(crate) use identity::{Fingerprint, KnownViolations, ViolationCounts, digest_of};
 use matcher::{Fingerprints, Matcher};
+use serde::{Deserialize, Serialize};
 
 use super::collector::Findings;
 use super::list::List;
@@ -26,6 +27,7 @@ use super::top::compare;
 use super::violation::{Spot, Subject, Violation};
 use crate::read::{Block, Flaw, Layout, Records};
 use crate::result::{FileResult, Severity};
+use crate::spill::{Disk, Log, decode};
 use crate::words::counted;
 
 /// Gives the allowance that covers a violation, with its column if that is counted by itself.
@@ -39,8 +41,12 @@ pub(crate) struct Excuses<'a> {
     find_allowance: FindAllowance<'a>,
     matcher: Option<Matcher<'a>>,
     budgets: BTreeMap<BudgetKey, Budget<'a>>,
-    /// By number, the rows that may still get a violation at the file's end.
+    /// By number, the rows of this block that may still get a violation at the file's end.
     awaited: HashMap<u64, SeenRow>,
+    /// Those of earlier blocks, each with its number.
+    awaited_earlier: Log,
+    /// The number of this block's first row.
+    block_start: u64,
     /// The row whose quote never closes, and so holds the rest of the file unchecked.
     unclosed_row: Option<u64>,
 }
@@ -48,7 +54,7 @@ pub(crate) struct Excuses<'a> {
 /// An allowance's id, and the column if it is that of a glob.
 type BudgetKey = (usize, Option<u64>);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct SeenRow {
     /// Set only under a baseline. A blank row has none, since it may be reported a block later.
     digest: Option<u64>,
@@ -107,6 +113,8 @@ impl<'a> Excuses<'a> {
                 .map(|known| Matcher::new(known, listing.shows_accepted.then_some(listing))),
             budgets: BTreeMap::new(),
             awaited: HashMap::new(),
+            awaited_earlier: Log::default(),
+            block_start: 0,
             unclosed_row: None,
         }
     }
@@ -119,6 +127,9 @@ impl<'a> Excuses<'a> {
         rows: Option<(&Block, &Records)>,
     ) -> Option<Spot> {
         if let Some((block, records)) = rows {
+            if std::mem::replace(&mut self.block_start, block.origin.row) != block.origin.row {
+                self.awaited.drain().for_each(|row| self.awaited_earlier.push(&row));
+            }
             let mut flaws = block.flaws().iter();
             if let Some(&(cell, _)) = flaws.find(|(_, flaw)| *flaw == Flaw::UnclosedQuote) {
                 self.unclosed_row = Some(block.row(block.record_of(cell as usize)));
@@ -161,6 +172,20 @@ impl<'a> Excuses<'a> {
             }
         }
         first_taken
+    }
+
+    /// Fetches the awaited rows on which `out` has violations, now that the file has ended.
+    pub(crate) fn recall_awaited(&mut self, out: &Findings) {
+        let wanted = HashSet::<u64>::from_iter(out.unjudged.iter().map(|violation| violation.row));
+        let mut earlier = std::mem::take(&mut self.awaited_earlier).read();
+        while let Some(record) = earlier.next().filter(|_| !wanted.is_empty()) {
+            let (number, row) = decode(record.note);
+            self.awaited.extend(wanted.contains(&number).then_some((number, row)));
+        }
+    }
+
+    pub(crate) fn spill(&mut self, disk: &Disk) {
+        self.awaited_earlier.spill(disk);
     }
 
     /// `None` if the block has no such row.
@@ -266,7 +291,7 @@ impl<'a> Excuses<'a> {
             budget.known_bytes + budget.within.list.memory() + budget.past.list.memory()
         };
         self.budgets.values().map(of_budget).sum::<usize>()
-            + 2 * size_of::<(u64, SeenRow)>() * self.awaited.len()
+            + self.awaited_earlier.memory()
             + self.matcher.as_ref().map_or(0, Matcher::memory)
     }
 

@@ -22,7 +22,7 @@ type Bucket = [[u32; SLOTS]; 2];
 pub(super) struct FreeSlot(usize, usize);
 
 /// The top bits of a hash choose its home bucket. If that is full, it goes in the next with room.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Buckets {
     /// None, or a power of two.
     buckets: Pages<Bucket>,
@@ -107,6 +107,12 @@ impl Buckets {
                 lens[at] += 1;
             }
         }
+    }
+
+    /// In no order.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = usize> {
+        let slots = self.buckets.iter().flat_map(|[hashes, numbers]| hashes.iter().zip(numbers));
+        slots.filter(|slot| *slot.0 != FREE).map(|slot| *slot.1 as usize)
     }
 
     pub(super) fn clear(&mut self) {

@@ -90,10 +90,6 @@ impl ByteList {
         self.len = 0;
     }
 
-    pub(super) fn into_bytes(self) -> Vec<u8> {
-        self.bytes
-    }
-
     pub(crate) fn memory(&self) -> usize {
         self.bytes.len() + size_of_val(&self.ends[..])
     }
@@ -125,6 +121,10 @@ impl KeyList {
 
     pub(crate) fn len(&self) -> usize {
         self.hashes.len()
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|at| self.get(at))
     }
 }
 

@@ -17,7 +17,7 @@ const MOST_KEYS: usize = 3 << 30;
 
 /// Numbers distinct keys from 0, in the order in which they come. A hash only leads to a key: the
 /// bytes decide.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct KeyTable {
     buckets: Buckets,
     keys: ByteList,
@@ -105,9 +105,9 @@ impl KeyTable {
         self.keys.clear();
     }
 
-    /// All keys, one after the other.
-    pub(crate) fn into_bytes(self) -> Vec<u8> {
-        self.keys.into_bytes()
+    /// In the order of their numbers.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|number| self.key(number))
     }
 
     /// Bytes in use.
@@ -146,6 +146,10 @@ impl<T> KeyMap<T> {
             self.values.push(value());
         }
         known.map(|number| &self.values[number])
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&[u8], &T)> {
+        self.values.iter().enumerate().map(|(number, value)| (self.table.key(number), value))
     }
 
     pub(crate) fn clear(&mut self) {

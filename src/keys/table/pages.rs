@@ -31,6 +31,12 @@ impl<T: Pod> Pages<T> {
     }
 }
 
+impl<T: Pod> Clone for Pages<T> {
+    fn clone(&self) -> Pages<T> {
+        Pages::Small(self.to_vec())
+    }
+}
+
 impl<T> Default for Pages<T> {
     fn default() -> Pages<T> {
         Pages::Small(Vec::new())

@@ -101,6 +101,11 @@ impl RecordTable {
         self.split(record.address as usize).2
     }
 
+    /// Each key's number, the key, and its [bytes](RecordTable::bytes), in no order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &[u8], &[u8])> {
+        self.buckets.numbers().map(|address| self.split(address))
+    }
+
     #[inline(always)]
     fn has(&self, address: usize, key: &[u8]) -> bool {
         are_equal(self.split(address).1, key)

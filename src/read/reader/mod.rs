@@ -2,15 +2,18 @@
 
 mod cells;
 mod json_lines;
+mod tape;
 mod text;
 
 use cells::CellReader;
 use json_lines::JsonReader;
+use tape::Tape;
 use text::TextReader;
 
 use crate::read::{Block, Buffer, Expectation, Layout, Stop, TextEncoding};
 use crate::result::Dialect;
 use crate::source::Input;
+use crate::spill::Disk;
 
 pub(crate) struct BlockReader<'a> {
     rows: Reader<'a>,
@@ -18,6 +21,7 @@ pub(crate) struct BlockReader<'a> {
     /// How many times the usual size its blocks have.
     scale: usize,
     footer_lines: u64,
+    tape: Option<Box<Tape>>,
 }
 
 enum Reader<'a> {
@@ -43,6 +47,7 @@ impl<'a> BlockReader<'a> {
             },
             block_bytes: expected.limits.block_bytes,
             scale: 1,
+            tape: None,
             footer_lines: expected.options.skip_footer.unwrap_or(0),
         })
     }
@@ -65,6 +70,9 @@ impl<'a> BlockReader<'a> {
 
     /// Whether [`BlockReader::next`] has anything more to give, be it only an error.
     pub(crate) fn has_more(&self) -> bool {
+        if let Some(tape) = self.tape.as_ref().filter(|tape| tape.is_playing()) {
+            return tape.has_more();
+        }
         match &self.rows {
             Reader::Text(text) => text.has_more(),
             Reader::Cells(cells) => cells.has_more(),
@@ -74,6 +82,9 @@ impl<'a> BlockReader<'a> {
 
     /// Loads `block` with the next records, or with the reason why there are none.
     pub(crate) fn next(&mut self, block: &mut Block) {
+        if let Some(tape) = self.tape.as_mut().filter(|tape| tape.is_playing()) {
+            return tape.play(block);
+        }
         // The main cost of a folded block is taking the reader's lock, so such blocks are made
         // larger.
         let bytes = self.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
@@ -82,6 +93,20 @@ impl<'a> BlockReader<'a> {
             Reader::Cells(cells) => cells.next(block, bytes),
             Reader::JsonLines(lines) => lines.next(block, bytes),
         }
+        self.tape.iter_mut().for_each(|tape| tape.record(block));
+    }
+
+    /// Notes this place, for [`BlockReader::rewind`]. The blocks from here on are kept on `disk`.
+    pub(crate) fn mark(&mut self, disk: &Disk) {
+        match &mut self.tape {
+            Some(tape) => tape.mark(),
+            None => self.tape = Some(Tape::on(disk).into()),
+        }
+    }
+
+    /// Goes back to the mark. The table then ends with the last block that has been read.
+    pub(crate) fn rewind(&mut self) {
+        self.tape.iter_mut().for_each(|tape| tape.rewind());
     }
 
     pub(crate) fn encoding(&self) -> TextEncoding {

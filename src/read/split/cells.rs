@@ -1,8 +1,10 @@
 //! Where the cells of a chunk lie.
 
+use serde::{Deserialize, Serialize};
+
 use super::Flaw;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Span {
     pub start: u32,
     pub end: u32,

@@ -109,19 +109,17 @@ impl Counter {
                 let new = old.new_columns.iter().map(|column| shorten(text(column), SHOWN));
                 Example { old: entry, new: new.collect(), columns }
             };
-            let Some(entry) = entry else {
+            if entry.is_none() {
                 self.changes.add(Kind::Added, 1, hash, || example(Vec::new()));
                 continue;
-            };
+            }
             self.changes.add(Kind::Edited, 1, hash, || example(Vec::new()));
-            if old.filled.len() > 0 {
-                let is_empty = |&column: &usize| {
-                    old.new_columns[column].is_none_or(|at| batch.values(at)[row] == Value::Missing)
-                };
-                let emptied = Vec::from_iter(old.filled_columns(entry).filter(is_empty));
-                if !emptied.is_empty() {
-                    self.changes.add(Kind::Emptied, emptied.len(), hash, || example(emptied));
-                }
+            let is_empty = |&column: &usize| {
+                old.new_columns[column].is_none_or(|at| batch.values(at)[row] == Value::Missing)
+            };
+            let emptied = Vec::from_iter(batch.filled_before(row).filter(is_empty));
+            if !emptied.is_empty() {
+                self.changes.add(Kind::Emptied, emptied.len(), hash, || example(emptied));
             }
         }
     }

@@ -5,23 +5,24 @@
 
 mod calls;
 mod condition;
+mod group;
+mod spilled;
 mod total;
 
-use condition::{Aggregate, Condition};
-use total::{Function, Total};
+use condition::Condition;
+use group::{Group, argument_of};
+use spilled::SpilledGroups;
 
-use super::assertion::explain;
 use super::columns::fails_for_lack;
 use crate::document::Mistake;
-use crate::engine::{RowBatch, Rule, Sequence, Tracker};
-use crate::expression::{Answer, Computed, Evaluation};
+use crate::engine::{Groups, RowBatch, Rule, Sequence, Tracker};
+use crate::expression::{Answer, Evaluation};
 use crate::findings::{About, Example, Findings};
 use crate::keys::KeyTable;
 use crate::plan::BoundCheck;
-use crate::read::{Position, looks_like_a_value};
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
-use crate::value::{Cell, OwnedCell, Value};
+use crate::spill::{Disk, encode};
 
 pub(super) const FAMILY: Family = Family {
     rules: &[&HAVING],
@@ -56,55 +57,7 @@ fn read(section: &mut Section) -> Result<(), Mistake> {
 
 struct Having(Condition);
 
-struct Group {
-    /// Its first row. The whole table has none.
-    start: Option<Position>,
-    /// The numbers of its later rows, if anything needs them.
-    other_rows: Vec<u64>,
-    /// Its cells in the columns of `group-by`.
-    key: Vec<OwnedCell>,
-    /// By aggregate. Otherwise the first row that one of them could not take.
-    totals: Result<Vec<Total>, Box<Fault>>,
-}
-
-struct Fault {
-    aggregate: usize,
-    row: u64,
-    cause: Finding,
-}
-
-impl Group {
-    fn memory(&self) -> usize {
-        let key = self.key.iter().map(|cell| size_of::<OwnedCell>() + cell.raw.len().max(16));
-        let totals = match &self.totals {
-            Ok(totals) => totals.iter().map(|total| size_of::<Total>() + total.memory()).sum(),
-            Err(fault) => fault.cause.memory(),
-        };
-        // Those of a failing group are copied on their way to the bad rows.
-        let rows = 4 * size_of::<u64>() * self.other_rows.len();
-        size_of::<Group>() + key.sum::<usize>() + totals + rows
-    }
-
-    /// Such as ` for entry "B"`.
-    fn name(&self, bound: &BoundCheck) -> String {
-        let cells = self.key.iter().zip(&bound.check.group_by);
-        let subjects = Vec::from_iter(cells.filter_map(|(cell, &target)| {
-            Some(bound.subject(cell.cell(), bound.columns(target).next()?))
-        }));
-        if subjects.is_empty() {
-            String::new()
-        } else {
-            format!(" for {}", subjects.join(" with "))
-        }
-    }
-}
-
 impl Having {
-    fn empty_group(&self) -> Group {
-        let totals = Ok(vec![Total::EMPTY; self.0.aggregates.len()]);
-        Group { start: None, other_rows: Vec::new(), key: Vec::new(), totals }
-    }
-
     fn lacks_column(&self, bound: &BoundCheck, out: &mut Findings) -> bool {
         let arguments = self.0.aggregates.iter().map(|aggregate| &aggregate.argument.columns);
         let mut lists = arguments.chain([&bound.check.group_by, &bound.check.when_columns]);
@@ -125,9 +78,9 @@ impl Having {
             }
             Err(fault) => self.flag(group, bound, out, || {
                 let (source, name) = (condition.source(fault.aggregate), group.name(bound));
-                let (row, cause) = (fault.row, fault.cause.message());
+                let (row, cause) = (fault.row, &fault.cause.message);
                 Finding::new(format!("{source} cannot be computed{name}: in row {row}, {cause}"))
-                    .with_hint(fault.cause.hint())
+                    .with_hint(fault.cause.hint.as_ref())
             }),
         }
     }
@@ -160,6 +113,7 @@ impl Rule for Having {
             groups: Vec::new(),
             seen: KeyTable::default(),
             bytes: 0,
+            spilled: None,
         }))
     }
 
@@ -171,30 +125,24 @@ impl Rule for Having {
     }
 
     fn check_empty(&self, table: &BoundCheck, out: &mut Findings) {
-        self.judge(&self.empty_group(), table, out);
+        self.judge(&Group::empty(&self.0), table, out);
     }
 }
 
 struct Totals<'a> {
     rule: &'a Having,
     groups: Vec<Group>,
-    /// The values that each `count(distinct x)` has met in each group.
+    /// The values that each `count(distinct x)` has met, each behind the number of its group.
     seen: KeyTable,
     bytes: usize,
+    /// Takes the place of those.
+    spilled: Option<SpilledGroups>,
 }
 
 impl Totals<'_> {
     fn start_group(&mut self, batch: &RowBatch, row: usize, out: &mut Findings) {
-        let mut group = self.rule.empty_group();
-        for &target in &batch.check.group_by {
-            let null = Cell { value: Value::Missing, raw: &[] };
-            let column = batch.columns(target).next();
-            group.key.push(column.map_or(null, |column| batch.cell(row, column)).into());
-        }
-        if !group.key.is_empty() {
-            group.start = Some(batch.position(row, 0));
-            out.await_row(batch.row_number(row));
-        }
+        let group = Group::starting_at(&self.rule.0, batch, row);
+        group.start.iter().for_each(|start| out.await_row(start.row));
         self.bytes += group.memory();
         self.groups.push(group);
     }
@@ -209,50 +157,19 @@ impl Totals<'_> {
     }
 
     fn add_row(&mut self, batch: &RowBatch, row: usize, number: usize, arguments: &[Evaluation]) {
-        let group = &mut self.groups[number];
+        let (group, aggregates) = (&mut self.groups[number], &self.rule.0.aggregates);
+        let values =
+            aggregates.iter().zip(arguments).enumerate().map(|(at, (aggregate, argument))| {
+                argument_of(aggregate, argument, batch, row, |value| {
+                    let mut key = Vec::new();
+                    encode(&(number, at, value), &mut key);
+                    self.seen.find_or_add(&key).is_none()
+                })
+            });
         self.bytes -= group.memory();
-        for (at, (aggregate, argument)) in self.rule.0.aggregates.iter().zip(arguments).enumerate()
-        {
-            let Ok(totals) = &mut group.totals else { break };
-            let added = match argument.subject(row) {
-                None => Err(why_incomputable(argument, batch, row)),
-                Some(Computed::Null) => continue,
-                Some(value) if is_unordered(aggregate, &value, batch) => {
-                    Err(Finding::new(format!("{} would be ordered as text", total::show(&value)))
-                        .with_hint(Some("give the column a `type`")))
-                }
-                Some(value) => {
-                    if aggregate.function == Function::CountDistinct {
-                        let mut key = [number.to_le_bytes(), at.to_le_bytes()].concat();
-                        total::write_key(&value, &mut key);
-                        if self.seen.find_or_add(&key).is_some() {
-                            continue;
-                        }
-                    }
-                    totals[at].add(aggregate.function, value).map_err(Finding::new)
-                }
-            };
-            if let Err(cause) = added {
-                let fault = Fault { aggregate: at, row: batch.row_number(row), cause };
-                group.totals = Err(Box::new(fault));
-            }
-        }
+        group.add(aggregates, batch.row_number(row), values);
         self.bytes += group.memory();
     }
-}
-
-/// Whether this asks for the least or the greatest of texts such as `$9` and `$10`.
-fn is_unordered(aggregate: &Aggregate, value: &Computed, bound: &BoundCheck) -> bool {
-    let Computed::Cell(OwnedCell { value: Value::Verbatim, raw }) = value else { return false };
-    matches!(aggregate.function, Function::Min | Function::Max)
-        && aggregate.kind(bound).is_untyped()
-        && looks_like_a_value(raw)
-}
-
-fn why_incomputable(argument: &Evaluation, batch: &RowBatch, row: usize) -> Finding {
-    let whole = explain(argument, batch, row);
-    let cause = whole.message().split_once(" cannot be computed: ").map(|(_, cause)| cause);
-    Finding::new(cause.unwrap_or("a value is out of range")).with_hint(whole.hint())
 }
 
 impl Tracker for Totals<'_> {
@@ -263,6 +180,9 @@ impl Tracker for Totals<'_> {
         let aggregates = self.rule.0.aggregates.iter();
         let arguments = aggregates.map(|it| it.argument.on(batch, batch.tolerance(), out));
         let Some(arguments) = arguments.collect::<Option<Vec<_>>>() else { return };
+        if let Some(spilled) = &mut self.spilled {
+            return spilled.add(&self.rule.0, batch, sequence.groups, &arguments, out);
+        }
         for row in 0..batch.len() {
             let group = sequence.groups.map_or(0, |groups| groups.of_rows[row]);
             if group == self.groups.len() {
@@ -278,13 +198,27 @@ impl Tracker for Totals<'_> {
         if self.rule.lacks_column(bound, out) {
             return;
         }
-        if self.groups.is_empty() && bound.check.group_by.is_empty() {
-            self.groups.push(self.rule.empty_group());
+        let mut has_groups = !bound.check.group_by.is_empty();
+        let mut judge = |group: &Group| {
+            has_groups = true;
+            self.rule.judge(group, bound, out)
+        };
+        match self.spilled.take() {
+            Some(spilled) => spilled.for_each(&self.rule.0, judge),
+            None => self.groups.iter().for_each(&mut judge),
         }
-        self.groups.iter().for_each(|group| self.rule.judge(group, bound, out));
+        if !has_groups {
+            self.rule.check_empty(bound, out);
+        }
     }
 
     fn memory(&self) -> usize {
         self.bytes + self.seen.memory()
+    }
+
+    fn spill(&mut self, _: &BoundCheck, groups: Option<&Groups>, disk: &Disk) -> bool {
+        let (totals, seen) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.seen));
+        (self.spilled, self.bytes) = (Some(SpilledGroups::new(totals, &seen, groups, disk)), 0);
+        false
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, Signed, Zero};
+use serde::{Deserialize, Serialize};
 
 use crate::expression::Computed;
 use crate::value::{Decimal, Value, describe_nanos};
@@ -22,7 +23,7 @@ pub(super) enum Function {
     Max,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Total {
     count: u64,
     /// The sum or the extreme so far.

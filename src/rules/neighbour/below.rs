@@ -1,6 +1,8 @@
 //! A relation down each column, within groups, and from one block into the next.
 
-use super::chain::{Link, Neighbours};
+use serde::{Deserialize, Serialize};
+
+use super::chain::{End, Link, Neighbours};
 use super::relation::{Relation, Sifted};
 use super::{describe, sorted};
 use crate::engine::{Groups, RowBatch, Sequence, Tracker};
@@ -10,6 +12,7 @@ use crate::read::Position;
 use crate::result::Place;
 use crate::rules::columns::fails_for_lack;
 use crate::rules::sorted_rows::{SortedRows, placed};
+use crate::spill::{Disk, Recall, decode, encode};
 use crate::value::{Cell, Value};
 
 pub(super) struct Below<'a> {
@@ -21,14 +24,20 @@ pub(super) struct Below<'a> {
     bytes: usize,
     /// Takes the place of all those, if the check has `order-by`.
     kept: SortedRows,
+    /// Once the groups are on disk, it gives the `ends` of each block's groups.
+    spilled: Option<Recall>,
 }
 
-/// The end of one chain, with its cell as of the last block.
-#[derive(Clone)]
-struct End {
-    link: Link,
-    position: Position,
-    raw: Vec<u8>,
+/// What is noted of a chain, by its group and its place among the columns.
+#[derive(Serialize, Deserialize)]
+enum Note<'a> {
+    End(End),
+    Cell(#[serde(borrow)] Cell<'a>, Position),
+}
+
+fn write_chain_key(groups: &Groups, group: usize, offset: usize, key: &mut Vec<u8>) {
+    groups.key(group).clone_into(key);
+    encode(&offset, key);
 }
 
 impl End {
@@ -52,6 +61,7 @@ impl<'a> Below<'a> {
             sifted: Sifted::default(),
             bytes: 0,
             kept: SortedRows::default(),
+            spilled: None,
         }
     }
 
@@ -156,13 +166,15 @@ impl Tracker for Below<'_> {
             let cell = |row, offset| placed(batch, row, columns.start + offset);
             return self.kept.add(batch, sequence, width, cell, out);
         }
+        let chains = sequence.groups.map_or(1, Groups::len) * width;
+        if let Some(recall) = &mut self.spilled {
+            self.ends.clear();
+            self.ends.extend((0..chains).map(|_| recall.next().map_or(End::START, decode)));
+        }
         if batch.len() == 1 && sequence.is_last && self.ends.is_empty() {
             return;
         }
-        self.ends.resize(
-            sequence.groups.map_or(1, Groups::len) * width,
-            End { link: Link::START, position: Position::default(), raw: Vec::new() },
-        );
+        self.ends.resize(chains, End::START);
         for (offset, column) in columns.enumerate() {
             match sequence.groups {
                 Some(groups) => {
@@ -193,10 +205,59 @@ impl Tracker for Below<'_> {
     }
 
     fn finish(&mut self, table: &BoundCheck, _: bool, out: &mut Findings) {
-        sorted::check(self.rule, &self.kept, table, out);
+        if !table.check.order_by.is_empty() {
+            sorted::check(self.rule, std::mem::take(&mut self.kept), table, out);
+        }
     }
 
     fn memory(&self) -> usize {
-        self.bytes + self.kept.memory()
+        if self.spilled.is_some() { 0 } else { self.bytes + self.kept.memory() }
+    }
+
+    fn spill(&mut self, table: &BoundCheck, groups: Option<&Groups>, disk: &Disk) -> bool {
+        if !table.check.order_by.is_empty() {
+            self.kept.spill(disk);
+        } else if let Some(groups) = groups {
+            let (recall, mut key) = (self.spilled.insert(Recall::on(disk)), Vec::new());
+            let width = table.columns(self.rule.target).len();
+            for (at, end) in std::mem::take(&mut self.ends).into_iter().enumerate() {
+                write_chain_key(groups, at / width, at % width, &mut key);
+                recall.tell(&key, &Note::End(end));
+            }
+        }
+        self.spilled.is_some()
+    }
+
+    fn preview(&mut self, batch: &RowBatch, sequence: &Sequence) {
+        let (Some(recall), Some(groups)) = (&mut self.spilled, sequence.groups) else { return };
+        let mut key = Vec::new();
+        for (row, &group) in groups.of_rows.iter().enumerate() {
+            for (offset, column) in batch.columns(self.rule.target).enumerate() {
+                write_chain_key(groups, group, offset, &mut key);
+                let note = Note::Cell(batch.cell(row, column), batch.position(row, column));
+                if groups.previous[row] == Groups::NO_ROW {
+                    recall.ask(&key, &note);
+                } else {
+                    recall.tell(&key, &note);
+                }
+            }
+        }
+    }
+
+    fn end_preview(&mut self, table: &BoundCheck) {
+        let (Some(recall), mut end) = (&mut self.spilled, End::START) else { return };
+        recall.answer(|known, note| {
+            if known.is_empty() {
+                end.restart();
+            }
+            match decode(note) {
+                Note::End(spilled) => end = spilled,
+                Note::Cell(cell, position) => {
+                    end.advance(&self.rule.relation, (cell, position), table.tolerance(), |_, _| {})
+                }
+            }
+            known.clear();
+            encode(&end, known);
+        });
     }
 }

@@ -3,11 +3,14 @@
 //! Most pairs are settled by [`Relation::sift`]. A [`Link`] is for the rest: it knows which cell
 //! to compare with when some are missing, and how long a run has been.
 
+use serde::{Deserialize, Serialize};
+
 use super::relation::{Relation, Take};
 use crate::findings::About;
 use crate::plan::ColumnRef;
+use crate::read::Position;
 use crate::result::Setting;
-use crate::value::Value;
+use crate::value::{Cell, Decimal, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Direction {
@@ -25,14 +28,56 @@ pub(super) struct Neighbours {
 }
 
 /// The end of a chain: the cell that the next will be compared with.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Link {
     /// `Invalid` if there is none.
     pub value: Value,
     /// Its column in a row, or its row in a batch.
+    #[serde(skip, default = "carried")]
     pub at: usize,
     /// How many equal cells end with it.
     run: u64,
+}
+
+fn carried() -> usize {
+    Link::CARRIED
+}
+
+/// The end of a chain down a column, with a cell that outlives its block.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct End {
+    pub link: Link,
+    pub position: Position,
+    #[serde(with = "serde_bytes")]
+    pub raw: Vec<u8>,
+}
+
+impl End {
+    pub(super) const START: End =
+        End { link: Link::START, position: Position { row: 0, line: 0 }, raw: Vec::new() };
+
+    pub(super) fn restart(&mut self) {
+        self.link = Link::START;
+    }
+
+    /// Moves on to the next cell. If the two break the relation, `on_fault` gets the one before.
+    pub(super) fn advance(
+        &mut self,
+        relation: &Relation,
+        (cell, position): (Cell, Position),
+        tolerance: Option<&Decimal>,
+        on_fault: impl FnOnce(Cell, Position),
+    ) {
+        let above = Cell { value: self.link.value, raw: &self.raw };
+        let holds = |_| relation.holds(above, cell, tolerance);
+        if self.link.advance(relation, cell.value, 0, holds).is_some() {
+            on_fault(above, self.position);
+        }
+        if std::mem::replace(&mut self.link.at, Link::CARRIED) != Link::CARRIED {
+            self.position = position;
+            cell.raw.clone_into(&mut self.raw);
+        }
+    }
 }
 
 impl Link {

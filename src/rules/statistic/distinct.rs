@@ -5,6 +5,7 @@ use std::collections::TryReserveError;
 use super::room;
 use crate::engine::RowBatch;
 use crate::keys::{ByteList, KeyList, KeyTable};
+use crate::spill::{ByKey, Disk};
 use crate::value::Value;
 
 /// A number, a date or a short text, packed into two fields, and a letter that says which it is.
@@ -19,6 +20,9 @@ pub(super) struct Distinct {
     /// A cache of values that have been counted, so that most repeats need no key. Its length is a
     /// power of two.
     recent: Vec<Brief>,
+    /// Takes the place of `seen`, until its keys are counted.
+    spilled: Option<ByKey>,
+    counted_on_disk: u64,
 }
 
 impl Distinct {
@@ -27,17 +31,23 @@ impl Distinct {
             enough: enough.unwrap_or(u64::MAX),
             seen: KeyTable::default(),
             recent: vec![Brief::default(); 16],
+            spilled: None,
+            counted_on_disk: 0,
         }
     }
 
     pub(super) fn add(&mut self, batch: &RowBatch, column: usize) -> Result<(), TryReserveError> {
-        if self.count() == self.enough {
+        if self.has_enough() {
             return Ok(());
         }
         // The table grows by doubling.
         room::expect(self.memory(), self.memory().saturating_mul(2))?;
         let mut list = KeyList::default();
         list.fill(|keys| self.push_keys(batch, column, keys));
+        if let Some(spilled) = &mut self.spilled {
+            list.keys().for_each(|key| spilled.push(key, &()));
+            return Ok(());
+        }
         self.seen.add_each(&list, |_, _| {});
         let slots = (8 * self.seen.len().min(MOST_RECENT / 8)).next_power_of_two();
         self.recent.resize(self.recent.len().max(slots), Brief::default());
@@ -71,8 +81,25 @@ impl Distinct {
         std::mem::replace(&mut self.recent[slot as usize], brief) == brief
     }
 
-    pub(super) fn count(&self) -> u64 {
-        self.enough.min(self.seen.len() as u64)
+    fn has_enough(&self) -> bool {
+        self.counted_on_disk + self.seen.len() as u64 >= self.enough
+    }
+
+    /// Runs after the last row.
+    pub(super) fn count(&mut self) -> u64 {
+        if let Some(spilled) = self.spilled.take() {
+            spilled.for_each(|_, is_first| self.counted_on_disk += u64::from(is_first));
+        }
+        self.enough.min(self.counted_on_disk + self.seen.len() as u64)
+    }
+
+    pub(super) fn spill(&mut self, disk: &Disk) {
+        if self.has_enough() {
+            (self.seen, self.counted_on_disk) = (KeyTable::default(), self.enough);
+        } else if self.spilled.is_none() {
+            let spilled = self.spilled.insert(ByKey::on(disk));
+            std::mem::take(&mut self.seen).keys().for_each(|key| spilled.push(key, &()));
+        }
     }
 
     pub(super) fn memory(&self) -> usize {

@@ -2,12 +2,16 @@
 
 use std::collections::TryReserveError;
 
+use bigdecimal::BigDecimal;
+
 use super::bounds::Bounds;
 use super::distinct::Distinct;
 use super::kinds::Statistic;
-use super::ranks::Ranks;
+use super::ranks::{Ranks, quartile};
+use super::spilled_ranks::{AT_ONCE, SpilledRanks};
 use super::sums::Sums;
 use crate::engine::RowBatch;
+use crate::spill::Disk;
 use crate::value::{Cell, Measure, TOO_LONG, Value, count_characters, is_upper_case};
 
 #[derive(Default)]
@@ -19,6 +23,8 @@ pub(super) struct ColumnMemory {
     distinct: Option<Distinct>,
     sums: Option<Sums>,
     ranks: Option<Ranks>,
+    /// Takes the `ranks` whenever there are enough for a list.
+    spilled_ranks: Option<SpilledRanks>,
     /// What is wrong with the first number that cannot be calculated with.
     unusable: Option<String>,
 }
@@ -78,7 +84,33 @@ impl ColumnMemory {
         if self.sums.is_some() || self.ranks.is_some() {
             self.add_numbers(batch, column)?;
         }
+        self.move_ranks(AT_ONCE);
         Ok(())
+    }
+
+    /// Does nothing unless they have been spilled, and there are at least so many.
+    fn move_ranks(&mut self, least: usize) {
+        if let (Some(ranks), Some(spilled)) = (&mut self.ranks, &mut self.spilled_ranks)
+            && ranks.len() >= least
+        {
+            std::mem::take(ranks).write_to(spilled);
+        }
+    }
+
+    pub(super) fn spill(&mut self, disk: &Disk) {
+        self.distinct.iter_mut().for_each(|distinct| distinct.spill(disk));
+        self.spilled_ranks.get_or_insert_with(|| SpilledRanks::on(disk));
+        self.move_ranks(1);
+    }
+
+    fn quartile(&mut self, which: usize) -> Option<BigDecimal> {
+        self.move_ranks(1);
+        match &mut self.spilled_ranks {
+            Some(spilled) => quartile(spilled.len, which, |rank, next| {
+                Some([spilled.select(rank)?.big(), spilled.select(next)?.big()])
+            }),
+            None => self.ranks.as_mut()?.quartile(which),
+        }
     }
 
     fn add_numbers(&mut self, batch: &RowBatch, column: usize) -> Result<(), TryReserveError> {
@@ -132,7 +164,7 @@ impl ColumnMemory {
             Statistic::MissingShare => {
                 Some(Measure::fraction(100 * self.missing?, self.cells.max(1)))
             }
-            Statistic::Distinct => Some(Measure::of(self.distinct.as_ref()?.count())),
+            Statistic::Distinct => Some(Measure::of(self.distinct.as_mut()?.count())),
             Statistic::Mean => self.sums.as_ref()?.mean(),
             Statistic::IntegerShare | Statistic::UpperCaseShare | Statistic::MeanLength => {
                 let average =
@@ -140,10 +172,9 @@ impl ColumnMemory {
                 (average.values > 0).then(|| Measure::fraction(average.total, average.values))
             }
             Statistic::StandardDeviation => self.sums.as_ref()?.standard_deviation(),
-            Statistic::Median => self.ranks.as_mut()?.quartile(2).map(Measure::of),
+            Statistic::Median => self.quartile(2).map(Measure::of),
             Statistic::InterquartileRange => {
-                let ranks = self.ranks.as_mut()?;
-                Some(Measure::of(ranks.quartile(3)? - ranks.quartile(1)?))
+                Some(Measure::of(self.quartile(3)? - self.quartile(1)?))
             }
         }
     }

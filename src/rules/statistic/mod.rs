@@ -6,6 +6,7 @@ mod kinds;
 mod memory;
 mod ranks;
 mod room;
+mod spilled_ranks;
 mod sums;
 
 use bounds::{Bounds, Complaint};
@@ -13,13 +14,16 @@ use kinds::Statistic;
 use memory::ColumnMemory;
 
 use crate::document::Mistake;
-use crate::engine::{Extent, Recorder, RowBatch, Rule, Sequence, Table, TableRule, Tracker};
+use crate::engine::{
+    Extent, Groups, Recorder, RowBatch, Rule, Sequence, Table, TableRule, Tracker,
+};
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{About, Example, Findings};
 use crate::plan::{BoundCheck, ColumnRef};
 use crate::result::{Finding, Need};
 use crate::rules::{Family, Key, Scope, Section};
 use crate::snapshot::Snapshot;
+use crate::spill::Disk;
 use crate::value::Kind;
 
 const TOO_FEW: &str = "the column has too few values to learn from";
@@ -166,6 +170,7 @@ impl Statistics {
             columns: Vec::new(),
             has_rows: false,
             has_run_out: false,
+            disk: None,
         })
     }
 }
@@ -187,6 +192,8 @@ struct ColumnMemories<'a> {
     has_rows: bool,
     /// Whether the system has refused memory.
     has_run_out: bool,
+    /// Where the columns have spilled to.
+    disk: Option<Disk>,
 }
 
 impl ColumnMemories<'_> {
@@ -195,7 +202,11 @@ impl ColumnMemories<'_> {
         columns: Vec<usize>,
     ) -> impl Iterator<Item = (usize, &mut ColumnMemory)> {
         let limits = self.rule.limits.iter().map(|limit| (limit.statistic, &limit.bounds));
-        self.columns.resize_with(columns.len(), || ColumnMemory::new(limits.clone()));
+        self.columns.resize_with(columns.len(), || {
+            let mut memory = ColumnMemory::new(limits.clone());
+            self.disk.iter().for_each(|disk| memory.spill(disk));
+            memory
+        });
         columns.into_iter().zip(&mut self.columns)
     }
 
@@ -225,6 +236,11 @@ impl Recorder for ColumnMemories<'_> {
     fn memory(&self) -> usize {
         Tracker::memory(self)
     }
+
+    fn spill(&mut self, disk: &Disk) {
+        self.columns.iter_mut().for_each(|memory| memory.spill(disk));
+        self.disk = Some(disk.clone());
+    }
 }
 
 impl Tracker for ColumnMemories<'_> {
@@ -249,8 +265,15 @@ impl Tracker for ColumnMemories<'_> {
     fn memory(&self) -> usize {
         if self.has_run_out {
             return OUT_OF_MEMORY;
+        } else if self.disk.is_some() {
+            return 0;
         }
         self.columns.iter().map(ColumnMemory::memory).sum()
+    }
+
+    fn spill(&mut self, _: &BoundCheck, _: Option<&Groups>, disk: &Disk) -> bool {
+        Recorder::spill(self, disk);
+        false
     }
 }
 

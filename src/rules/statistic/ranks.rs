@@ -6,6 +6,7 @@ use std::collections::TryReserveError;
 use bigdecimal::BigDecimal;
 
 use super::room;
+use super::spilled_ranks::SpilledRanks;
 use crate::value::{Decimal, Small, Value};
 
 /// An allocator takes memory from the system in pieces of up to this size.
@@ -88,20 +89,39 @@ impl Ranks {
         }
     }
 
-    /// The first, second or third quartile. One that falls between two numbers is interpolated.
-    pub(super) fn quartile(&mut self, which: usize) -> Option<BigDecimal> {
-        let big = |number: Small| Decimal::Small(number).big();
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Ranks::SameExponent { mantissas, .. } => mantissas.len(),
+            Ranks::Small(numbers) => numbers.len(),
+            Ranks::Any { numbers, .. } => numbers.len(),
+        }
+    }
+
+    pub(super) fn write_to(self, spilled: &mut SpilledRanks) {
         match self {
             Ranks::SameExponent { exponent, mantissas } => {
-                quartile(mantissas, which, i64::cmp, |&mantissa| {
-                    big(Small { mantissa, exponent: *exponent })
-                })
+                spilled.add_mantissas(exponent, &mantissas)
             }
-            Ranks::Small(numbers) => {
-                quartile(numbers, which, |a, b| a.compare(*b), |&number| big(number))
-            }
-            Ranks::Any { numbers, .. } => quartile(numbers, which, Decimal::cmp, Decimal::big),
+            Ranks::Small(numbers) => spilled.add_small(&numbers),
+            Ranks::Any { numbers, .. } => spilled.add_any(&numbers),
         }
+    }
+
+    /// See [`quartile`].
+    pub(super) fn quartile(&mut self, which: usize) -> Option<BigDecimal> {
+        let big = |number: Small| Decimal::Small(number).big();
+        quartile(self.len(), which, |rank, _| {
+            Some(match self {
+                &mut Ranks::SameExponent { exponent, ref mut mantissas } => {
+                    select(mantissas, rank, i64::cmp)
+                        .map(|&mantissa| big(Small { mantissa, exponent }))
+                }
+                Ranks::Small(numbers) => {
+                    select(numbers, rank, |a, b| a.compare(*b)).map(|&it| big(it))
+                }
+                Ranks::Any { numbers, .. } => select(numbers, rank, Decimal::cmp).map(Decimal::big),
+            })
+        })
     }
 
     pub(super) fn memory(&self) -> usize {
@@ -126,16 +146,21 @@ fn convert<T: Copy, U>(numbers: &[T], wider: impl Fn(T) -> U) -> Result<Vec<U>, 
     Ok(converted)
 }
 
-fn quartile<T>(
-    numbers: &mut [T],
+/// The number of that rank, and the next if there is one.
+fn select<T>(numbers: &mut [T], rank: usize, order: impl Fn(&T, &T) -> Ordering) -> [&T; 2] {
+    let (_, low, higher) = numbers.select_nth_unstable_by(rank, &order);
+    [low, higher.iter().min_by(|a, b| order(a, b)).unwrap_or(low)]
+}
+
+/// The first, second or third quartile of `len` numbers. One that falls between two numbers is
+/// interpolated. `select` gives the numbers of a rank and of the next, which is the same for the last.
+pub(super) fn quartile(
+    len: usize,
     which: usize,
-    order: impl Fn(&T, &T) -> Ordering,
-    exact: impl Fn(&T) -> BigDecimal,
+    select: impl FnOnce(usize, usize) -> Option<[BigDecimal; 2]>,
 ) -> Option<BigDecimal> {
-    let quarters = numbers.len().checked_sub(1)? * which;
-    let (_, low, higher) = numbers.select_nth_unstable_by(quarters / 4, &order);
-    let low = exact(low);
-    let Some(high) = higher.iter().min_by(|a, b| order(a, b)) else { return Some(low) };
+    let quarters = len.checked_sub(1)? * which;
+    let [low, high] = select(quarters / 4, (quarters / 4 + 1).min(len - 1))?;
     let weight = BigDecimal::new((25 * (quarters % 4)).into(), 2);
-    Some((exact(high) - &low) * weight + low)
+    Some((high - &low) * weight + low)
 }

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::engine::RowBatch;
 use crate::keys::ByteList;
 use crate::read::Position;
@@ -18,6 +20,35 @@ pub(super) struct Firsts {
     runs: Vec<KeyRun>,
     /// Empty where the spelling can be worked out from a repeat of the key.
     spellings: ByteList,
+}
+
+/// The first cell of a key.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct First<'a> {
+    pub position: Position,
+    pub column: usize,
+    #[serde(with = "serde_bytes")]
+    spelling: &'a [u8],
+}
+
+impl<'a> First<'a> {
+    #[inline(always)]
+    pub(super) fn new(position: Position, column: usize, cell: Cell<'a>) -> First<'a> {
+        First {
+            position,
+            column,
+            spelling: if is_told_by_repeat(cell) { &[] } else { cell.text() },
+        }
+    }
+
+    pub(super) fn place(self, repeat: Cell) -> Place {
+        let First { position, column, spelling } = self;
+        match (spelling, repeat.value.whole_key()) {
+            ([], Some(whole)) => Place::of(position, column, whole.to_string().as_bytes()),
+            ([], None) => Place::of(position, column, repeat.text()),
+            (spelling, _) => Place::of(position, column, spelling),
+        }
+    }
 }
 
 /// Keys in cells that follow one another, with no line break within quotes between them.
@@ -38,13 +69,9 @@ impl KeyRun {
 
 impl Firsts {
     #[inline(always)]
-    pub(super) fn push(&mut self, position: Position, column: usize, cell: Cell) {
+    pub(super) fn push(&mut self, First { position, column, spelling }: First) {
         self.continue_at(position, column);
-        self.spellings.push_with(|spelling| {
-            if !is_told_by_repeat(cell) {
-                spelling.extend_from_slice(cell.text());
-            }
-        });
+        self.spellings.push(spelling);
     }
 
     /// Does at once what [`Firsts::push`] does for each row of `batch`, if they are all one run and
@@ -80,20 +107,12 @@ impl Firsts {
         }
     }
 
-    pub(super) fn position(&self, key: usize) -> (Position, usize) {
+    pub(super) fn get(&self, key: usize) -> First<'_> {
         let run = self.runs[self.runs.partition_point(|run| run.first_key <= key) - 1];
         let (cell, width) = (run.cell_of(key), self.columns.len() as u64);
         let (row, column) = (cell / width, self.columns.start + (cell % width) as usize);
-        (Position { row, line: row.wrapping_add(run.lead) }, column)
-    }
-
-    pub(super) fn place(&self, key: usize, repeat: Cell) -> Place {
-        let (position, column) = self.position(key);
-        match (self.spellings.get(key), repeat.value.whole_key()) {
-            ([], Some(whole)) => Place::of(position, column, whole.to_string().as_bytes()),
-            ([], None) => Place::of(position, column, repeat.text()),
-            (spelling, _) => Place::of(position, column, spelling),
-        }
+        let position = Position { row, line: row.wrapping_add(run.lead) };
+        First { position, column, spelling: self.spellings.get(key) }
     }
 
     pub(super) fn memory(&self) -> usize {
@@ -145,12 +164,12 @@ mod tests {
                 (at, breaks) = (at + step, breaks + u64::from(*has_break));
                 let (row, column) = (1 + (at / width) as u64, 2 + at % width);
                 let position = Position { row, line: row + breaks };
-                firsts.push(position, column, cell(text));
+                firsts.push(First::new(position, column, cell(text)));
                 places.push(Place::of(position, column, cell(text).text()));
             }
             for (key, ((_, _, text), place)) in steps.iter().zip(places).enumerate() {
                 let repeat = if cell(text).value.is_number() { format!("{text}e0") } else { text.clone() };
-                prop_assert_eq!(firsts.place(key, cell(&repeat)), place);
+                prop_assert_eq!(firsts.get(key).place(cell(&repeat)), place);
             }
         }
     }
@@ -159,7 +178,7 @@ mod tests {
     fn a_column_of_ids_takes_one_run() {
         let mut firsts = Firsts { columns: 0..1, ..Firsts::default() };
         for row in 1..1000 {
-            firsts.push(Position { row, line: row }, 0, cell(&row.to_string()));
+            firsts.push(First::new(Position { row, line: row }, 0, cell(&row.to_string())));
         }
         assert_eq!(firsts.memory(), size_of::<KeyRun>());
     }

@@ -3,12 +3,34 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::engine::RowBatch;
-use crate::keys::KeyMap;
+use crate::engine::{KeyColumns, RowBatch};
+use crate::keys::{KeyList, KeyMap};
 use crate::snapshot::Snapshot;
 
 /// In place of the entry of a key that is new.
 const NO_ENTRY: u32 = u32::MAX;
+
+/// No key of cells starts with this byte.
+const ENTRY_MARK: u8 = 0xFE;
+
+fn key_of_entry(entry: u32) -> [u8; 5] {
+    let [a, b, c, d] = entry.to_le_bytes();
+    [ENTRY_MARK, a, b, c, d]
+}
+
+/// The key of each row, or its entry in place of that.
+pub(super) fn spilled_keys(batch: &RowBatch, columns: &KeyColumns) -> KeyList {
+    let mut list = KeyList::default();
+    list.fill(|keys| {
+        for row in 0..batch.len() {
+            match batch.pair(row).entry() {
+                Some(entry) => keys.push(&key_of_entry(entry as u32)),
+                None => keys.push_with(|key| columns.write(batch, row, key)),
+            }
+        }
+    });
+    list
+}
 
 #[derive(Default)]
 pub(super) struct PairedKeys {
@@ -27,7 +49,7 @@ impl PairedKeys {
     pub(super) fn repeats(
         &mut self,
         batch: &RowBatch,
-        columns: &[usize],
+        columns: &KeyColumns,
         old: &Snapshot,
     ) -> Vec<(usize, usize)> {
         self.seen.grow(old.index.len());
@@ -37,7 +59,8 @@ impl PairedKeys {
             let known = match entry {
                 Some(entry) => self.seen.put(entry).then(|| self.number(entry)),
                 None => {
-                    batch.write_key(row, columns, &mut key);
+                    key.clear();
+                    columns.write(batch, row, &mut key);
                     self.new.get_or_add(&key, || self.entries.len()).copied()
                 }
             };
@@ -59,6 +82,13 @@ impl PairedKeys {
         }
         self.numbered = self.entries.len();
         self.numbers[entry] as usize
+    }
+
+    /// Passes `each` all keys as [`spilled_keys`] writes them, each with its number.
+    pub(super) fn for_each(&self, mut each: impl FnMut(&[u8], usize)) {
+        let known = self.entries.iter().enumerate().filter(|(_, entry)| **entry != NO_ENTRY);
+        known.for_each(|(number, &entry)| each(&key_of_entry(entry), number));
+        self.new.iter().for_each(|(key, &number)| each(key, number));
     }
 
     pub(super) fn memory(&self) -> usize {

@@ -43,8 +43,8 @@ impl Unique {
             Unique::Rows => table.layout.data_columns().collect(),
             _ => return None,
         };
-        let allows_gaps =
-            matches!(self, Unique::Rows | Unique::Entries(_)) || self.pairs_rows(table);
-        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps })
+        let joins_missing = self.pairs_rows(table);
+        let allows_gaps = matches!(self, Unique::Rows | Unique::Entries(_)) || joins_missing;
+        (!columns.is_empty()).then_some(KeyColumns { columns, allows_gaps, joins_missing })
     }
 }
