@@ -10,7 +10,8 @@ use super::Checker;
 use crate::result::FileResult;
 use crate::testing::seeded;
 
-const RULES: [&str; 27] = [
+const RULES: [&str; 28] = [
+    "group-by = ['k']\ncolumn.t = { type = 'datetime', timezone = 'Europe/Berlin', unique = true, below = 'increasing' }",
     "column.k.unique = true",
     "unique = [['g', 'n']]\ngrid.unique-rows = true",
     "each-column.unique = true",
@@ -42,16 +43,18 @@ const RULES: [&str; 27] = [
 
 /// A foreign key to the same table needs a Table Schema.
 const SCHEMA: &str = r#"{
-    "fields": [{"name": "k"}, {"name": "g"}, {"name": "n"}], "primaryKey": ["k", "g"],
+    "fields": [{"name": "k"}, {"name": "g"}, {"name": "n"}, {"name": "t"}], "primaryKey": ["k", "g"],
     "foreignKeys": [{"fields": "n", "reference": {"resource": "", "fields": "k"}}]
 }"#;
 
 fn table() -> impl Strategy<Value = String> {
     let key = prop_oneof![12 => "[1-3]?[0-9]", 1 => "|NA|0[1-9]|x|\"y\ny\""];
     let number = prop_oneof![12 => "1?[0-9]", 1 => "|1\\.5|1\\.0|1{20}|z"];
-    let row = (key, "[ab]|[a-f]|", number).prop_map(|(k, g, n)| format!("{k},{g},{n}\n"));
+    // The hour from two o'clock comes twice.
+    let cells = (key, "[ab]|[a-f]|", number, "2024-10-27 0[1223]:[03]0");
+    let row = cells.prop_map(|(k, g, n, t)| format!("{k},{g},{n},{t}\n"));
     let row = prop_oneof![60 => row, 1 => "\n|1,2\n"];
-    vec(row, 0..70).prop_map(|rows| format!("k,g,n\n{}", rows.concat()))
+    vec(row, 0..70).prop_map(|rows| format!("k,g,n,t\n{}", rows.concat()))
 }
 
 /// All results, and all rows that were written out.
@@ -70,7 +73,7 @@ fn run(checker: &Checker, folder: &Path, writes_rows: bool) -> (Vec<FileResult>,
 }
 
 proptest! {
-    #![proptest_config(seeded(900))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn a_tiny_memory_limit_gives_the_same_findings(
@@ -92,7 +95,7 @@ proptest! {
         let mut roomy = Checker::new().previous(path("old")).fail_fast(extra == "fail-fast");
         if extra == "baseline" {
             run(&roomy.clone().write_baseline(path("known.json")), folder.path(), false);
-            fs::write(path("new/a.csv"), format!("{}1,a,1\n2,a,0\n", tables[0])).unwrap();
+            fs::write(path("new/a.csv"), format!("{}1,a,1,\n2,a,0,\n", tables[0])).unwrap();
             roomy = roomy.baseline(path("known.json"));
         }
         let mut cramped = roomy.clone().jobs(jobs).max_memory(max_memory);

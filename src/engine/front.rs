@@ -147,6 +147,24 @@ impl<'a> Front<'a> {
         (self.origin, self.local_times, self.spilled_pairs) = earlier;
     }
 
+    /// Spills what these steps remember, until that is at most `room` bytes. Returns what is left.
+    pub(super) fn spill(&mut self, room: usize, worker: &mut Worker, threads: Threads) -> usize {
+        let table = self.table;
+        while let Some(mut trails) = self.local_times().and_then(|it| it.spill(room, table.disk()))
+        {
+            let take = |Worker { block, records, storage, .. }: &mut Worker| {
+                trails.take(storage, TableRows { table, block, records })
+            };
+            self.preview((worker, threads), |_| {}, take);
+            self.local_times().expect("they have just spilled").end_preview(trails);
+        }
+        self.local_times().map_or(0, |times| times.memory())
+    }
+
+    fn local_times(&mut self) -> Option<&mut LocalTimes<'a>> {
+        self.local_times.as_mut().map(InOrder::get_mut)
+    }
+
     /// Finds all rows' old selves at once, in those previous versions that are on disk.
     pub(super) fn look_up_spilled_pairs(&mut self, worker: &mut Worker, threads: Threads) {
         let mut questions =

@@ -225,6 +225,11 @@ impl Groups {
         &self.key.columns
     }
 
+    /// Whether `row` is the first of its group in the batch.
+    pub(crate) fn is_first(&self, row: usize) -> bool {
+        self.previous[row] == Groups::NO_ROW
+    }
+
     pub(crate) fn key(&self, group: usize) -> &[u8] {
         self.numbers.key(group)
     }

@@ -3,6 +3,8 @@
 //! Which of its two readings a cell takes depends on the row above, so this step takes the blocks
 //! in order. It comes before every rule, so that they all see the same instant.
 
+use serde::{Deserialize, Serialize};
+
 use super::keys::{Groups, KeyColumns, RowKeys};
 use super::program::Program;
 use super::rule::Filter;
@@ -10,6 +12,7 @@ use super::storage::BatchStorage;
 use super::table::{Table, TableRows};
 use crate::findings::Findings;
 use crate::plan::BoundCheck;
+use crate::spill::{Answers, Disk, Recall, decode, encode};
 use crate::value::{Form, Kind, Value, Zone};
 
 #[derive(Clone)]
@@ -21,6 +24,7 @@ pub(super) struct LocalTimes<'a> {
 #[derive(Clone)]
 struct Pass<'a> {
     slot: usize,
+    column: usize,
     zone: &'a Zone,
     /// Its place in the plan.
     check: usize,
@@ -28,6 +32,28 @@ struct Pass<'a> {
     groups: Option<Groups>,
     /// By group.
     trails: Vec<Trail>,
+    stage: Stage,
+}
+
+#[derive(Clone)]
+enum Stage {
+    InMemory,
+    /// It settles nothing during its preview, and nor do the passes after it.
+    Previewing,
+    /// These give the trails of each block's groups.
+    Spilled(Answers),
+}
+
+/// Follows the groups of one pass through the rest of the table, on disk.
+pub(super) struct TrailPreview<'a> {
+    pass: Pass<'a>,
+    recall: Recall,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Note {
+    Earlier(Trail),
+    Next(Value),
 }
 
 impl<'a> LocalTimes<'a> {
@@ -41,7 +67,8 @@ impl<'a> LocalTimes<'a> {
             for (check, bound) in guides(table, program, *column) {
                 let groups = group_key(bound, *column).map(Groups::new);
                 let filter = program.checks[check].filter.as_deref();
-                passes.push(Pass { slot, zone, check, filter, groups, trails: Vec::new() });
+                let (column, trails, stage) = (*column, Vec::new(), Stage::InMemory);
+                passes.push(Pass { slot, column, zone, check, filter, groups, trails, stage });
             }
         }
         (!passes.is_empty()).then_some(LocalTimes { passes })
@@ -49,7 +76,54 @@ impl<'a> LocalTimes<'a> {
 
     /// Returns how many bytes it remembers.
     pub(super) fn settle(&mut self, storage: &mut BatchStorage, rows: TableRows) -> usize {
-        self.passes.iter_mut().map(|pass| pass.settle(storage, rows)).sum()
+        let is_ready = |pass: &&mut Pass| !matches!(pass.stage, Stage::Previewing);
+        self.passes.iter_mut().take_while(is_ready).for_each(|pass| pass.settle(storage, rows));
+        self.memory()
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        self.passes.iter().map(Pass::memory).sum()
+    }
+
+    /// Spills the first pass that holds more than its part of `room`.
+    pub(super) fn spill(&mut self, room: usize, disk: &Disk) -> Option<TrailPreview<'a>> {
+        let room_each = room / self.passes.len();
+        let pass = self.passes.iter_mut().find(|pass| pass.memory() > room_each)?;
+        let (groups, mut recall) = (pass.groups.as_mut()?, Recall::on(disk));
+        for (group, trail) in std::mem::take(&mut pass.trails).into_iter().enumerate() {
+            recall.tell(groups.key(group), &Note::Earlier(trail));
+        }
+        groups.spill();
+        pass.stage = Stage::Previewing;
+        Some(TrailPreview { pass: pass.clone(), recall })
+    }
+
+    pub(super) fn end_preview(&mut self, TrailPreview { pass, mut recall }: TrailPreview) {
+        recall.answer(|known, note| {
+            let mut trail = if known.is_empty() { Trail::START } else { decode(known) };
+            match decode(note) {
+                Note::Earlier(earlier) => trail = earlier,
+                Note::Next(mut value) => trail.settle(pass.zone, &mut value),
+            }
+            known.clear();
+            encode(&trail, known);
+        });
+        let waiting = self.passes.iter_mut().find(|own| matches!(own.stage, Stage::Previewing));
+        waiting.expect("`spill` has marked it").stage = Stage::Spilled(recall.into_answers());
+    }
+}
+
+impl TrailPreview<'_> {
+    pub(super) fn take(&mut self, storage: &mut BatchStorage, rows: TableRows) {
+        self.pass.group_rows(storage, rows);
+        let (batch, Some(groups)) = (storage.batch(self.pass.check, rows), &self.pass.groups)
+        else {
+            return;
+        };
+        for (row, &value) in batch.values(self.pass.column).iter().enumerate() {
+            let (key, is_first) = (groups.key(groups.of_rows[row]), groups.is_first(row));
+            self.recall.note(key, &Note::Next(value), is_first);
+        }
     }
 }
 
@@ -76,27 +150,38 @@ fn group_key(bound: BoundCheck, times: usize) -> Option<KeyColumns> {
 }
 
 impl Pass<'_> {
-    fn settle(&mut self, storage: &mut BatchStorage, rows: TableRows) -> usize {
+    fn group_rows(&mut self, storage: &mut BatchStorage, rows: TableRows) {
         // What is wrong with a `when` is reported when the rules run.
         storage.select(self.check, self.filter, rows, &mut Findings::unheard());
         let batch = storage.batch(self.check, rows);
         if let Some(groups) = &mut self.groups {
             groups.assign(&RowKeys::of(&batch, &groups.key));
         }
-        self.trails.resize(self.groups.as_ref().map_or(1, Groups::len), Trail::START);
+    }
+
+    fn settle(&mut self, storage: &mut BatchStorage, rows: TableRows) {
+        self.group_rows(storage, rows);
+        let count = self.groups.as_ref().map_or(1, Groups::len);
+        if let Stage::Spilled(answers) = &mut self.stage {
+            self.trails = (0..count).map(|_| answers.next().map_or(Trail::START, decode)).collect();
+        }
+        self.trails.resize(count, Trail::START);
         storage.update(self.slot, self.check, rows, |row, value| {
-            let trail = &mut self.trails[self.groups.as_ref().map_or(0, |all| all.of_rows[row])];
-            if let Some(readings) = self.zone.readings(*value) {
-                *value = trail.choose(readings);
-            }
-            trail.extend(*value);
+            let group = self.groups.as_ref().map_or(0, |all| all.of_rows[row]);
+            self.trails[group].settle(self.zone, value);
         });
-        size_of_val(&self.trails[..]) + self.groups.as_ref().map_or(0, Groups::memory)
+    }
+
+    fn memory(&self) -> usize {
+        match (&self.stage, &self.groups) {
+            (Stage::InMemory, Some(groups)) => groups.memory() + size_of_val(&self.trails[..]),
+            _ => 0,
+        }
     }
 }
 
 /// How the times of one group have run so far.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Trail {
     last: Value,
     /// The last change from one time to another, in nanoseconds.
@@ -107,6 +192,14 @@ struct Trail {
 
 impl Trail {
     const START: Trail = Trail { last: Value::Missing, pace: 0, has_ties: false };
+
+    /// Takes the group's next time.
+    fn settle(&mut self, zone: &Zone, value: &mut Value) {
+        if let Some(readings) = zone.readings(*value) {
+            *value = self.choose(readings);
+        }
+        self.extend(*value);
+    }
 
     /// The reading that follows the last time, in the direction in which the times run.
     fn choose(&self, [first, second]: [Value; 2]) -> Value {

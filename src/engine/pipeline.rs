@@ -93,7 +93,9 @@ impl<'a> Pipeline<'a> {
     fn spill(&mut self, worker: &mut Worker, threads: Threads) {
         *self.front.is_halted.get_mut() = false;
         let (table, program, tracking) = (self.table, self.program, self.tracking.get_mut());
-        let waiting = tracking.spill();
+        // What stays in memory must leave room to grow, or the next block would halt them again.
+        let room = table.options.table_bytes() / 4;
+        let waiting = tracking.spill(room, self.front.spill(room, worker, threads));
         if !waiting.is_empty() && !tracking.is_over() {
             let trackers = &mut tracking.trackers;
             let prepare = |worker: &mut Worker| prepare_preview(table, program, &waiting, worker);

@@ -44,8 +44,6 @@ pub(super) struct Tracking<'a> {
     room: usize,
     /// Whether that is due.
     pub is_full: bool,
-    /// By the steps before this one, which cannot spill.
-    remembered: usize,
     table_trackers: Vec<Box<dyn TableTracker>>,
     excuses: Option<Box<Excuses<'a>>>,
     list: List<'a>,
@@ -93,7 +91,6 @@ impl<'a> Tracking<'a> {
             words_left,
             room: options.table_bytes(),
             is_full: trackers.starts_spilled(),
-            remembered: 0,
             trackers,
             table_trackers: program
                 .table_rules
@@ -220,8 +217,7 @@ impl<'a> Tracking<'a> {
         if self.is_cut_short {
             return None;
         }
-        self.remembered = remembered;
-        self.is_full |= self.memory() > self.room;
+        self.is_full |= self.memory().saturating_add(remembered) > self.room;
         self.ending = disk_failure(self.table);
         if self.ending.is_none() && self.list.memory() + self.held.memory() > options.max_memory {
             let limit = describe_size(options.max_memory);
@@ -239,15 +235,16 @@ impl<'a> Tracking<'a> {
 
     fn memory(&self) -> usize {
         let of_excuses = self.excuses.as_ref().map_or(0, |excuses| excuses.memory());
-        self.trackers.memory().saturating_add(self.remembered + of_excuses)
+        self.trackers.memory().saturating_add(of_excuses)
     }
 
-    /// Makes room, or ends the check. Returns the places of the checks that need a preview.
-    pub(super) fn spill(&mut self) -> Vec<usize> {
+    /// Spills until the trackers hold at most `room` bytes, or ends the check. The steps before this
+    /// one hold `remembered` bytes. Returns the places of the checks that need a preview.
+    pub(super) fn spill(&mut self, room: usize, remembered: usize) -> Vec<usize> {
         let options = self.table.options;
-        let waiting = self.trackers.spill(options.table_bytes() / 2);
+        let waiting = self.trackers.spill(room);
         self.excuses.iter_mut().for_each(|excuses| excuses.spill(self.table.disk()));
-        let left = self.memory();
+        let left = self.memory().saturating_add(remembered);
         self.room = left.saturating_add(options.table_bytes()).min(options.max_memory);
         (self.is_full, self.ending) = (false, past_memory(left, self.table));
         waiting

@@ -45,18 +45,19 @@ impl Recall {
     /// Leaves a note that needs no answer.
     #[inline]
     pub(crate) fn tell(&mut self, key: &[u8], note: &impl Serialize) {
-        self.push(key, NO_QUESTION, note);
+        self.note(key, note, false);
     }
 
     /// Asks what is known of `key` so far, and then leaves a note.
     #[inline]
     pub(crate) fn ask(&mut self, key: &[u8], note: &impl Serialize) {
-        self.asked += 1;
-        self.push(key, self.asked, note);
+        self.note(key, note, true);
     }
 
     #[inline]
-    fn push(&mut self, key: &[u8], number: u64, note: &impl Serialize) {
+    pub(crate) fn note(&mut self, key: &[u8], note: &impl Serialize, asks: bool) {
+        self.asked += u64::from(asks);
+        let number = if asks { self.asked } else { NO_QUESTION };
         let notes = self.notes.as_mut().expect("all questions come before the answers");
         notes.push_with(key, |bytes| encode(&(number, note), bytes));
     }

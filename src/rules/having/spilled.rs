@@ -70,7 +70,7 @@ impl SpilledGroups {
     ) {
         for row in 0..batch.len() {
             let key = key_of(groups, groups.map_or(0, |groups| groups.of_rows[row]));
-            let is_first = groups.map_or(row == 0, |groups| groups.previous[row] == Groups::NO_ROW);
+            let is_first = groups.map_or(row == 0, |groups| groups.is_first(row));
             let starts = is_first.then(|| Group::starting_at(condition, batch, row));
             let number = batch.row_number(row);
             if !batch.check.group_by.is_empty() {

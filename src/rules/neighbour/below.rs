@@ -235,11 +235,7 @@ impl Tracker for Below<'_> {
             for (offset, column) in batch.columns(self.rule.target).enumerate() {
                 write_chain_key(groups, group, offset, &mut key);
                 let note = Note::Cell(batch.cell(row, column), batch.position(row, column));
-                if groups.previous[row] == Groups::NO_ROW {
-                    recall.ask(&key, &note);
-                } else {
-                    recall.tell(&key, &note);
-                }
+                recall.note(&key, &note, groups.is_first(row));
             }
         }
     }

@@ -103,6 +103,11 @@ impl ColumnMemory {
         self.move_ranks(1);
     }
 
+    /// Once it is measured. A spilled column holds a large sample, and the next needs that room.
+    pub(super) fn forget(&mut self) {
+        *self = ColumnMemory::default();
+    }
+
     fn quartile(&mut self, which: usize) -> Option<BigDecimal> {
         self.move_ranks(1);
         match &mut self.spilled_ranks {

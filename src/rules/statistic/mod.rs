@@ -230,6 +230,7 @@ impl Recorder for ColumnMemories<'_> {
                 let measure = memory.measure(*statistic);
                 snapshot.measures.extend(measure.map(|measure| ((column, bounds.key), measure)));
             }
+            memory.forget();
         }
     }
 
@@ -259,6 +260,7 @@ impl Tracker for ColumnMemories<'_> {
                     bound.flag_header(out, &STATISTIC, Some(column), || finding);
                 }
             }
+            memory.forget();
         }
     }
 
