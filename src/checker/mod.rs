@@ -6,6 +6,7 @@ mod diff;
 mod rows_out;
 mod rule_options;
 mod run_options;
+mod shards;
 mod versions;
 mod walk_options;
 

@@ -307,6 +307,12 @@ pub struct RunArgs {
     /// Check only part K of N, chosen by a hash of the path
     #[arg(long, value_name = "K/N", help_heading = "Walking")]
     shard: Option<String>,
+    /// List what the run depends on and check nothing, for the Python package's shards
+    #[arg(long, hide = true)]
+    pub list_inputs: bool,
+    /// Compare with the commits that --list-inputs named
+    #[arg(long, value_name = "JSON", hide = true)]
+    bases: Option<String>,
 }
 
 /// The flags that `init` shares with a check.
@@ -514,6 +520,9 @@ impl RunArgs {
                 )));
             };
             checker = checker.stdin_option(name, value)?;
+        }
+        if let Some(bases) = &self.bases {
+            checker = checker.bases(bases)?;
         }
         if let Some(shard) = &self.shard {
             checker = checker.shard(shard)?;

@@ -79,6 +79,10 @@ fn check(Cli { mut paths, output, run, input, .. }: Cli) -> Result<Status, Error
     let output = OutputArgs { is_unfolded: run.max_findings == 0, ..output };
     let progress = Arc::new(Progress::default());
     let mut checker = run.apply(input.checker()?)?.progress(Arc::clone(&progress));
+    if run.list_inputs {
+        io::stdout().write_all(&checker.list_inputs(&paths)?)?;
+        return Ok(Status::Pass);
+    }
     if output.quiet && output.format.name() == Format::TABLE.name() && output.report.is_empty() {
         // No report will list a finding, so they need only be counted.
         checker = checker.max_findings(1);

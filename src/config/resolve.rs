@@ -99,6 +99,14 @@ impl<'a> Resolver<'a> {
         std::mem::take(&mut self.newly_loaded)
     }
 
+    /// The schemas and descriptors that have been read.
+    pub(crate) fn schema_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let entries = self.loaded.iter().flat_map(|rules| &rules.file.entries);
+        let schemas = entries.filter_map(|entry| entry.schema.as_ref()).chain(&self.schema);
+        let parts = self.packages.values().flat_map(|package| &package.part_files);
+        schemas.filter_map(|schema| schema.file.as_ref()).chain(self.packages.keys()).chain(parts)
+    }
+
     /// The place in `loaded` of the rules for `folder`.
     fn rules_of(&mut self, folder: &Path) -> Result<Option<usize>, Error> {
         if self.origins.rules.is_some() {

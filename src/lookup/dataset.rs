@@ -14,7 +14,7 @@ use crate::plan::{Check, DatasetKey};
 use crate::source::{Catalog, Source};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Dataset {
+pub(crate) enum Dataset {
     /// The parts of the resource whose first key this is.
     Parts(DatasetKey),
     /// What a search finds for the rules file in the folder `rules`.
@@ -23,7 +23,7 @@ pub(super) enum Dataset {
 
 /// Where to look besides the rules file's folder, for a table that lies outside it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Further {
+pub(crate) enum Further {
     Nowhere,
     CurrentFolder,
     WalkedFolders,

@@ -13,6 +13,7 @@ mod saved_run;
 mod search;
 mod siblings;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -129,19 +130,53 @@ impl Lookups<'_> {
         check: &Check,
     ) -> Result<&KeyScans, Error> {
         if !self.scans.contains_key(&dataset) {
-            let members = match (&dataset, rules) {
-                (Dataset::Found { further, extras, .. }, Some(rules)) => {
-                    let further = &self.datasets.folders(*further, resolver);
-                    let search =
-                        Search { rules, further, options: self.options, reports: self.reports };
-                    Members::search(&search, resolver, extras)
-                }
-                _ => Members::of_parts(check, self.options),
-            };
+            let members = self.members(resolver, &dataset, rules, check);
             let scans = self.scan(resolver, members)?;
             self.scans.insert(dataset.clone(), scans);
         }
         Ok(&self.scans[&dataset])
+    }
+
+    fn members(
+        &self,
+        resolver: &Resolver,
+        dataset: &Dataset,
+        rules: Option<&RulesFile>,
+        check: &Check,
+    ) -> Members {
+        match (dataset, rules) {
+            (Dataset::Found { further, extras, .. }, Some(rules)) => {
+                let further = &self.datasets.folders(*further, resolver);
+                let search =
+                    Search { rules, further, options: self.options, reports: self.reports };
+                Members::search(&search, resolver, extras)
+            }
+            _ => Members::of_parts(check, self.options),
+        }
+    }
+
+    /// The tables whose keys are compared with those of `source`, unless their dataset is in `seen`.
+    pub(crate) fn compared_with(
+        &mut self,
+        resolver: &mut Resolver,
+        source: &Source,
+        program: &Program,
+        seen: &mut HashSet<Dataset>,
+    ) -> Result<Vec<Source>, Error> {
+        let mut tables = Vec::new();
+        for check in &program.checks {
+            let Some(key) = check.keys().next() else { continue };
+            let rules = resolver.rules_over(source.name())?;
+            let dataset = match &rules {
+                _ if key.parts.is_some() => Some(Dataset::Parts(key.clone())),
+                Some(rules) => self.datasets.of(resolver, rules, source).ok(),
+                None => None,
+            };
+            if let Some(dataset) = dataset.filter(|dataset| seen.insert(dataset.clone())) {
+                tables.extend(self.members(resolver, &dataset, rules.as_deref(), check).tables);
+            }
+        }
+        Ok(tables)
     }
 
     fn scan(&mut self, resolver: &mut Resolver, members: Members) -> Result<KeyScans, Error> {

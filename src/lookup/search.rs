@@ -24,7 +24,7 @@ pub(crate) struct Search<'a> {
 
 /// What a search takes besides the tables that a walk with no flags does.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Extras {
+pub(crate) struct Extras {
     pub hidden: bool,
     /// The rows that gridcheck wrote out.
     pub outputs: bool,

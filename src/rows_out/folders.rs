@@ -42,6 +42,11 @@ impl OutputFolders {
         self.good_rows.is_none() && self.bad_rows.is_none() && self.marked.is_none()
     }
 
+    /// What the walk keeps out of.
+    pub(crate) fn real_paths(&self) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.places()?.into_iter().map(|place| place.real).collect())
+    }
+
     pub(super) fn places(&self) -> Result<Vec<Place>, Error> {
         let all = [
             (&self.good_rows, Kind::GoodRows),

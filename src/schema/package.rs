@@ -21,6 +21,8 @@ pub(crate) struct Package {
     pub resources: BTreeMap<PathBuf, Result<Schema, String>>,
     /// The sheets and members that resources stand for, likewise.
     inner_tables: BTreeMap<PathBuf, Result<Schema, String>>,
+    /// The schemas and dialects that stand in files of their own.
+    pub part_files: Vec<PathBuf>,
     folded_paths: HashSet<String>,
     names: DiskNames,
     /// Why the descriptor cannot be understood.
@@ -36,6 +38,7 @@ impl Package {
             folder: descriptor.parent().unwrap_or(descriptor).into(),
             resources: BTreeMap::new(),
             inner_tables: BTreeMap::new(),
+            part_files: Vec::new(),
             folded_paths: HashSet::new(),
             names: DiskNames::default(),
             fault: None,
@@ -61,6 +64,9 @@ impl Package {
         let mut resources = Vec::new();
         for (at, resource) in root.require("resources")?.list()?.iter().enumerate() {
             resources.extend(reader.read(resource, at, document, &mut notes)?);
+            let parts = ["schema", "dialect"].into_iter().filter_map(|key| resource.get(key));
+            self.part_files
+                .extend(parts.filter_map(|part| reader.local_file(part.text().ok()?).ok()));
         }
         self.notes = notes.into_list();
         for ResourceFile { path, table, schema } in

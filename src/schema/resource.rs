@@ -110,7 +110,7 @@ impl ResourceReader<'_> {
     }
 
     /// A regular file within the package, also once links are followed.
-    fn local_file(&self, written: &str) -> Result<PathBuf, String> {
+    pub(super) fn local_file(&self, written: &str) -> Result<PathBuf, String> {
         if is_remote(written) {
             return Err(format!("{written} is remote, and nothing is ever fetched"));
         } else if leaves(Path::new(written)) {

@@ -1,6 +1,6 @@
 //! What a descriptor says of one table, and a schema that stands alone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Notes, fields, foreign, json};
@@ -16,6 +16,8 @@ use crate::result::Severity;
 pub(crate) struct Schema {
     /// The file that it came from, as results name it.
     pub name: String,
+    /// That file, unless it is a package.
+    pub file: Option<PathBuf>,
     pub checks: Vec<Arc<CheckRules>>,
     pub options: ReadOptions,
     pub policy: RowPolicy,
@@ -43,6 +45,7 @@ impl Schema {
 
             return Ok(Schema {
                 name,
+                file: Some(path.into()),
                 options: ReadOptions { keeps_empty_objects: true, ..standard_options(&root) },
                 checks: vec![Arc::new(check)],
                 policy,
@@ -63,6 +66,7 @@ impl Schema {
         check.severity = severity;
         Ok(Schema {
             name,
+            file: Some(path.into()),
             options: standard_options(&root),
             checks: vec![Arc::new(check)],
             policy: standard_policy(severity != Some(Severity::Warning)),

@@ -3,6 +3,10 @@
 //! It depends on the repository alone, never on the files of the run, so that a file gets the same
 //! verdict alone, in a shard and in the whole run.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::ci::Job;
 use super::default_branch::Branches;
 use super::history::{History, SHALLOW};
@@ -10,7 +14,10 @@ use crate::config::{Resolver, RuleOrigins};
 use crate::paths::{Container, is_table_name};
 use crate::source::Repository;
 
-#[derive(Clone, Debug)]
+/// What [`choose`] gave for each repository, by its top.
+pub(crate) type Bases = BTreeMap<String, Result<Option<Base>, String>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Base {
     /// The full hash.
     pub commit: String,

@@ -17,6 +17,7 @@ mod repositories;
 mod reread;
 mod series;
 
+pub(crate) use base::Bases;
 pub(crate) use log::{Committed, recent_versions};
 pub(crate) use mirror::Mirror;
 pub(crate) use old_file::{Gone, Past};

@@ -5,19 +5,24 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::base;
+use super::base::{self, Bases};
 use super::commit::Commit;
 use super::old_file::{Gone, OldFile, Past};
 use crate::cancel::Cancel;
-use crate::paths::{absolute, relative, shown_from};
+use crate::paths::{absolute, relative, shown, shown_from};
 use crate::source::Repository;
 
 const NO_REPOSITORY: &str =
     "it is in no git repository; give the folder of the old files with --previous DIR";
 const IGNORED: &str = "git ignores it, or tracks it under another spelling; add it to git, or give the folder of the old files with --previous DIR";
+const NOT_PINNED: &str = "its git repository was not there when the run was split into shards";
 
 pub(crate) struct Repositories<'a> {
     since: Option<&'a str>,
+    /// If there are any, no commit is chosen anew.
+    pinned: Option<&'a Bases>,
+    /// Those of the repositories that have been opened.
+    pub bases: Bases,
     /// The absolute paths that count as absent, though they are on disk.
     untracked: &'a HashSet<PathBuf>,
     cancel: &'a Cancel,
@@ -43,11 +48,28 @@ type Place = (Rc<Checkout>, PathBuf);
 impl<'a> Repositories<'a> {
     pub(crate) fn new(
         since: Option<&'a str>,
+        pinned: Option<&'a Bases>,
         untracked: &'a HashSet<PathBuf>,
         cancel: &'a Cancel,
     ) -> Repositories<'a> {
         let cwd = std::env::current_dir().unwrap_or_default();
-        Repositories { since, untracked, cancel, cwd, by_top: HashMap::new(), last: None }
+        let (bases, by_top) = Default::default();
+        Repositories { since, pinned, bases, untracked, cancel, cwd, by_top, last: None }
+    }
+
+    fn open(&mut self, folder: &Path) -> Result<Rc<Checkout>, String> {
+        let repository = Repository::around(folder).map_err(|why| {
+            format!("git failed ({why}); without it, give the old files with --previous DIR")
+        })?;
+        let top = PathBuf::from(repository.top());
+        let base = match self.pinned {
+            Some(pinned) => pinned.get(&shown(&top)).ok_or(NOT_PINNED)?.clone(),
+            None => base::choose(&repository, self.since),
+        };
+        let read = |base: Option<_>| base.map(|base| Commit::read(repository, base)).transpose();
+        let commit = base.clone().and_then(read);
+        self.bases.insert(shown(&top), commit.as_ref().map_err(String::clone).and(base));
+        Ok(Rc::new(Checkout { top, commit: commit?, gone: OnceCell::new() }))
     }
 
     /// `folder` is absolute, and need not exist. Links below the top are not followed.
@@ -60,9 +82,12 @@ impl<'a> Repositories<'a> {
         let top =
             folder.ancestors().find(|above| has_git(above) || named.as_deref() == Some(above));
         let Some(top) = top else { return Ok(None) };
-        let (real_top, since) = (real(top), self.since);
-        let lookup = self.by_top.entry(real_top.clone()).or_insert_with(|| open(top, since));
-        let place = lookup.clone().map(|checkout| {
+        let real_top = real(top);
+        if !self.by_top.contains_key(&real_top) {
+            let checkout = self.open(top);
+            self.by_top.insert(real_top.clone(), checkout);
+        }
+        let place = self.by_top[&real_top].clone().map(|checkout| {
             let path = relative(&checkout.top, &real_top).join(relative(top, folder));
             Some((checkout, path))
         });
@@ -151,16 +176,6 @@ impl<'a> Repositories<'a> {
     fn is_untracked(&self, path: &Path) -> bool {
         path.ancestors().any(|above| self.untracked.contains(above))
     }
-}
-
-fn open(folder: &Path, since: Option<&str>) -> Result<Rc<Checkout>, String> {
-    let repository = Repository::around(folder).map_err(|why| {
-        format!("git failed ({why}); without it, give the old files with --previous DIR")
-    })?;
-    let top = repository.top().into();
-    let base = base::choose(&repository, since)?;
-    let commit = base.map(|base| Commit::read(repository, base)).transpose()?;
-    Ok(Rc::new(Checkout { top, commit, gone: OnceCell::new() }))
 }
 
 /// With the links followed, as far as `path` exists.

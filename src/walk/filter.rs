@@ -10,6 +10,7 @@ use crate::lookup::lister::{is_data_name, is_skipped_name};
 use crate::lookup::{Reports, is_saved_run};
 use crate::paths::{DESCRIPTORS, Globs, RULES_FILE, file_on_disk, folder_and_name, is_lock_file};
 use crate::read::ReadOptions;
+use crate::versions::Bases;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
@@ -37,6 +38,8 @@ pub(crate) struct Selection {
     pub at_risk: Vec<PathBuf>,
     /// The git revision that has the previous versions.
     pub since: Option<String>,
+    /// The commits that have them, if they were chosen before the run.
+    pub bases: Option<Bases>,
     /// The folder that has them instead.
     pub previous: Option<PathBuf>,
     /// Whether all tables get their previous versions, and all deleted ones a job, whatever the rules ask.

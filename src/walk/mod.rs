@@ -5,6 +5,7 @@ mod deleted;
 mod dry_run;
 mod expected;
 mod filter;
+mod inputs;
 mod order;
 mod previous;
 mod roots;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use dry_run::protect_inputs;
 pub(crate) use filter::Selection;
+pub(crate) use inputs::Inputs;
 pub(crate) use previous::VersionFinder;
 pub(crate) use shard::Shard;
 use state::Found;

@@ -12,7 +12,7 @@ use crate::paths::{as_part, file_on_disk, folder_and_name};
 use crate::plan::Check;
 use crate::source::Source;
 use crate::versions::{
-    Before, Gone, Mirror, Past, Predecessors, Previous, Repositories, predecessors,
+    Bases, Before, Gone, Mirror, Past, Predecessors, Previous, Repositories, predecessors,
 };
 
 const UNNAMED: &str = "the table has no name; give it that of its file, as with --stdin-name";
@@ -56,7 +56,8 @@ impl<'a> VersionFinder<'a> {
             }
             (Some(folder), None) => Store::Folder(Mirror::new(folder, paths)),
             (None, since) => {
-                Store::Git(Repositories::new(since, &selection.untracked, &options.cancel))
+                let pinned = selection.bases.as_ref();
+                Store::Git(Repositories::new(since, pinned, &selection.untracked, &options.cancel))
             }
         };
         let (series, further) = Default::default();
@@ -132,6 +133,13 @@ impl<'a> VersionFinder<'a> {
         match &mut self.store {
             Store::Git(repositories) => repositories.gone_from(path),
             Store::Folder(mirror) => mirror.gone_from(path, rules),
+        }
+    }
+
+    pub(super) fn into_bases(self) -> Bases {
+        match self.store {
+            Store::Git(repositories) => repositories.bases,
+            Store::Folder(_) => Bases::new(),
         }
     }
 
