@@ -7,8 +7,18 @@
 
 from ._check import check
 from ._diff import Diff, diff
-from ._errors import UsageError, ViolationsError
+from ._errors import ShardError, UsageError, ViolationsError
 from ._infer import infer, update
 from ._run import Run
 
-__all__ = ["Diff", "Run", "UsageError", "ViolationsError", "check", "diff", "infer", "update"]
+__all__ = [
+    "Diff",
+    "Run",
+    "ShardError",
+    "UsageError",
+    "ViolationsError",
+    "check",
+    "diff",
+    "infer",
+    "update",
+]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _command, _frames, _rules
+from . import _command, _frames, _rules, _shards
 from ._errors import UsageError
 from ._frames import Frame
 from ._options import CheckOptions, StrPath, flags, given, path_argument
@@ -25,6 +25,9 @@ FIRST_ROW = 2
 def check(
     paths: StrPath | Frame | Iterable[StrPath | Frame] | Mapping[str, Frame] = ".",
     rules: _rules.Rules | None = None,
+    *,
+    executor: _shards.Executor | None = None,
+    shards: int | None = None,
     **options: Unpack[CheckOptions],
 ) -> Run:
     """Checks files, folders and frames, and returns what was found.
@@ -32,6 +35,9 @@ def check(
     `paths` is a path, a frame, a list of them, or a dict that gives frames their file names.
     `rules` is a rules file, its text or a dict. The default is each file's nearest `gridcheck.toml`.
     `options` are the command's flags, such as `audit=True` or `delimiter=";"`.
+
+    With an `executor`, such as a Dask client, its workers check the files in `shards` parts. They
+    need this package and the same files. If a shard cannot be had, `ShardError` is raised.
 
     Bad data never raises: see `Run.passed`. Wrong options or rules raise `UsageError`.
     """
@@ -42,11 +48,18 @@ def check(
     if not files:
         # With no path, the command would check the current folder.
         chosen.setdefault("files_from", "-")
+    if executor is not None:
+        if frames:
+            raise UsageError("workers cannot read a frame, so save it where they see it")
+        return _shards.check(files, rules, chosen, executor, shards)
+    if shards is not None:
+        raise UsageError("shards needs an executor, such as a Dask client or a pool")
     with (
         _rules.as_options(rules, [*files, *frames]) as rule_options,
         _frames.as_arguments(frames) as frame_arguments,
     ):
-        run = _run([*flags(chosen | rule_options), *frame_arguments, "--", *files])
+        done = _command.check([*flags(chosen | rule_options), *frame_arguments, "--", *files])
+    run = Run(done.stdout, passed=done.returncode == 0)
     if not isinstance(paths, Mapping):
         _require_a_past(run, frames)
     _add_index_labels(run, frames)
@@ -106,11 +119,3 @@ def _name_of_frame(rules: _rules.Rules | None) -> str:
     if isinstance(rules, _rules.InferredRules) and rules.file_name:
         return rules.file_name
     return _frames.DEFAULT_NAME
-
-
-def _run(arguments: Sequence[str]) -> Run:
-    done = _command.run(["--format=jsonl", "--no-progress", *arguments])
-    # Only a run that came to its end has a summary.
-    if not done.stdout.rstrip().rpartition(b"\n")[2].startswith(b'{"type":"summary"'):
-        raise UsageError(_command.complaint(done))
-    return Run(done.stdout, passed=done.returncode == 0)

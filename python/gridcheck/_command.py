@@ -18,7 +18,11 @@ NAME = "gridcheck.exe" if sys.platform == "win32" else "gridcheck"
 
 def find_binary() -> str:
     """The command of this package's own wheel. One on the PATH could be another version."""
-    return os.environ.get("GRIDCHECK_BINARY") or _installed_binary()
+    named = os.environ.get("GRIDCHECK_BINARY")
+    if not named:
+        return _installed_binary()
+    # A shard runs in the client's folder, from which a relative path would lead elsewhere.
+    return os.path.abspath(named) if os.path.dirname(named) else named
 
 
 @functools.cache
@@ -37,11 +41,13 @@ def _installed_binary() -> str:
     )
 
 
-def run(arguments: Sequence[str], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def run(
+    arguments: Sequence[str], stdin: bytes = b"", folder: str | None = None
+) -> subprocess.CompletedProcess[bytes]:
     """Runs the command to its end. Exit codes 0, 1 and 2 are for the caller to read."""
     try:
         done = subprocess.run(
-            [find_binary(), *arguments], input=stdin, capture_output=True, check=False
+            [find_binary(), *arguments], input=stdin, capture_output=True, check=False, cwd=folder
         )
     except OSError as error:
         if error.errno in (errno.E2BIG, errno.ENAMETOOLONG):
@@ -50,6 +56,25 @@ def run(arguments: Sequence[str], stdin: bytes = b"") -> subprocess.CompletedPro
     if done.returncode not in (0, 1, 2):
         raise RuntimeError(f"gridcheck was ended with code {done.returncode}: {complaint(done)}")
     return done
+
+
+def check(
+    arguments: Sequence[str], folder: str | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs a check that writes JSON lines."""
+    done = run(["--format=jsonl", "--no-progress", *arguments], folder=folder)
+    if not has_summary(done):
+        raise UsageError(complaint(done))
+    return done
+
+
+def has_summary(done: subprocess.CompletedProcess[bytes]) -> bool:
+    """Only a run that came to its end has one."""
+    return done.stdout.rstrip().rpartition(b"\n")[2].startswith(b'{"type":"summary"')
+
+
+def version() -> str:
+    return run(["--version"]).stdout.decode().strip()
 
 
 def complaint(done: subprocess.CompletedProcess[bytes]) -> str:

@@ -1,4 +1,4 @@
-"""The two exceptions: one for a wrong call, and one that is raised only on request."""
+"""The exceptions: for a wrong call, for a lost shard, and one that is raised only on request."""
 
 from __future__ import annotations
 
@@ -10,6 +10,12 @@ if TYPE_CHECKING:
 
 class UsageError(ValueError):
     """Nothing was checked, because an option or the rules are wrong."""
+
+    __module__ = "gridcheck"
+
+
+class ShardError(RuntimeError):
+    """There is no verdict, because an executor's workers could not check one of the shards."""
 
     __module__ = "gridcheck"
 

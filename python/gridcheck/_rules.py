@@ -25,17 +25,32 @@ class InferredRules(str):
 @contextlib.contextmanager
 def as_options(rules: Rules | None, paths: Sequence[str]) -> Iterator[dict[str, object]]:
     """The options that make the command use `rules` for `paths`."""
+    text, options = prepare(rules, paths)
+    with saved(text) as more:
+        yield options | more
+
+
+def prepare(rules: Rules | None, paths: Sequence[str]) -> tuple[str | None, dict[str, object]]:
+    """The text that has still to be `saved`, if any, and the other options."""
     if isinstance(rules, Mapping):
         rules = _toml.dumps(rules) + "\n"
     if rules is None:
+        return None, {}
+    if isinstance(rules, str) and _is_text(rules):
+        return str(rules), {"config_as": _folder_of(rules, paths) / "<rules>"}
+    return None, {"config": os.fspath(rules)}
+
+
+@contextlib.contextmanager
+def saved(text: str | None) -> Iterator[dict[str, object]]:
+    """The option that names a temporary file with `text`."""
+    if text is None:
         yield {}
-    elif isinstance(rules, str) and _is_text(rules):
-        with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
-            file = Path(scratch, "rules.toml")
-            file.write_bytes(rules.encode())
-            yield {"config": file, "config_as": _folder_of(rules, paths) / "<rules>"}
-    else:
-        yield {"config": os.fspath(rules)}
+        return
+    with tempfile.TemporaryDirectory(prefix="gridcheck-") as scratch:
+        file = Path(scratch, "rules.toml")
+        file.write_bytes(text.encode())
+        yield {"config": file}
 
 
 def _is_text(rules: str) -> bool:

@@ -14,7 +14,10 @@ fn python_package() {
         .output()
         .expect("these tests need python3, version 3.10 or later");
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{said}\nThese tests need `pip install pandas polars`.");
+    assert!(
+        output.status.success(),
+        "{said}\nThese tests need `pip install distributed pandas polars`."
+    );
     // Before Python 3.12, no test at all is a success.
     assert!(!said.contains("Ran 0 tests"), "{said}");
 }
