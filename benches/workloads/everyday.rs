@@ -39,7 +39,7 @@ pub const FLOAT_RULES: &str =
     "[[check]]\nheader = true\ncells = { type = \"number\", min = -100, max = 100 }\n";
 
 /// A different code for each number, in no order.
-fn ticket(number: u64) -> String {
+pub fn ticket(number: u64) -> String {
     format!("T{:011x}", number.wrapping_mul(0x9E37_79B9_7F4A_7C15) % (1 << 44))
 }
 

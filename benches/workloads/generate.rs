@@ -7,7 +7,7 @@ use std::path::Path;
 use jiff::ToSpan;
 use jiff::civil::date;
 
-use crate::everyday;
+use crate::{everyday, orders};
 
 /// SplitMix64.
 pub struct Random(pub u64);
@@ -52,10 +52,11 @@ column.remark.missing-share = { max = "99%" }
 pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
     let scaled = |count: u64| (count as f64 * scale) as u64;
     let random = &mut Random(1);
-    fs::create_dir_all(folder)?;
     let rules = match name {
         "sensors" => include_str!("sensors.toml").into(),
-        "orders" | "rows-out" | "gzipped" => include_str!("orders.toml").into(),
+        "orders" | "rows-out" | "gzipped" | "deliveries" | "xlsx" | "parquet" | "jsonl" => {
+            include_str!("orders.toml").into()
+        }
         "summaries" => [include_str!("orders.toml"), SUMMARIES].concat(),
         "keys" => everyday::KEY_RULES.into(),
         "daily" => everyday::DAILY_RULES.into(),
@@ -73,6 +74,16 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
         "many" => return small_files(folder, scaled(50_000), random),
         "daily" => return everyday::daily(folder, scaled(30_000), random),
         "versions" => return everyday::versions(folder, scaled(1_500_000), random),
+        "deliveries" => return orders::deliveries(folder, orders::rows(scaled(2_000_000), random)),
+        "xlsx" => {
+            let rows = orders::rows(scaled(200_000), random);
+            return orders::xlsx(&folder.join("data.xlsx"), rows).map_err(io::Error::other);
+        }
+        "parquet" => {
+            let rows = orders::rows(scaled(4_000_000), random);
+            return orders::parquet(&folder.join("data.parquet"), rows);
+        }
+        "jsonl" => Box::new(File::create(folder.join("data.jsonl"))?),
         "gzipped" => {
             let file = File::create(folder.join("data.csv.gz"))?;
             Box::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()))
@@ -92,9 +103,10 @@ pub fn write(name: &str, folder: &Path, scale: f64) -> io::Result<u64> {
         "keys" => everyday::keys(out, folder, scaled(3_000_000), random)?,
         "export" => everyday::export(out, scaled(1_500_000), random)?,
         "floats" => everyday::floats(out, scaled(400_000), random)?,
+        "jsonl" => orders::jsonl(out, orders::rows(scaled(1_000_000), random))?,
         // With no rules, the quantity of 0 is no fault.
-        "audit" | "init" => orders(out, scaled(2_000_000), random).map(|_| 0)?,
-        _ => orders(out, scaled(2_000_000), random)?,
+        "audit" | "init" => orders::csv(out, orders::rows(scaled(2_000_000), random)).map(|_| 0)?,
+        _ => orders::csv(out, orders::rows(scaled(2_000_000), random))?,
     };
     out.flush().map(|()| violations)
 }
@@ -164,37 +176,4 @@ fn sensors(out: &mut impl Write, minutes: u64, random: &mut Random) -> io::Resul
         }
     }
     Ok(3)
-}
-
-/// Three remarks in ten are quoted, and one runs over two lines. The last quantity is 0.
-fn orders(out: &mut impl Write, rows: u64, random: &mut Random) -> io::Result<u64> {
-    let remarks = [
-        "ok",
-        "side entrance please",
-        "près de la gare",
-        "\"heavy, needs two people\"",
-        "no invoice",
-        "after five",
-        "\"the \"\"large\"\" box\"",
-        "replacement part",
-        "sample",
-        "\"dock 2\nask for keys\"",
-    ];
-    writeln!(out, "id,day,sku,status,quantity,price,remark")?;
-    for id in 1..=rows {
-        let day = date(2020, 1, 1) + (random.below(1800) as i64).days();
-        let code: String = (0..3).map(|_| char::from(b'A' + random.below(26) as u8)).collect();
-        let (number, status) =
-            (random.below(100_000), random.pick(&["new", "paid", "shipped", "returned"]));
-        let (quantity, cents) =
-            (if id == rows { 0 } else { 1 + random.below(500) }, random.below(1_000_000));
-        writeln!(
-            out,
-            "{id},{day},{code}-{number:05},{status},{quantity},{}.{:02},{}",
-            cents / 100,
-            cents % 100,
-            random.pick(&remarks)
-        )?;
-    }
-    Ok(1)
 }

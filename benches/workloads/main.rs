@@ -1,20 +1,22 @@
 //! Times gridcheck beside its peers, and prints the table in `docs/performance.md`.
 //!
-//! `cargo bench -- [WORKLOAD]...`, `-- cliffs` or `-- growth`.
+//! `cargo bench -- [WORKLOAD]...`, `-- cliffs`, `-- growth`, `-- spill [RULE]...` or `-- many-keys`.
 //! `SCALE` multiplies the sizes, `RUNS` is the number of runs, and
 //! `PEERS=none` or `PEERS=all` changes which peers run. `GRIDCHECK` names another build to time, and
-//! `BEFORE` one to compare each workload with.
+//! `BEFORE` one to compare each workload with. `DATA` is the folder for the workloads.
 
 mod cliffs;
 mod everyday;
 mod generate;
 mod growth;
+mod orders;
+mod spill;
 
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -26,7 +28,8 @@ fn binary() -> String {
 }
 
 /// Each workload, and what it is timed against: a peer, the floor, or another workload.
-const WORKLOADS: [(&str, &[&str]); 18] = [
+const WORKLOADS: [(&str, &[&str]); 22] = [
+    ("deliveries", &["duckdb", "polars"]),
     ("many", &["python", "floor"]),
     ("tall", &["polars"]),
     ("respelled", &["polars"]),
@@ -36,6 +39,9 @@ const WORKLOADS: [(&str, &[&str]); 18] = [
     ("export", &["duckdb", "polars"]),
     ("floats", &["polars", "duckdb"]),
     ("gzipped", &["polars", "inflating"]),
+    ("xlsx", &["polars"]),
+    ("parquet", &["polars"]),
+    ("jsonl", &["duckdb"]),
     ("daily", &["duckdb"]),
     ("versions", &["polars"]),
     ("audit", &["summarize"]),
@@ -66,18 +72,31 @@ fn main() -> Result<()> {
     if args == ["growth"] {
         return growth(runs);
     }
+    if args == ["many-keys"] {
+        return spill(runs, [&spill::MANY_KEYS]);
+    }
+    if let [mode, names @ ..] = &args[..]
+        && mode == "spill"
+    {
+        let is_named = |case: &&spill::Case| names.iter().any(|name| name == case.name);
+        return spill(runs, spill::CASES.iter().filter(|case| names.is_empty() || is_named(case)));
+    }
     println!("| Workload | gridcheck | Peak memory | Against |\n| --- | --: | --: | --- |");
     for (name, rivals) in WORKLOADS
         .into_iter()
         .filter(|(name, _)| args.is_empty() || args.iter().any(|arg| arg == name))
     {
         let (folder, violations) = prepare(name)?;
-        let memory = verify(&folder, violations)?;
+        let memory = verify(&gridcheck(&folder), &folder, violations)?;
+        let has_before = std::env::var("BEFORE").is_ok()
+            && verify(&before(&folder), &folder, violations)
+                .inspect_err(|error| eprintln!("BEFORE cannot run `{name}`: {error}"))
+                .is_ok();
         let rivals: Vec<&str> = rivals
             .iter()
             .copied()
             .filter(|rival| peers != "none" && (peers == "all" || !SLOW_PEERS.contains(rival)))
-            .chain(std::env::var("BEFORE").map(|_| "before"))
+            .chain(has_before.then_some("before"))
             .collect();
         // Taking turns spreads the machine's drift over all of them alike.
         let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); rivals.len()]);
@@ -112,13 +131,29 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+fn data_folder() -> PathBuf {
+    setting("DATA", env!("CARGO_TARGET_TMPDIR")).into()
+}
+
+fn scale() -> Result<f64> {
+    Ok(setting("SCALE", "1").parse()?)
+}
+
 /// The workload's folder, written on first use, and its violations.
 fn prepare(name: &str) -> Result<(PathBuf, u64)> {
-    let scale = setting("SCALE", "1");
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("scale-{scale}")).join(name);
+    let scale = scale()?;
+    write_once(name, |folder| generate::write(name, folder, scale))
+}
+
+fn write_once(
+    name: &str,
+    write: impl FnOnce(&Path) -> std::io::Result<u64>,
+) -> Result<(PathBuf, u64)> {
+    let folder = data_folder().join(format!("scale-{}", scale()?)).join(name);
     let receipt = folder.with_extension("violations");
     if !receipt.exists() {
-        fs::write(&receipt, generate::write(name, &folder, scale.parse()?)?.to_string())?;
+        fs::create_dir_all(&folder)?;
+        fs::write(&receipt, write(&folder)?.to_string())?;
     }
     Ok((folder, fs::read_to_string(receipt)?.parse()?))
 }
@@ -140,33 +175,76 @@ fn gridcheck(folder: &Path) -> Command {
     command
 }
 
-/// Checks the answer, which also warms the page cache. Returns the peak memory, if GNU time is there.
-fn verify(folder: &Path, violations: u64) -> Result<String> {
-    let mut report = String::from_utf8(gridcheck(folder).output()?.stdout)?;
-    if folder.ends_with("init") {
-        let check = Command::new(binary()).args(["--format", "jsonl"]).arg(folder).output()?;
-        report = String::from_utf8(check.stdout)?;
-    }
-    let summary: serde_json::Value = serde_json::from_str(report.lines().last().unwrap_or(""))?;
-    if summary["violations"] != violations || summary["errors"] != 0 {
-        return Err(format!("expected {violations} violations: {summary}").into());
-    }
-    Ok(peak_memory(&gridcheck(folder)))
+fn before(folder: &Path) -> Command {
+    let mut command = Command::new(setting("BEFORE", ""));
+    command.args(gridcheck(folder).get_args());
+    command
 }
 
-fn peak_memory(command: &Command) -> String {
-    let measured = Command::new("/usr/bin/time")
-        .args(["-f", "%M"])
-        .arg(command.get_program())
-        .args(command.get_args())
-        .current_dir(command.get_current_dir().unwrap_or(Path::new(".")))
-        .stdout(Stdio::null())
-        .output()
-        .ok();
-    let kibibytes = measured.and_then(|output| {
-        String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()
+/// Checks the answer, which also warms the page cache. Returns the peak memory.
+fn verify(command: &Command, folder: &Path, violations: u64) -> Result<String> {
+    let (mut output, memory) = with_peak_memory(command)?;
+    if folder.ends_with("init") && output.status.success() {
+        let mut check = Command::new(command.get_program());
+        output = check.args(["--format", "jsonl"]).arg(folder).output()?;
+    }
+    let (report, said) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
+    let summary: serde_json::Value = serde_json::from_str(report.lines().last().ok_or(said)?)?;
+    if summary["violations"] != violations || !matches!(output.status.code(), Some(0 | 1)) {
+        return Err(format!("expected {violations} violations: {summary}").into());
+    }
+    Ok(memory)
+}
+
+/// The memory is unknown without GNU time.
+fn with_peak_memory(command: &Command) -> Result<(Output, String)> {
+    let run = |runner: &mut Command| {
+        let folder = command.get_current_dir().unwrap_or(Path::new("."));
+        runner.args(command.get_args()).current_dir(folder).output()
+    };
+    let program = command.get_program();
+    let measured = run(Command::new("/usr/bin/time").args(["-f", "%M"]).arg(program)).ok();
+    let measured = measured.and_then(|output| {
+        let kibibytes: f64 =
+            String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
+        Some((output, format!("{:.0} MB", kibibytes * 1024.0 / 1e6)))
     });
-    kibibytes.map_or("?".into(), |kibibytes| format!("{:.0} MB", kibibytes * 1024.0 / 1e6))
+    match measured {
+        Some(measured) => Ok(measured),
+        None => Ok((run(&mut Command::new(program))?, "?".into())),
+    }
+}
+
+/// Prints what each rule costs in memory, and under a limit that makes it spill.
+fn spill<'a>(runs: usize, cases: impl IntoIterator<Item = &'a spill::Case>) -> Result<()> {
+    println!("| Rule | Rows | In memory | Peak | Limit | Spilled | Peak | Ratio |");
+    println!("| --- | --: | --: | --: | --: | --: | --: | --: |");
+    for &spill::Case { name, rows, mebibytes, write } in cases {
+        let scale = scale()?;
+        let [rows, limit] = [rows, mebibytes << 20].map(|size| (size as f64 * scale) as u64);
+        let (folder, violations) = write_once(&format!("spill-{name}"), |it| write(it, rows))?;
+        let within = |limit: u64| {
+            let mut command = gridcheck(&folder);
+            command.arg(format!("--max-memory={limit}"));
+            command
+        };
+        let (mut roomy, mut cramped) = (within(1 << 40), within(limit));
+        let roomy_peak = verify(&roomy, &folder, violations)?;
+        let cramped_peak = verify(&cramped, &folder, violations)?;
+        // Only a run that spills needs a temporary folder.
+        if within(limit).env("TMPDIR", folder.join("absent")).output()?.status.code() != Some(2) {
+            return Err(format!("`{name}` does not spill at {limit} bytes").into());
+        }
+        let pairs = (0..runs).map(|_| Ok((time(&mut roomy)?, time(&mut cramped)?)));
+        let (fast, slow) = pairs.collect::<Result<(Vec<f64>, Vec<f64>)>>()?;
+        let (fast, slow) = median(fast).zip(median(slow)).ok_or("RUNS must be at least 1")?;
+        println!(
+            "| `{name}` | {rows} | {fast:.2} s | {roomy_peak} | {:.1} MiB | {slow:.2} s | {cramped_peak} | {:.1}x |",
+            limit as f64 / f64::from(1 << 20),
+            slow / fast
+        );
+    }
+    Ok(())
 }
 
 /// Prints what each awkward table costs by the byte, on one thread.
@@ -178,7 +256,7 @@ fn cliffs(runs: usize) -> Result<()> {
     };
     let (plain, _) = prepare("orders")?;
     for (at, cliff) in cliffs::CLIFFS.iter().enumerate() {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("cliff-{at}"));
+        let folder = data_folder().join(format!("cliff-{at}"));
         if !folder.join("gridcheck.toml").exists() {
             cliff.write(&folder)?;
         }
@@ -204,11 +282,10 @@ fn growth(runs: usize) -> Result<()> {
             write(folder.path(), size)?;
             let mut command = Command::new(binary());
             command.args(args).arg(".").current_dir(folder.path());
-            let output = command.output()?;
+            let (output, memory) = with_peak_memory(&command)?;
             if !matches!(output.status.code(), Some(0 | 1)) {
                 return Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr)).into());
             }
-            let memory = peak_memory(&command);
             let times = (0..runs).map(|_| time(&mut command)).collect::<Result<_>>()?;
             Ok((median(times).ok_or("RUNS must be at least 1")?, memory))
         };
@@ -236,7 +313,7 @@ fn time_rival(rival: &str, workload: &str, folder: &Path, violations: u64) -> Re
             while stream.read(&mut buffer)? > 0 {}
             Ok(start.elapsed().as_secs_f64())
         }
-        "before" => time(Command::new(setting("BEFORE", "")).args(gridcheck(folder).get_args())),
+        "before" => time(&mut before(folder)),
         "one thread" => time(gridcheck(folder).args(["--jobs", "1"])),
         "orders" | "respelled" => time(&mut gridcheck(&prepare(rival)?.0)),
         _ => {

@@ -5,7 +5,7 @@ usage: peers.py TOOL WORKLOAD FOLDER VIOLATIONS
 The peers only count. A peer that does not find the planted faults ends with an error.
 """
 import csv
-import importlib
+import importlib.util
 import itertools
 import json
 import subprocess
@@ -18,7 +18,14 @@ from types import ModuleType
 STATUSES = ["new", "paid", "shipped", "returned"]
 SKU = "[A-Z]{3}-[0-9]{5}"
 DAY, MOMENT = "%d.%m.%Y", "%d.%m.%Y %H:%M:%S"
+ORDER_COLUMNS = {"id": "BIGINT", "day": "DATE", "sku": "TEXT", "status": "TEXT", "quantity": "BIGINT", "price": "DOUBLE", "remark": "TEXT"}
 FLOATS = [f"x{at}" for at in range(20)]
+
+
+def data_in(folder: Path) -> Path:
+    """The one table, or else a glob for all of them."""
+    tables = (folder / f"data.{extension}" for extension in ("csv", "csv.gz", "xlsx", "parquet", "jsonl"))
+    return next(filter(Path.exists, tables), folder / "*.csv")
 
 
 def python(_: ModuleType, workload: str, folder: Path) -> int:
@@ -32,7 +39,7 @@ def python(_: ModuleType, workload: str, folder: Path) -> int:
 
 
 def polars(pl: ModuleType, workload: str, folder: Path) -> int:
-    path = folder / "v2.csv" if workload == "versions" else next(folder.glob("data.csv*"))
+    path = folder / "v2.csv" if workload == "versions" else data_in(folder)
     if workload == "versions":
         frame = pl.scan_csv(folder / "v1.csv").join(pl.scan_csv(path), on="ticket", how="left", suffix="_now")
         rides, rides_now = pl.col("rides"), pl.col("rides_now")
@@ -54,8 +61,15 @@ def polars(pl: ModuleType, workload: str, folder: Path) -> int:
         moment, unit, value = map(pl.col, ["time", "unit", "value"])
         in_group = [moment.diff().dt.total_seconds() != 60, unit != unit.shift(), value.diff().abs() > 5]
         tests = [test.over("sensor") for test in in_group] + [value.abs() > 100]
-    elif workload in ("orders", "gzipped"):
-        frame = pl.scan_csv(path, schema_overrides={"day": pl.Date, "price": pl.Float64})
+    elif workload in ("orders", "gzipped", "deliveries", "xlsx", "parquet"):
+        if workload == "xlsx":
+            frame = pl.read_excel(path, engine="calamine").lazy()
+        elif workload == "parquet":
+            frame = pl.scan_parquet(path)
+        else:
+            # A whole schema saves a guess for each file.
+            types = [pl.Int64, pl.Date, pl.String, pl.String, pl.Int64, pl.Float64, pl.String]
+            frame = pl.scan_csv(path, schema=dict(zip(ORDER_COLUMNS, types, strict=True)))
         holds = [
             (pl.col("id") >= 1).fill_null(False),
             pl.col("day").is_not_null(),
@@ -74,13 +88,13 @@ def polars(pl: ModuleType, workload: str, folder: Path) -> int:
 
 
 def duckdb(db: ModuleType, workload: str, folder: Path) -> int:
-    dialect, path = "", folder / "data.csv"
+    dialect, path = "", data_in(folder)
     if workload == "keys":
         columns = {"ticket": "TEXT", "buyer": "BIGINT"}
         strays = f"count_if(buyer NOT IN (SELECT id FROM '{folder / 'buyers.csv'}'))"
         query = f"FROM source SELECT unnest(range(count(*) - count(DISTINCT ticket) + {strays}::BIGINT))"
     elif workload == "daily":
-        columns, path = {"ticket": "TEXT", "buyer": "BIGINT"}, folder / "*.csv"
+        columns = {"ticket": "TEXT", "buyer": "BIGINT"}
         query = "FROM source SELECT unnest(range(count(*))) GROUP BY ticket HAVING count(*) > 1"
     elif workload == "export":
         columns = {"ordered": "DATE", "paid": "DATE", "entered": "TIMESTAMP", "amount": "DOUBLE"}
@@ -95,10 +109,12 @@ def duckdb(db: ModuleType, workload: str, folder: Path) -> int:
             QUALIFY time <> lag(time) OVER own + INTERVAL 1 MINUTE OR unit <> lag(unit) OVER own
                 OR abs(value - lag(value) OVER own) > 5 OR value NOT BETWEEN -100 AND 100"""
     else:
-        columns = {"id": "BIGINT", "day": "DATE", "sku": "TEXT", "status": "TEXT", "quantity": "BIGINT", "price": "DOUBLE", "remark": "TEXT"}
+        columns = ORDER_COLUMNS
         query = f"""FROM source SELECT 1 WHERE id IS NULL OR id < 1 OR day IS NULL OR sku NOT SIMILAR TO '{SKU}'
             OR status NOT IN {tuple(STATUSES)} OR quantity NOT BETWEEN 1 AND 500 OR price NOT BETWEEN 0 AND 10000 OR length(remark) > 80"""
     source = f"FROM read_csv(?, header = true, auto_detect = false, quote = '\"', escape = '\"', columns = {columns}{dialect})"
+    if workload == "jsonl":
+        source = f"FROM read_json(?, format = 'newline_delimited', columns = {columns})"
     return len(db.execute(f"WITH source AS ({source}) {query}", [str(path)]).fetchall())
 
 
@@ -134,6 +150,10 @@ def qsv(_: ModuleType, workload: str, folder: Path) -> int:
 def main() -> None:
     tool, workload, folder, violations = sys.argv[1:]
     library = importlib.import_module({"python": "sys", "qsv": "sys", "summarize": "duckdb"}.get(tool, tool))
+    if workload == "xlsx":
+        # Polars would import these while it is timed.
+        for name in filter(importlib.util.find_spec, ["fastexcel", "pyarrow"]):
+            importlib.import_module(name)
     check = {peer.__name__: peer for peer in (python, polars, duckdb, summarize, frictionless, qsv)}[tool]
     start = time.perf_counter()
     faults = check(library, workload, Path(folder))
