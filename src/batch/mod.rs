@@ -68,7 +68,8 @@ impl Setup {
     /// The options, fixed for one run.
     pub(crate) fn start(&self) -> Options {
         let now = self.options.now.unwrap_or_else(jiff::Timestamp::now);
-        Options { cancel: self.options.cancel.child(), now: Some(now), ..self.options.clone() }
+        let (cancel, is_parallel) = (self.options.cancel.child(), self.jobs != 1);
+        Options { cancel, now: Some(now), is_parallel, ..self.options.clone() }
     }
 
     pub(crate) fn helpers<'a>(&self, pool: Option<&'a rayon::ThreadPool>) -> Threads<'a> {

@@ -104,6 +104,11 @@ impl<'a> RowBatch<'a> {
         Some(old)
     }
 
+    /// Whether the key that pairs the rows is already known not to repeat anywhere in the table.
+    pub(crate) fn are_pair_keys_distinct(&self) -> bool {
+        self.old_rows.is_some_and(|rows| rows.are_keys_distinct)
+    }
+
     /// The old columns in which an edited row had a value, if the check compares them all.
     pub(crate) fn filled_before(&self, row: usize) -> impl Iterator<Item = usize> {
         let record = self.rows[row].record as usize;

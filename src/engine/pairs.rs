@@ -53,6 +53,7 @@ impl Pairing {
         self.pairs.clear();
         self.pairs.resize(all.block.len(), Pair::default());
         self.old_rows.reset(&old.kept, all.block.len());
+        self.old_rows.are_keys_distinct = answers.as_ref().is_some_and(|it| it.are_keys_distinct);
         let add = |row: usize, pair, cells: &[u8]| {
             let record = all.rows[row].record as usize;
             self.pairs[record] = pair;

@@ -19,6 +19,8 @@ pub(crate) struct Options {
     pub limits: Limits,
     pub max_findings: usize,
     pub max_memory: usize,
+    /// Whether the run may use more than one thread.
+    pub is_parallel: bool,
     pub fail_fast: bool,
     pub deny_warnings: bool,
     pub compares_text: bool,
@@ -38,6 +40,7 @@ impl Default for Options {
             limits: Limits::default(),
             max_findings: 20,
             max_memory: 1 << 31,
+            is_parallel: false,
             fail_fast: false,
             deny_warnings: false,
             compares_text: false,
@@ -74,7 +77,8 @@ impl Options {
 
     /// A new place to spill to.
     pub(crate) fn disk(&self) -> Disk {
-        Disk::new((self.max_memory / 4).max(self.limits.block_bytes * 16), &self.cancel)
+        let buffer_bytes = (self.max_memory / 4).max(self.limits.block_bytes * 16);
+        Disk::new(buffer_bytes, self.is_parallel, &self.cancel)
     }
 
     pub(crate) fn container_limits(&self) -> ContainerLimits {

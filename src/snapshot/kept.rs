@@ -92,6 +92,8 @@ pub(crate) struct OldRows {
     long_rows: HashMap<Option<usize>, usize>,
     /// By record, the bits that follow its cells. Only an edited row has any set.
     filled: Vec<u8>,
+    /// Whether the pairing has shown that no two rows of the whole new table have the same key.
+    pub are_keys_distinct: bool,
 }
 
 impl OldRows {

@@ -81,14 +81,18 @@ impl<'a> PairQuestions<'a> {
     pub(crate) fn answer(mut self) -> PairAnswers {
         self.equal.look_up(&self.old.entries);
         self.same_key.look_up(&self.old.keys);
+        let has_digests = self.old.has_digests;
+        let are_keys_distinct = !if has_digests { &self.same_key } else { &self.equal }.has_repeats;
         let (equal, same_key) = (self.equal.into_answers(), self.same_key.into_answers());
-        PairAnswers { has_digests: self.old.has_digests, equal, same_key }
+        PairAnswers { has_digests, are_keys_distinct, equal, same_key }
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct PairAnswers {
     has_digests: bool,
+    /// Whether no two new rows have the same key.
+    pub are_keys_distinct: bool,
     equal: Answers,
     same_key: Answers,
 }

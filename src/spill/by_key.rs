@@ -9,11 +9,13 @@ use serde::Serialize;
 
 use super::disk::Disk;
 use super::encode;
-use super::log::{Log, Reader, Record};
+use super::log::{Log, Reader};
+use super::record::Record;
 use super::sorter::Sorter;
 
 type Hash = [u8; 4];
 
+#[inline]
 fn hash(key: &[u8]) -> Hash {
     let mut hasher = SeedableRandomState::with_seed(1, SharedSeed::global_random()).build_hasher();
     hasher.write(key);
@@ -34,13 +36,11 @@ pub(crate) fn keep_last(kept: &mut Vec<u8>, note: &[u8]) {
 pub(crate) struct ByKey {
     pub(super) disk: Disk,
     sorter: Sorter,
-    /// Used again for each record.
-    buffer: Vec<u8>,
 }
 
 impl ByKey {
     pub(crate) fn on(disk: &Disk) -> ByKey {
-        ByKey { disk: disk.clone(), sorter: Sorter::on(disk), buffer: Vec::new() }
+        ByKey { disk: disk.clone(), sorter: Sorter::on(disk) }
     }
 
     #[inline]
@@ -51,12 +51,11 @@ impl ByKey {
     /// The note is whatever `write` appends.
     #[inline]
     pub(crate) fn push_with(&mut self, key: &[u8], write: impl FnOnce(&mut Vec<u8>)) {
-        self.buffer.clear();
-        self.buffer.extend(hash(key));
-        self.buffer.extend_from_slice(key);
-        write(&mut self.buffer);
-        let (key, note) = self.buffer.split_at(size_of::<Hash>() + key.len());
-        self.sorter.push(key, note);
+        let write_key = |bytes: &mut Vec<u8>| {
+            bytes.extend(hash(key));
+            bytes.extend_from_slice(key);
+        };
+        self.sorter.push_with(write_key, write);
     }
 
     /// Passes `each` all records of one key in the order in which they came, and then those of

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::JoinHandle;
 
 use crate::cancel::Cancel;
 use crate::paths::shown;
@@ -17,6 +18,7 @@ struct Shared {
     failure: OnceLock<String>,
     cancel: Cancel,
     buffer_bytes: usize,
+    allows_threads: bool,
     /// Each sorter holds a clone, so that they can be counted.
     sorters: Arc<()>,
 }
@@ -28,13 +30,14 @@ pub(super) struct Share {
 }
 
 impl Disk {
-    /// All who use it share `buffer_bytes` of memory.
-    pub(crate) fn new(buffer_bytes: usize, cancel: &Cancel) -> Disk {
+    /// All who use it share `buffer_bytes` of memory. If it `allows_threads`, each sorter may have one.
+    pub(crate) fn new(buffer_bytes: usize, allows_threads: bool, cancel: &Cancel) -> Disk {
         Disk(Arc::new(Shared {
             file: Mutex::default(),
             failure: OnceLock::new(),
             cancel: cancel.clone(),
             buffer_bytes,
+            allows_threads,
             sorters: Arc::default(),
         }))
     }
@@ -53,6 +56,20 @@ impl Disk {
 
     pub(crate) fn buffer_bytes(&self) -> usize {
         self.0.buffer_bytes
+    }
+
+    pub(super) fn allows_threads(&self) -> bool {
+        self.0.allows_threads
+    }
+
+    /// If the system refuses the thread, `work` is lost with its records, and so the disk fails.
+    pub(super) fn spawn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Option<JoinHandle<T>> {
+        let describe = |error| format!("a thread cannot be started: {error}; try --jobs 1");
+        let thread = std::thread::Builder::new().spawn(work);
+        thread.map_err(|error| self.0.failure.get_or_init(|| describe(error))).ok()
     }
 
     /// Small enough that many runs can be merged at once.

@@ -7,50 +7,7 @@ use serde::Serialize;
 
 use super::disk::Disk;
 use super::encode;
-
-/// In place of a length that does not fit in a byte, and follows in eight.
-const LONG: u8 = u8::MAX;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Record<'a> {
-    pub key: &'a [u8],
-    pub note: &'a [u8],
-}
-
-impl<'a> Record<'a> {
-    #[inline(always)]
-    pub(super) fn write(self, bytes: &mut Vec<u8>) {
-        for len in [self.key.len(), self.note.len()] {
-            bytes.push(len.min(LONG.into()) as u8);
-            if len >= LONG.into() {
-                bytes.extend((len as u64).to_le_bytes());
-            }
-        }
-        bytes.extend_from_slice(self.key);
-        bytes.extend_from_slice(self.note);
-    }
-
-    /// The record that `bytes` start with, and how many of them it takes.
-    #[inline(always)]
-    pub(super) fn read(bytes: &'a [u8]) -> (Record<'a>, usize) {
-        let mut rest = bytes;
-        let (key_len, note_len) = (take_len(&mut rest), take_len(&mut rest));
-        let (key, note) = rest[..key_len + note_len].split_at(key_len);
-        (Record { key, note }, bytes.len() - rest.len() + key_len + note_len)
-    }
-}
-
-#[inline(always)]
-fn take_len(bytes: &mut &[u8]) -> usize {
-    let first = bytes[0];
-    *bytes = &bytes[1..];
-    if first != LONG {
-        return first.into();
-    }
-    let (long, rest) = bytes.split_at(size_of::<u64>());
-    *bytes = rest;
-    u64::from_le(bytemuck::pod_read_unaligned(long)) as usize
-}
+use super::record::{self, Place, Record};
 
 /// It stays in memory until it is told to [spill](Log::spill).
 #[derive(Default)]
@@ -60,8 +17,6 @@ pub(crate) struct Log {
     pages: Vec<Range<u64>>,
     /// The records that are in no page yet.
     tail: Vec<u8>,
-    /// Used again for each note.
-    buffer: Vec<u8>,
 }
 
 impl Log {
@@ -71,20 +26,21 @@ impl Log {
 
     #[inline]
     pub(crate) fn push(&mut self, note: &impl Serialize) {
-        let mut buffer = std::mem::take(&mut self.buffer);
-        buffer.clear();
-        encode(note, &mut buffer);
-        self.push_record(Record { key: &[], note: &buffer });
-        self.buffer = buffer;
-    }
-
-    #[inline]
-    pub(crate) fn push_record(&mut self, record: Record) {
-        record.write(&mut self.tail);
+        record::write(&mut self.tail, |_| {}, |bytes| encode(note, bytes));
         self.turn_full_page();
     }
 
-    /// Takes what [`Record::write`] wrote.
+    #[inline]
+    pub(crate) fn push_record(&mut self, Record { key, note }: Record) {
+        record::write(
+            &mut self.tail,
+            |bytes| bytes.extend_from_slice(key),
+            |bytes| bytes.extend_from_slice(note),
+        );
+        self.turn_full_page();
+    }
+
+    /// Takes what [`record::write`] wrote.
     #[inline]
     pub(super) fn push_written(&mut self, record: &[u8]) {
         self.tail.extend_from_slice(record);
@@ -144,7 +100,7 @@ impl Log {
 
     pub(crate) fn read(mut self) -> Reader {
         self.turn_page();
-        let Log { disk, pages, tail, .. } = self;
+        let Log { disk, pages, tail } = self;
         let page = if disk.is_some() { Vec::new() } else { tail };
         Reader { disk, pages: pages.into(), page: page.into(), ..Reader::default() }
     }
@@ -158,7 +114,7 @@ pub(crate) struct Reader {
     pub(super) next_page: usize,
     page: Arc<Vec<u8>>,
     /// Where the last record that was read lies in `page`.
-    current: Range<usize>,
+    current: Place,
 }
 
 impl Reader {
@@ -173,14 +129,19 @@ impl Reader {
         if self.current.end == self.page.len() && !self.load_page() {
             return false;
         }
-        let start = self.current.end;
-        self.current = start..start + Record::read(&self.page[start..]).1;
+        self.current = Place::at(&self.page, self.current.end);
         true
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn current(&self) -> Record<'_> {
-        Record::read(&self.page[self.current.clone()]).0
+        self.current.record(&self.page)
+    }
+
+    /// See [`Place::order`].
+    #[inline(always)]
+    pub(super) fn current_order(&self) -> u128 {
+        self.current.order(&self.page)
     }
 
     pub(crate) fn has_more(&self) -> bool {
@@ -194,16 +155,17 @@ impl Reader {
 
     /// The next record will be the first of that page.
     pub(super) fn skip_to(&mut self, page: usize) {
-        (self.next_page, self.current) = (page, self.page.len()..self.page.len());
+        (self.next_page, self.current.end) = (page, self.page.len());
     }
 
+    #[cold]
     fn load_page(&mut self) -> bool {
         let (Some(disk), Some(place)) = (&self.disk, self.pages.get(self.next_page)) else {
             return false;
         };
         let is_read = disk.read(place, Arc::make_mut(&mut self.page)).is_some();
         if is_read {
-            (self.next_page, self.current) = (self.next_page + 1, 0..0);
+            (self.next_page, self.current) = (self.next_page + 1, Place::default());
         } else {
             self.skip_to(self.pages.len());
         }

@@ -17,12 +17,14 @@ mod by_key;
 mod disk;
 mod log;
 mod recall;
+mod record;
 mod sorter;
 
 pub(crate) use by_key::{ByKey, Dictionary, keep_first, keep_last};
 pub(crate) use disk::Disk;
-pub(crate) use log::{Log, Reader, Record};
+pub(crate) use log::{Log, Reader};
 pub(crate) use recall::{Answers, Recall};
+pub(crate) use record::Record;
 use serde::{Deserialize, Serialize};
 pub(crate) use sorter::Sorter;
 

@@ -18,6 +18,8 @@ pub(crate) struct Recall {
     notes: Option<ByKey>,
     asked: u64,
     answers: Answers,
+    /// Whether a key was looked up twice in a dictionary.
+    pub has_repeats: bool,
 }
 
 /// A clone goes on from the same place.
@@ -39,7 +41,12 @@ impl Answers {
 
 impl Recall {
     pub(crate) fn on(disk: &Disk) -> Recall {
-        Recall { notes: Some(ByKey::on(disk)), asked: 0, answers: Answers::default() }
+        Recall {
+            notes: Some(ByKey::on(disk)),
+            asked: 0,
+            answers: Answers::default(),
+            has_repeats: false,
+        }
     }
 
     /// Leaves a note that needs no answer.
@@ -97,7 +104,8 @@ impl Recall {
         let Some(notes) = self.notes.take() else { return };
         let (disk, mut cursor) = (notes.disk.clone(), Cursor::new(dictionary));
         let mut answers = Sorter::on(&disk);
-        notes.for_each(|record, _| {
+        notes.for_each(|record, is_first| {
+            self.has_repeats |= !is_first;
             if let Some(answer) = answer(cursor.find(record.key)) {
                 answers.push(&decode_first::<u64>(record.note).0.to_be_bytes(), answer);
             }

@@ -3,26 +3,67 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
+use std::thread::JoinHandle;
 
 use prefetch_index::prefetch_index;
 
 use super::disk::{Disk, Share};
-use super::log::{Log, Reader, Record};
+use super::log::{Log, Reader};
+use super::record::{self, Place, Record};
 
 /// A longer run would sort more slowly, as it leaves the processor's caches.
 const MOST_RUN_BYTES: usize = 32 << 20;
-/// An entry is the first bytes of a key, and below them this many bits of its record's offset.
-const OFFSET_BITS: u32 = 40;
-const OFFSET_MASK: u128 = (1 << OFFSET_BITS) - 1;
+/// A shorter run is not worth a thread.
+const LEAST_BYTES_FOR_A_THREAD: usize = 128 << 10;
 
 /// Records with equal keys keep their order. It stays in memory until it is told to
 /// [spill](Sorter::spill).
 #[derive(Default)]
 pub(crate) struct Sorter {
     share: Option<Share>,
-    records: Vec<u8>,
-    entries: Vec<u128>,
+    filling: Unsorted,
+    /// The run before that. Its thread is none of rayon's, which may all be waiting for this sorter.
+    sorting: Option<JoinHandle<(Reader, Unsorted)>>,
     runs: Vec<Reader>,
+}
+
+#[derive(Default)]
+struct Unsorted {
+    records: Vec<u8>,
+    len: usize,
+    /// For each record, its [order](Place::order) and its offset. Only the memory is kept.
+    entries: Vec<u128>,
+}
+
+impl Unsorted {
+    /// With what sorting it takes.
+    #[inline]
+    fn memory(&self) -> usize {
+        self.records.len() + self.len * size_of::<u128>()
+    }
+
+    /// Moves the records to `run`, and keeps at most `room` bytes for the next ones.
+    fn sort_into(mut self, mut run: Log, room: usize) -> (Reader, Unsorted) {
+        const AHEAD: usize = 16;
+        let (records, entries, mut start) = (&self.records[..], &mut self.entries, 0);
+        entries.extend((0..self.len).map(|_| {
+            let place = Place::at(records, start);
+            place.order(records) | std::mem::replace(&mut start, place.end) as u128
+        }));
+        entries.sort_unstable();
+        let offset = |entry: &u128| (entry % (1 << Place::FREE_BITS)) as usize;
+        for alike in entries.chunk_by_mut(|a, b| (a ^ b) >> Place::FREE_BITS == 0) {
+            alike.sort_by_key(|entry| &records[Place::at(records, offset(entry)).key]);
+        }
+        for (at, start) in entries.iter().map(offset).enumerate() {
+            entries.get(at + AHEAD).inspect(|later| prefetch_index(records, offset(later)));
+            run.push_written(&records[start..Place::at(records, start).end]);
+        }
+        entries.clear();
+        self.records.clear();
+        let is_too_large = self.records.capacity() > 2 * room;
+        (run.read(), if is_too_large { Unsorted::default() } else { Unsorted { len: 0, ..self } })
+    }
 }
 
 impl Sorter {
@@ -32,61 +73,66 @@ impl Sorter {
 
     #[inline]
     pub(crate) fn push(&mut self, key: &[u8], note: &[u8]) {
-        self.entries.push(start_of(key) | self.records.len() as u128);
-        Record { key, note }.write(&mut self.records);
-        let held = self.held();
-        let is_full = |share: &Share| held > MOST_RUN_BYTES || share.is_exceeded_by(held);
+        self.push_with(|bytes| bytes.extend_from_slice(key), |bytes| bytes.extend_from_slice(note));
+    }
+
+    /// The record is whatever `key` and `note` append.
+    #[inline]
+    pub(crate) fn push_with(
+        &mut self,
+        key: impl FnOnce(&mut Vec<u8>),
+        note: impl FnOnce(&mut Vec<u8>),
+    ) {
+        record::write(&mut self.filling.records, key, note);
+        self.filling.len += 1;
+        // One run fills while another is sorted.
+        let held = self.filling.memory();
+        let is_full = |share: &Share| held > MOST_RUN_BYTES || share.is_exceeded_by(2 * held);
         if self.share.as_ref().is_some_and(is_full) {
-            self.end_run();
+            self.end_run(true);
         }
     }
 
     pub(crate) fn spill(&mut self, disk: &Disk) {
         if self.share.is_none() {
             self.share = Some(disk.share());
-            self.end_run();
+            self.end_run(false);
         }
     }
 
     /// The bytes that grow with the records.
     pub(crate) fn memory(&self) -> usize {
-        if self.share.is_some() { 0 } else { self.held() }
-    }
-
-    #[inline]
-    fn held(&self) -> usize {
-        self.records.len() + size_of_val(&self.entries[..])
+        if self.share.is_some() { 0 } else { self.filling.memory() }
     }
 
     fn new_run(&self) -> Log {
         self.share.as_ref().map_or_else(Log::default, |share| Log::on(&share.disk))
     }
 
-    fn end_run(&mut self) {
-        const AHEAD: usize = 16;
-        let (mut run, room) = (self.new_run(), self.share.as_ref().map_or(0, Share::bytes));
-        let Sorter { records, entries, .. } = self;
-        let offset = |entry: &u128| (entry & OFFSET_MASK) as usize;
-        entries.sort_unstable();
-        for alike in entries.chunk_by_mut(|a, b| a >> OFFSET_BITS == b >> OFFSET_BITS) {
-            alike.sort_by_key(|entry| Record::read(&records[offset(entry)..]).0.key);
+    #[cold]
+    fn end_run(&mut self, may_go_on: bool) {
+        let mut spare = Unsorted::default();
+        if let Some(thread) = self.sorting.take() {
+            let run;
+            (run, spare) = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            self.runs.push(run);
         }
-        for (at, entry) in entries.iter().enumerate() {
-            entries.get(at + AHEAD).inspect(|later| prefetch_index(&records[..], offset(later)));
-            let record = &records[offset(entry)..];
-            run.push_written(&record[..Record::read(record).1]);
+        let full = std::mem::replace(&mut self.filling, spare);
+        let (run, room) = (self.new_run(), self.share.as_ref().map_or(0, |own| own.bytes() / 2));
+        let wants_thread = may_go_on && full.memory() >= LEAST_BYTES_FOR_A_THREAD;
+        match self.share.as_ref().filter(|own| wants_thread && own.disk.allows_threads()) {
+            Some(own) => self.sorting = own.disk.spawn(move || full.sort_into(run, room)),
+            None => {
+                let sorted;
+                (sorted, self.filling) = full.sort_into(run, room);
+                self.runs.push(sorted);
+            }
         }
-        // Its share may be smaller than what it has held.
-        records.clear();
-        records.shrink_to(room);
-        entries.clear();
-        entries.shrink_to(room / size_of::<u128>());
-        self.runs.push(run.read());
     }
 
     pub(crate) fn sorted(mut self) -> Sorted {
-        self.end_run();
-        (self.records, self.entries) = Default::default();
+        self.end_run(false);
+        self.filling = Unsorted::default();
         // Each run that is being merged holds a page in memory.
         let at_once = self.share.as_ref().map_or(1, |own| own.bytes() / own.disk.page_bytes());
         while self.runs.len() > at_once {
@@ -102,17 +148,6 @@ impl Sorter {
         }
         run.read()
     }
-}
-
-/// The first bytes of a key, as a number that sorts as they do.
-#[inline(always)]
-fn start_of(key: &[u8]) -> u128 {
-    let bytes = key.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; size_of::<u128>()];
-        padded[..key.len()].copy_from_slice(key);
-        padded
-    });
-    u128::from_be_bytes(bytes) & !OFFSET_MASK
 }
 
 /// A place among sorted records. A clone goes on from the same place.
@@ -135,7 +170,7 @@ impl Sorted {
     fn of(runs: &[Reader]) -> Sorted {
         let heads = runs.iter().enumerate().filter_map(|(place, run)| {
             let mut run = Box::new(run.clone());
-            Some(Head { start: start_of(run.next()?.key), place, run })
+            run.advance().then(|| Head { start: run.current_order(), place, run })
         });
         Sorted { heads: heads.collect(), is_spent: false }
     }
@@ -151,9 +186,10 @@ impl Sorted {
         if self.is_spent
             && let Some(mut top) = self.heads.peek_mut()
         {
-            match top.run.next() {
-                Some(record) => top.start = start_of(record.key),
-                None => _ = PeekMut::pop(top),
+            if top.run.advance() {
+                top.start = top.run.current_order();
+            } else {
+                PeekMut::pop(top);
             }
         }
         let record = self.heads.peek()?.run.current();

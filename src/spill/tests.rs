@@ -11,7 +11,7 @@ use crate::testing::seeded;
 const KEY: &str = "(a{12}|a{300})?[\\x00ab]{0,3}";
 
 fn disk(buffer_bytes: usize) -> Disk {
-    Disk::new(buffer_bytes, &Cancel::new())
+    Disk::new(buffer_bytes, true, &Cancel::new())
 }
 
 proptest! {
@@ -82,7 +82,7 @@ proptest! {
 #[test]
 fn a_disk_that_fails_also_fails_those_that_look_up_its_keys() {
     let (cancel, own) = (Cancel::new(), disk(100));
-    let mut notes = ByKey::on(&Disk::new(100, &cancel));
+    let mut notes = ByKey::on(&Disk::new(100, false, &cancel));
     notes.push(b"key", &1);
     let (dictionary, mut recall) = (notes.into_dictionary(keep_first, |_| {}), Recall::on(&own));
     cancel.cancel();

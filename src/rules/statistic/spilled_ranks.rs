@@ -176,7 +176,7 @@ mod tests {
             mut numbers in (1..100_000_i64).prop_flat_map(|most| vec((0..most).prop_map(i64::isqrt), 1..4000)),
             places in vec(any::<prop::sample::Index>(), 5),
         ) {
-            let mut ranks = SpilledRanks::on(&Disk::new(1, &Cancel::new()));
+            let mut ranks = SpilledRanks::on(&Disk::new(1, false, &Cancel::new()));
             ranks.add_mantissas(0, &numbers);
             numbers.sort_unstable();
             for rank in places.iter().map(|place| place.index(numbers.len())) {

@@ -111,7 +111,7 @@ impl Seen<'_> {
     }
 }
 
-/// Calls `take` with the keys that `rule` makes of a batch, unless the table lacks their columns.
+/// Calls `take` with the keys that `rule` makes of a batch, unless there is nothing to look for.
 fn with_keys(
     rule: &Unique,
     batch: &RowBatch,
@@ -123,7 +123,9 @@ fn with_keys(
         return take(&list, &|at| (cells[at].0, &cells[at].1));
     }
     let Some(key) = rule.columns(batch) else { return };
-    if rule.looked_up_in(batch).is_some() {
+    if rule.pairs_rows(batch) && batch.are_pair_keys_distinct() {
+        return;
+    } else if rule.looked_up_in(batch).is_some() {
         return take(&spilled_keys(batch, &key), &|row| (row, &key.columns));
     }
     let keys = sequence.keys(batch, &key);
