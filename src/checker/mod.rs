@@ -229,6 +229,4 @@ impl Checker {
 }
 
 #[cfg(test)]
-mod spill_tests;
-#[cfg(test)]
 mod tests;

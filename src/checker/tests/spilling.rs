@@ -6,7 +6,7 @@ use std::path::Path;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::Checker;
+use crate::checker::Checker;
 use crate::result::FileResult;
 use crate::testing::seeded;
 

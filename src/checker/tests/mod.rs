@@ -1,5 +1,7 @@
 //! Results must not depend on where blocks end, or on how many threads take them.
 
+mod spilling;
+
 use proptest::prelude::*;
 
 use super::Checker;
