@@ -22,6 +22,8 @@ pub(crate) fn classify(cell: &[u8]) -> Class {
     let text = trim(cell);
     if text.is_empty() {
         Class::Empty
+    } else if !text.iter().any(u8::is_ascii_digit) {
+        if is_marker(text) { Class::Marker } else { Class::Name }
     } else if text.iter().all(u8::is_ascii_digit) || is_number(text) {
         Class::Number
     } else if is_marker(text) {
@@ -35,13 +37,24 @@ pub(crate) fn classify(cell: &[u8]) -> Class {
 
 /// In any notation, and as an amount or a percentage too.
 fn is_number(text: &[u8]) -> bool {
-    if Notation::POINT.parse(text).is_some() {
-        return true;
-    }
+    Notation::POINT.parse(text).is_some() || (could_be_amount(text) && is_amount(text))
+}
+
+fn is_amount(text: &[u8]) -> bool {
     let Ok(text) = str::from_utf8(text) else { return false };
     let digits = text.trim_matches(['$', '€', '£', '¥', '%', ' ', '\u{a0}', '-', '−']).as_bytes();
     let notations = [(b'.', ','), (b',', '.'), (b',', '\u{a0}'), (b',', '\u{202f}'), (b'.', '\'')];
     notations.iter().any(|&(point, mark)| Notation::new(point, Some(mark)).parse(digits).is_some())
+}
+
+/// Rules out most words, codes and dates at a glance.
+fn could_be_amount(text: &[u8]) -> bool {
+    let is_known = |byte: &u8| {
+        matches!(byte, b'0'..=b'9' | b'e' | b'E' | b'+' | b'-' | b'.' | b',' | b'\'')
+            || matches!(byte, b'$' | b'%' | b' ' | 0x80..)
+    };
+    let is_hyphenated = |three: &[u8]| matches!(three, [b'0'..=b'9', b'-', b'0'..=b'9']);
+    text.iter().all(is_known) && !text.windows(3).any(is_hyphenated)
 }
 
 fn is_marker(text: &[u8]) -> bool {
@@ -58,15 +71,16 @@ fn is_marker(text: &[u8]) -> bool {
     }
 }
 
-/// Three fields or a clock time, made of digits and the names of months.
+/// Three fields or a clock time, made of digits and the names of months. `text` has a digit.
 fn is_date(text: &[u8]) -> bool {
     const WORDS: &str =
         "january february march april may june july august september october november december";
-    if text.len() > 64 || !text.iter().any(u8::is_ascii_digit) {
+    if text.len() > 64 {
         return false;
     }
     let is_digits = |field: &[u8]| {
-        field[0].is_ascii_digit() && field.iter().all(|byte| b"0123456789TZ".contains(byte))
+        field[0].is_ascii_digit()
+            && field.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'T' | b'Z'))
     };
     let is_word = |field: &[u8]| {
         let starts = |month: &str| {
@@ -76,10 +90,11 @@ fn is_date(text: &[u8]) -> bool {
         [&b"am"[..], b"pm", b"utc"].iter().any(|word| word.eq_ignore_ascii_case(field))
             || (field.len() >= 3 && WORDS.split(' ').any(starts))
     };
-    let mut fields = text.split(|byte| b"-/.:, +".contains(byte)).filter(|field| !field.is_empty());
-    let needed = if text.contains(&b':') { 2 } else { 3 };
+    let is_mark = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b':' | b',' | b' ' | b'+');
+    let mut fields = text.split(is_mark).filter(|field| !field.is_empty());
+    let needed = || if text.contains(&b':') { 2 } else { 3 };
     DateFormat::Iso.parse(text, None).is_some()
-        || (fields.clone().count() >= needed
+        || (fields.clone().count() >= needed()
             && fields.all(|field| is_digits(field) || is_word(field)))
 }
 
@@ -117,4 +132,22 @@ pub(crate) fn looks_like_a_value(text: &[u8]) -> bool {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
     let stands_apart = letters(before) == 0 || (letters(before) <= 3 && before.ends_with(' '));
     stands_apart && letters(digits) == 0 && letters(after) <= 3
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(3000))]
+
+        #[test]
+        fn no_amount_is_ruled_out_at_a_glance(
+            text in "[-+$€£¥% −\u{a0}a]{0,2}[0-9]{1,3}([-.,' \u{a0}\u{202f}\u{2009}/][0-9]{3}){0,2}([eE][-+]?1)?[-$€% ]?",
+        ) {
+            prop_assert!(could_be_amount(text.as_bytes()) || !is_amount(text.as_bytes()));
+        }
+    }
 }
