@@ -31,6 +31,8 @@ pub(crate) struct Block {
     quote: Option<u8>,
     /// Whether the fast path split it.
     pub(crate) was_scanned: bool,
+    /// How the whole chunk was scanned, if it is valid UTF-8. Such a split need not be repeated.
+    split_by: Option<(Syntax, Limits)>,
     /// Records that folding left out of the middle.
     folded: usize,
     /// The first record after them.
@@ -60,7 +62,7 @@ impl Block {
         if !matches!(self.text.last(), None | Some(b'\n' | b'\r')) {
             self.text.extend(b"\n");
         }
-        (self.chunk_len, self.is_typed) = (self.text.len(), false);
+        (self.chunk_len, self.is_typed, self.split_by) = (self.text.len(), false, None);
         self.kinds.clear();
         self.json_columns = None;
         self.json_faults.clear();
@@ -117,7 +119,17 @@ impl Block {
         self.split(syntax, limits);
     }
 
+    /// Whether the block already holds what loading and splitting `text` would give.
+    pub(super) fn is_split_from(&self, text: &[u8]) -> bool {
+        let added: &[u8] = if matches!(text.last(), Some(b'\n' | b'\r')) { b"" } else { b"\n" };
+        self.split_by.is_some() && self.text[..self.chunk_len].strip_prefix(text) == Some(added)
+    }
+
     fn split_first(&mut self, mut len: usize, syntax: &Syntax, limits: &Limits) {
+        if len == self.chunk_len && self.split_by == Some((*syntax, *limits)) {
+            return;
+        }
+        self.split_by = None;
         if let Some(columns) = &self.json_columns {
             self.text.set_len(self.chunk_len);
             self.cells.clear();
@@ -155,6 +167,8 @@ impl Block {
         }
         if !self.stops_at_bad_byte && simdutf8::basic::from_utf8(&self.text[..len]).is_err() {
             self.mark_bad_bytes();
+        } else if self.was_scanned && len == self.chunk_len && self.stop.is_none() {
+            self.split_by = Some((*syntax, *limits));
         }
     }
 
@@ -296,6 +310,17 @@ impl Block {
     /// A lone `""` is not blank: it is how a one-column file holds an empty cell.
     #[inline]
     pub(crate) fn is_blank(&self, record: usize) -> bool {
+        !self.starts_with_text(record) && self.has_only_blank_cells(record)
+    }
+
+    /// Whether a record starts with a letter or a digit, as most rows do.
+    #[inline]
+    pub(crate) fn starts_with_text(&self, record: usize) -> bool {
+        !self.record(record).is_empty()
+            && self.first_cell(record).first().is_some_and(u8::is_ascii_alphanumeric)
+    }
+
+    fn has_only_blank_cells(&self, record: usize) -> bool {
         let cells = self.record(record);
         self.cells(record).all(|cell| trim(cell).is_empty())
             && !(cells.len() == 1 && self.is_quoted(cells.start))

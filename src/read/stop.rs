@@ -33,7 +33,7 @@ impl From<io::Error> for Stop {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Limits {
     pub row_bytes: usize,
     pub columns: usize,

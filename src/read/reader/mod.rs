@@ -89,6 +89,10 @@ impl<'a> BlockReader<'a> {
         // larger.
         let bytes = self.block_bytes * self.scale.max(if block.folded() > 0 { 4 } else { 1 });
         match &mut self.rows {
+            // A tape takes only blocks that are not split.
+            Reader::Text(text) if self.tape.is_none() && text.is_rest_in(block, bytes) => {
+                text.end_with(block);
+            }
             Reader::Text(text) => text.next(block, bytes),
             Reader::Cells(cells) => cells.next(block, bytes),
             Reader::JsonLines(lines) => lines.next(block, bytes),

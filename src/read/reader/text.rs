@@ -185,6 +185,27 @@ impl<'a> TextReader<'a> {
             block.text.set_len(0);
         }
         block.seal();
+        self.describe(block);
+    }
+
+    /// Whether `block` already holds the last block, split. The guess leaves a small file so.
+    pub(super) fn is_rest_in(&self, block: &Block, len: usize) -> bool {
+        let rest = &self.ahead[self.taken..];
+        self.text.has_ended()
+            && self.text.failure.is_none()
+            && self.footer_lines == 0
+            && rest.len() <= len
+            && block.is_split_from(rest)
+            && self.note_finder.as_ref().is_none_or(|it| it.find(rest, rest.len()).is_none())
+    }
+
+    /// Like [`TextReader::next`], for a block that [holds the rest](TextReader::is_rest_in).
+    pub(super) fn end_with(&mut self, block: &mut Block) {
+        self.taken = self.ahead.len();
+        self.describe(block);
+    }
+
+    fn describe(&self, block: &mut Block) {
         block.stops_at_bad_byte = self.is_utf8();
         block.notes.clone_from(&self.skipped_notes);
         (block.encoding, block.is_last) = (self.encoding(), !self.has_more());

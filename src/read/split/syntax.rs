@@ -62,7 +62,7 @@ impl Delimiter {
 pub(crate) type CommentMark = Delimiter;
 
 /// Everything needed to cut text into cells.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Syntax {
     pub delimiter: Delimiter,
     pub quote: Option<u8>,
