@@ -1,7 +1,9 @@
 //! Finds the columns that a check names in one file's header.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::check::{Check, Selector};
 use super::name_glob::NameGlob;

@@ -37,8 +37,8 @@ impl Records {
         let header_row = names_row.max(layout.last_skipped_row);
         let comment_rows = if layout.is_named { &[] } else { options.comment_rows() };
         // Most blocks have nothing in them but rows of the right width.
-        let is_simple =
-            block.flaws().is_empty() && comment_rows.is_empty() && block.origin.row > header_row;
+        let is_simple = block.flaws().is_empty() && comment_rows.is_empty();
+        let top_rows = header_row.saturating_add(1).saturating_sub(block.origin.row);
         let is_telling = |byte: &u8| matches!(byte, b' ' | b'\t' | b'<' | b'>' | b'|');
         self.good.clear();
         self.broken.clear();
@@ -48,6 +48,7 @@ impl Records {
             let cells = block.record(record);
             let row = DataRow { record: record as u32, first_cell: cells.start as u32 };
             if is_simple
+                && record as u64 >= top_rows
                 && cells.len() == layout.width
                 && !cells.is_empty()
                 && (layout.is_named || !block.cell(cells.start).first().is_none_or(is_telling))
