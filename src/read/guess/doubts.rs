@@ -1,7 +1,7 @@
 //! Signs that a guess is wrong, for findings to point out.
 
-use super::delimiter;
 use super::table::{SampleRows, lossy};
+use super::trial::CANDIDATES;
 use crate::read::{Class, Doubt, Layout, classify};
 use crate::value::trim;
 
@@ -47,8 +47,7 @@ pub(super) fn note_doubts(data: SampleRows, is_whole: bool, layout: &mut Layout)
     let (cell, is_alone) = (block.first_cell(first), is_whole && data.records.len() == 1);
     if is_alone && layout.header.is_none() && classify(cell) == Class::Name {
         layout.doubts.push(Doubt::LoneText { position, text: lossy(trim(cell)) });
-    } else if let Some(mark) = delimiter::CANDIDATES.iter().chain(unusual).copied().find(splits_on)
-    {
+    } else if let Some(mark) = CANDIDATES.iter().chain(unusual).copied().find(splits_on) {
         layout.doubts.push(Doubt::SplitsOn(mark.into()));
     }
 }

@@ -10,6 +10,7 @@ mod lost_rows;
 mod ragged;
 mod table;
 mod top;
+mod trial;
 
 use comments::Comments;
 pub(super) use lost_rows::Skipped;
@@ -77,7 +78,7 @@ pub(super) fn find_table(
     layout.origin = block.origin;
     layout.notation = decimal::notation(sample.text, block, &layout.syntax, options);
     let records = trusted_records(block, options);
-    let mut rows = SampleRows { block, records: &records, expected, notation: layout.notation };
+    let mut rows = SampleRows::new(block, &records, expected, layout.notation);
     let guesses_notes = options.guesses_extras() && options.skip_footer.is_none();
     if guesses_notes {
         rows = rows.above_notes();
@@ -127,15 +128,15 @@ fn split_below_comments<'a>(
     let told = options
         .delimiter
         .or((options.is_strict() || options.guess_delimiter == Some(false)).then_some(by_name));
+    block.load(&text[comments.bytes..]);
     let delimiter = told
         .or(declared)
-        .unwrap_or_else(|| delimiter::guess(&text[comments.bytes..], by_name, options));
+        .unwrap_or_else(|| delimiter::guess(&text[comments.bytes..], block, expected));
     layout.syntax = options.syntax(delimiter);
     if told.is_none() && delimiter != by_name {
         layout.guessed.push("delimiter");
     }
-    let split = |comments: &Comments, block: &mut Block| {
-        block.load(&text[comments.bytes..]);
+    let split = |block: &mut Block| {
         // If no header is asked for, two copies of a repeated line are enough to guess from.
         if options.guesses_layout() && options.has_header().is_none() && expected.names.is_empty() {
             block.split_folding(2, &layout.syntax, &expected.limits);
@@ -143,7 +144,7 @@ fn split_below_comments<'a>(
             block.split(&layout.syntax, &expected.limits);
         }
     };
-    split(&comments, block);
+    split(block);
     if comments.may_hold_rows {
         let records = trusted_records(block, options);
         let width = commonest(records.iter().map(|&record| block.record(record).len()));
@@ -151,7 +152,8 @@ fn split_below_comments<'a>(
         comments = Comments::find(text, options, |line| {
             width.is_none_or(|width| comments::cells(line, &layout.syntax).len() == width)
         });
-        split(&comments, block);
+        block.load(&text[comments.bytes..]);
+        split(block);
     }
     comments
 }
@@ -162,15 +164,21 @@ fn trusted_records(block: &Block, options: &ReadOptions) -> Vec<usize> {
         block.flaws().is_empty()
             || block.flaws_of(record).iter().all(|&(_, flaw)| flaw >= Flaw::BadBytes)
     };
-    let mut records = Vec::with_capacity(block.len());
-    records.extend((0..block.len()).filter(|&record| {
-        // The first row may be the header, whatever is wrong with its quotes.
+    let is_row = |record: usize| {
         let first = block.cells(record).next();
         first
             .is_some_and(|first| !is_intruder(first) || block.is_quoted(block.record(record).start))
             && (keeps_blanks || !block.is_blank(record))
+    };
+    let mut records = Vec::with_capacity(block.len());
+    for record in 0..block.len() {
+        // The first row may be the header, whatever is wrong with its quotes.
+        if (block.starts_with_text(record) || is_row(record))
             && (record == 0 || is_well_quoted(record))
-    }));
+        {
+            records.push(record);
+        }
+    }
     records
 }
 

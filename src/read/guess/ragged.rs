@@ -1,7 +1,7 @@
 //! Why nearly every row is ragged.
 
-use super::delimiter;
 use super::table::SampleRows;
+use super::trial::CANDIDATES;
 use crate::read::{Delimiter, Doubt, Layout, Syntax};
 
 const ENOUGH_ROWS: usize = 4;
@@ -9,10 +9,8 @@ const ROWS_TRIED: usize = 200;
 
 /// `rows` start with the header, `data` below it, and `text` is all of the sample.
 pub(super) fn diagnose(rows: SampleRows, data: SampleRows, text: &[u8], layout: &mut Layout) {
-    let block = data.block;
-    let is_ragged = |&&record: &&usize| !layout.is_padded_width(block.record(record).len());
     if data.records.len() < ENOUGH_ROWS
-        || data.records.iter().filter(is_ragged).count() * 10 < data.records.len() * 7
+        || data.misfits(|width| layout.is_padded_width(width)) * 10 < data.records.len() * 7
     {
         return;
     }
@@ -35,7 +33,7 @@ fn other_syntax(text: &[u8], layout: &Layout) -> Option<(String, String)> {
             "--escape '\\'".into(),
         ),
     ];
-    for mark in delimiter::CANDIDATES {
+    for mark in CANDIDATES {
         let name = if mark == b'\t' { "tab".into() } else { format!("'{}'", char::from(mark)) };
         others.push((
             Syntax { delimiter: Delimiter::ascii(mark), ..syntax },

@@ -15,6 +15,8 @@ pub(super) struct SampleRows<'a> {
     pub records: &'a [usize],
     pub expected: &'a Expectation<'a>,
     pub notation: Notation,
+    /// Set if all records are known to have this width, as in most files.
+    only_width: Option<usize>,
 }
 
 /// A table's columns.
@@ -27,6 +29,17 @@ pub(super) struct Columns {
 }
 
 impl<'a> SampleRows<'a> {
+    pub(super) fn new(
+        block: &'a Block,
+        records: &'a [usize],
+        expected: &'a Expectation<'a>,
+        notation: Notation,
+    ) -> SampleRows<'a> {
+        let mut widths = records.iter().map(|&record| block.record(record).len());
+        let only_width = widths.next().filter(|&first| widths.all(|width| width == first));
+        SampleRows { block, records, expected, notation, only_width }
+    }
+
     pub(super) fn from(self, start: usize) -> SampleRows<'a> {
         SampleRows { records: &self.records[start.min(self.records.len())..], ..self }
     }
@@ -36,7 +49,16 @@ impl<'a> SampleRows<'a> {
     }
 
     pub(super) fn commonest_width(self) -> Option<usize> {
-        commonest(self.records.iter().map(|&record| self.width_of(record)))
+        let known = self.only_width.filter(|_| !self.records.is_empty());
+        known.or_else(|| commonest(self.records.iter().map(|&record| self.width_of(record))))
+    }
+
+    /// How many records have a width that does not pass `fits`.
+    pub(super) fn misfits(self, fits: impl Fn(usize) -> bool) -> usize {
+        if self.only_width.is_some_and(&fits) {
+            return 0;
+        }
+        self.records.iter().filter(|&&record| !fits(self.width_of(record))).count()
     }
 
     /// The records of the commonest width.
@@ -112,7 +134,17 @@ impl<'a> SampleRows<'a> {
     }
 
     fn first_column_repeats(self, header: usize) -> bool {
-        let names: HashSet<&[u8]> = self.block.cells(header).skip(1).map(trim).collect();
+        let names = self.block.cells(header).skip(1).map(trim);
+        // Most labels are ruled out by their first byte, which is far quicker than a look-up.
+        let initial = |text: &[u8]| 1u128 << (text.first().unwrap_or(&0) % 128);
+        let initials = names.clone().fold(0, |all, name| all | initial(name));
+        let could_be_name =
+            |&record: &usize| initials & initial(trim(self.block.first_cell(record))) != 0;
+        // If more than half of the labels repeat a name, one is in the upper half.
+        if !self.records[..self.records.len().div_ceil(2)].iter().any(could_be_name) {
+            return false;
+        }
+        let names: foldhash::HashSet<&[u8]> = names.collect();
         let repeats = self.column(0).filter(|label| names.contains(trim(label))).count();
         repeats >= 2 && repeats * 2 > self.records.len()
     }

@@ -68,7 +68,10 @@ impl NoteSigns {
         let mut signs =
             NoteSigns { are_pinned, width, follows_values: true, ..NoteSigns::default() };
         let mut text_surplus = [0i32; u64::BITS as usize];
-        let full = rows.iter().filter(|&&record| block.filled_cells(record) >= width.clamp(1, 2));
+        let full = rows.iter().filter(|&&record| {
+            let mut filled = block.cells(record).filter(|cell| !trim(cell).is_empty());
+            filled.nth(width.clamp(1, 2) - 1).is_some()
+        });
         for (at, &record) in full.take(ROWS_JUDGED).enumerate() {
             signs.add_first_cell(trim(block.first_cell(record)));
             // A few rows tell what the other columns hold.
@@ -88,11 +91,14 @@ impl NoteSigns {
     }
 
     fn add_first_cell(&mut self, cell: &[u8]) {
-        let class = classify(cell);
-        self.follows_values &= class.is_typed();
         // Notes in a short file are among the sample's rows, but they are never the first.
-        self.follows_numbers |= self.follows_values && class == Class::Number;
-        if let Ok(text) = str::from_utf8(cell) {
+        if self.follows_values {
+            let class = classify(cell);
+            self.follows_values = class.is_typed();
+            self.follows_numbers |= class == Class::Number;
+        }
+        let is_one_word = cell.iter().all(u8::is_ascii_graphic);
+        if !is_one_word && let Ok(text) = str::from_utf8(cell) {
             self.follows_sentences |= is_sentence(text);
             self.own_marks |= mark(text).map_or(0, |mark| 1 << mark as u8);
         }
