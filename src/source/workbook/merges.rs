@@ -17,6 +17,11 @@ impl Merges {
         Merges { ahead: merges, free_from: vec![0; width], row: 0 }
     }
 
+    /// Whether no later row has a cell to mark.
+    pub(super) fn are_behind(&self) -> bool {
+        self.ahead.is_empty() && self.free_from.iter().all(|&from| from <= self.row)
+    }
+
     /// Marks the cells of the next row, and adds the nulls at its end that need a mark.
     pub(super) fn mark(&mut self, cells: &mut Vec<TypedCell>) {
         let (row, mut firsts) = (self.row, Vec::new());

@@ -115,6 +115,9 @@ impl SheetStream {
         self.cancel.check_io()?;
         if self.taken == self.block.len() {
             let Some(block) = self.blocks.next().transpose()? else { return Ok(None) };
+            if self.margin == 0 && self.merges.are_behind() && self.fits(&block) {
+                return Ok(Some(block));
+            }
             (self.block, self.taken) = (block, 0);
         }
         let (mut rows, mut cells) = (Rows::default(), Vec::new());
@@ -129,6 +132,10 @@ impl SheetStream {
             self.taken += 1;
         }
         Ok(Some(rows))
+    }
+
+    fn fits(&self, block: &Rows) -> bool {
+        (0..block.len()).all(|row| block.row(row).len() <= self.width)
     }
 }
 

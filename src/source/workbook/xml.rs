@@ -23,14 +23,17 @@ pub(super) struct XmlCursor<'a> {
     reader: Reader<TokenGuard<'a>>,
     buffer: Vec<u8>,
     depth: usize,
+    /// Whether the parser stands right after a tag, with nothing read ahead.
+    is_after_tag: bool,
+    /// Whether the last tag was one like `<a/>`, whose `Close` is still to come.
+    is_in_empty: bool,
 }
 
 impl<'a> XmlCursor<'a> {
     pub(super) fn new(part: &'a mut dyn Read) -> XmlCursor<'a> {
         let bytes = BufReader::with_capacity(32 * 1024, part);
-        let mut reader = Reader::from_reader(TokenGuard { bytes, token_len: 0, offset: 0 });
-        reader.config_mut().expand_empty_elements = true;
-        XmlCursor { reader, buffer: Vec::new(), depth: 0 }
+        let reader = Reader::from_reader(TokenGuard { bytes, token_len: 0, offset: 0 });
+        XmlCursor { reader, buffer: Vec::new(), depth: 0, is_after_tag: false, is_in_empty: false }
     }
 
     /// How many elements are open.
@@ -43,12 +46,34 @@ impl<'a> XmlCursor<'a> {
         self.reader.get_ref().offset
     }
 
+    /// The bytes that come next, as far as they are at hand. There are none unless a tag has just ended.
+    #[inline]
+    pub(super) fn ahead(&self) -> &[u8] {
+        if self.is_after_tag { self.reader.get_ref().bytes.buffer() } else { &[] }
+    }
+
+    /// Passes over all but the last `left` bytes of [`XmlCursor::ahead`]. The parser never sees them,
+    /// so they must be sound XML that leaves elements of the same names open.
+    #[inline]
+    pub(super) fn pass_until(&mut self, left: usize) {
+        let len = self.ahead().len() - left;
+        self.reader.get_mut().consume(len);
+    }
+
     #[inline]
     pub(super) fn next(&mut self) -> io::Result<XmlNode<'_>> {
+        if self.is_in_empty {
+            (self.is_in_empty, self.is_after_tag) = (false, true);
+            self.depth -= 1;
+            return Ok(XmlNode::Close);
+        }
         self.buffer.clear();
         self.reader.get_mut().token_len = 0;
-        Ok(match self.reader.read_event_into(&mut self.buffer).map_err(from_xml)? {
-            Event::Start(tag) => {
+        let event = self.reader.read_event_into(&mut self.buffer).map_err(from_xml)?;
+        self.is_after_tag = matches!(event, Event::Start(_) | Event::End(_));
+        self.is_in_empty = matches!(event, Event::Empty(_));
+        Ok(match event {
+            Event::Start(tag) | Event::Empty(tag) => {
                 self.depth += 1;
                 errors::check_count("levels of XML", self.depth, MAX_DEPTH)?;
                 check_name(tag.name().as_ref())?;

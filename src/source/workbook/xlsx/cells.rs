@@ -6,6 +6,7 @@ use std::ops::Range;
 use quick_xml::events::BytesStart;
 
 use super::strings::{read_rich_text, unescape};
+use super::usual;
 use crate::source::workbook::bounds::{MAX_COLUMNS, MAX_MERGES};
 use crate::source::workbook::dates::{ShownAs, write_iso, write_serial};
 use crate::source::workbook::errors::damaged;
@@ -42,6 +43,8 @@ struct CellTag {
 
 pub(super) struct CellScanner<'a> {
     xml: XmlCursor<'a>,
+    /// Whether the innermost open element is a `<row>` of the sheet, with no prefix.
+    is_in_usual_row: bool,
     /// Rows and cells need not give their places. Each then follows the one before.
     next_row: u64,
     next_place: CellPlace,
@@ -65,6 +68,7 @@ impl<'a> CellScanner<'a> {
         xml.open_root("worksheet")?;
         Ok(CellScanner {
             xml,
+            is_in_usual_row: false,
             next_row: 0,
             next_place: CellPlace::default(),
             value: String::new(),
@@ -105,31 +109,83 @@ impl<'a> CellScanner<'a> {
             return Ok(Some(CellTag { place, stored: StoredAs::Unsaved, style: 0 }));
         }
         while self.xml.depth() > 0 {
-            let depth = self.xml.depth();
-            let XmlNode::Open(tag) = self.xml.next()? else { continue };
-            match local_name(&tag) {
-                "sheetData" | "mergeCells" => {}
-                _ if depth == 1 => self.xml.skip_element()?,
-                "row" => {
-                    let row = row_of(&tag)?.unwrap_or(self.next_row);
-                    self.next_place = CellPlace { row, column: 0 };
-                    self.next_row = row.saturating_add(1);
-                }
-                "c" => {
-                    let mut cell = CellTag::parse(&tag, self.next_place)?;
-                    self.next_place = cell.place;
-                    self.next_place.column += 1;
-                    self.read_value(&mut cell)?;
-                    if !self.value.is_empty() || cell.stored == StoredAs::Unsaved {
-                        return Ok(Some(cell));
-                    }
-                }
-                "mergeCell" if self.merges.len() < MAX_MERGES => self.merges.extend(range(&tag)?),
-                "extLst" => self.xml.skip_element()?,
-                _ => {}
+            let cell = match self.usual_cell() {
+                Some(cell) => cell,
+                None => match self.parse_node()? {
+                    Some(cell) => cell,
+                    None => continue,
+                },
+            };
+            self.next_place = CellPlace { column: cell.place.column + 1, ..cell.place };
+            if !self.value.is_empty() || cell.stored == StoredAs::Unsaved {
+                return Ok(Some(cell));
             }
         }
         Ok(None)
+    }
+
+    /// Takes the next cell without the parser, if it is spelled as usual.
+    #[inline]
+    fn usual_cell(&mut self) -> Option<CellTag> {
+        if !self.is_in_usual_row {
+            return None;
+        }
+        let mut ahead = self.xml.ahead();
+        if let Some(row) = usual::next_row(&mut ahead) {
+            self.xml.pass_until(ahead.len());
+            self.start_row(row);
+        }
+        let mut ahead = self.xml.ahead();
+        let usual::Cell { place, style, type_name, is_inline, value } = usual::cell(&mut ahead)?;
+        let stored = type_name.map_or(Some(StoredAs::Untyped), parse_type)?;
+        let stored = if is_inline { StoredAs::Text } else { stored };
+        let cell = CellTag { place: place.unwrap_or(self.next_place), stored, style };
+        if self.is_in_unsaved_array(cell.place) {
+            return None;
+        }
+        self.value.clear();
+        self.value.push_str(value);
+        self.xml.pass_until(ahead.len());
+        Some(cell)
+    }
+
+    /// Takes the next node, or the whole of a cell.
+    fn parse_node(&mut self) -> io::Result<Option<CellTag>> {
+        let depth = self.xml.depth();
+        let tag = match self.xml.next()? {
+            XmlNode::Open(tag) => tag,
+            node => {
+                self.is_in_usual_row &= !matches!(node, XmlNode::Close);
+                return Ok(None);
+            }
+        };
+        if local_name(&tag) == "c" && depth > 1 {
+            let mut cell = CellTag::parse(&tag, self.next_place)?;
+            self.read_value(&mut cell)?;
+            return Ok(Some(cell));
+        }
+        self.is_in_usual_row = depth == 2 && tag.name().into_inner() == "row";
+        match local_name(&tag) {
+            "sheetData" | "mergeCells" => {}
+            _ if depth == 1 => self.xml.skip_element()?,
+            "row" => {
+                let row = row_of(&tag)?.unwrap_or(self.next_row);
+                self.start_row(row);
+            }
+            "mergeCell" if self.merges.len() < MAX_MERGES => self.merges.extend(range(&tag)?),
+            "extLst" => self.xml.skip_element()?,
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn start_row(&mut self, row: u64) {
+        self.next_place = CellPlace { row, column: 0 };
+        self.next_row = row.saturating_add(1);
+    }
+
+    fn is_in_unsaved_array(&self, CellPlace { row, column }: CellPlace) -> bool {
+        self.unsaved_to.get(column as usize).is_some_and(|&last| last >= Some(row))
     }
 
     /// Leaves a `<c>`.
@@ -161,8 +217,7 @@ impl<'a> CellScanner<'a> {
                 _ => {}
             }
         }
-        let CellPlace { row, column } = cell.place;
-        if self.unsaved_to.get(column as usize).is_some_and(|&last| last >= Some(row)) {
+        if self.is_in_unsaved_array(cell.place) {
             if self.last_unsaved >= Some(cell.place) {
                 self.value.clear();
                 return Ok(());
@@ -224,7 +279,10 @@ impl CellTag {
                     cell.place = parse_place(value).ok_or_else(fault)?;
                 }
                 "s" if !value.is_empty() => cell.style = whole_number(value, "a cell's style")?,
-                "t" => cell.stored = parse_type(value)?,
+                "t" => {
+                    let fault = || damaged(format!("the type of a cell is {value:?}"));
+                    cell.stored = parse_type(value.as_bytes()).ok_or_else(fault)?;
+                }
                 _ => {}
             }
             Ok(())
@@ -284,14 +342,14 @@ impl CellTag {
     }
 }
 
-fn parse_type(name: &str) -> io::Result<StoredAs> {
-    Ok(match name {
-        "n" => StoredAs::Number,
-        "s" => StoredAs::SharedString,
-        "str" | "inlineStr" | "e" => StoredAs::Text,
-        "b" => StoredAs::Boolean,
-        "d" => StoredAs::IsoDate,
-        _ => return Err(damaged(format!("the type of a cell is {name:?}"))),
+fn parse_type(name: &[u8]) -> Option<StoredAs> {
+    Some(match name {
+        b"n" => StoredAs::Number,
+        b"s" => StoredAs::SharedString,
+        b"str" | b"inlineStr" | b"e" => StoredAs::Text,
+        b"b" => StoredAs::Boolean,
+        b"d" => StoredAs::IsoDate,
+        _ => return None,
     })
 }
 

@@ -4,6 +4,7 @@
 mod cells;
 mod strings;
 mod styles;
+mod usual;
 
 use std::io::{self, Read};
 
@@ -113,3 +114,6 @@ fn awaits_calculation(tag: &BytesStart) -> io::Result<bool> {
 fn switch(tag: &BytesStart, name: &str) -> io::Result<Option<bool>> {
     Ok(attribute(tag, name)?.map(|value| matches!(&*value, "1" | "true")))
 }
+
+#[cfg(test)]
+mod tests;

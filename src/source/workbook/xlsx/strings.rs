@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 
+use super::usual;
 use crate::source::limits::ContainerLimits;
 use crate::source::workbook::lookups::SharedStrings;
 use crate::source::workbook::xml::{XmlCursor, XmlNode, local_name};
@@ -15,7 +16,13 @@ pub(super) fn read_shared(
     let (mut strings, mut item) = (SharedStrings::default(), String::new());
     xml.open_root("sst")?;
     while xml.depth() > 0 {
-        if matches!(xml.next()?, XmlNode::Open(tag) if local_name(&tag) == "si") {
+        let mut ahead = xml.ahead();
+        if xml.depth() == 1
+            && let Some(text) = usual::shared_string(&mut ahead)
+        {
+            strings.push(&unescape(text), limits)?;
+            xml.pass_until(ahead.len());
+        } else if matches!(xml.next()?, XmlNode::Open(tag) if local_name(&tag) == "si") {
             item.clear();
             read_rich_text(&mut xml, &mut item)?;
             strings.push(&unescape(&item), limits)?;
