@@ -76,6 +76,7 @@ pub(crate) fn check(
         limits: options.limits,
         cancel: &options.cancel,
         transcript: task.transcript,
+        threads: if threads.are_wanted_elsewhere() { 1 } else { threads.helpers + 1 },
     };
     let outcome = Workspace::with(|Workspace { ahead, worker }| {
         let mut reader = BlockReader::open(input, &expected, ahead)?;

@@ -268,4 +268,6 @@ pub(crate) struct Expectation<'a> {
     pub cancel: &'a Cancel,
     /// Where to keep a copy of the bytes that are read.
     pub transcript: Option<&'a Transcript>,
+    /// How many threads a first pass over the file may use.
+    pub threads: usize,
 }

@@ -43,6 +43,7 @@ fn read_all(bytes: &[u8], options: &ReadOptions, block_bytes: usize, pieces: &[u
     let cancel = Cancel::new();
     let expected = Expectation {
         transcript: None,
+        threads: 1,
         options,
         is_tsv: false,
         names: &[],

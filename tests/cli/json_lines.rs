@@ -60,6 +60,18 @@ fn a_key_on_the_last_of_many_lines_is_a_column() {
 }
 
 #[test]
+fn a_first_pass_on_several_threads_finds_each_key_and_counts_each_line() {
+    let filler = format!("{{\"id\": \"{}\"}}\n", "x".repeat(90)).repeat(7000);
+    let text = format!("{filler}{filler}{{\"m\": 1}}\n{filler}{{\"n\": -1}}\n{filler}");
+    let (_sandbox, checker) = checker(POSITIVE);
+    let checker = checker.jobs(3).max_row_bytes(200);
+    let check = |text: &str| checker.check_reader("a.jsonl", text.as_bytes()).unwrap();
+    assert_eq!(findings(&check(&text)), ["range 21002:3"]);
+    let too_long = format!("{text}{{\"id\": \"{}\"}}\n{filler}", "x".repeat(200));
+    assert!(format!("{:?}", check(&too_long)).contains("line 28003 is longer"));
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_is_saved() {
     let text = "{\"n\": 1}\r\n\r\n  \r\n\u{FEFF}{\"\\u006e\": -1}\r\n\r\n";
     let marked = format!("\u{FEFF}{text}");

@@ -6,8 +6,8 @@ use serde::de::IgnoredAny;
 
 use crate::read::decode::{SAMPLE_BYTES, Text};
 use crate::read::lines::first_line;
-use crate::read::split::json::{self, Columns, Keys};
-use crate::read::{Block, Buffer, Expectation, Layout, Limits, ReadOptions, Stop, sniff};
+use crate::read::split::json::{self, Columns, Gaps, Keys};
+use crate::read::{Block, Buffer, Expectation, Layout, Limits, Stop, sniff};
 use crate::source::{Rereadable, changed};
 use crate::words::describe_size;
 
@@ -15,6 +15,9 @@ use crate::words::describe_size;
 const FREE_CELLS: u64 = 100_000_000;
 /// a table may have this many for each byte of its text.
 const CELLS_A_BYTE: u64 = 100;
+
+/// The first pass shares chunks of this size among threads, and gives each at least a quarter.
+const SHARED_BYTES: usize = 1 << 20;
 
 pub(super) struct JsonReader<'a> {
     chunks: Chunks<'a>,
@@ -29,8 +32,8 @@ impl<'a> JsonReader<'a> {
         ahead: &'a mut Buffer,
     ) -> Result<JsonReader<'a>, Stop> {
         let unseen = Expectation { transcript: None, ..*expected };
-        let columns = Chunks::open(file, &unseen, ahead)
-            .and_then(|chunks| find_columns(chunks, expected.options));
+        let columns =
+            Chunks::open(file, &unseen, ahead).and_then(|chunks| find_columns(chunks, expected));
         let columns = columns.map_err(|stop| match stop {
             Stop::NotCsv(what) => Stop::NotJsonLines(what),
             other => other,
@@ -67,25 +70,28 @@ impl<'a> JsonReader<'a> {
     }
 }
 
-fn find_columns(mut chunks: Chunks, options: &ReadOptions) -> Result<Columns, Stop> {
+fn find_columns(mut chunks: Chunks, expected: &Expectation) -> Result<Columns, Stop> {
     chunks.text.fill(chunks.ahead, SAMPLE_BYTES);
     if let Some(what) = other_document(chunks.ahead, chunks.text.has_ended()) {
         return Err(Stop::NotJsonLines(what.into()));
     }
-    let (mut keys, limits) = (Keys::new(options.keeps_empty_objects), chunks.limits);
-    let (mut lines, mut bytes) = (0, 0);
+    let (mut keys, limits) = (Keys::new(expected.options.keeps_empty_objects), chunks.limits);
+    let (mut gaps, mut lines, mut bytes) = (Gaps::default(), 0, 0);
     while chunks.has_more() {
-        let chunk = chunks.next(SAMPLE_BYTES, usize::MAX).map_err(|stop| match stop {
+        let size = if bytes < SHARED_BYTES as u64 { SAMPLE_BYTES } else { SHARED_BYTES };
+        let chunk = chunks.next(size, usize::MAX).map_err(|stop| match stop {
             Stop::RowTooLong => too_long(lines + 1, &limits),
             other => other,
         })?;
         bytes += chunk.len() as u64;
-        for line in json::lines(chunk) {
-            lines += 1;
-            if line.len() > limits.row_bytes {
-                return Err(too_long(lines, &limits));
+        let parts = chunk.len().div_ceil(SHARED_BYTES / 4).min(expected.threads);
+        for (skipped, mut rest) in json::skim(chunk, parts, &keys, &gaps, &limits) {
+            lines += skipped;
+            while !rest.is_empty() {
+                lines += 1;
+                let next = keys.add_line(chunk, rest.start, &mut gaps, &limits)?;
+                rest.start = next.ok_or_else(|| too_long(lines, &limits))?;
             }
-            keys.add_line(line, &limits)?;
         }
     }
     let columns = keys.into_columns();
@@ -186,7 +192,9 @@ fn whole_lines(text: &[u8], bytes: usize) -> Option<usize> {
 
 /// The length of the first `count` lines.
 fn first_lines(text: &[u8], count: usize) -> usize {
-    if count >= text.len() {
+    // Counting one byte is far quicker than visiting each of two.
+    let ends = |end| memchr::memchr_iter(end, text).count();
+    if count >= text.len() || count > ends(b'\n') + ends(b'\r') {
         return text.len();
     }
     let mut ends = memchr::memchr2_iter(b'\n', b'\r', text);

@@ -1,7 +1,11 @@
 //! A chunk of lines to cells, most of which stay where they are in its text.
 
+use std::ops::Range;
+
 use super::columns::Columns;
+use super::gaps::{Follower, Gaps};
 use super::line::{self, JsonFault, Members, ROOT};
+use super::token::Token;
 use crate::read::split::{Buffer, Cells, Flaw, Span};
 use crate::source::{CellKind, Formatting};
 
@@ -24,17 +28,28 @@ pub(crate) fn split(
         cells,
         kinds,
         first: 0,
+        rewritten_before: 0,
         number: 0,
         last: ROOT,
         key_seen: vec![0; columns.keys.len()],
         column_seen: vec![0; columns.names.len()],
     };
-    for (record, line) in (0..).zip(line::lines(&text[..len])) {
-        if !line.trim_ascii().is_empty()
-            && let Err(fault) = row.read(line)
-        {
-            row.replace_by(line);
-            faults.push((record, fault));
+    let (chunk, mut gaps, mut at) = (&text[..len], Gaps::default(), 0);
+    let is_utf8 = simdutf8::basic::from_utf8(chunk).is_ok();
+    while at < len {
+        row.start(at);
+        if let Some(next) = gaps.follow(chunk, at, &mut row) {
+            at = next;
+        } else {
+            let (line, next) = line::next_line(chunk, at);
+            row.discard();
+            if !line.trim_ascii().is_empty()
+                && let Err(fault) = row.parse(line, &mut gaps, is_utf8 && next < len)
+            {
+                row.replace_by(line);
+                faults.push((row.cells.starts.len() as u32 - 1, fault));
+            }
+            at = next;
         }
         row.cells.starts.push(row.kinds.len() as u32);
     }
@@ -53,7 +68,8 @@ struct Row<'a> {
     kinds: &'a mut Kinds,
     /// The row's first cell.
     first: usize,
-    /// Counts the rows from 1.
+    rewritten_before: usize,
+    /// Counts the tries at a row from 1.
     number: u32,
     last: usize,
     /// The number of the last row that had each key, and each column.
@@ -62,17 +78,29 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    fn read(&mut self, line: &[u8]) -> Result<(), JsonFault> {
+    /// Adds a row of nulls for the line that starts at `at`.
+    #[inline]
+    fn start(&mut self, at: usize) {
         (self.first, self.number, self.last) = (self.kinds.len(), self.number + 1, ROOT);
-        let (end, empty) = (self.first + self.columns.names.len(), self.span_of(&line[..0]));
-        self.cells.spans.resize(end, empty);
+        self.rewritten_before = self.rewritten.len();
+        let end = self.first + self.columns.names.len();
+        self.cells.spans.resize(end, Span { start: at as u32, end: at as u32 });
         self.kinds.resize(end, (CellKind::Null, None));
-        line::walk(simdutf8::basic::from_utf8(line).map_err(|_| JsonFault::NotUtf8)?, self)
+    }
+
+    fn discard(&mut self) {
+        self.cells.spans.truncate(self.first);
+        self.kinds.truncate(self.first);
+        self.rewritten.truncate(self.rewritten_before);
+    }
+
+    fn parse(&mut self, line: &[u8], gaps: &mut Gaps, learns: bool) -> Result<(), JsonFault> {
+        self.start(self.span_of(line).start as usize);
+        gaps.walk(simdutf8::basic::from_utf8(line).map_err(|_| JsonFault::NotUtf8)?, learns, self)
     }
 
     fn replace_by(&mut self, line: &[u8]) {
-        self.cells.spans.truncate(self.first);
-        self.kinds.truncate(self.first);
+        self.discard();
         self.cells.spans.push(self.span_of(line));
         self.kinds.push((CellKind::Text, None));
         self.cells.flaws.push((self.first as u32, Flaw::BadJson));
@@ -92,14 +120,14 @@ impl Row<'_> {
         Span { start, end }
     }
 
-    fn cell(&mut self, json: &str) -> Result<(CellKind, Span), JsonFault> {
-        let bytes = json.as_bytes();
+    fn cell(&mut self, bytes: &[u8]) -> Result<(CellKind, Span), JsonFault> {
         Ok(match bytes {
             [b'"', text @ .., b'"'] if !text.contains(&b'\\') => {
                 (CellKind::Text, self.span_of(text))
             }
             [b'"', ..] => {
-                let text: String = serde_json::from_str(json).or(Err(JsonFault::HalfCharacter))?;
+                let text: String =
+                    serde_json::from_slice(bytes).or(Err(JsonFault::HalfCharacter))?;
                 (CellKind::Text, self.rewrite(text.bytes()))
             }
             [b'[' | b'{', ..] => (CellKind::Text, self.rewrite(without_spaces(bytes))),
@@ -107,6 +135,23 @@ impl Row<'_> {
             [b't' | b'f', ..] => (CellKind::Boolean, self.span_of(bytes)),
             _ => (CellKind::Number, self.span_of(bytes)),
         })
+    }
+
+    /// Notes that the row has this key, and says whether that is the first time.
+    #[inline]
+    fn is_new_key(&mut self, key: usize) -> bool {
+        std::mem::replace(&mut self.key_seen[key], self.number) != self.number
+    }
+
+    #[inline]
+    fn is_new_column(&mut self, column: usize) -> bool {
+        std::mem::replace(&mut self.column_seen[column], self.number) != self.number
+    }
+
+    #[inline]
+    fn set(&mut self, column: usize, (kind, span): (CellKind, Span)) {
+        self.kinds[self.first + column].0 = kind;
+        self.cells.spans[self.first + column] = span;
     }
 
     fn repeated(&self, key: usize) -> JsonFault {
@@ -117,7 +162,7 @@ impl Row<'_> {
 impl Members for Row<'_> {
     fn key(&mut self, parent: usize, name: &str) -> Result<usize, JsonFault> {
         let key = self.columns.keys.find(parent, name, self.last).ok_or(JsonFault::UnknownKey)?;
-        if std::mem::replace(&mut self.key_seen[key], self.number) == self.number {
+        if !self.is_new_key(key) {
             return Err(self.repeated(key));
         }
         self.last = key;
@@ -129,13 +174,40 @@ impl Members for Row<'_> {
         let Some(column) = self.columns.of_key[key] else {
             return if is_opened || json == "null" { Ok(()) } else { Err(JsonFault::UnknownKey) };
         };
-        if std::mem::replace(&mut self.column_seen[column], self.number) == self.number {
+        if !self.is_new_column(column) {
             return Err(self.repeated(key));
         }
-        let (kind, span) = self.cell(json)?;
-        self.kinds[self.first + column].0 = kind;
-        self.cells.spans[self.first + column] = span;
+        let cell = self.cell(json.as_bytes())?;
+        self.set(column, cell);
         Ok(())
+    }
+}
+
+impl Follower for Row<'_> {
+    #[inline]
+    fn object(&mut self, key: usize) -> bool {
+        self.is_new_key(key) && self.columns.of_key[key].is_none()
+    }
+
+    #[inline(always)]
+    fn token(&mut self, key: usize, token: Token, json: Range<usize>) -> bool {
+        let Some(column) = self.columns.of_key[key] else {
+            return self.is_new_key(key) && token == Token::Null;
+        };
+        let (start, end) = (json.start as u32, json.end as u32);
+        let cell = match token {
+            Token::Text => (CellKind::Text, Span { start: start + 1, end: end - 1 }),
+            Token::Number => (CellKind::Number, Span { start, end }),
+            Token::Boolean => (CellKind::Boolean, Span { start, end }),
+            Token::Null => (CellKind::Null, Span { start, end: start }),
+            Token::Other => match self.cell(&self.text[json]) {
+                Ok(cell) => cell,
+                Err(_) => return false,
+            },
+        };
+        self.set(column, cell);
+        // A repeated key repeats its column.
+        self.is_new_column(column)
     }
 }
 

@@ -1,8 +1,12 @@
 //! The keys of a whole file, and the columns that they make.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
+use super::gaps::{Follower, Gaps};
 use super::line::{self, JsonFault, Members, ROOT};
+use super::token::Token;
 use crate::read::{Limits, Stop};
 
 /// A tree of keys, numbered in the order in which they first appear.
@@ -50,12 +54,41 @@ impl Keys {
         &self.all[key].dotted
     }
 
-    /// A line that is not JSON adds nothing. Splitting reports it.
-    pub(crate) fn add_line(&mut self, line: &[u8], limits: &Limits) -> Result<(), Stop> {
-        let Ok(line) = simdutf8::basic::from_utf8(line) else { return Ok(()) };
-        let mut survey = Survey { keys: self, limits, unchecked: Some(line), last: ROOT };
-        _ = line::walk(line, &mut survey);
-        self.check(limits)
+    /// Where the line after the one at `at` starts, if `gaps` show that it brings nothing new.
+    #[inline]
+    pub(super) fn skip_line(
+        &self,
+        text: &[u8],
+        at: usize,
+        gaps: &Gaps,
+        limits: &Limits,
+    ) -> Option<usize> {
+        gaps.follow(text, at, &mut NothingNew(self)).filter(|next| next - at <= limits.row_bytes)
+    }
+
+    /// Adds the keys of the line that starts at `at`, and returns where the next one starts, or
+    /// `None` if it is too long. A line that is not JSON adds nothing. Splitting reports it.
+    #[inline]
+    pub(crate) fn add_line(
+        &mut self,
+        text: &[u8],
+        at: usize,
+        gaps: &mut Gaps,
+        limits: &Limits,
+    ) -> Result<Option<usize>, Stop> {
+        if let Some(next) = self.skip_line(text, at, gaps, limits) {
+            return Ok(Some(next));
+        }
+        let (line, next) = line::next_line(text, at);
+        if line.len() > limits.row_bytes {
+            return Ok(None);
+        }
+        if let Ok(line) = simdutf8::basic::from_utf8(line) {
+            let mut survey = Survey { keys: self, limits, unchecked: Some(line), last: ROOT };
+            _ = gaps.walk(line, next < text.len(), &mut survey);
+            self.check(limits)?;
+        }
+        Ok(Some(next))
     }
 
     fn check(&self, limits: &Limits) -> Result<(), Stop> {
@@ -102,6 +135,21 @@ pub(crate) struct Columns {
     pub names: Vec<String>,
     pub(super) of_key: Vec<Option<usize>>,
     pub(super) keys: Keys,
+}
+
+/// Follows a line for as long as a [`Survey`] would add nothing.
+struct NothingNew<'a>(&'a Keys);
+
+impl Follower for NothingNew<'_> {
+    #[inline]
+    fn object(&mut self, key: usize) -> bool {
+        !self.0.keeps_empty_objects || self.0.all[key].has_values
+    }
+
+    #[inline]
+    fn token(&mut self, key: usize, token: Token, _: Range<usize>) -> bool {
+        self.0.all[key].has_values || token == Token::Null
+    }
 }
 
 /// Adds what is new in one line.

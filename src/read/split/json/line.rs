@@ -36,13 +36,11 @@ pub(super) trait Members {
     fn value(&mut self, key: usize, json: &str, is_opened: bool) -> Result<(), JsonFault>;
 }
 
-/// Each line without its end, and without the byte order mark of a file that was appended.
-pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let (line, len) = first_line(text);
-        text = &text[len..];
-        (len > 0).then(|| line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line))
-    })
+/// The line that starts at `at`, and where the next one starts. It has neither its end nor the byte
+/// order mark of a file that was appended.
+pub(super) fn next_line(text: &[u8], at: usize) -> (&[u8], usize) {
+    let (line, len) = first_line(&text[at..]);
+    (line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line), at + len)
 }
 
 pub(super) fn check_syntax(line: &str) -> Result<(), JsonFault> {

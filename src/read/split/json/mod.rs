@@ -3,8 +3,16 @@
 
 mod chunk;
 mod columns;
+mod gaps;
 mod line;
+mod skim;
+mod token;
 
 pub(crate) use chunk::split;
 pub(crate) use columns::{Columns, Keys};
-pub(crate) use line::{JsonFault, lines};
+pub(crate) use gaps::Gaps;
+pub(crate) use line::JsonFault;
+pub(crate) use skim::skim;
+
+#[cfg(test)]
+mod tests;
