@@ -107,7 +107,7 @@ impl Checker {
         }
         let blocks = Box::new(blocks.into_iter().chain([block]).map(Ok));
         // With no width of its own, a row that is short is ragged.
-        let cells = Cells { names: None, width: 0, sheet: None, blocks };
+        let cells = Cells { width: 0, sheet: None, blocks };
         let as_written = ReadOptions { strict: Some(true), ..ReadOptions::default() };
         let mut checker = self.clone();
         checker.setup.origins.flags = as_written.or(&self.setup.origins.flags);

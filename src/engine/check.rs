@@ -62,7 +62,7 @@ pub(crate) fn check(
     let plan = &program.plan;
     let margin = match &input {
         Input::Cells(cells) => cells.sheet.as_ref().map(|sheet| sheet.margin),
-        Input::Bytes(_) | Input::JsonLines(_) => None,
+        Input::Bytes(_) | Input::JsonLines(_) | Input::Columns(_) => None,
     };
     let expected = Expectation {
         options: &plan.options,

@@ -45,7 +45,7 @@ impl Frame {
         header.end_row();
         let batches = from_fn(move || batch(&mut lines, width).transpose());
         let blocks = Box::new(once(Ok(header)).filter(move |_| width > 0).chain(batches));
-        Ok(Cells { names: None, width, sheet: None, blocks })
+        Ok(Cells { width, sheet: None, blocks })
     }
 
     /// Where a frame's table is. This beats `weaker`, which may describe the file that it came from.

@@ -12,12 +12,14 @@ use super::worker::{Worker, share};
 use crate::findings::ROWS_AROUND;
 use crate::read::{Block, BlockReader, Position};
 use crate::snapshot::{PairAnswers, PairQuestions};
+use crate::source::ReadAhead;
 
 pub(super) struct Front<'a> {
     table: &'a Table<'a>,
     program: &'a Program,
     /// With the next block's ticket.
     reader: Mutex<(BlockReader<'a>, u64)>,
+    read_ahead: Option<ReadAhead>,
     /// While this is set, no more blocks are read.
     pub is_halted: AtomicBool,
     allows_folding: bool,
@@ -38,6 +40,7 @@ impl<'a> Front<'a> {
         Front {
             table,
             program,
+            read_ahead: reader.read_ahead(),
             reader: Mutex::new((reader, 0)),
             is_halted: AtomicBool::new(false),
             allows_folding: program.allows_folding && !has_sinks && local_times.is_none(),
@@ -92,6 +95,8 @@ impl<'a> Front<'a> {
 
     /// Loads the next block, and returns its ticket.
     fn read(&self, block: &mut Block) -> Option<u64> {
+        // No thread waits for this one while it has no ticket.
+        self.read_ahead.iter().for_each(|work| work());
         spin_while(|| matches!(self.reader.try_lock(), Err(TryLockError::WouldBlock)));
         let mut guard = self.reader.lock().ok()?;
         let (reader, tickets) = &mut *guard;

@@ -53,7 +53,7 @@ impl BatchStorage {
             let Some((column, reading)) = reading else { continue };
             let rows = records.good.iter().map(|row| row.first_cell as usize);
             let values = &mut self.values[slot * len..][..len];
-            block.parse_column(rows.clone(), *column, table.binding.parser(slot), values);
+            block.parse_column(rows.clone(), *column, (slot, table.binding.parser(slot)), values);
             if reading.keeps_spaces {
                 for (value, first_cell) in values.iter_mut().zip(rows) {
                     let raw = block.cell(first_cell + column);

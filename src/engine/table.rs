@@ -50,7 +50,7 @@ impl<'a> Table<'a> {
 
     /// Counts the rows that have one as malformed, so that no rule takes it for a value.
     pub(super) fn set_aside_unsaved(&self, block: &Block, records: &mut Records) {
-        if !block.is_typed() {
+        if !block.has_unsaved_formulas() {
             return;
         }
         let unsaved = records.good.extract_if(.., |row| {

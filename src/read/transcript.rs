@@ -6,8 +6,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::source::TypedCell;
-
 /// Bytes stay in memory until this many are waiting. Only then do they go to the file.
 const MAX_HELD_BYTES: usize = 4 << 20;
 const TAKEN_FROM_FILE: u64 = 128 << 10;
@@ -62,22 +60,24 @@ impl Transcript {
         Box::new(Transcribed { input: rest, transcript: self })
     }
 
+    /// Whether more than the head is wanted.
+    pub(super) fn is_whole(&self) -> bool {
+        self.backlog.is_some()
+    }
+
     /// Copies typed rows, each as one record.
-    pub(super) fn copy_rows<'a>(
-        &self,
-        rows: impl Iterator<Item = impl Iterator<Item = TypedCell<'a>>>,
-    ) {
-        if self.backlog.is_none() {
+    pub(super) fn copy_rows<'a>(&self, rows: impl Iterator<Item = impl Iterator<Item = &'a [u8]>>) {
+        if !self.is_whole() {
             return;
         }
         let mut csv = String::new();
         for row in rows {
-            for TypedCell { text, .. } in row {
+            for text in row.map(String::from_utf8_lossy) {
                 // Without quotes, these starts would be taken for a comment and a byte order mark.
                 if text.starts_with(['#', '\u{FEFF}']) || text.contains([',', '"', '\n', '\r']) {
                     csv.extend(["\"", &text.replace('"', "\"\""), "\","]);
                 } else {
-                    csv.extend([text, ","]);
+                    csv.extend([&text, ","]);
                 }
             }
             csv.pop();

@@ -15,15 +15,28 @@ impl CellKind {
         self.own_value(raw, parser).unwrap_or_else(|| parser.parse(raw))
     }
 
+    /// Whether no cell of this kind has a [value of its own](Self::own_value).
+    #[inline]
+    pub(super) fn reads_as_text(self, parser: Parser) -> bool {
+        match self {
+            CellKind::Text | CellKind::UnsavedFormula => true,
+            CellKind::Number => {
+                parser.notation.point == b'.' && !matches!(parser.kind, Kind::Standard { .. })
+            }
+            CellKind::Null | CellKind::Boolean | CellKind::Date => false,
+        }
+    }
+
     /// `None` if the cell reads as its text does.
     pub(super) fn own_value(self, raw: &[u8], parser: Parser) -> Option<Value> {
         match (self, parser.kind) {
+            _ if self.reads_as_text(parser) => None,
             (CellKind::Null, _) => Some(Value::Missing),
             (CellKind::Number, &Kind::Standard { integer, bare, .. }) => {
                 let kind = &Kind::Standard { integer, bare, notation: Notation::POINT };
                 Some(Parser { kind, ..parser }.parse(raw))
             }
-            (CellKind::Number, _) if parser.notation.point != b'.' => {
+            (CellKind::Number, _) => {
                 // A marker such as `-9,5` is in the file's notation.
                 Some(match parser.parse(&self.in_notation(raw, parser.notation)) {
                     Value::Missing => Value::Missing,

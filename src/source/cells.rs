@@ -1,25 +1,12 @@
-//! What a source yields: bytes, or cells that already know their width and what they hold.
+//! Cells that already know their width and what they hold.
 
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::shared_file::Rereadable;
-
-pub(crate) enum Input<'a> {
-    /// Text, which is still to be unpacked, decoded and split.
-    Bytes(&'a mut (dyn Read + Send)),
-    /// As `Bytes`, but it takes two passes.
-    JsonLines(Rereadable),
-    Cells(Cells),
-}
-
-/// A table of typed cells.
+/// Rows of typed cells. The header, and any title or notes, are among them.
 pub(crate) struct Cells {
-    /// The columns, if the source names them. Each row is then data, and no reading option applies.
-    /// Otherwise the header, and any title or notes, are among the rows.
-    pub names: Option<Vec<String>>,
     /// A shorter row ends in nulls.
     pub width: usize,
     pub sheet: Option<Sheet>,
@@ -99,10 +86,14 @@ impl Rows {
     }
 
     pub(crate) fn append(&mut self, other: &Rows, rows: Range<usize>) {
-        for row in rows {
-            other.row(row).for_each(|cell| self.push(cell));
-            self.end_row();
-        }
+        let cells = start(&other.row_ends, rows.start)..start(&other.row_ends, rows.end);
+        let text = start(&other.cell_ends, cells.start)..start(&other.cell_ends, cells.end);
+        let (own_cells, own_text) = (self.kinds.len(), self.text.len());
+        self.row_ends.extend(other.row_ends[rows].iter().map(|end| end - cells.start + own_cells));
+        let cell_ends = &other.cell_ends[cells.clone()];
+        self.cell_ends.extend(cell_ends.iter().map(|end| end - text.start + own_text));
+        self.kinds.extend_from_slice(&other.kinds[cells]);
+        self.text.push_str(&other.text[text]);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -119,7 +110,7 @@ impl Rows {
 
     /// Whether no cell of the row has any text.
     pub(crate) fn is_empty_row(&self, row: usize) -> bool {
-        self.row(row).all(|cell| cell.text.is_empty())
+        self.size(row..row + 1) == self.row(row).len()
     }
 
     /// About the bytes that `rows` would take in a text file.

@@ -1,4 +1,4 @@
-//! Formats that are known by their names, and that name their own columns.
+//! What a source yields, and the formats that are known by their names and name their own columns.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,8 +8,17 @@ use std::path::Path;
 use super::parquet::read as read_parquet;
 use super::shared_file::{Rereadable, SharedFile};
 use super::stored::{copy, no_temporary_file};
-use super::{ContainerLimits, Input};
+use super::{Cells, Columns, ContainerLimits};
 use crate::paths::Format;
+
+pub(crate) enum Input<'a> {
+    /// Text, which is still to be unpacked, decoded and split.
+    Bytes(&'a mut (dyn Read + Send)),
+    /// As `Bytes`, but it takes two passes.
+    JsonLines(Rereadable),
+    Cells(Cells),
+    Columns(Columns<'a>),
+}
 
 impl<'a> Input<'a> {
     /// The table in a stream, in the format that `name` says. Only delimited text is read in one
@@ -43,12 +52,12 @@ impl<'a> Input<'a> {
 fn open<'a>(format: Format, file: SharedFile, limits: &ContainerLimits) -> io::Result<Input<'a>> {
     match format {
         Format::JsonLines => Ok(Input::JsonLines(Rereadable(file))),
-        Format::Parquet => read_parquet(file, limits).map(Input::Cells),
+        Format::Parquet => read_parquet(file, limits).map(Input::Columns),
     }
 }
 
 #[cfg(not(feature = "parquet"))]
-fn read_parquet(_: SharedFile, _: &ContainerLimits) -> io::Result<super::Cells> {
+fn read_parquet<'a>(_: SharedFile, _: &ContainerLimits) -> io::Result<Columns<'a>> {
     Err(super::refusal::unsupported("this gridcheck was built without its `parquet` feature"))
 }
 

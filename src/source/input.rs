@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use walkdir::cursor::Dir;
 
 use super::stamp::Stamp;
-use super::{ContainerLimits, Input, Source};
+use super::{Columns, ContainerLimits, Input, Source};
 use crate::paths::{Format, folder_and_name};
 use crate::progress::Progress;
 
@@ -35,7 +35,11 @@ impl Opener {
         let mut input = match source {
             Source::File(path) => match Format::of(path) {
                 Some(format) => {
-                    return Input::of_file(format, self.open_file(path)?, &limits()).map(read);
+                    let input = Input::of_file(format, self.open_file(path)?, &limits())?;
+                    return Ok(read(match input {
+                        Input::Columns(columns) => Input::Columns(watch(columns, progress)),
+                        other => other,
+                    }));
                 }
                 None => self.open(path, progress)?,
             },
@@ -74,6 +78,23 @@ impl Opener {
         let quickly = self.handle.as_ref().and_then(|handle| handle.open_file(name).ok());
         quickly.map_or_else(|| File::open(path), Ok)
     }
+}
+
+/// Makes each batch of a large file count for its share of the bytes.
+fn watch<'a>(columns: Columns<'a>, progress: &'a Progress) -> Columns<'a> {
+    let Columns { len, rows, .. } = columns;
+    if len < LARGE_FILE_BYTES || rows == 0 {
+        return columns;
+    }
+    progress.large_bytes.fetch_add(len, Relaxed);
+    let (mut rows_read, mut reported) = (0, 0);
+    let batches = columns.batches.inspect(move |batch| {
+        rows_read += batch.as_ref().map_or(0, |batch| batch.rows as u128);
+        let bytes = (rows_read * u128::from(len) / u128::from(rows)) as u64;
+        progress.large_bytes_read.fetch_add(bytes - reported, Relaxed);
+        reported = bytes;
+    });
+    Columns { batches: Box::new(batches), ..columns }
 }
 
 /// A second handle on standard input, which may be a file that the shell opened.

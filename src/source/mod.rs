@@ -1,9 +1,11 @@
 //! Where a table comes from: files, standard input, compressed streams, archives and workbooks.
 //!
-//! Each yields an [`Input`]: bytes, or typed [`Cells`]. [`Opener::read`] decides which.
+//! Each yields an [`Input`]: bytes, typed [`Cells`] or [`Columns`]. [`Opener::read`] decides which.
 
 mod archive;
 mod cells;
+#[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+mod columns;
 mod compression;
 mod digest;
 mod expansion;
@@ -20,9 +22,13 @@ mod stamp;
 mod stored;
 mod workbook;
 
-pub(crate) use cells::{CellKind, Cells, Formatting, Input, Rows, Sheet, TypedCell};
+pub(crate) use cells::{CellKind, Cells, Formatting, Rows, Sheet, TypedCell};
+#[cfg(feature = "parquet")]
+use columns::Dictionary;
+pub(crate) use columns::{Batch, Column, Columns, Entries, ReadAhead};
 pub(crate) use compression::Compression;
 pub(crate) use digest::{Algorithm, Digest};
+pub(crate) use formats::Input;
 pub(crate) use git::Repository;
 pub(crate) use input::Opener;
 pub(crate) use limits::ContainerLimits;

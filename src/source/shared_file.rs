@@ -16,6 +16,11 @@ impl SharedFile {
     pub(super) fn new(file: File, len: u64) -> SharedFile {
         SharedFile { file: Arc::new(Mutex::new(file)), len, position: 0 }
     }
+
+    #[cfg(feature = "parquet")]
+    pub(super) fn stamp(&self) -> io::Result<Option<super::stamp::Stamp>> {
+        super::stamp::Stamp::of(&self.file.lock().unwrap_or_else(PoisonError::into_inner), 0)
+    }
 }
 
 /// A file of which each clone reads the same number of bytes, or fails.

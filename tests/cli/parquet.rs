@@ -64,7 +64,7 @@ fn write_column(writer: &mut ColumnWriter, (values, definitions, repetitions): C
     }
 }
 
-fn write(fields: &str, columns: &[Column]) -> Vec<u8> {
+pub fn write(fields: &str, columns: &[Column]) -> Vec<u8> {
     write_with(fields, &[columns], WriterProperties::builder())
 }
 
@@ -247,6 +247,73 @@ fn every_encoding_and_codec_gives_the_same_table() {
     assert_eq!(tables[0].len(), 81);
     assert_eq!(tables[0][41], r#"40|oak|true||1.5|{"a":5,"b":null}"#);
     assert!(tables.iter().all(|table| *table == tables[0]));
+}
+
+/// JSON lines are the plain twin: they have the same nulls and kinds, and no dictionaries.
+#[test]
+fn a_long_table_gets_the_findings_of_its_json_lines_however_it_is_stored() {
+    const ROWS: usize = 20_000;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut column = |nulls_in_100: u32, value: fn(&mut fastrand::Rng) -> String| {
+        let cell = |_| (random.u32(..100) >= nulls_in_100).then(|| value(&mut random));
+        Vec::from_iter((0..ROWS).map(cell))
+    };
+    let columns = [
+        column(0, |random| (random.i64(..) >> random.u32(..50)).to_string()),
+        column(10, |random| (f64::from(random.i32(-50..3000)) / 8.0).to_string()),
+        column(30, |random| ["new", "paid", "größe", "7"][random.usize(..3001) / 1000].into()),
+        column(0, |random| ["a", "b", "C"][random.usize(..5001) / 2500].into()),
+        column(1, |random| format!("é{}", "x".repeat(random.usize(..200)))),
+    ];
+    let sandbox = Sandbox::with(&[(
+        "gridcheck.toml",
+        "[[check]]
+        column.id = { unique = true, min = -9000000000000000000 }
+        column.kg = { type = 'number', min = -6 }
+        column.state.one-of = ['new', 'paid', 'größe']
+        column.code.pattern = '[a-z]'
+        column.note.max-length = 199
+        [[check]]
+        when = 'kg > 300'
+        column.state.pattern = '[a-zöß]+'
+        column.note.required = true",
+    )]);
+    let line = |row: usize| {
+        let [id, kg] = [0, 1].map(|at| columns[at][row].as_deref().unwrap_or("null"));
+        let [state, code, note] = [2, 3, 4].map(|at| serde_json::json!(columns[at][row]));
+        format!("{{\"id\":{id},\"kg\":{kg},\"state\":{state},\"code\":{code},\"note\":{note}}}\n")
+    };
+    sandbox.write("a.jsonl", String::from_iter((0..ROWS).map(line)));
+    let fields = "optional int64 id; optional double kg; optional binary state (UTF8);
+        optional binary code (UTF8); optional binary note (UTF8);";
+    let groups = [0..17_000, 17_000..ROWS].map(|rows| {
+        columns.each_ref().map(|cells| {
+            let cells = &cells[rows.clone()];
+            let levels = cells.iter().map(|cell| if cell.is_some() { '1' } else { '0' });
+            (Vec::from_iter(cells.iter().flatten().cloned()).join(" "), String::from_iter(levels))
+        })
+    });
+    let groups = groups
+        .each_ref()
+        .map(|group| group.each_ref().map(|(values, levels)| (&**values, &**levels, "")));
+    let usual = WriterProperties::builder;
+    let plain = || usual().set_dictionary_enabled(false);
+    for (name, properties) in [
+        ("dictionaries", usual().set_compression(Compression::SNAPPY)),
+        ("outgrown", usual().set_dictionary_page_size_limit(3000).set_data_page_size_limit(700)),
+        ("plain", plain().set_write_batch_size(333).set_data_page_size_limit(5000)),
+        ("deltas", plain().set_writer_version(WriterVersion::PARQUET_2_0)),
+    ] {
+        let file = write_with(fields, &[&groups[0], &groups[1]], properties);
+        sandbox.write(format!("{name}.parquet"), file);
+    }
+    let results = sandbox.jsonl(&["--max-findings", "1000"]).results();
+    assert!(results.len() == 5 && results[0]["violations"].as_u64() > Some(100));
+    for result in &results[1..] {
+        for key in ["rows", "violations", "findings"] {
+            assert_eq!(result[key], results[0][key], "{key} of {}", result["path"]);
+        }
+    }
 }
 
 #[test]

@@ -39,6 +39,24 @@ fn every_kind_of_source_gets_the_same_findings() {
     assert_eq!(piped[0]["findings"], results[0]["findings"]);
 }
 
+#[cfg(feature = "parquet")]
+#[test]
+fn parquet_gets_the_same_findings_and_its_damage_is_still_found() {
+    let ids = String::from_iter(rows().map(|(id, _)| format!("{id} ")));
+    let numbers = String::from_iter(rows().map(|(_, n)| format!("{n} ")));
+    let sandbox = Sandbox::with(&[("gridcheck.toml", RULES)]);
+    for (name, odd_word) in [("a.parquet", "ok "), ("b.parquet", "0xff ")] {
+        let words = "ok ".repeat(15_000) + odd_word + &"ok ".repeat(5_000);
+        let fields = "required int32 id; required int32 n; required binary word (UTF8);";
+        let columns = [&ids, &numbers, &words].map(|values| (&**values, "", ""));
+        sandbox.write(name, crate::parquet::write(fields, &columns));
+    }
+    let run = sandbox.jsonl(&CRAMPED);
+    assert_eq!(run.results(), sandbox.jsonl(&[]).results());
+    assert_eq!(run.results()[0]["violations"], 6);
+    assert!(run.results()[1].to_string().contains("not UTF-8"), "{run:?}");
+}
+
 #[test]
 fn a_fault_that_ends_the_file_is_still_found_after_a_spill() {
     let sandbox = Sandbox::with(&[("gridcheck.toml", RULES), ("a.csv", &(csv() + "1,\0\n"))]);

@@ -7,8 +7,7 @@ use crate::read::decode::SAMPLE_BYTES;
 use crate::read::guess::{self, MAX_SAMPLE_LINES, Sample, Skipped};
 use crate::read::notes::{self, NoteSigns};
 use crate::read::{
-    Block, Expectation, Layout, Limits, Position, ReadOptions, SkippedNotes, Stop, Syntax,
-    Transcript,
+    Block, Expectation, Layout, Limits, Position, SkippedNotes, Stop, Syntax, Transcript,
 };
 use crate::source::{CellKind, Cells, Rows, Sheet, TypedCell};
 
@@ -33,8 +32,7 @@ pub(crate) struct CellReader<'a> {
 
 impl<'a> CellReader<'a> {
     pub(super) fn new(source: Cells, expected: &Expectation<'a>) -> CellReader<'a> {
-        let as_written = ReadOptions { strict: Some(true), ..ReadOptions::default() };
-        let options = if source.names.is_some() { &as_written } else { expected.options };
+        let options = expected.options;
         CellReader {
             source,
             ahead: Rows::default(),
@@ -58,9 +56,6 @@ impl<'a> CellReader<'a> {
         expected: &Expectation,
         sample: &mut Block,
     ) -> Result<Layout, Stop> {
-        if let Some(names) = self.source.names.take() {
-            return self.take_names(&names);
-        }
         let mut layout = Layout {
             syntax: self.syntax,
             is_typed: true,
@@ -88,15 +83,6 @@ impl<'a> CellReader<'a> {
         }
         self.keep_filled_columns(&mut layout);
         Ok(layout)
-    }
-
-    fn take_names(&mut self, names: &[String]) -> Result<Layout, Stop> {
-        if names.len() > self.limits.columns {
-            return Err(Stop::TooManyColumns);
-        }
-        self.source.width = names.len();
-        let layout = Layout::named(names);
-        Ok(Layout { first_row: self.has_row(0).then_some(layout.origin), ..layout })
     }
 
     /// A column that is empty in the sample is dropped from text, and a value in it makes its row
@@ -174,19 +160,22 @@ impl<'a> CellReader<'a> {
     fn load_row(&self, row: usize, block: &mut Block) -> Result<(), Stop> {
         if self.ahead.size(row..row + 1).saturating_sub(1) > self.limits.row_bytes {
             return Err(Stop::RowTooLong);
-        } else if self.cells(row).count() > self.limits.columns {
+        } else if self.width_of(row) > self.limits.columns {
             return Err(Stop::TooManyColumns);
         }
         block.push_typed(self.cells(row).take(if self.is_comment(row) { 0 } else { usize::MAX }));
         Ok(())
     }
 
-    /// A row at its full width. An empty one that is no data is one null, like an empty line.
+    /// A row at its full width.
     fn cells(&self, row: usize) -> impl Iterator<Item = TypedCell<'_>> {
-        let cells = self.ahead.row(row);
+        self.ahead.row(row).chain(repeat(TypedCell::NULL)).take(self.width_of(row))
+    }
+
+    /// An empty row that is no data is one null, like an empty line.
+    fn width_of(&self, row: usize) -> usize {
         let is_skipped = !self.keeps_blank_rows && self.ahead.is_empty_row(row);
-        let width = if is_skipped { 1 } else { cells.len().max(self.source.width).max(1) };
-        cells.chain(repeat(TypedCell::NULL)).take(width)
+        if is_skipped { 1 } else { self.ahead.row(row).len().max(self.source.width).max(1) }
     }
 
     /// Only a sheet has comments, and none that start with `#`, as its errors do.
@@ -242,7 +231,8 @@ impl<'a> CellReader<'a> {
         let start = self.ahead.len();
         self.ahead.append(&rows, 0..rows.len());
         if let Some(transcript) = self.transcript {
-            transcript.copy_rows((start..self.ahead.len()).map(|row| self.cells(row)));
+            let texts = |row| self.cells(row).map(|cell| cell.text.as_bytes());
+            transcript.copy_rows((start..self.ahead.len()).map(texts));
         }
         Ok(())
     }

@@ -1,18 +1,20 @@
-//! A table's blocks in order, whether its source has delimited text, JSON lines or typed cells.
+//! A table's blocks in order, whether its source has delimited text, JSON lines, typed cells or columns.
 
 mod cells;
+mod columns;
 mod json_lines;
 mod tape;
 mod text;
 
 use cells::CellReader;
+use columns::ColumnReader;
 use json_lines::JsonReader;
 use tape::Tape;
 use text::TextReader;
 
 use crate::read::{Block, Buffer, Expectation, Layout, Stop, TextEncoding};
 use crate::result::Dialect;
-use crate::source::Input;
+use crate::source::{Input, ReadAhead};
 use crate::spill::Disk;
 
 pub(crate) struct BlockReader<'a> {
@@ -27,6 +29,7 @@ pub(crate) struct BlockReader<'a> {
 enum Reader<'a> {
     Text(TextReader<'a>),
     Cells(Box<CellReader<'a>>),
+    Columns(Box<ColumnReader<'a>>),
     JsonLines(JsonReader<'a>),
 }
 
@@ -44,6 +47,9 @@ impl<'a> BlockReader<'a> {
                     Reader::JsonLines(JsonReader::open(&file, expected, ahead)?)
                 }
                 Input::Cells(cells) => Reader::Cells(CellReader::new(cells, expected).into()),
+                Input::Columns(columns) => {
+                    Reader::Columns(ColumnReader::new(columns, expected).into())
+                }
             },
             block_bytes: expected.limits.block_bytes,
             scale: 1,
@@ -62,10 +68,17 @@ impl<'a> BlockReader<'a> {
         let layout = match &mut self.rows {
             Reader::Text(text) => text.find_table(expected, scratch),
             Reader::Cells(cells) => cells.find_table(expected, scratch),
+            Reader::Columns(columns) => columns.find_table(),
             Reader::JsonLines(lines) => Ok(lines.layout()),
         };
         // Rules go down one column at a time, which pays only if a block has several rows.
         layout.inspect(|layout| self.scale = (layout.width / 512).clamp(1, 16))
+    }
+
+    /// Work that threads can do for this reader without having it to themselves.
+    pub(crate) fn read_ahead(&self) -> Option<ReadAhead> {
+        let Reader::Columns(columns) = &self.rows else { return None };
+        Some(columns.read_ahead.clone())
     }
 
     /// Whether [`BlockReader::next`] has anything more to give, be it only an error.
@@ -76,6 +89,7 @@ impl<'a> BlockReader<'a> {
         match &self.rows {
             Reader::Text(text) => text.has_more(),
             Reader::Cells(cells) => cells.has_more(),
+            Reader::Columns(columns) => columns.has_more(),
             Reader::JsonLines(lines) => lines.has_more(),
         }
     }
@@ -95,6 +109,7 @@ impl<'a> BlockReader<'a> {
             }
             Reader::Text(text) => text.next(block, bytes),
             Reader::Cells(cells) => cells.next(block, bytes),
+            Reader::Columns(columns) => columns.next(block, self.tape.is_some()),
             Reader::JsonLines(lines) => lines.next(block, bytes),
         }
         self.tape.iter_mut().for_each(|tape| tape.record(block));
@@ -116,7 +131,7 @@ impl<'a> BlockReader<'a> {
     pub(crate) fn encoding(&self) -> TextEncoding {
         match &self.rows {
             Reader::Text(text) => text.encoding(),
-            Reader::Cells(_) => TextEncoding::default(),
+            Reader::Cells(_) | Reader::Columns(_) => TextEncoding::default(),
             Reader::JsonLines(lines) => lines.text().encoding,
         }
     }
@@ -124,7 +139,7 @@ impl<'a> BlockReader<'a> {
     pub(crate) fn dialect(&self, layout: &Layout, encoding: TextEncoding) -> Dialect {
         let compression = match &self.rows {
             Reader::Text(text) => text.compression(),
-            Reader::Cells(_) => None,
+            Reader::Cells(_) | Reader::Columns(_) => None,
             Reader::JsonLines(lines) => lines.text().compression,
         };
         let skipped_footer = if layout.is_named { 0 } else { self.footer_lines };

@@ -9,6 +9,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::errors::guarded;
 use super::file::ParquetFile;
+use super::leaf::Leaf;
 use crate::source::ContainerLimits;
 use crate::source::shared_file::SharedFile;
 
@@ -33,15 +34,18 @@ pub(crate) fn copy_rows(
         let mut group_writer = writer.next_row_group()?;
         for column in 0..group.num_columns() {
             let mut column_writer = group_writer.next_column()?.expect("the schemas are the same");
-            let (mut reader, mut row) = (file.read(group, column..column + 1)?, start);
-            while let rows @ 1.. = reader.next_batch()? {
+            let (mut reader, mut row) = (file.row_group(group, column..column + 1)?, start);
+            let chunk = group.column(column);
+            let mut leaf =
+                Leaf::new(chunk.column_descr_ptr(), Box::new(reader.pages(chunk, None)?))?;
+            while let rows @ 1.. = reader.next_batch([&mut leaf])? {
                 limits.cancel.check_io()?;
                 let verdicts = Vec::from_iter((row..row + rows).map(&keeps));
                 for run in verdicts.chunk_by(|a, b| a == b) {
                     if run[0] {
-                        reader.leaves[0].copy_rows(run.len(), &mut column_writer)?;
+                        leaf.copy_rows(run.len(), &mut column_writer)?;
                     } else {
-                        reader.leaves[0].skip_rows(run.len());
+                        leaf.skip_rows(run.len());
                     }
                 }
                 row += rows;

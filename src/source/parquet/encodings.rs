@@ -9,7 +9,7 @@ use parquet::schema::types::ColumnDescriptor;
 use super::errors::{damaged, ensure};
 use super::thrift::{varint, zigzag};
 
-const TOO_FEW: &str = "a page has fewer values than it claims";
+pub(super) const TOO_FEW: &str = "a page has fewer values than it claims";
 const BAD_DELTAS: &str = "a page's deltas are malformed";
 /// Writers use 128 to 2,048.
 const MAX_DELTAS_A_BLOCK: u64 = 1 << 24;
@@ -22,11 +22,12 @@ fn take<'a>(data: &mut &'a [u8], len: u64) -> io::Result<&'a [u8]> {
 
 /// Takes bytes that come after their length.
 pub(super) fn take_sized<'a>(data: &mut &'a [u8]) -> io::Result<&'a [u8]> {
-    let len = little_endian(take(data, 4)?);
-    take(data, len)
+    let (len, rest) = data.split_first_chunk().ok_or_else(|| damaged(TOO_FEW))?;
+    *data = rest;
+    take(data, u32::from_le_bytes(*len).into())
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
+pub(super) fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
@@ -67,31 +68,45 @@ pub(super) fn check_levels(mut runs: &[u8], max: i16, count: u32) -> io::Result<
     Ok(at_max as u32)
 }
 
-/// Checks `count` values. Returns the bytes that they take from each other when they are decoded.
+/// Of the values in a page whose lengths vary.
+#[derive(Default)]
+pub(super) struct Sizes {
+    /// The bytes that they take from each other when they are decoded.
+    pub copied: u64,
+    /// None has more bytes.
+    pub longest: u64,
+}
+
+/// Checks `count` values.
 pub(super) fn check_values(
     mut data: &[u8],
     encoding: Encoding,
     column: &ColumnDescriptor,
     count: u32,
-) -> io::Result<u64> {
-    let (data, count) = (&mut data, u64::from(count));
+) -> io::Result<Sizes> {
+    let (data, count, mut sizes) = (&mut data, u64::from(count), Sizes::default());
     match encoding {
         Encoding::PLAIN => match bits_a_value(column) {
             Some(bits) => _ = take(data, count.saturating_mul(bits).div_ceil(8))?,
-            None => (0..count).try_for_each(|_| take_sized(data).map(drop))?,
+            None => {
+                for _ in 0..count {
+                    sizes.longest = sizes.longest.max(take_sized(data)?.len() as u64);
+                }
+            }
         },
         Encoding::DELTA_BINARY_PACKED => _ = delta_blocks(data, count)?,
-        Encoding::DELTA_LENGTH_BYTE_ARRAY => _ = sum_of_lengths(data, count)?,
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => (_, sizes.longest) = lengths(data, count)?,
         Encoding::DELTA_BYTE_ARRAY => {
-            let (prefixes, suffixes) = (sum_of_lengths(data, count)?, sum_of_lengths(data, count)?);
+            let (prefixes, longest_prefix) = lengths(data, count)?;
+            let (suffixes, longest_suffix) = lengths(data, count)?;
             take(data, suffixes)?;
             ensure(prefixes <= suffixes * count, BAD_DELTAS)?;
-            return Ok(prefixes);
+            sizes = Sizes { copied: prefixes, longest: longest_prefix + longest_suffix };
         }
         // The crate checks the others.
         _ => {}
     }
-    Ok(0)
+    Ok(sizes)
 }
 
 fn bits_a_value(column: &ColumnDescriptor) -> Option<u64> {
@@ -113,11 +128,13 @@ fn delta_blocks(data: &mut &[u8], count: u64) -> io::Result<(u64, u64)> {
     Ok((miniblocks, block_len / miniblocks))
 }
 
-/// Takes `count` lengths that are written as deltas.
-fn sum_of_lengths(data: &mut &[u8], count: u64) -> io::Result<u64> {
-    let mut sum = 0;
-    let padding = read_deltas(data, count, |length| sum += u64::from(length))?;
-    take(data, padding).map(|_| sum)
+/// Takes `count` lengths that are written as deltas. Returns their sum, and the greatest.
+fn lengths(data: &mut &[u8], count: u64) -> io::Result<(u64, u64)> {
+    let (mut sum, mut greatest) = (0, 0);
+    let padding = read_deltas(data, count, |length| {
+        (sum, greatest) = (sum + u64::from(length), greatest.max(length.into()));
+    })?;
+    take(data, padding).map(|_| (sum, greatest))
 }
 
 /// Decodes `count` 32-bit integers to the plain encoding. DuckDB works out their deltas in 64 bits,

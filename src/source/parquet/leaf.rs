@@ -8,6 +8,7 @@ use std::io;
 use std::ops::Range;
 
 use parquet::basic::Type;
+use parquet::column::page::PageReader;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{
     BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type,
@@ -18,10 +19,10 @@ use parquet::file::writer::SerializedColumnWriter;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::errors::{ensure, guarded};
-use super::pages::Pages;
 use super::values::{Meaning, Stored};
 use crate::source::TypedCell;
 
+pub(super) const WRONG_ROW_COUNT: &str = "its columns disagree on the number of rows";
 pub(super) const OUT_OF_STEP: &str = "its columns disagree on the shape of a row";
 
 pub(super) struct Leaf {
@@ -48,13 +49,15 @@ struct Position {
 }
 
 impl Leaf {
-    pub(super) fn new(column: ColumnDescPtr, pages: Pages) -> io::Result<Leaf> {
+    pub(super) fn new(column: ColumnDescPtr, pages: Box<dyn PageReader>) -> io::Result<Leaf> {
         let (meaning, max_definition) = (Meaning::of(&column)?, column.max_def_level());
         let values = match column.physical_type() {
             Type::BOOLEAN => typed::<BoolType>(column, pages, |value| Stored::Boolean(*value)),
             Type::INT32 => typed::<Int32Type>(column, pages, |value| Stored::Int32(*value)),
             Type::INT64 => typed::<Int64Type>(column, pages, |value| Stored::Int64(*value)),
-            Type::INT96 => typed::<Int96Type>(column, pages, |value| Stored::Int96(value.data())),
+            Type::INT96 => typed::<Int96Type>(column, pages, |value| {
+                Stored::Int96([0, 1, 2].map(|at| value.data()[at]))
+            }),
             Type::FLOAT => typed::<FloatType>(column, pages, |value| Stored::Float(*value)),
             Type::DOUBLE => typed::<DoubleType>(column, pages, |value| Stored::Double(*value)),
             Type::BYTE_ARRAY => {
@@ -77,7 +80,7 @@ impl Leaf {
         let asked = rows + usize::from(are_last);
         let (found, len) = guarded(|| self.values.read(asked, &mut self.levels))?;
         (self.len, self.next) = (len, Position::default());
-        ensure(found == rows, "its columns disagree on the number of rows")?;
+        ensure(found == rows, WRONG_ROW_COUNT)?;
         ensure(self.repetition() == 0, OUT_OF_STEP)
     }
 
@@ -107,6 +110,11 @@ impl Leaf {
             Some(value) => self.meaning.cell(self.values.get(value), scratch),
             None => Ok(TypedCell::NULL),
         }
+    }
+
+    /// By its place among those of the batch.
+    pub(super) fn value(&self, at: usize) -> Stored<'_> {
+        self.values.get(at)
     }
 
     pub(super) fn skip_rows(&mut self, rows: usize) {
@@ -152,10 +160,10 @@ struct Typed<T: DataType, F> {
 
 fn typed<T: DataType>(
     column: ColumnDescPtr,
-    pages: Pages,
+    pages: Box<dyn PageReader>,
     stored: impl Fn(&T::T) -> Stored + Send + 'static,
 ) -> Box<dyn Values> {
-    let reader = ColumnReaderImpl::<T>::new(column, Box::new(pages));
+    let reader = ColumnReaderImpl::<T>::new(column, pages);
     Box::new(Typed { reader, values: Vec::new(), stored })
 }
 

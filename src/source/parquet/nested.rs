@@ -8,7 +8,9 @@ use super::schema::{Field, Shape};
 use crate::source::CellKind;
 
 pub(super) struct JsonWriter<'a> {
+    /// Those of one column, and the place of the first among all of the file's.
     pub leaves: &'a mut [Leaf],
+    pub first_leaf: usize,
     pub scratch: &'a mut String,
     pub out: &'a mut Vec<u8>,
     pub max_row_bytes: usize,
@@ -24,7 +26,7 @@ impl JsonWriter<'_> {
         }
         match &field.shape {
             Shape::Value => {
-                let cell = self.leaves[field.leaves.start].take(self.scratch)?;
+                let cell = self.leaves[field.leaves.start - self.first_leaf].take(self.scratch)?;
                 if matches!(cell.kind, CellKind::Number | CellKind::Boolean) {
                     self.out.extend(cell.text.bytes());
                 } else {
@@ -68,7 +70,7 @@ impl JsonWriter<'_> {
         }
         loop {
             write_item(self)?;
-            let leaves = &self.leaves[field.leaves.clone()];
+            let leaves = self.leaves_of(field);
             let next = leaves[0].repetition();
             let agree = leaves.iter().all(|leaf| leaf.repetition() == next);
             ensure(agree && next <= repetition, OUT_OF_STEP)?;
@@ -92,9 +94,13 @@ impl JsonWriter<'_> {
         Ok(())
     }
 
+    fn leaves_of(&mut self, field: &Field) -> &mut [Leaf] {
+        &mut self.leaves[field.leaves.start - self.first_leaf..field.leaves.end - self.first_leaf]
+    }
+
     /// What is null or empty has one entry in each of its leaves. Returns whether it passed those.
     fn skip_if_below(&mut self, field: &Field, definition: i16) -> io::Result<bool> {
-        let leaves = &mut self.leaves[field.leaves.clone()];
+        let leaves = self.leaves_of(field);
         let is_below = leaves[0].definition() < definition;
         for leaf in leaves {
             ensure((leaf.definition() < definition) == is_below, OUT_OF_STEP)?;
@@ -108,11 +114,12 @@ impl JsonWriter<'_> {
 
 /// A few bytes can stand for a long value many times over.
 pub(super) fn check_row_len(len: usize, most: usize) -> io::Result<()> {
-    if len > most {
-        let most = most >> 20;
-        return Err(too_large(format!(
-            "a row holds more than {most} MiB; raise --max-memory, of which it may take an eighth"
-        )));
-    }
-    Ok(())
+    if len > most { Err(row_too_long(most)) } else { Ok(()) }
+}
+
+pub(super) fn row_too_long(most: usize) -> io::Error {
+    let most = most >> 20;
+    too_large(format!(
+        "a row holds more than {most} MiB; raise --max-memory, of which it may take an eighth"
+    ))
 }

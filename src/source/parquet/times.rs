@@ -48,7 +48,7 @@ pub(super) fn write_timestamp(ticks: i64, per_second: i64, out: &mut String) {
 }
 
 /// Nanoseconds in two words, and then the Julian day.
-pub(super) fn write_int96(words: &[u32], out: &mut String) {
+pub(super) fn write_int96(words: [u32; 3], out: &mut String) {
     let nanos = i64::from(words[1]) << 32 | i64::from(words[0]);
     write_days_and_ticks(i64::from(words[2] as i32) - JULIAN_DAY_OF_1970, nanos, SECOND_NANOS, out);
 }

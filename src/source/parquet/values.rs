@@ -17,13 +17,15 @@ const MAX_DECIMAL_SIZE: usize = 1000;
 /// The sizes at which a float is written without an exponent, as a workbook's numbers are.
 const PLAIN_FLOATS: std::ops::Range<f64> = 1e-10..1e21;
 
+pub(super) const WRONG_LENGTH: &str = "a value has the wrong length for its type";
+
 /// A value as the file stores it.
 #[derive(Clone, Copy)]
 pub(super) enum Stored<'a> {
     Boolean(bool),
     Int32(i32),
     Int64(i64),
-    Int96(&'a [u32]),
+    Int96([u32; 3]),
     Float(f32),
     Double(f64),
     Bytes(&'a [u8]),
@@ -179,7 +181,7 @@ impl Meaning {
                 out.push_str("\\x");
                 write_hex(bytes, out);
             }
-            _ => return Err(damaged("a value has the wrong length for its type")),
+            _ => return Err(damaged(WRONG_LENGTH)),
         }
         Ok(CellKind::Text)
     }

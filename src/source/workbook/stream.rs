@@ -39,7 +39,7 @@ pub(super) fn open(
     let mut stream =
         SheetStream { blocks, width, margin, merges, block: Rows::default(), taken: 0, cancel };
     let blocks = Box::new(std::iter::from_fn(move || stream.next_rows().transpose()));
-    Ok(Cells { names: None, width: width - margin, sheet: Some(sheet), blocks })
+    Ok(Cells { width: width - margin, sheet: Some(sheet), blocks })
 }
 
 struct SheetReading {

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 
 use parquet::basic::Encoding;
 
-use super::errors::damaged;
-use super::thrift::{FALSE, STRUCT, Thrift};
+use crate::source::parquet::errors::damaged;
+use crate::source::parquet::thrift::{FALSE, STRUCT, Thrift};
 use crate::source::refusal::unsupported;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,6 +49,11 @@ impl Header {
             Ok(())
         })?;
         Ok(header)
+    }
+
+    /// An index is not. Nor is a page without values, which the crate would take for the column's end.
+    pub(super) fn is_needed(&self) -> bool {
+        self.kind == PageKind::Dictionary || (self.kind != PageKind::Index && self.values > 0)
     }
 
     /// Reads the struct that only one kind of page has.

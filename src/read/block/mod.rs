@@ -1,5 +1,7 @@
 //! A run of whole records, split into cells that know their true lines.
 
+mod columns;
+
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use super::lines::first_line;
 use super::split::json::{self, Columns, JsonFault};
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
 use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
-use crate::source::{CellKind, Formatting, TypedCell};
+use crate::source::{Batch, CellKind, Column, Formatting, TypedCell};
 use crate::spill::{Log, decode};
 use crate::value::{Parser, Value, trim};
 
@@ -21,8 +23,11 @@ pub(crate) struct Block {
     pub(super) text: Buffer,
     chunk_len: usize,
     cells: Cells,
-    /// Whether its cells have kinds. Only JSON lines then has anything to split.
+    /// Whether its cells have kinds. Only JSON lines and a batch then leave anything to split.
     is_typed: bool,
+    pub(super) batch: Option<Batch>,
+    /// What the batch was decoded to.
+    columns: Vec<Column>,
     json_columns: Option<Arc<Columns>>,
     json_faults: Vec<(u32, JsonFault)>,
     /// One for each cell of a typed block. Other blocks have none.
@@ -64,7 +69,8 @@ impl Block {
         }
         (self.chunk_len, self.is_typed, self.split_by) = (self.text.len(), false, None);
         self.kinds.clear();
-        self.json_columns = None;
+        (self.batch, self.json_columns) = (None, None);
+        self.columns.clear();
         self.json_faults.clear();
     }
 
@@ -75,7 +81,7 @@ impl Block {
         self.json_columns = Some(Arc::clone(columns));
     }
 
-    /// Empties the block, for [`Block::push_typed`] to fill.
+    /// Empties the block, for [`Block::push_typed`] or a batch to fill.
     pub(super) fn start_typed(&mut self) {
         self.load(b"");
         self.cells.clear();
@@ -83,13 +89,12 @@ impl Block {
         (self.quote, self.encoding) = (Some(b'"'), TextEncoding::default());
     }
 
-    /// Adds a record. Its cells count as quoted, so that none is taken for a conflict marker, or
-    /// for a line that should have been split.
+    /// Adds a record. Each cell takes a byte more than its text, as it would in a text file.
     pub(super) fn push_typed<'a>(&mut self, cells: impl Iterator<Item = TypedCell<'a>>) {
         for TypedCell { kind, text, formatting } in cells {
             let start = self.text.len() as u32;
             self.text.extend(text.as_bytes());
-            self.text.extend(if trim(text.as_bytes()).is_empty() { b"\n" } else { b"\"" });
+            self.text.extend(b"\n");
             self.cells.spans.push(Span { start, end: start + text.len() as u32 });
             self.kinds.push((kind, formatting));
         }
@@ -139,7 +144,7 @@ impl Block {
             self.json_faults = json::split(text, len, columns, cells, kinds);
         }
         if self.is_typed {
-            return;
+            return self.decode_batch(limits);
         }
         self.text.set_len(self.chunk_len);
         (self.quote, self.folded) = (syntax.quote, 0);
@@ -245,10 +250,9 @@ impl Block {
         &self.bytes()[self.span(cell)]
     }
 
-    /// Whether its cells came with their kinds.
-    #[inline]
-    pub(crate) fn is_typed(&self) -> bool {
-        self.is_typed
+    pub(crate) fn has_unsaved_formulas(&self) -> bool {
+        let is_unsaved = |(kind, _): &(CellKind, _)| *kind == CellKind::UnsavedFormula;
+        self.columns.is_empty() && self.kinds.iter().any(is_unsaved)
     }
 
     /// All cells of a text file are text.
@@ -267,19 +271,25 @@ impl Block {
         (0..kinds.len()).filter(|&column| kinds[column].0 == CellKind::UnsavedFormula)
     }
 
-    /// Parses one column of the rows that start at `first_cells` into `values`.
+    /// Parses one column of the rows that start at `first_cells` into `values`. Throughout a table,
+    /// the number `reading` must stand for the same `parser`.
     #[inline]
     pub(crate) fn parse_column(
         &self,
         first_cells: impl Iterator<Item = usize> + Clone,
         column: usize,
-        parser: Parser,
+        (reading, parser): (usize, Parser),
         values: &mut [Value],
     ) {
+        if self.parse_whole_column(column, (reading, parser), values) {
+            return;
+        }
         parser.parse_column(self.bytes(), first_cells.clone().map(self.spans_from(column)), values);
         if self.is_typed {
             for (cell, value) in first_cells.map(|first| first + column).zip(values) {
-                *value = self.kind(cell).own_value(self.cell(cell), parser).unwrap_or(*value);
+                if !self.kind(cell).reads_as_text(parser) {
+                    *value = self.kind(cell).own_value(self.cell(cell), parser).unwrap_or(*value);
+                }
             }
         }
     }
@@ -302,8 +312,13 @@ impl Block {
         self.record(record).nth(column).map(|cell| self.cell(cell))
     }
 
+    /// Typed cells count as quoted, so that none is taken for a conflict marker, or for a line that
+    /// should have been split.
     #[inline]
     pub(crate) fn is_quoted(&self, cell: usize) -> bool {
+        if self.is_typed {
+            return self.quote.is_some() && !trim(self.cell(cell)).is_empty();
+        }
         self.quote == Some(self.bytes()[self.span(cell).end])
     }
 
