@@ -150,6 +150,23 @@ impl<'a> RowBatch<'a> {
         })
     }
 
+    /// Whether a look at each different cell of a column shows that all present ones pass. That
+    /// takes a dictionary, so false only means that the rule must look at every row.
+    pub(crate) fn surely_passes(
+        &self,
+        column: usize,
+        mut passes: impl FnMut(Cell) -> bool,
+    ) -> bool {
+        // A local time's value also depends on the rows around it.
+        if self.len() < self.block.len() || self.parser(column).kind.zone().is_some() {
+            return false;
+        }
+        self.block.distinct_records(column).is_some_and(|rows| {
+            let mut cells = rows.into_iter().map(|row| self.cell(row, column));
+            cells.all(|cell| !cell.value.is_present() || passes(cell))
+        })
+    }
+
     /// Writes the joint key of some cells of a row. Returns whether all of them are present.
     #[inline]
     pub(crate) fn write_key(&self, row: usize, columns: &[usize], key: &mut Vec<u8>) -> bool {

@@ -69,6 +69,11 @@ impl Rule for OneOf {
         let (mut key, mut rows) = (Vec::new(), Vec::new());
         for column in batch.columns(self.target) {
             let choices = self.choices.for_parser(batch.parser(column));
+            if batch
+                .surely_passes(column, |cell| choices.contains(cell, batch.tolerance(), &mut key))
+            {
+                continue;
+            }
             let words = choices.first_words;
             // Looking at every word costs less than the branches that a search would mispredict.
             let is_listed = |word: u64| {

@@ -76,6 +76,26 @@ impl Block {
         }
     }
 
+    /// The first record with each of the different cells in `column`, if a dictionary shows that
+    /// those are few.
+    pub(crate) fn distinct_records(&self, column: usize) -> Option<Vec<usize>> {
+        let Column::Picked { dictionary, picks, has_nulls } = self.columns.get(column)? else {
+            return None;
+        };
+        let entries = Some(dictionary.entries.spans.len()).filter(|&len| len <= self.len() / 2)?;
+        let (mut is_seen, mut records) = (vec![false; entries], Vec::new());
+        for (record, &pick) in picks[..self.len()].iter().enumerate() {
+            if !is_seen[pick as usize] {
+                is_seen[pick as usize] = true;
+                records.push(record);
+                if records.len() + usize::from(!has_nulls) == entries {
+                    break;
+                }
+            }
+        }
+        Some(records)
+    }
+
     /// Like [`Block::parse_column`] for all rows of a block that came as columns. Returns whether
     /// that is the case.
     pub(super) fn parse_whole_column(

@@ -75,6 +75,9 @@ impl Rule for Pattern {
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
         let mut rows = Vec::new();
         for column in batch.columns(self.target) {
+            if batch.surely_passes(column, |cell| self.matches(&cell.normal_text())) {
+                continue;
+            }
             rows.clear();
             batch.present(column).for_each(|(row, cell)| {
                 if !self.matcher.matches(&cell.normal_text()) {
