@@ -106,12 +106,18 @@ impl KeyList {
     /// Replaces the keys with those that `write` pushes.
     #[inline]
     pub(crate) fn fill(&mut self, write: impl FnOnce(&mut ByteList)) {
+        self.keys.clear();
+        self.hashes.clear();
+        self.extend(write);
+    }
+
+    /// Adds the keys that `write` pushes.
+    #[inline]
+    pub(crate) fn extend(&mut self, write: impl FnOnce(&mut ByteList)) {
         let KeyList { keys, hashes } = self;
-        keys.clear();
         write(keys);
         // Hashing a key straight after it is written would stall the processor.
-        hashes.clear();
-        hashes.extend((0..keys.len()).map(|at| hash(keys.get(at))));
+        hashes.extend((hashes.len()..keys.len()).map(|at| hash(keys.get(at))));
     }
 
     #[inline]
@@ -121,6 +127,11 @@ impl KeyList {
 
     pub(crate) fn len(&self) -> usize {
         self.hashes.len()
+    }
+
+    /// Of all keys together.
+    pub(crate) fn bytes(&self) -> usize {
+        self.keys.bytes.len()
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {

@@ -96,6 +96,7 @@ impl KeyTable {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn key(&self, number: usize) -> &[u8] {
         self.keys.get(number)
     }
