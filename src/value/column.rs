@@ -46,6 +46,14 @@ impl Parser<'_> {
             {
                 self.parse_words(text, cells, values)
             }
+            Kind::Untyped
+                if cells.clone().next().is_some_and(|cell| self.is_dashed(&text[cell])) =>
+            {
+                slots.for_each(|(slot, cell)| match &text[cell] {
+                    raw if self.is_dashed(raw) => self.mark_text(trim(raw), Value::Text, slot),
+                    raw => self.parse_into(raw, slot),
+                })
+            }
             Kind::Integer => self.parse_numbers(text, cells, whole(self.notation), values),
             Kind::Standard { integer: true, notation, .. } => {
                 self.parse_numbers(text, cells, whole(*notation), values)
@@ -94,6 +102,12 @@ impl Parser<'_> {
             }),
             _ => slots.for_each(|(slot, cell)| self.parse_into(&text[cell], slot)),
         }
+    }
+
+    /// Whether a cell starts as `2024-01-31` does, and so is no number.
+    #[inline(always)]
+    fn is_dashed(&self, raw: &[u8]) -> bool {
+        matches!(raw, [_, _, _, b'0'..=b'9', b'-', ..]) && self.notation.thousands != Some('-')
     }
 
     /// For a column without a type, in which most cells start with a letter and so are text.

@@ -39,7 +39,7 @@ proptest! {
     }
 
     #[test]
-    fn the_word_parser_agrees_with_the_plain_one(text in "[-+.,0-9/:e é]{1,8}|-?[0-9]{0,4}\\.?[0-9]{1,3}", after in "[0-9.,]{8}") {
+    fn the_word_parser_agrees_with_the_plain_one(text in "[-+.,0-9/:e é]{1,8}|-?[0-9]{0,4}\\.?[0-9]{1,3}|[1 ]1[1.e][1e]-1 ?", after in "[0-9.,]{8}") {
         let padded = format!("{text}{after}");
         let standard = Kind::Standard { integer: true, notation: Notation::POINT, bare: true };
         for kind in [Kind::Untyped, Kind::Integer, standard] {
