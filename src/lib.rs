@@ -28,6 +28,7 @@
 
 mod atomic;
 mod audit;
+mod background;
 mod baseline;
 mod batch;
 mod cache;

@@ -2,6 +2,7 @@
 //!
 //! Whether a cell fits depends on the cells around it. So the rows are gathered in a [`Stretch`] of bounded
 //! size. When that is full, `damage` and the `searches` raise their doubts, and `reporter` keeps the surest.
+//! They do so in the background, while the next stretch is gathered.
 
 mod damage;
 mod doubt;
@@ -18,15 +19,15 @@ use std::sync::{Arc, LazyLock};
 use damage::Detectors;
 use rayon::prelude::*;
 use reporter::Reporter;
-use stretch::{Stretch, StretchColumn};
+use stretch::Stretch;
 
-use crate::engine::{Batches, CheckRules, Needs, Render, RowBatch, Sink, Table};
+use crate::background::Background;
+
+use crate::engine::{Batches, CheckRules, Needs, Render, Sink, Table, TableRows};
 use crate::findings::{Findings, Verdicts};
 use crate::plan::ColumnRef;
-use crate::profile::ColumnProfile;
-use crate::read::Class;
+use crate::profile::{ColumnCells, ColumnProfile};
 use crate::result::FileResult;
-use crate::value::{Value, trim};
 
 /// Fewer cells are not worth sharing out among threads.
 const SHARED_CELLS: usize = 20_000;
@@ -47,19 +48,38 @@ pub(crate) fn sink() -> Box<dyn Sink> {
 struct Audit {
     /// The place of [`CHECK`] in the plan.
     check: usize,
-    /// Row labels are included, since gene names that turned into dates often stand there.
-    columns: Vec<(ColumnProfile, Detectors)>,
+    width: usize,
+    /// The one that takes the rows.
     stretch: Option<Stretch>,
-    /// How many stretches came before that.
-    searched: usize,
-    reporter: Reporter,
+    cells: ColumnCells,
+    searcher: Background<Searcher>,
+    /// Of the reporter, when it was last at hand.
+    reporter_bytes: usize,
 }
 
-impl Audit {
-    fn search(&mut self) {
-        let Some(stretch) = &self.stretch.take() else { return };
-        let a_task =
-            if stretch.rows() * self.columns.len() < SHARED_CELLS { usize::MAX } else { 1 };
+/// What goes on from stretch to stretch.
+#[derive(Default)]
+struct Searcher {
+    /// Row labels are included, since gene names that turned into dates often stand there.
+    columns: Vec<(ColumnProfile, Detectors)>,
+    searched: usize,
+    reporter: Reporter,
+    /// The last stretch, whose memory can be used again.
+    spare: Option<Stretch>,
+}
+
+impl Searcher {
+    fn search(&mut self, stretch: &mut Stretch) {
+        let (width, notation) = (stretch.columns.len(), stretch.notation);
+        if self.columns.is_empty() {
+            let profiles = ColumnProfile::for_table(width).into_iter();
+            self.columns = profiles.map(|profile| (profile, Detectors::default())).collect();
+        }
+        stretch.number = self.searched;
+        let a_task = if stretch.rows() * width < SHARED_CELLS { usize::MAX } else { 1 };
+        let columns = self.columns.par_iter_mut().zip(&mut stretch.columns).with_min_len(a_task);
+        columns.for_each(|((profile, _), column)| column.settle(profile, notation));
+        let stretch = &*stretch;
         let columns = self.columns.par_iter_mut().with_min_len(a_task).enumerate();
         let mut doubts: Vec<_> = columns
             .flat_map_iter(|(at, (profile, detectors))| detectors.search(stretch, at, profile))
@@ -82,78 +102,48 @@ impl Sink for Audit {
         None
     }
 
-    fn take(&mut self, block: &mut Batches, _: &Verdicts, _: &[u8]) {
-        let (is_last, has_line_breaks) =
-            (block.rows.block.is_last, !block.rows.block.breaks().is_empty());
-        let batch = &block.of(self.check);
-        if self.columns.is_empty() {
-            let profiles = ColumnProfile::for_table(batch.layout.width).into_iter();
-            self.columns = profiles.map(|profile| (profile, Detectors::default())).collect();
-        }
+    fn take(&mut self, batches: &mut Batches, _: &Verdicts, _: &[u8]) {
+        let TableRows { block, records, .. } = batches.rows;
         // A few last rows would show little by themselves.
-        if !is_last && self.stretch.as_ref().is_some_and(Stretch::is_full) {
-            self.search();
+        if let Some(mut full) = self.stretch.take_if(|stretch| !block.is_last && stretch.is_full())
+        {
+            let searcher = self.searcher.wait();
+            (self.stretch, self.reporter_bytes) =
+                (searcher.spare.take(), searcher.reporter.memory());
+            self.searcher.start(move |searcher| {
+                searcher.search(&mut full);
+                full.clear();
+                searcher.spare = Some(full);
+            });
         }
-        let stretch = self.stretch.get_or_insert_with(|| Stretch::new(self.searched, batch));
-        stretch.add_rows(batch, has_line_breaks);
-        let columns = self.columns.par_iter_mut().zip(&mut stretch.columns).enumerate();
-        // A file of one block is not worth sharing out.
-        columns.with_min_len(if is_last { usize::MAX } else { 1 }).for_each(
-            |(at, ((profile, _), cells))| {
-                take_column(batch, at, profile, cells);
-            },
-        );
+        let batch = &batches.of(self.check);
+        self.width = batch.layout.width;
+        let stretch = self.stretch.get_or_insert_with(|| Stretch::new(batch));
+        stretch.add(batch, (block, &records.good), &mut self.cells);
     }
 
     fn check_end(&mut self, table: &Table, out: &mut Findings) {
-        self.search();
-        self.reporter.report(&table.binding.check(self.check), out);
+        let searcher = self.searcher.wait();
+        searcher.spare = None;
+        if let Some(mut last) = self.stretch.take() {
+            searcher.search(&mut last);
+        }
+        searcher.reporter.report(&table.binding.check(self.check), out);
     }
 
     fn finish(&mut self, table: &Table, _: &Verdicts, result: &mut FileResult) {
         let summary = |(at, (profile, detectors)): (usize, &(ColumnProfile, Detectors))| {
             profile.summary(table.layout.name(at), detectors.date_range())
         };
-        result.profile = self.columns.iter().enumerate().map(summary).collect();
-        result.audit_parts = if self.searched > 1 { self.searched as u64 } else { 0 };
-        result.unreported_doubts = self.reporter.dropped;
+        let Searcher { columns, searched, reporter, .. } = self.searcher.wait();
+        result.profile = columns.iter().enumerate().map(summary).collect();
+        result.audit_parts = if *searched > 1 { *searched as u64 } else { 0 };
+        result.unreported_doubts = reporter.dropped;
     }
 
     fn memory(&self) -> usize {
         // As measured on a very wide table. A narrow one keeps more, within a bound for all columns.
         const BYTES_A_COLUMN: usize = 4096;
-        self.columns.len() * BYTES_A_COLUMN + self.reporter.memory()
+        self.width * BYTES_A_COLUMN + self.reporter_bytes
     }
-}
-
-fn take_column(
-    batch: &RowBatch,
-    column: usize,
-    profile: &mut ColumnProfile,
-    cells: &mut StretchColumn,
-) {
-    let layout = batch.layout;
-    let values = layout.data_columns().contains(&column).then(|| batch.values(column));
-    let name = layout.name(column).filter(|_| layout.width > 1).map(str::as_bytes);
-    for row in 0..batch.len() {
-        let value = values.map_or(Value::Text, |values| values[row]);
-        let raw = if value == Value::Missing { b"" } else { batch.raw(row, column) };
-        let raw = &*batch.kind(row, column).in_notation(raw, layout.notation);
-        let meaning = profile.add(raw, layout.notation);
-        // Other rules report a cell of the wrong type, and a header that comes again.
-        let is_reported =
-            value == Value::Invalid || (name == Some(trim(raw)) && repeats_header(batch, row));
-        if meaning.class == Class::Empty || is_reported {
-            cells.ids.push(None);
-        } else {
-            cells.push(raw, meaning);
-        }
-    }
-}
-
-/// A few columns are enough to tell, however wide the table is.
-fn repeats_header(batch: &RowBatch, row: usize) -> bool {
-    (1..batch.layout.width.min(8)).all(|column| {
-        batch.layout.name(column).unwrap_or_default().as_bytes() == trim(batch.raw(row, column))
-    }) && batch.layout.name(0).is_none_or(|name| trim(batch.raw(row, 0)).ends_with(name.as_bytes()))
 }

@@ -54,7 +54,11 @@ impl Reporter {
             }
         }
         for (column, (of_rows, of_values)) in surest {
-            for row in 0..stretch.rows() {
+            let mut rows = Vec::from_iter(of_rows.keys().copied());
+            if !of_values.is_empty() {
+                rows = (0..stretch.rows()).collect();
+            }
+            for row in rows {
                 let cell = column.and_then(|at| stretch.columns[at].cell(row));
                 let both = [of_rows.get(&row), cell.and_then(|cell| of_values.get(&cell.id))];
                 if let Some((_, doubt)) = both.into_iter().flatten().min_by_key(|(rank, _)| rank) {

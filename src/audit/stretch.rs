@@ -1,12 +1,14 @@
 //! Consecutive rows in memory, with each different value of a column stored once.
 
+use std::ops::Deref;
+
 use foldhash::HashMap;
 
 use crate::engine::RowBatch;
-use crate::keys::KeyTable;
-use crate::profile::Meaning;
-use crate::read::{Class, Position};
-use crate::value::{Notation, trim};
+pub(super) use crate::profile::Distinct;
+use crate::profile::{ColumnCells, ColumnProfile, Dictionary};
+use crate::read::{Block, DataRow, Position};
+use crate::value::{Notation, Value, trim};
 
 const MAX_CELLS: usize = 1 << 20;
 /// Even of a very wide table, fewer rows would show little.
@@ -30,81 +32,34 @@ pub(super) struct StretchColumn {
     pub name: String,
     /// How a message names it.
     pub title: String,
-    /// By row. A cell that is empty, or that a rule reports, has none.
-    pub ids: Vec<Option<u32>>,
-    texts: KeyTable,
-    /// By id.
-    counts: Vec<(u32, Meaning)>,
+    values: Dictionary,
+    /// The rows of the cells that a rule reports. Once it is settled, they count as empty.
+    reported: Vec<usize>,
 }
 
-/// One of a column's different values. Those that differ in outer spaces are different.
-#[derive(Clone, Copy)]
-pub(super) struct Distinct<'a> {
-    /// They count from 0, in the order in which they come.
-    pub id: u32,
-    pub raw: &'a [u8],
-    /// Without outer spaces, and never empty.
-    pub text: &'a [u8],
-    /// How many cells have it.
-    pub count: u64,
-    pub class: Class,
-    /// 0 unless that is its class.
-    pub number: f64,
-}
+impl Deref for StretchColumn {
+    type Target = Dictionary;
 
-impl<'a> Distinct<'a> {
-    /// Its text, or nothing if that is not UTF-8.
-    pub(super) fn as_str(&self) -> &'a str {
-        str::from_utf8(self.text).unwrap_or_default()
-    }
-
-    pub(super) fn is_digits(&self) -> bool {
-        self.text.iter().all(u8::is_ascii_digit)
+    fn deref(&self) -> &Dictionary {
+        &self.values
     }
 }
 
 impl StretchColumn {
-    #[inline]
-    pub(super) fn push(&mut self, raw: &[u8], meaning: Meaning) {
-        let id = self.texts.find_or_add(raw).unwrap_or_else(|| {
-            self.counts.push((0, meaning));
-            self.counts.len() - 1
-        });
-        self.counts[id].0 += 1;
-        self.ids.push(Some(id as u32));
-    }
-
-    pub(super) fn value(&self, id: u32) -> Distinct<'_> {
-        let (raw, (count, meaning)) = (self.texts.key(id as usize), self.counts[id as usize]);
-        let Meaning { class, number, .. } = meaning;
-        Distinct { id, raw, text: trim(raw), count: count.into(), class, number }
-    }
-
-    pub(super) fn values(&self) -> impl ExactSizeIterator<Item = Distinct<'_>> + Clone {
-        (0..self.counts.len() as u32).map(|id| self.value(id))
-    }
-
-    pub(super) fn find(&self, raw: &[u8]) -> Option<Distinct<'_>> {
-        self.texts.find(raw).map(|id| self.value(id as u32))
-    }
-
-    pub(super) fn cell(&self, row: usize) -> Option<Distinct<'_>> {
-        self.ids[row].map(|id| self.value(id))
-    }
-
-    /// How many cells have a value.
-    pub(super) fn filled(&self) -> u64 {
-        self.counts.iter().map(|&(count, _)| u64::from(count)).sum()
-    }
-
-    fn memory(&self) -> usize {
-        self.texts.memory() + size_of_val(&self.counts[..]) + size_of_val(&self.ids[..])
+    /// Makes it ready for the searches, and passes its cells to `profile`.
+    pub(super) fn settle(&mut self, profile: &mut ColumnProfile, notation: Notation) {
+        self.values.interpret(notation);
+        profile.add_all(&self.values);
+        if !self.reported.is_empty() {
+            self.values = std::mem::take(&mut self.values).without(&self.reported);
+            self.values.interpret(notation);
+        }
     }
 }
 
 impl Stretch {
     /// For the table that `batch` is from.
-    pub(super) fn new(number: usize, batch: &RowBatch) -> Stretch {
+    pub(super) fn new(batch: &RowBatch) -> Stretch {
         let column = |at| StretchColumn {
             name: batch.layout.name(at).unwrap_or("").into(),
             title: batch.title(at).to_string(),
@@ -112,17 +67,62 @@ impl Stretch {
         };
         let columns = (0..batch.layout.width).map(column).collect();
         let (rows, later_lines) = Default::default();
-        Stretch { number, notation: batch.layout.notation, columns, rows, later_lines }
+        Stretch { number: 0, notation: batch.layout.notation, columns, rows, later_lines }
     }
 
-    /// Their cells must be pushed to the columns.
-    pub(super) fn add_rows(&mut self, batch: &RowBatch, has_line_breaks: bool) {
-        for row in 0..batch.len() {
-            let start = batch.position(row, 0);
-            for column in (1..self.columns.len()).take_while(|_| has_line_breaks) {
-                let line = batch.position(row, column).line;
-                self.later_lines
-                    .extend((line > start.line).then_some(((self.rows.len(), column), line)));
+    /// Empties it, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        for column in &mut self.columns {
+            column.values.clear();
+            column.reported.clear();
+        }
+        self.rows.clear();
+        self.later_lines.clear();
+    }
+
+    /// `rows` are those of `batch`, and `cells` is room to work in.
+    pub(super) fn add(
+        &mut self,
+        batch: &RowBatch,
+        (block, rows): (&Block, &[DataRow]),
+        cells: &mut ColumnCells,
+    ) {
+        let (layout, start) = (batch.layout, self.rows());
+        let headers = Vec::from_iter((0..batch.len()).filter(|&row| repeats_header(batch, row)));
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            let values = if layout.data_columns().contains(&at) { batch.values(at) } else { &[] };
+            cells.clear();
+            cells.extend((block, rows), at, layout.notation, |row, _| {
+                matches!(values.get(row), Some(Value::Missing)).then(Vec::new)
+            });
+            column.values.add(cells);
+            // Other rules report a cell of the wrong type, and a header that comes again.
+            let invalid = (0..values.len()).filter(|&row| matches!(values[row], Value::Invalid));
+            let is_name =
+                |&row: &usize| layout.name(at).map(str::as_bytes) == Some(trim(batch.raw(row, at)));
+            let reported = invalid.chain(headers.iter().copied().filter(is_name));
+            column.reported.extend(reported.map(|row| start + row));
+        }
+        self.add_positions(block, rows);
+    }
+
+    fn add_positions(&mut self, block: &Block, rows: &[DataRow]) {
+        let (mut breaks, width) = (block.breaks(), self.columns.len());
+        // How far the lines are ahead of the rows, which only a line break in a cell changes.
+        let mut lead = block.origin.line.wrapping_sub(block.origin.row);
+        for &DataRow { record, first_cell } in rows {
+            while let [cell, rest @ ..] = breaks
+                && *cell < first_cell
+            {
+                (breaks, lead) = (rest, lead.wrapping_add(1));
+            }
+            let row = block.row(record as usize);
+            let start = Position { row, line: row.wrapping_add(lead) };
+            if let Some(cell) = breaks.first() {
+                for column in (cell - first_cell) as usize + 1..width {
+                    let line = block.position(record as usize, column).line;
+                    self.later_lines.insert((self.rows.len(), column), line);
+                }
             }
             self.rows.push(start);
         }
@@ -152,7 +152,17 @@ impl Stretch {
         is_large && (self.rows() >= MIN_ROWS || self.memory() >= 4 * MAX_BYTES)
     }
 
-    pub(super) fn memory(&self) -> usize {
-        self.columns.iter().map(StretchColumn::memory).sum::<usize>() + size_of_val(&self.rows[..])
+    fn memory(&self) -> usize {
+        let of_column = |it: &StretchColumn| it.values.memory() + size_of_val(&it.reported[..]);
+        self.columns.iter().map(of_column).sum::<usize>() + size_of_val(&self.rows[..])
     }
+}
+
+/// A few columns are enough to tell, however wide the table is.
+fn repeats_header(batch: &RowBatch, row: usize) -> bool {
+    let (layout, text) = (batch.layout, |column| trim(batch.raw(row, column)));
+    let is_name = |column| layout.name(column).unwrap_or_default().as_bytes() == text(column);
+    layout.width > 1
+        && (1..layout.width.min(8)).all(is_name)
+        && layout.name(0).is_none_or(|name| text(0).ends_with(name.as_bytes()))
 }

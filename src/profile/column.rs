@@ -3,7 +3,7 @@
 use super::bins::Bins;
 use super::frequent::FrequentValues;
 use super::long_integers::{LONG, LongIntegers};
-use super::{Meaning, NumberProfile, ValueCounts};
+use super::{Dictionary, Meaning, NumberProfile, ValueCounts};
 use crate::read::Class;
 use crate::value::{Notation, trim};
 
@@ -41,7 +41,11 @@ impl ColumnProfile {
     /// The profiles for a table of `width` columns. The wider it is, the less each one keeps.
     pub(crate) fn for_table(width: usize) -> Vec<ColumnProfile> {
         let kept = (KEPT_A_TABLE / width.max(1)).clamp(MIN_KEPT, MAX_KEPT);
-        let empty = || ColumnProfile {
+        (0..width).map(|_| ColumnProfile::keeping(kept)).collect()
+    }
+
+    pub(super) fn keeping(kept: usize) -> ColumnProfile {
+        ColumnProfile {
             cells: 0,
             empty: 0,
             markers: 0,
@@ -53,36 +57,64 @@ impl ColumnProfile {
             frequent: None,
             bins: None,
             long_integers: LongIntegers::default(),
-        };
-        std::iter::repeat_with(empty).take(width).collect()
+        }
     }
 
-    /// Takes the next cell. An amount, or a number in another notation, is classed as a name.
-    #[inline]
-    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) -> Meaning {
+    /// Takes the next cell.
+    pub(crate) fn add(&mut self, raw: &[u8], notation: Notation) {
         let text = trim(raw);
         self.cells += 1;
         if text.is_empty() {
             self.empty += 1;
-            return Meaning::EMPTY;
+            return;
         }
-        let others = self.values.others;
-        let meaning = self.values.add(text, notation);
-        match meaning.class {
-            Class::Number => self.numbers.add(meaning.number, self.cells),
-            Class::Marker => self.markers += 1,
-            Class::Date => self.dates += 1,
-            Class::Empty | Class::Name => {}
+        let meaning = Meaning::of(text, notation);
+        let is_kept = self.values.add(text, 1, meaning);
+        self.count(&meaning, 1);
+        self.add_in_order(self.cells, || text, &meaning, is_kept);
+    }
+
+    /// Takes the next cells, with the same outcome as if each were [added](Self::add).
+    pub(crate) fn add_all(&mut self, column: &Dictionary) {
+        let are_kept = self.values.add_all(column);
+        column.counted().for_each(|(times, meaning)| self.count(meaning, times));
+        if column.cells_of(Class::Number) > 0 || are_kept.contains(&false) {
+            for (row, id) in (self.cells + 1..).zip(&column.ids) {
+                let Some(id) = *id else { continue };
+                let (meaning, is_kept) = (&column.meanings[id as usize], are_kept[id as usize]);
+                self.add_in_order(row, || column.value(id).text, meaning, is_kept);
+            }
+        }
+        self.cells += column.ids.len() as u64;
+        self.empty += column.ids.len() as u64 - column.filled();
+    }
+
+    #[inline]
+    fn count(&mut self, meaning: &Meaning, times: u64) {
+        self.markers += times * u64::from(meaning.class == Class::Marker);
+        self.dates += times * u64::from(meaning.class == Class::Date);
+        self.upper_case += times * u64::from(meaning.is_upper_case);
+        self.characters += times * u64::from(meaning.characters);
+    }
+
+    /// The samples and the estimates, which depend on the order of the cells.
+    #[inline(always)]
+    fn add_in_order<'a>(
+        &mut self,
+        row: u64,
+        text: impl Fn() -> &'a [u8],
+        meaning: &Meaning,
+        is_kept: bool,
+    ) {
+        if meaning.class == Class::Number {
+            self.numbers.add(meaning.number, row);
         }
         if meaning.number.abs() >= LONG {
-            self.long_integers.add(meaning.number, text);
+            self.long_integers.add(meaning.number, text());
         }
-        if self.values.others > others {
-            self.add_unkept(text, meaning);
+        if !is_kept {
+            self.add_unkept(text(), *meaning);
         }
-        self.upper_case += u64::from(meaning.is_upper_case);
-        self.characters += u64::from(meaning.characters);
-        meaning
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! look at four slots. A value that has over a quarter of its bucket's cells is sure to be found.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::FixedState;
 
@@ -48,8 +49,14 @@ impl FrequentValues {
             if bucket[place].count == 2 {
                 self.texts[at * SLOTS + place] = (shorten(text, SHOWN), meaning.class);
             }
-        } else if let Some(lightest) = bucket.iter_mut().min_by_key(|slot| slot.weight) {
-            *lightest = Slot { hash, weight: lightest.weight + 1, count: 1 };
+        } else {
+            // In a column of ids, no branch could guess which slot is the lightest.
+            let weights = bucket.iter().map(|slot| slot.weight).enumerate();
+            let (place, weight) =
+                weights.fold((0, u64::MAX), |(lightest, least), (place, weight)| {
+                    (select_unpredictable(weight < least, place, lightest), weight.min(least))
+                });
+            bucket[place] = Slot { hash, weight: weight + 1, count: 1 };
         }
     }
 

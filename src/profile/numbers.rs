@@ -130,13 +130,16 @@ impl Extremes {
         if self.is_past(number) {
             return;
         }
-        let at = self.0.partition_point(|&(kept, _)| kept < number);
-        match self.0.get_mut(at) {
-            Some((kept, count)) if *kept == number => *count += times,
-            _ => {
-                self.0.truncate(EXTREMES - 1);
-                self.0.insert(at, (number, times));
-            }
+        if let Some((_, count)) = self.0.iter_mut().find(|(kept, _)| *kept == number) {
+            return *count += times;
+        }
+        // Each row of a rising column gets here.
+        let mut carried = (number, times);
+        for kept in self.0.iter_mut().filter(|(kept, _)| *kept > number) {
+            std::mem::swap(kept, &mut carried);
+        }
+        if self.0.len() < EXTREMES {
+            self.0.push(carried);
         }
     }
 }

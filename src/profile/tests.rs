@@ -1,6 +1,11 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+
 use super::*;
+use crate::read::{Block, Class, DataRow, Limits, Syntax};
 use crate::result::{ColumnSummary, Figure};
-use crate::value::Notation;
+use crate::testing::seeded;
+use crate::value::{Cell, Notation, count_characters, is_upper_case};
 
 fn profile(cells: impl IntoIterator<Item = impl ToString>) -> ColumnProfile {
     let mut profile = ColumnProfile::for_table(1).remove(0);
@@ -133,4 +138,69 @@ fn long_codes_keep_every_digit() {
     assert_eq!(codes.median(), None);
     let signed = summary(["-99999999999999998", "-99999999999999999", "1", "2", "3"]);
     assert_eq!((signed.min(), signed.max()), (Some("-99999999999999999"), Some("3")));
+}
+
+/// A table of one column. It has no line that is blank, as each cell is quoted.
+fn dictionary(cells: &[String], notation: Notation) -> Dictionary {
+    let mut column = ColumnCells::default();
+    let mut block = Block::default();
+    block.load(String::from_iter(cells.iter().map(|cell| format!("\"{cell}\"\n"))).as_bytes());
+    block.split(&Syntax::CSV, &Limits::default());
+    let rows =
+        Vec::from_iter((0..cells.len() as u32).map(|at| DataRow { record: at, first_cell: at }));
+    column.extend((&block, &rows), 0, notation, |_, _| None);
+    let mut dictionary = Dictionary::default();
+    dictionary.add(&column);
+    dictionary.interpret(notation);
+    dictionary
+}
+
+const CELL: &str = "[0-9]{1,2}|-?[0-9]{1,4}[.,][0-9]{1,3}|[1-9][0-9]{16}|[aAé_ ]{0,3}|NA|2024-01-0[1-3]|x{30,34}|y{127,130}";
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_dictionary_gives_the_same_profile_as_its_cells(
+        parts in vec(vec(CELL, 1..40), 1..4),
+        has_spaces: bool,
+    ) {
+        let (mut plain, mut quick) = (ColumnProfile::keeping(4), ColumnProfile::keeping(4));
+        for mut cells in parts {
+            cells.retain(|cell| has_spaces || !cell.contains(' '));
+            cells.iter().for_each(|cell| plain.add(cell.as_bytes(), Notation::POINT));
+            quick.add_all(&dictionary(&cells, Notation::POINT));
+        }
+        let counts = |it: &ColumnProfile| {
+            [it.cells, it.empty, it.markers, it.dates, it.upper_case, it.characters, it.values.others]
+        };
+        let sample = |it: &ColumnProfile| it.numbers.quantiles(&[]).map(|all| all.sorted);
+        prop_assert_eq!(counts(&quick), counts(&plain));
+        prop_assert_eq!(sample(&quick), sample(&plain));
+        prop_assert_eq!(quick.values.commonest(), plain.values.commonest());
+        prop_assert_eq!(quick.summary(None, None), plain.summary(None, None));
+    }
+
+    #[test]
+    fn a_meaning_agrees_with_the_plain_functions(cells in vec(CELL, 1..20), has_comma: bool) {
+        let notation = if has_comma { Notation::new(b',', Some('.')) } else { Notation::POINT };
+        let column = dictionary(&cells, notation);
+        for (value, (_, meaning)) in column.values().zip(column.counted()) {
+            let number = Cell::untyped(value.text, notation).approximate();
+            prop_assert_eq!((value.class == Class::Number).then_some(value.number), number);
+            prop_assert_eq!(meaning.characters as usize, count_characters(value.text));
+            prop_assert_eq!(meaning.is_upper_case, is_upper_case(value.text));
+        }
+    }
+
+    #[test]
+    fn cells_that_are_left_out_count_as_empty(mut cells in vec(CELL, 6..20), rows in vec(0..6_usize, 0..4)) {
+        let mut rest = dictionary(&cells, Notation::POINT).without(&rows);
+        rest.interpret(Notation::POINT);
+        rows.iter().for_each(|&row| cells[row].clear());
+        let expected = dictionary(&cells, Notation::POINT);
+        let values = |it: &Dictionary| Vec::from_iter(it.values().map(|it| (it.raw.to_vec(), it.count)));
+        prop_assert_eq!(values(&rest), values(&expected));
+        prop_assert_eq!(rest.ids, expected.ids);
+    }
 }

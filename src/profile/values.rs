@@ -1,8 +1,7 @@
 //! The first different values of a column, and how often each one occurs.
 
+use super::{Dictionary, Meaning};
 use crate::keys::KeyTable;
-use crate::read::{Class, classify};
-use crate::value::{Cell, Notation, count_characters, is_upper_case};
 
 /// A longer text is no category and no code.
 const MAX_VALUE_BYTES: usize = 128;
@@ -22,33 +21,47 @@ impl ValueCounts {
         ValueCounts { texts: KeyTable::default(), kept: Vec::new(), room, others: 0 }
     }
 
-    #[inline]
-    pub(super) fn add(&mut self, text: &[u8], notation: Notation) -> Meaning {
-        self.add_times(text, 1, || Meaning::of(text, notation))
-    }
-
-    #[inline]
-    fn add_times(&mut self, text: &[u8], times: u64, meaning: impl FnOnce() -> Meaning) -> Meaning {
+    /// Returns whether the value is kept.
+    pub(super) fn add(&mut self, text: &[u8], times: u64, meaning: Meaning) -> bool {
         let has_room = self.kept.len() < self.room && text.len() <= MAX_VALUE_BYTES;
         let known = if has_room { self.texts.find_or_add(text) } else { self.texts.find(text) };
-        if let Some(number) = known {
-            self.kept[number].0 += times;
-            return self.kept[number].1;
+        match known {
+            Some(number) => self.kept[number].0 += times,
+            None if has_room => self.kept.push((times, meaning)),
+            None => self.others += times,
         }
-        let meaning = meaning();
-        if has_room {
-            self.kept.push((times, meaning));
-        } else {
-            self.others += times;
+        has_room || known.is_some()
+    }
+
+    /// Returns by id whether each value is kept.
+    pub(super) fn add_all(&mut self, column: &Dictionary) -> Vec<bool> {
+        let mut are_kept = vec![false; column.values().len()];
+        // Once there is no room, it is quicker to look for the few that are kept among the many.
+        let may_turn = are_kept.len() > 2 * self.room && !column.has_outer_spaces();
+        let (mut values, mut rest) = (column.values(), column.filled());
+        while !(may_turn && self.kept.len() == self.room)
+            && let Some(value) = values.next()
+        {
+            let id = value.id as usize;
+            are_kept[id] = self.add(value.text, value.count, column.meanings[id]);
+            rest -= value.count;
         }
-        meaning
+        for (text, (count, _)) in self.texts.keys().zip(&mut self.kept).take_while(|_| may_turn) {
+            if let Some(value) = column.find(text).filter(|value| !are_kept[value.id as usize]) {
+                are_kept[value.id as usize] = true;
+                *count += value.count;
+                rest -= value.count;
+            }
+        }
+        self.others += rest;
+        are_kept
     }
 
     /// A count stays exact only if `other` [is complete](Self::is_complete).
     pub(super) fn merge(&mut self, other: &ValueCounts) {
         for number in other.commonest_numbers() {
             let (count, meaning) = other.kept[number];
-            self.add_times(other.texts.key(number), count, || meaning);
+            self.add(other.texts.key(number), count, meaning);
         }
         self.others += other.others;
     }
@@ -87,33 +100,5 @@ impl ValueCounts {
 
     pub(super) fn memory(&self) -> usize {
         self.texts.memory() + self.kept.capacity() * size_of::<(u64, Meaning)>()
-    }
-}
-
-/// What a text is. It is worked out once for each value that is kept.
-#[derive(Clone, Copy)]
-pub(crate) struct Meaning {
-    pub class: Class,
-    /// 0 for any other class.
-    pub number: f64,
-    pub characters: u32,
-    pub is_upper_case: bool,
-}
-
-impl Meaning {
-    pub(super) const EMPTY: Meaning =
-        Meaning { class: Class::Empty, number: 0.0, characters: 0, is_upper_case: false };
-
-    fn of(text: &[u8], notation: Notation) -> Meaning {
-        let characters = count_characters(text) as u32;
-        let may_be_number = !text[0].is_ascii_alphabetic();
-        if may_be_number && let Some(number) = Cell::untyped(text, notation).approximate() {
-            return Meaning { class: Class::Number, number, characters, is_upper_case: false };
-        }
-        let class = match classify(text) {
-            Class::Number => Class::Name,
-            class => class,
-        };
-        Meaning { class, number: 0.0, characters, is_upper_case: is_upper_case(text) }
     }
 }

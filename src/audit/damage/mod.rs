@@ -48,6 +48,29 @@ impl Detectors {
         ]
     }
 
+    /// Runs for each different value, so it calls them by name and not through [`Self::each`].
+    #[inline]
+    fn see(&mut self, cell: &Observed, profile: &ColumnProfile) {
+        let Detectors {
+            errors,
+            twice_encoded,
+            turned_to_date,
+            rounded,
+            lost_zeros,
+            placeholders,
+            dates,
+            words,
+        } = self;
+        errors.see(cell, profile);
+        twice_encoded.see(cell, profile);
+        turned_to_date.see(cell, profile);
+        rounded.see(cell, profile);
+        lost_zeros.see(cell, profile);
+        placeholders.see(cell, profile);
+        dates.see(cell, profile);
+        words.see(cell, profile);
+    }
+
     pub(super) fn search(
         &mut self,
         stretch: &Stretch,
@@ -55,13 +78,11 @@ impl Detectors {
         profile: &ColumnProfile,
     ) -> Vec<Doubt> {
         let (column, mut doubts) = (&stretch.columns[at], Vec::new());
-        let mut detectors = self.each();
         for value in column.values() {
             let day = if value.class == Class::Date { DayShape::of(value.text) } else { None };
-            let cell = Observed { value, day, stretch: stretch.number };
-            detectors.iter_mut().for_each(|(detector, _)| detector.see(&cell, profile));
+            self.see(&Observed { value, day, stretch: stretch.number }, profile);
         }
-        for (detector, sureness) in detectors {
+        for (detector, sureness) in self.each() {
             let claims = detector.judge(&column.name, profile).into_iter();
             for Claim { suspects, claim, hint, mend, is_convention } in
                 claims.filter(|it| it.suspects.stretch == stretch.number)

@@ -2,7 +2,7 @@
 
 use super::evidence::{Claim, Detector, Observed, Suspects};
 use crate::audit::doubt::{cells, has_word};
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, Letters};
 use crate::read::Class;
 use crate::rules::rounded_id::is_rounded_id;
 
@@ -26,7 +26,8 @@ impl Detector for RoundedCodes {
         if is_rounded_id(cell.text) {
             self.rounded.add(cell);
         } else if cell.class == Class::Name {
-            self.codes += cell.count * u64::from(cell.text.iter().all(u8::is_ascii_alphanumeric));
+            self.codes +=
+                cell.count * u64::from(cell.letters.has_only(Letters::DIGIT | Letters::ALPHABETIC));
         } else {
             self.codes += cell.count * u64::from(cell.text.len() >= MIN_DIGITS && cell.is_digits());
         }

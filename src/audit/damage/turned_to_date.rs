@@ -2,7 +2,7 @@
 
 use super::evidence::{Claim, Detector, Observed, Suspects};
 use crate::audit::doubt::cells;
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, Letters};
 use crate::read::Class;
 
 const MONTHS: [&[u8]; 12] = [
@@ -31,11 +31,11 @@ fn is_short_date(text: &[u8]) -> bool {
     }
 }
 
-fn is_code(text: &[u8]) -> bool {
-    text.len() <= MAX_CODE_BYTES
-        && !text.contains(&b' ')
-        && (text.iter().any(u8::is_ascii_digit) || !text.iter().any(u8::is_ascii_lowercase))
-        && text.iter().any(u8::is_ascii_alphabetic)
+fn is_code(cell: &Observed) -> bool {
+    cell.text.len() <= MAX_CODE_BYTES
+        && !cell.letters.has(Letters::SPACE)
+        && (cell.letters.has(Letters::DIGIT) || !cell.letters.has(Letters::SMALL))
+        && cell.letters.has(Letters::ALPHABETIC)
 }
 
 impl Detector for TurnedToDate {
@@ -43,7 +43,7 @@ impl Detector for TurnedToDate {
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
         match cell.class {
             Class::Name if is_short_date(cell.text) => self.short_dates.add(cell),
-            Class::Name => self.codes += cell.count * u64::from(is_code(cell.text)),
+            Class::Name => self.codes += cell.count * u64::from(is_code(cell)),
             Class::Date if cell.day.is_some() => self.whole_dates.add(cell),
             _ => {}
         }

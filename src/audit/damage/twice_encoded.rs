@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1252};
 
 use super::evidence::{Claim, Detector, Observed, Suspects};
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, Letters};
 use crate::read::Class;
 use crate::words::quoted;
 
@@ -45,7 +45,7 @@ fn decoded(run: &str, encoding: &'static Encoding) -> Option<String> {
 impl Detector for TwiceEncoded {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
-        if cell.class != Class::Name || cell.text.is_ascii() {
+        if cell.class != Class::Name || !cell.letters.has(Letters::NOT_ASCII) {
             return;
         }
         if let Some((run, meant)) = str::from_utf8(cell.text).ok().and_then(garbled_run) {

@@ -3,7 +3,7 @@
 use super::errors::is_sheet_error;
 use super::evidence::{Claim, Detector, Observed, Suspects};
 use crate::audit::doubt::{cells, has_word};
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, Letters};
 use crate::read::{Class, classify};
 
 /// With fewer numbers for each word, the column may be meant to hold both.
@@ -25,17 +25,17 @@ pub(super) struct WordsAmongNumbers {
 }
 
 /// What programs write for no value, and the signs of statistical offices, such as `(D)` and `..`.
-fn is_standard_marker(text: &[u8]) -> bool {
+fn is_standard_marker(cell: &Observed) -> bool {
     const ANY_CASE: [&str; 11] =
         ["na", "nan", "nat", "<na>", "null", "\\n", "inf", "infinity", "..", "...", "…"];
-    match text {
+    match cell.text {
         b"None" => true,
         // The open end of a scale, such as `10+`.
         [digits @ .., b'0'..=b'9', b'+'] => digits.iter().all(u8::is_ascii_digit),
         [b'(', sign @ .., b')'] | [b'[', sign @ .., b']'] => {
             sign.len() <= 2 && sign.iter().all(u8::is_ascii_alphabetic)
         }
-        _ if text.len() > "-infinity".len() => false,
+        text if text.len() > "-infinity".len() || cell.letters.has(Letters::DIGIT) => false,
         [b'-' | b'+', word @ ..] | word => {
             ANY_CASE.iter().any(|marker| marker.as_bytes().eq_ignore_ascii_case(word))
         }
@@ -53,15 +53,15 @@ fn is_amount(text: &[u8]) -> bool {
     !text[0].is_ascii_alphabetic() && classify(text) == Class::Number
 }
 
-fn is_code(text: &[u8]) -> bool {
-    text.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'/'))
-        && text.iter().any(u8::is_ascii_digit)
+fn is_code(letters: Letters) -> bool {
+    letters.has_only(Letters::DIGIT | Letters::ALPHABETIC | Letters::JOINER)
+        && letters.has(Letters::DIGIT)
 }
 
 impl Detector for WordsAmongNumbers {
     #[inline]
     fn see(&mut self, cell: &Observed, _: &ColumnProfile) {
-        if cell.class == Class::Number || is_standard_marker(cell.text) || is_sheet_error(cell) {
+        if cell.class == Class::Number || is_standard_marker(cell) || is_sheet_error(cell) {
             return;
         }
         if is_mark(cell) {
@@ -70,7 +70,7 @@ impl Detector for WordsAmongNumbers {
             self.amounts.add(cell);
         } else {
             self.words.add(cell);
-            self.codes += cell.count * u64::from(is_code(cell.text));
+            self.codes += cell.count * u64::from(is_code(cell.letters));
         }
     }
 

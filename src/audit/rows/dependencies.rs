@@ -61,7 +61,8 @@ impl Link {
 
 /// A marker such as `NA` is no code and no label.
 fn known(column: &StretchColumn, row: usize) -> Option<u32> {
-    column.cell(row).filter(|cell| cell.class != Class::Marker).map(|cell| cell.id)
+    let (_, meaning) = column.counted_in(row)?;
+    column.ids[row].filter(|_| meaning.class != Class::Marker)
 }
 
 pub(crate) fn broken_dependencies(stretch: &Stretch) -> Vec<Doubt> {
@@ -88,7 +89,7 @@ pub(crate) fn broken_dependencies(stretch: &Stretch) -> Vec<Doubt> {
 fn is_no_chance(stretch: &Stretch, link: &Link) -> bool {
     let labels = &stretch.columns[link.label];
     let filled = labels.filled() as f64;
-    let commonest = labels.values().map(|value| value.count).max().unwrap_or(0) as f64;
+    let commonest = labels.highest_count() as f64;
     let is_mutual = || Link::new(stretch, link.label, link.code).noise <= 0.2;
     let most = if link.noise > 0.02 && is_mutual() { 0.2 } else { 0.02 };
     link.noise <= most && link.noise <= 0.2 * (1.0 - commonest / filled)

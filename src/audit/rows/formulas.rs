@@ -40,6 +40,9 @@ pub(crate) fn broken_formulas(stretch: &Stretch) -> Vec<Doubt> {
 
     let mut used = Vec::from_iter(orders.iter().flat_map(|order| [order.lesser, order.greater]));
     used.extend(equations.iter().flat_map(|it| it.operands.iter().chain([&it.result])));
+    if used.is_empty() {
+        return Vec::new();
+    }
     let all_rows = Vec::from_iter(0..stretch.rows());
     let all = sample(stretch, &all_rows, |at| read_as(at).filter(|_| used.contains(&at)));
     let tolerated = (stretch.rows() / ROWS_AN_EXCEPTION).max(1);
@@ -107,7 +110,7 @@ fn of_order(stretch: &Stretch, all: &Sample, &Order { lesser, greater, .. }: &Or
     if broken.len() * ROWS_AN_EXCEPTION > support + ROWS_AN_EXCEPTION {
         return Vec::new();
     }
-    let is_date = stretch.columns[greater].values().any(|value| value.class == Class::Date);
+    let is_date = stretch.columns[greater].cells_of(Class::Date) > 0;
     let (wrong, right) = if is_date { ("before", "later") } else { ("less than", "greater") };
     let doubt = |&row: &usize| {
         let (other, title) = (text(stretch, row, lesser), &stretch.columns[lesser].title);

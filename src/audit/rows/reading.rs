@@ -22,15 +22,14 @@ pub(super) fn is_named_as_code(column: &StretchColumn) -> bool {
 
 /// Numbers or dates if nine in ten cells are, and otherwise text.
 pub(super) fn kind_of(column: &StretchColumn) -> Kind {
-    let cells =
-        |class| column.values().filter(|it| it.class == class).map(|it| it.count).sum::<u64>();
+    let cells = |class| column.cells_of(class);
     let present = column.filled() - cells(Class::Marker);
     if present > 0 && cells(Class::Number) * 10 >= present * 9 {
         return Kind::Number;
     } else if present == 0 || cells(Class::Date) * 10 < present * 9 {
         return Kind::Text;
     }
-    let dates = column.values().filter(|it| it.class == Class::Date);
+    let dates = column.values_of(Class::Date);
     let step = column.values().len().div_ceil(TRIED_DATES);
     let dates = Vec::from_iter(dates.step_by(step).filter_map(|it| str::from_utf8(it.text).ok()));
     let fits = |kind: &Kind| {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::reading::{cells, is_named_as_code, kind_of};
 use crate::audit::doubt::{Cells, Doubt, rows};
 use crate::audit::stretch::{Stretch, StretchColumn};
-use crate::profile::plain_number;
+use crate::profile::{Letters, Meaning, plain_number};
 use crate::read::Class;
 use crate::value::{Kind, Value};
 
@@ -13,6 +13,8 @@ use crate::value::{Kind, Value};
 const MIN_ROWS: usize = 20;
 /// Where more rows than one in so many repeat, repeats are allowed.
 const ROWS_A_REPEAT: usize = 100;
+/// A column rises if at most one in so many of its steps does not.
+const STEPS_A_FALL: usize = 20;
 
 pub(crate) fn repeats(stretch: &Stretch) -> Vec<Doubt> {
     let nearly_keys = (0..stretch.columns.len()).filter(|&at| {
@@ -21,20 +23,22 @@ pub(crate) fn repeats(stretch: &Stretch) -> Vec<Doubt> {
             && column.values().len() * 2 >= rows
             && column.filled() as usize * 10 >= rows * 9
     });
-    let nearly_keys = Vec::from_iter(nearly_keys);
+    let mut nearly_keys = Vec::from_iter(nearly_keys);
     // A row can only come twice if its most varied cell does.
     let Some(&best) = nearly_keys.iter().max_by_key(|&&at| stretch.columns[at].values().len())
     else {
         return Vec::new();
     };
     let copies = copied_rows(stretch, best);
+    nearly_keys.retain(|&at| stretch.columns[at].highest_count() > 1);
     let mut doubts = Vec::new();
     for at in nearly_keys {
         let of_key = out_of_sequence(stretch, at).unwrap_or_else(|| lone_repeats(stretch, at));
         let is_copied = |doubt: &Doubt| matches!(&doubt.cells, Cells::Rows(rows) if copies.contains_key(&rows[0]));
         doubts.extend(of_key.into_iter().filter(|doubt| !is_copied(doubt)));
     }
-    if are_few(copies.len(), stretch.rows())
+    if !copies.is_empty()
+        && are_few(copies.len(), stretch.rows())
         && stretch.columns.len() > 1
         && is_unlikely(stretch, best, copies.len())
     {
@@ -69,12 +73,16 @@ fn is_unlikely(stretch: &Stretch, best: usize, copies: usize) -> bool {
     rows * rows / 2.0 * chance(best) * others < 0.02
 }
 
+/// Those whose value is in another row too.
+fn repeated_rows(column: &StretchColumn) -> impl Iterator<Item = usize> {
+    let rows = if column.highest_count() > 1 { column.ids.len() } else { 0 };
+    (0..rows).filter(|&row| column.counted_in(row).is_some_and(|(count, _)| count > 1))
+}
+
 /// Each row that equals an earlier one, with that one.
 fn copied_rows(stretch: &Stretch, varied: usize) -> HashMap<usize, usize> {
     let (mut firsts, mut copies) = (HashMap::default(), HashMap::default());
-    for row in (0..stretch.rows())
-        .filter(|&row| stretch.columns[varied].cell(row).is_some_and(|cell| cell.count > 1))
-    {
+    for row in repeated_rows(&stretch.columns[varied]) {
         let ids = Vec::from_iter(stretch.columns.iter().map(|column| column.ids[row]));
         let first = *firsts.entry(ids).or_insert(row);
         copies.extend((first != row).then_some((row, first)));
@@ -85,30 +93,30 @@ fn copied_rows(stretch: &Stretch, varied: usize) -> HashMap<usize, usize> {
 /// In a column in no order, the later of two equal cells is doubted.
 fn lone_repeats(stretch: &Stretch, at: usize) -> Vec<Doubt> {
     let column = &stretch.columns[at];
-    let values = || column.values().filter(|value| value.class != Class::Marker);
-    let repeats = values().map(|value| value.count as usize - 1).sum::<usize>();
-    let are_codes = values().all(|value| {
-        !value.text.contains(&b' ') && (value.class != Class::Number || value.number.fract() == 0.0)
-    });
-    let is_first_code = at == 0 && values().all(|value| value.class == Class::Name);
-    if repeats == 0
-        || !are_few(repeats, stretch.rows())
-        || !are_codes
-        || !(is_named_as_code(column) || is_first_code)
-    {
+    let present = column.filled() - column.cells_of(Class::Marker);
+    let is_first_code = at == 0 && column.cells_of(Class::Name) == present;
+    if !(is_named_as_code(column) || is_first_code) {
+        return Vec::new();
+    }
+    let values = || column.counted().filter(|(_, meaning)| meaning.class != Class::Marker);
+    let repeats = present as usize - values().count();
+    let is_code = |(_, it): (u64, &Meaning)| {
+        !it.letters.has(Letters::SPACE) && (it.class != Class::Number || it.number.fract() == 0.0)
+    };
+    if repeats == 0 || !are_few(repeats, stretch.rows()) || !values().all(is_code) {
         return Vec::new();
     }
     if repeats > 2 && are_by_chance(column, repeats) {
         return Vec::new();
     }
     let (mut firsts, singles) =
-        (HashMap::default(), values().filter(|value| value.count == 1).count());
+        (HashMap::default(), values().filter(|&(count, _)| count == 1).count());
     let doubt = |row: usize| {
-        let cell = column.cell(row).filter(|cell| cell.count > 1 && cell.class != Class::Marker)?;
+        let cell = column.cell(row).filter(|cell| cell.class != Class::Marker)?;
         let first = Some(*firsts.entry(cell.id).or_insert(row)).filter(|&first| first != row)?;
         Some(Doubt::new(at, Cells::Rows(vec![row]), claim(stretch, first, at, singles), 0.6))
     };
-    (0..stretch.rows()).filter_map(doubt).collect()
+    repeated_rows(column).filter_map(doubt).collect()
 }
 
 /// Whether codes that were drawn at random, with the characters that each place has, would repeat about
@@ -135,13 +143,22 @@ fn claim(stretch: &Stretch, other: usize, at: usize, singles: usize) -> String {
     )
 }
 
+/// Whether the numbers that come once fall so often that the rest cannot make a rising column.
+fn often_falls(column: &StretchColumn) -> bool {
+    let cells = (0..column.ids.len()).filter_map(|row| column.counted_in(row));
+    let singles = cells.filter(|&(count, it)| count == 1 && it.class == Class::Number);
+    let mut last = f64::NEG_INFINITY;
+    let mut falls = singles.filter(|(_, it)| it.number < std::mem::replace(&mut last, it.number));
+    falls.nth(column.ids.len() / STEPS_A_FALL).is_some()
+}
+
 /// In a column that rises, the order shows which of two equal cells is wrong. `None` if it does not rise.
 fn out_of_sequence(stretch: &Stretch, at: usize) -> Option<Vec<Doubt>> {
     let (column, kind) = (&stretch.columns[at], kind_of(&stretch.columns[at]));
-    let singles = column.values().filter(|value| value.count == 1).count();
-    if singles == column.values().len() || kind == Kind::Text {
+    if kind == Kind::Text || (kind == Kind::Number && often_falls(column)) {
         return None;
     }
+    let singles = column.counted().filter(|&(count, _)| count == 1).count();
     let number = |cell: crate::value::Cell| match cell.value {
         Value::Date(moment, _) => moment.seconds as f64,
         _ => cell.approximate().unwrap_or(f64::NAN),
@@ -158,7 +175,7 @@ fn out_of_sequence(stretch: &Stretch, at: usize) -> Option<Vec<Doubt>> {
             .map(|pair| (numbers[pair[1]] - numbers[pair[0]]) / (pair[1] - pair[0]) as f64),
     );
     let rising = steps.iter().filter(|&&step| step > 0.0).count();
-    if steps.len() < MIN_ROWS / 2 || rising * 20 < steps.len() * 19 {
+    if steps.len() < MIN_ROWS / 2 || (steps.len() - rising) * STEPS_A_FALL > steps.len() {
         return None;
     }
     let mut sorted = steps.clone();

@@ -10,6 +10,7 @@ use crate::read::Class;
 use crate::value::Cell;
 
 const MIN_NUMBERS: u64 = 20;
+const MIN_DIFFERENT: usize = 5;
 const NUMBERS_A_STRAY: u64 = 20;
 /// In a tight column, the greatest number is at most so many times the least.
 const TIGHT: f64 = 20.0;
@@ -22,25 +23,36 @@ pub(crate) fn wrong_scales(stretch: &Stretch) -> Vec<Doubt> {
 
 fn of_column(stretch: &Stretch, at: usize) -> Option<Vec<Doubt>> {
     let column = Some(&stretch.columns[at]).filter(|column| !is_named_as_code(column))?;
-    let numbers =
-        || column.values().filter(|value| value.class == Class::Number && value.number != 0.0);
-    let all: u64 = numbers().map(|value| value.count).sum();
+    if column.cells_of(Class::Number) < MIN_NUMBERS {
+        return None;
+    }
+    // A value of any other class has the number 0.
+    let counted = column.counted().map(|(count, meaning)| (count, meaning.number));
+    let counted = counted.filter(|&(_, number)| number != 0.0);
+    let (mut all, mut logarithms) = (0, 0.0);
+    for (count, number) in counted.clone() {
+        all += count;
+        logarithms += count as f64 * number.abs().ln();
+    }
     if all < MIN_NUMBERS || all * 2 < column.filled() {
         return None;
     }
     // The mean of the logarithms lies among the usual numbers, as a few strays hardly move it.
-    let centre = (numbers().map(|value| value.count as f64 * value.number.abs().ln()).sum::<f64>()
-        / all as f64)
-        .exp();
-    let is_usual = |value: &Distinct| (centre / TIGHT..centre * TIGHT).contains(&value.number);
-    let ends =
-        |(low, high): (f64, f64), value: Distinct| (low.min(value.number), high.max(value.number));
-    let (low, high) = numbers().filter(is_usual).fold((f64::INFINITY, 0.0), ends);
-    let usual: u64 = numbers().filter(is_usual).map(|value| value.count).sum();
-    let is_varied = numbers().filter(is_usual).nth(4).is_some();
-    if high > TIGHT * low || (all - usual) * NUMBERS_A_STRAY > usual || !is_varied {
+    let centre = (logarithms / all as f64).exp();
+    let is_usual = |number: f64| (centre / TIGHT..centre * TIGHT).contains(&number);
+    let (mut low, mut high, mut usual, mut different) = (f64::INFINITY, 0.0_f64, 0, 0);
+    for (count, number) in counted.filter(|&(_, number)| is_usual(number)) {
+        (low, high) = (low.min(number), high.max(number));
+        (usual, different) = (usual + count, different + 1);
+        if high > TIGHT * low {
+            return None;
+        }
+    }
+    if usual == all || (all - usual) * NUMBERS_A_STRAY > usual || different < MIN_DIFFERENT {
         return None;
     }
+    let numbers = || column.values_of(Class::Number).filter(|value| value.number != 0.0);
+    let is_usual = |value: &Distinct| is_usual(value.number);
     let decimals = numbers().filter(is_usual).map(|value| stretch.decimals(value.text)).max()?;
     let doubt = |value: Distinct| {
         let fits = |&power: &i32| (low..=high).contains(&(value.number * 10_f64.powi(power)));

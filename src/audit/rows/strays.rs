@@ -20,20 +20,26 @@ fn count_at_home(value: Distinct, home: &StretchColumn) -> Option<u64> {
     (there >= FACTOR * value.count).then_some(there)
 }
 
+/// The cells of `column` with a name that `home` has at least as often.
+fn shared_cells(column: &StretchColumn, home: &StretchColumn) -> u64 {
+    let cells = |own: Distinct, there: Distinct| own.count * u64::from(there.count >= own.count);
+    // The fewer values are looked for among the more.
+    if column.values().len() <= home.values().len() {
+        let names = column.values_of(Class::Name);
+        names.filter_map(|own| Some(cells(own, home.find(own.raw)?))).sum()
+    } else {
+        let names = home.values_of(Class::Name);
+        names.filter_map(|there| Some(cells(column.find(there.raw)?, there))).sum()
+    }
+}
+
 fn from_neighbour(stretch: &Stretch, own: usize, other: usize) -> Vec<Doubt> {
     let (column, home) = (&stretch.columns[own], &stretch.columns[other]);
-    if home.values().all(|value| value.count < FACTOR) {
+    if home.highest_count() < FACTOR {
         return Vec::new();
     }
     // Two columns of teams, or of towns, share their values on purpose.
-    let shared: u64 = column
-        .values()
-        .filter(|value| {
-            value.class == Class::Name
-                && home.find(value.raw).is_some_and(|there| there.count >= value.count)
-        })
-        .map(|value| value.count)
-        .sum();
+    let shared = shared_cells(column, home);
     if shared == 0 || shared > (column.filled() / 50).max(MAX_STRAYS) {
         return Vec::new();
     }

@@ -2,6 +2,7 @@
 
 use crate::audit::doubt::{Cells, Doubt, cells};
 use crate::audit::stretch::{Distinct, StretchColumn};
+use crate::profile::Letters;
 use crate::read::Class;
 
 const CELLS_A_SLIP: u64 = 10;
@@ -11,9 +12,9 @@ const SURENESS: f64 = 0.9;
 
 pub(super) fn search(at: usize, column: &StretchColumn) -> Vec<Doubt> {
     let (mut capitals, mut others, mut slips) = (0, 0, Vec::new());
-    for value in column.values().filter(|value| value.class == Class::Name) {
-        if !value.text.iter().any(u8::is_ascii_lowercase) {
-            capitals += value.count * u64::from(value.text.iter().any(u8::is_ascii_uppercase));
+    for value in column.values_of(Class::Name) {
+        if !value.letters.has(Letters::SMALL) {
+            capitals += value.count * u64::from(value.letters.has(Letters::CAPITAL));
             continue;
         }
         others += value.count;

@@ -2,6 +2,7 @@
 
 use crate::audit::doubt::{Cells, Doubt, cells};
 use crate::audit::stretch::{Distinct, StretchColumn};
+use crate::profile::Letters;
 use crate::read::{Class, classify};
 use crate::value::trim;
 use crate::words::quoted;
@@ -25,12 +26,11 @@ fn total(found: &[Extended]) -> u64 {
 }
 
 pub(super) fn units(at: usize, column: &StretchColumn) -> Vec<Doubt> {
-    let numbers = column.values().filter(|value| value.class == Class::Number);
-    let numbers: u64 = numbers.map(|value| value.count).sum();
+    let numbers = column.cells_of(Class::Number);
     if 2 * numbers < column.filled() {
         return Vec::new();
     }
-    let found: Vec<Extended> = column.values().filter_map(with_unit).collect();
+    let found: Vec<Extended> = column.values_of(Class::Name).filter_map(with_unit).collect();
     if total(&found) * CELLS_AN_EXTRA > numbers {
         return Vec::new();
     }
@@ -47,9 +47,6 @@ pub(super) fn units(at: usize, column: &StretchColumn) -> Vec<Doubt> {
 
 /// One letter makes a code, such as `12A`, and `10 or more` is the end of a scale.
 fn with_unit(value: Distinct) -> Option<Extended> {
-    if value.class != Class::Name {
-        return None;
-    }
     let (stem, extra) = value.text.split_at(value.text.iter().rposition(u8::is_ascii_digit)? + 1);
     let is_unit = (2..=MAX_UNIT_BYTES).contains(&extra.len())
         && trim(extra).first().is_some_and(u8::is_ascii_alphabetic)
@@ -60,7 +57,8 @@ fn with_unit(value: Distinct) -> Option<Extended> {
 }
 
 pub(super) fn marks(at: usize, column: &StretchColumn) -> Vec<Doubt> {
-    let mut found: Vec<Extended> = column.values().filter_map(with_marks).collect();
+    let with_signs = column.values_of(Class::Name).filter(|it| it.letters.has(Letters::SIGN));
+    let mut found: Vec<Extended> = with_signs.filter_map(with_marks).collect();
     let plain = column.filled() - total(&found);
     // Stars in several lengths rate something.
     let is_scale =
@@ -94,9 +92,5 @@ fn with_marks(value: Distinct) -> Option<Extended> {
     let marks = value.text.iter().rev().take_while(|byte| b"*?".contains(byte)).count();
     let (stem, extra) = value.text.split_at(value.text.len() - marks);
     // In `**bold**` and `4111 **** ****` they are part of the text.
-    (marks > 0 && value.class == Class::Name && !stem.contains(&b'*')).then(|| Extended {
-        value,
-        stem: trim(stem),
-        extra,
-    })
+    (marks > 0 && !stem.contains(&b'*')).then(|| Extended { value, stem: trim(stem), extra })
 }

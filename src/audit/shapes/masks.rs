@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use crate::audit::stretch::{Distinct, StretchColumn};
+use crate::profile::Letters;
 use crate::read::Class;
 use crate::value::shape::{DIGIT, SMALL_LETTER, by_mask, class_of, outline, runs};
 
@@ -35,9 +36,15 @@ pub(super) struct Group<'a> {
 }
 
 impl<'a> Masks<'a> {
+    /// `None` also if all values have one mask, so that none can be broken.
     pub(super) fn of(column: &'a StretchColumn) -> Option<Masks<'a>> {
+        if column.cells_of(Class::Name) + column.cells_of(Class::Date) == 0 {
+            return None;
+        }
         // The letters of other scripts have no class, and a marker such as `NA` has no shape.
-        let values = column.values().filter(|it| it.class != Class::Marker && it.text.is_ascii());
+        let values = column
+            .values()
+            .filter(|it| it.class != Class::Marker && !it.letters.has(Letters::NOT_ASCII));
         if values.clone().all(|value| value.class == Class::Number) {
             return None;
         }
@@ -47,14 +54,19 @@ impl<'a> Masks<'a> {
         if step > 1 && Masks::group(sample, is_hexadecimal).usual_share() < 0.4 {
             return None;
         }
+        let classes = &classes(is_hexadecimal);
+        let mask = |value: Distinct<'a>| value.text.iter().map(|&byte| classes[usize::from(byte)]);
+        let first = Vec::from_iter(mask(values.clone().next()?));
+        if values.clone().all(|value| mask(value).eq(first.iter().copied())) {
+            return None;
+        }
         let masks = Masks::group(values, is_hexadecimal);
         (masks.cells >= MIN_CELLS && masks.usual_share() >= 0.65).then_some(masks)
     }
 
     fn group(values: impl IntoIterator<Item = Distinct<'a>>, is_hexadecimal: bool) -> Masks<'a> {
-        let class = |byte: u8| {
-            if is_hexadecimal && byte.is_ascii_hexdigit() { DIGIT } else { class_of(byte) }
-        };
+        let classes = classes(is_hexadecimal);
+        let class = |byte: u8| classes[usize::from(byte)];
         let group = |(mask, values): (Vec<u8>, Vec<Distinct<'a>>)| Group {
             outline: outline(&mask),
             mask: mask.into_iter().map(char::from).collect(),
@@ -134,6 +146,14 @@ impl<'a> Group<'a> {
             _ => is_constant && self.values.len() >= MIN_CELLS as usize,
         }
     }
+}
+
+/// What stands for each byte in a mask.
+fn classes(is_hexadecimal: bool) -> [u8; 256] {
+    std::array::from_fn(|byte| match byte as u8 {
+        byte if is_hexadecimal && byte.is_ascii_hexdigit() => DIGIT,
+        byte => class_of(byte),
+    })
 }
 
 /// A hash or a UUID, in which digits and letters take turns at random.

@@ -8,7 +8,7 @@ use super::suspect::{FACTOR, MAX_USUAL, RARE, Record, Suspect};
 use super::vocabulary::Vocabulary;
 use crate::audit::doubt::{Cells, Doubt, cells};
 use crate::audit::neighbours::Neighbours;
-use crate::audit::stretch::{Distinct, Stretch};
+use crate::audit::stretch::{Distinct, Stretch, StretchColumn};
 use crate::read::Class;
 use crate::words::quoted;
 
@@ -26,10 +26,13 @@ struct Pair<'a> {
 pub(super) fn search(stretch: &Stretch, vocabulary: &Vocabulary) -> Vec<Doubt> {
     let (mut pairs, mut rare) = (Vec::new(), Vec::new());
     for (at, column) in stretch.columns.iter().enumerate() {
-        let texts: Vec<Distinct> =
-            column.values().filter(|value| !value.class.is_typed()).collect();
-        rare.push(texts.iter().filter(|value| value.count <= RARE).count());
-        let mut found = pairs_among(at, &texts, vocabulary);
+        if column.cells_of(Class::Name) + column.cells_of(Class::Marker) == 0 {
+            rare.push(0);
+            continue;
+        }
+        let texts = column.counted().filter(|(_, meaning)| !meaning.class.is_typed());
+        rare.push(texts.filter(|&(count, _)| count <= RARE).count());
+        let mut found = pairs_among(at, column, vocabulary);
         weigh_rows(stretch, at, &mut found);
         pairs.extend(found);
     }
@@ -44,15 +47,11 @@ pub(super) fn search(stretch: &Stretch, vocabulary: &Vocabulary) -> Vec<Doubt> {
     pairs.iter().filter_map(doubt).collect()
 }
 
-fn pairs_among<'a>(
-    column: usize,
-    texts: &[Distinct<'a>],
-    vocabulary: &Vocabulary,
-) -> Vec<Pair<'a>> {
-    let cells = |values: &[Distinct]| values.iter().map(|value| value.count).sum::<u64>();
-    let mut repeated: Vec<Distinct> =
-        texts.iter().copied().filter(|value| value.count >= FACTOR).collect();
-    if cells(&repeated) * CELLS_A_REPEAT <= cells(texts) {
+fn pairs_among<'a>(at: usize, column: &'a StretchColumn, vocabulary: &Vocabulary) -> Vec<Pair<'a>> {
+    let texts = column.cells_of(Class::Name) + column.cells_of(Class::Marker);
+    let is_repeated = |value: &Distinct| value.count >= FACTOR && !value.class.is_typed();
+    let mut repeated = Vec::from_iter(column.values().filter(is_repeated));
+    if repeated.iter().map(|value| value.count).sum::<u64>() * CELLS_A_REPEAT <= texts {
         repeated.retain(|value| value.count >= MIN_COMMON);
     }
     if repeated.is_empty() {
@@ -61,22 +60,17 @@ fn pairs_among<'a>(
     repeated.sort_by_key(|value| Reverse(value.count));
     repeated.truncate(MAX_USUAL);
     let neighbours = Neighbours::of(repeated.iter().map(Distinct::as_str));
-    let pair = |&rare: &Distinct<'a>| {
+    let pair = |rare: Distinct<'a>| {
         let nearest = neighbours.nearest(rare.as_str());
         let first = nearest.first()?;
         let usual =
             Some(repeated[first.index]).filter(|usual| usual.count >= FACTOR * rare.count)?;
         let rival = nearest.get(1).map_or(0, |second| repeated[second.index].count);
         let look = look(first.text, &first.slips, rare.count, vocabulary)?;
-        Some(Pair {
-            suspect: Suspect::new(column, look, rare.count, usual.count, rival),
-            rare,
-            usual,
-        })
+        Some(Pair { suspect: Suspect::new(at, look, rare.count, usual.count, rival), rare, usual })
     };
-    let may_be_typo =
-        |value: &&Distinct| value.class == Class::Name && value.count * FACTOR <= repeated[0].count;
-    texts.iter().filter(may_be_typo).filter_map(pair).collect()
+    let may_be_typo = |value: &Distinct| value.count * FACTOR <= repeated[0].count;
+    column.values_of(Class::Name).filter(may_be_typo).filter_map(pair).collect()
 }
 
 fn weigh_rows(stretch: &Stretch, column: usize, pairs: &mut [Pair]) {

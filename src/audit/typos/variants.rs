@@ -25,13 +25,19 @@ pub(super) fn search(stretch: &Stretch) -> Vec<Doubt> {
 }
 
 fn search_column(at: usize, column: &StretchColumn) -> Vec<Doubt> {
-    let is_text = |value: &Distinct| value.class == Class::Name && value.raw.len() <= MAX_BYTES;
-    let mut values: Vec<Distinct> = column.values().filter(is_text).collect();
-    let total: u64 = values.iter().map(|value| value.count).sum();
-    let common = values.iter().map(|value| value.count).filter(|&count| count >= DOUBTFUL_FACTOR);
-    if values.len() as u64 * CELLS_A_CATEGORY > total && 4 * common.sum::<u64>() < total {
+    if column.highest_count() < FACTOR {
         return Vec::new();
     }
+    let texts = column.values_of(Class::Name).filter(|value| value.raw.len() <= MAX_BYTES);
+    let (mut different, mut total, mut common) = (0, 0, 0);
+    for Distinct { count, .. } in texts.clone() {
+        (different, total) = (different + 1, total + count);
+        common += if count >= DOUBTFUL_FACTOR { count } else { 0 };
+    }
+    if different * CELLS_A_CATEGORY > total && 4 * common < total {
+        return Vec::new();
+    }
+    let mut values = Vec::from_iter(texts);
     values.sort_by_key(|value| Reverse(value.count));
     let mut usual_by_spelling = HashMap::<Spelling, Distinct>::default();
     let mut doubts = Vec::new();

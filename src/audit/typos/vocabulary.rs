@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::audit::stretch::{Distinct, Stretch, StretchColumn};
+use crate::profile::Letters;
 use crate::read::Class;
 
 /// So many words show which letters go together.
@@ -41,7 +42,7 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn of(stretch: &'a Stretch) -> Vocabulary<'a> {
         let mut vocabulary = Vocabulary::default();
         for (at, column) in stretch.columns.iter().enumerate().filter(|(_, it)| !holds_ids(it)) {
-            for value in column.values().filter(|value| value.class == Class::Name) {
+            for value in column.values_of(Class::Name) {
                 vocabulary.add(at, value);
             }
         }
@@ -122,8 +123,9 @@ impl<'a> Vocabulary<'a> {
 
 /// Very many values with no spaces, which would take long and show nothing.
 fn holds_ids(column: &StretchColumn) -> bool {
-    let mut sample = column.values().step_by(MANY_VALUES / 100);
-    column.values().len() > MANY_VALUES && sample.all(|value| !value.text.contains(&b' '))
+    let len = column.values().len();
+    let mut sample = (0..len as u32).step_by(MANY_VALUES / 100).map(|id| column.value(id));
+    len > MANY_VALUES && sample.all(|value| !value.letters.has(Letters::SPACE))
 }
 
 /// Runs of letters. Those that touch a digit are parts of codes.

@@ -5,6 +5,7 @@ mod evidence;
 mod folders;
 mod group;
 mod matrix;
+mod profiler;
 mod sample;
 mod scattered;
 

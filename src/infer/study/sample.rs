@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use rayon::prelude::*;
-
 use super::evidence::Evidence;
+use super::profiler::Profiler;
 use super::scattered::{Row, Scattered};
 use crate::engine::{Batches, Needs, Options, Render, Sink, Table, Threads, read_into};
 use crate::findings::Verdicts;
 use crate::plan::Selector;
-use crate::profile::ColumnProfile;
 use crate::read::{Class, Doubt, ReadOptions, classify};
 use crate::result::{FileResult, Status};
 use crate::rules;
@@ -56,7 +54,7 @@ struct Kept<'a> {
     notation: Option<Notation>,
     title_lines: Option<u64>,
     is_named: bool,
-    profiles: Vec<ColumnProfile>,
+    profiler: Profiler,
 }
 
 fn without_unit<'a>(cell: &'a [u8], unit: Option<&Unit>) -> Cow<'a, [u8]> {
@@ -71,7 +69,7 @@ impl Sink for Kept<'_> {
     fn start(&mut self, table: &Table) -> Option<Render> {
         self.names = table.layout.header.as_ref().map(|header| header.names.clone());
         (self.notation, self.is_named) = (Some(table.layout.notation), table.layout.is_named);
-        self.profiles = ColumnProfile::for_table(table.layout.width);
+        self.profiler = Profiler::new(table.layout.width);
         self.title_lines = table.layout.doubts.iter().find_map(|doubt| {
             if let Doubt::Title(title) = doubt { Some(title.last_line) } else { None }
         });
@@ -86,20 +84,7 @@ impl Sink for Kept<'_> {
         let held_back = usize::from(self.rows.is_empty() && self.names.is_none());
         let (block, good) = (rows.block, &rows.records.good);
         let text = |cell: usize| block.kind(cell).in_notation(block.cell(cell), notation);
-        // Only a large file is worth sharing out. Calling rayon is safe here, since no other thread
-        // is reading this file.
-        let columns_a_task = if block.is_last { usize::MAX } else { 1 };
-        self.profiles.par_iter_mut().with_min_len(columns_a_task).enumerate().for_each(
-            |(column, profile)| {
-                let unit = unit(column);
-                for row in good.iter().skip(held_back) {
-                    profile.add(
-                        &without_unit(&text(row.first_cell as usize + column), unit),
-                        notation,
-                    );
-                }
-            },
-        );
+        self.profiler.add(block, good.get(held_back..).unwrap_or_default(), notation, units);
         for row in &rows.records.good {
             let cells = block.record(row.record as usize).take(rows.table.layout.width);
             let copy = || {
@@ -145,11 +130,12 @@ impl FileSample {
             notation,
             title_lines,
             mut bytes,
-            mut profiles,
+            profiler,
             is_named,
             ..
         } = kept;
         let notation = notation.unwrap_or(Notation::POINT);
+        let mut profiles = profiler.finish(notation);
         let (dialect, mut row_count) = (result.dialect, result.rows);
         if names.is_none()
             && flags.header.is_none()
