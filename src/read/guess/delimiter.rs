@@ -143,6 +143,7 @@ mod tests {
                 limits: Limits::default(),
                 cancel: &Cancel::new(),
                 transcript: None,
+                threads: 1,
             };
             let by_name = Delimiter::of_name(is_tsv);
             let candidates = std::iter::once(by_name).chain(rivals(&text, by_name));
