@@ -65,6 +65,9 @@ impl Rule for Length {
         for column in batch.columns(self.target) {
             // A text has no more characters than bytes.
             let may_fail = |cell: &Cell| self.min > 0 || cell.raw.len() as u64 > self.max;
+            if batch.surely_passes(column, |cell| !may_fail(&cell)) {
+                continue;
+            }
             for (row, cell) in batch.present(column).filter(|(_, cell)| may_fail(cell)) {
                 let length = count_characters(&cell.normal_text()) as u64;
                 if !(self.min..=self.max).contains(&length) {

@@ -85,6 +85,10 @@ pub(crate) struct Entries {
     pub text: Vec<u8>,
     pub spans: Vec<Range<u32>>,
     pub kinds: Vec<CellKind>,
+    /// If all cells but the nulls are everyday numbers, each in hundred-millionths. Otherwise empty.
+    pub scaled: Vec<i64>,
+    /// Whether those are stored as integers.
+    pub are_whole: bool,
 }
 
 impl Entries {

@@ -6,7 +6,7 @@ use super::Block;
 use crate::read::split::Span;
 use crate::read::{Limits, Stop};
 use crate::source::{Batch, CellKind, Column, Entries};
-use crate::value::{Parser, Value};
+use crate::value::{Kind, Parser, Small, Value};
 
 /// Copying this many bytes of a dictionary whole costs about as much as copying one entry by itself.
 const BYTES_A_PICK: usize = 64;
@@ -118,7 +118,17 @@ impl Block {
 }
 
 fn parse(entries: &Entries, parser: Parser, values: &mut [Value]) {
-    parser.parse_column(&entries.text, entries.ranges(), values);
+    let reads_as_stored = match parser.kind {
+        Kind::Integer => entries.are_whole,
+        kind => matches!(kind, Kind::Number | Kind::Untyped | Kind::Sortable),
+    };
+    if reads_as_stored && !parser.missing.has_digits && entries.scaled.len() == values.len() {
+        for (value, &mantissa) in values.iter_mut().zip(&entries.scaled) {
+            *value = Value::Number(Small { mantissa, ..Small::USUAL_ONE });
+        }
+    } else {
+        parser.parse_column(&entries.text, entries.ranges(), values);
+    }
     if entries.kind().is_some_and(|kind| kind.reads_as_text(parser)) {
         return;
     }

@@ -7,12 +7,15 @@ pub(super) type Slot = [u8; SLOT_BYTES];
 /// A sign, sixteen digits and a point.
 pub(super) const SLOT_BYTES: usize = 18;
 
+/// Where the text is in its slot, and the number in hundred-millionths if that has at most 18 digits.
+pub(super) type Written = (Range<u32>, Option<i64>);
+
 const HUNDRED_MILLION: u64 = 100_000_000;
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// `None` if it has more than sixteen digits.
 #[inline(always)]
-pub(super) fn write_integer(number: i64, slot: &mut Slot) -> Option<Range<u32>> {
+pub(super) fn write_integer(number: i64, slot: &mut Slot) -> Option<Written> {
     let size = number.unsigned_abs();
     let start = if size < HUNDRED_MILLION {
         write_whole(size, 9, slot)
@@ -22,13 +25,14 @@ pub(super) fn write_integer(number: i64, slot: &mut Slot) -> Option<Range<u32>> 
     } else {
         return None;
     };
-    Some(add_sign(number < 0, start, slot)..17)
+    let scaled = (size < 100 * HUNDRED_MILLION).then(|| number * HUNDRED_MILLION as i64);
+    Some((add_sign(number < 0, start, slot)..17, scaled))
 }
 
 /// `None` unless it is below ten million, and some decimal with eight places rounds to it. That one
 /// has at most 15 digits, so no other as short does, and it is the shortest.
 #[inline(always)]
-pub(super) fn write_float(number: f64, slot: &mut Slot) -> Option<Range<u32>> {
+pub(super) fn write_float(number: f64, slot: &mut Slot) -> Option<Written> {
     let (size, scale) = (number.abs(), HUNDRED_MILLION as f64);
     let scaled = (size * scale + 0.5) as i64;
     if size >= 1e7 || scaled as f64 / scale != size {
@@ -39,7 +43,10 @@ pub(super) fn write_float(number: f64, slot: &mut Slot) -> Option<Range<u32>> {
     slot[9] = b'.';
     slot[10..].copy_from_slice(&(fraction | ZEROS).to_le_bytes());
     let end = 18 - fraction.leading_zeros() / 8 - u32::from(fraction == 0);
-    Some(add_sign(number < 0.0, start, slot)..end)
+    Some((
+        add_sign(number < 0.0, start, slot)..end,
+        Some(if number < 0.0 { -scaled } else { scaled }),
+    ))
 }
 
 /// Writes eight digits from `at`, and returns where they start without their leading zeros.
@@ -70,20 +77,27 @@ fn eight_digits(number: u64) -> u64 {
 #[test]
 fn numbers_get_the_text_that_the_general_way_gives_them() {
     use crate::source::parquet::values::{Meaning, Stored};
+    use crate::value::{Cell, Notation, Small, Value};
 
     let (mut random, mut slot, mut written) = (fastrand::Rng::with_seed(1), [0; SLOT_BYTES], 0);
-    let mut compare = |value: Stored| {
-        let span = match value {
-            Stored::Int64(number) => write_integer(number, &mut slot),
-            Stored::Double(number) => write_float(number, &mut slot),
-            _ => None,
+    let mut compare =
+        |value: Stored| {
+            let span = match value {
+                Stored::Int64(number) => write_integer(number, &mut slot),
+                Stored::Double(number) => write_float(number, &mut slot),
+                _ => None,
+            };
+            if let Some((Range { start, end }, scaled)) = span {
+                let text = str::from_utf8(&slot[start as usize..end as usize]).unwrap();
+                assert_eq!(text, Meaning::Plain.cell(value, &mut String::new()).unwrap().text);
+                let parsed = Cell::untyped(text.as_bytes(), Notation::POINT);
+                let value = |mantissa| Value::Number(Small { mantissa, ..Small::USUAL_ONE });
+                assert!(scaled.is_none_or(|scaled| {
+                    parsed.equals(Cell { value: value(scaled), ..parsed }, None)
+                }));
+                written += 1;
+            }
         };
-        if let Some(Range { start, end }) = span {
-            let text = str::from_utf8(&slot[start as usize..end as usize]).unwrap();
-            assert_eq!(text, Meaning::Plain.cell(value, &mut String::new()).unwrap().text);
-            written += 1;
-        }
-    };
     let powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
     let any = (0..20_000).map(|_| random.i64(..) >> random.u32(..64));
     for number in powers.chain([i64::MIN, i64::MAX]).chain(any) {

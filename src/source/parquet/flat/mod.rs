@@ -214,6 +214,9 @@ impl Piece {
         if let Some(are_present) = are_present {
             entries.spans = spread(entries.spans, &are_present, 0..0);
             entries.kinds = spread(entries.kinds, &are_present, CellKind::Null);
+            if !entries.scaled.is_empty() {
+                entries.scaled = spread(entries.scaled, &are_present, 0);
+            }
         }
         Ok(Column::Listed(entries))
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use parquet::basic::Type;
 
-use super::digits::{SLOT_BYTES, Slot, write_float, write_integer};
+use super::digits::{SLOT_BYTES, Slot, Written, write_float, write_integer};
 use crate::source::parquet::errors::too_large;
 use crate::source::parquet::values::{Meaning, Stored};
 use crate::source::{CellKind, Entries};
@@ -95,11 +95,9 @@ impl Plain {
     pub(super) fn entries(&self) -> io::Result<Entries> {
         let entries = match (self.of.stored, self.of.meaning) {
             (Type::INT32, Meaning::Plain) => {
-                self.numbers(|bytes, slot| write_integer(i32::from_le_bytes(bytes).into(), slot))?
+                self.integers(|bytes| i32::from_le_bytes(bytes).into())?
             }
-            (Type::INT64, Meaning::Plain) => {
-                self.numbers(|bytes, slot| write_integer(i64::from_le_bytes(bytes), slot))?
-            }
+            (Type::INT64, Meaning::Plain) => self.integers(i64::from_le_bytes)?,
             (Type::DOUBLE, _) => {
                 self.numbers(|bytes, slot| write_float(f64::from_le_bytes(bytes), slot))?
             }
@@ -107,6 +105,7 @@ impl Plain {
                 text: self.bytes.to_vec(),
                 spans: self.spans.clone(),
                 kinds: vec![CellKind::Text; self.len()],
+                ..Entries::default()
             },
             _ => self.one_by_one()?,
         };
@@ -132,25 +131,39 @@ impl Plain {
         lengths.to_le_bytes().is_ascii() && simdutf8::basic::from_utf8(&self.bytes).is_ok()
     }
 
+    fn integers<const WIDTH: usize>(
+        &self,
+        read: impl Fn([u8; WIDTH]) -> i64,
+    ) -> io::Result<Entries> {
+        let entries = self.numbers(|bytes, slot| write_integer(read(bytes), slot))?;
+        Ok(Entries { are_whole: true, ..entries })
+    }
+
     /// Gives `write` a slot for each number. Those that it refuses are written after the slots.
     #[inline(never)]
     fn numbers<const WIDTH: usize>(
         &self,
-        write: impl Fn([u8; WIDTH], &mut Slot) -> Option<Range<u32>>,
+        write: impl Fn([u8; WIDTH], &mut Slot) -> Option<Written>,
     ) -> io::Result<Entries> {
         let (numbers, mut refused) = (self.bytes.as_chunks().0, Vec::new());
         // A parser loads a whole word at the last number too.
         let mut text = vec![0; numbers.len() * SLOT_BYTES + 8];
-        let slots = numbers.iter().zip(text.as_chunks_mut().0).enumerate();
-        let spans = Vec::from_iter(slots.map(|(at, (&number, slot))| {
-            let Some(Range { start, end }) = write(number, slot) else {
+        let (mut scaled, mut all_fit) = (vec![0; numbers.len()], true);
+        let slots = numbers.iter().zip(text.as_chunks_mut().0).zip(&mut scaled).enumerate();
+        let spans = Vec::from_iter(slots.map(|(at, ((&number, slot), scaled))| {
+            let Some((Range { start, end }, size)) = write(number, slot) else {
                 refused.push(at);
                 return 0..0;
             };
+            (*scaled, all_fit) = (size.unwrap_or(0), all_fit & size.is_some());
             let slot_start = (at * SLOT_BYTES) as u32;
             slot_start + start..slot_start + end
         }));
-        let mut entries = Entries { text, spans, kinds: vec![CellKind::Number; numbers.len()] };
+        if !(all_fit && refused.is_empty()) {
+            scaled.clear();
+        }
+        let kinds = vec![CellKind::Number; numbers.len()];
+        let mut entries = Entries { text, spans, kinds, scaled, are_whole: false };
         let mut scratch = String::new();
         for at in refused {
             let cell = self.of.meaning.cell(self.get(at), &mut scratch)?;
