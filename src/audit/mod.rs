@@ -104,6 +104,10 @@ impl Sink for Audit {
 
     fn take(&mut self, batches: &mut Batches, _: &Verdicts, _: &[u8]) {
         let TableRows { block, records, .. } = batches.rows;
+        // A quote that never closes can leave a table with no columns.
+        if batches.of(self.check).layout.width == 0 {
+            return;
+        }
         // A few last rows would show little by themselves.
         if let Some(mut full) = self.stretch.take_if(|stretch| !block.is_last && stretch.is_full())
         {

@@ -64,3 +64,10 @@ fn an_audit_does_not_count_as_a_matching_check() {
     let run = sandbox.jsonl(&["--audit", "--deny-unmatched"]);
     assert_eq!((run.code, &run.results()[0]["unmatched"]), (1, &json!(true)));
 }
+
+#[test]
+fn a_table_that_a_quote_leaves_without_columns_is_reported() {
+    let sandbox = Sandbox::with(&[("a.csv", "\r,\n\"2,a\r\n")]);
+    let run = sandbox.jsonl(&["--audit"]);
+    assert_eq!((run.code, &run.results()[0]["findings"][0]["rule"]), (1, &json!("bad-quote")));
+}
