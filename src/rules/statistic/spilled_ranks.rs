@@ -96,17 +96,16 @@ impl SpilledRanks {
         let mut lists = self.numbers.get_or_insert_with(|| std::mem::take(log).read()).clone();
         let mut pass = Pass { bounds, counts: [0; 4], sample: Vec::new() };
         let (mut random, room) = (fastrand::Rng::new(), self.sample_len);
-        let mut add = |number| pass.add(number, room, &mut random);
         while let Some(list) = lists.next() {
-            match decode(list.note) {
-                Numbers::SameExponent(exponent, all) => all
+            let numbers: Vec<Decimal> = match decode(list.note) {
+                Numbers::SameExponent(exponent, all) => pass.sift(exponent, &all),
+                Numbers::Small(all) => all.into_iter().map(Decimal::Small).collect(),
+                Numbers::Any(all) => all
                     .into_iter()
-                    .for_each(|mantissa| add(Decimal::Small(Small { mantissa, exponent }))),
-                Numbers::Small(all) => all.into_iter().map(Decimal::Small).for_each(&mut add),
-                Numbers::Any(all) => all.into_iter().for_each(|(mantissa, scale)| {
-                    add(Decimal::Big(BigDecimal::new(mantissa, scale)))
-                }),
-            }
+                    .map(|(mantissa, scale)| Decimal::Big(BigDecimal::new(mantissa, scale)))
+                    .collect(),
+            };
+            numbers.into_iter().for_each(|number| pass.add(number, room, &mut random));
         }
         pass.sample.sort_unstable();
         lists.disk()?.check().is_ok().then_some(pass)
@@ -114,6 +113,19 @@ impl SpilledRanks {
 }
 
 impl Pass {
+    /// Deals with the numbers that their mantissas show to be out of bounds, and returns the rest.
+    fn sift(&mut self, exponent: i32, mantissas: &[i64]) -> Vec<Decimal> {
+        let bound = |at: usize, far| match self.bounds[at] {
+            Some(Decimal::Small(bound)) if bound.exponent == exponent => bound.mantissa,
+            _ => far,
+        };
+        let (low, high) = (bound(0, i64::MIN), bound(1, i64::MAX));
+        self.counts[0] += mantissas.iter().filter(|&&it| it < low).count();
+        // One comparison, with an outcome that the processor can predict.
+        let rest = mantissas.iter().filter(|it| it.wrapping_sub(low) as u64 <= high.abs_diff(low));
+        rest.map(|&mantissa| Decimal::Small(Small { mantissa, exponent })).collect()
+    }
+
     #[inline]
     fn add(&mut self, number: Decimal, room: usize, random: &mut fastrand::Rng) {
         let [low, high] = &self.bounds;

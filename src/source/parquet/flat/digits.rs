@@ -80,24 +80,23 @@ fn numbers_get_the_text_that_the_general_way_gives_them() {
     use crate::value::{Cell, Notation, Small, Value};
 
     let (mut random, mut slot, mut written) = (fastrand::Rng::with_seed(1), [0; SLOT_BYTES], 0);
-    let mut compare =
-        |value: Stored| {
-            let span = match value {
-                Stored::Int64(number) => write_integer(number, &mut slot),
-                Stored::Double(number) => write_float(number, &mut slot),
-                _ => None,
-            };
-            if let Some((Range { start, end }, scaled)) = span {
-                let text = str::from_utf8(&slot[start as usize..end as usize]).unwrap();
-                assert_eq!(text, Meaning::Plain.cell(value, &mut String::new()).unwrap().text);
-                let parsed = Cell::untyped(text.as_bytes(), Notation::POINT);
-                let value = |mantissa| Value::Number(Small { mantissa, ..Small::USUAL_ONE });
-                assert!(scaled.is_none_or(|scaled| {
-                    parsed.equals(Cell { value: value(scaled), ..parsed }, None)
-                }));
-                written += 1;
-            }
+    let mut compare = |value: Stored| {
+        let span = match value {
+            Stored::Int64(number) => write_integer(number, &mut slot),
+            Stored::Double(number) => write_float(number, &mut slot),
+            _ => None,
         };
+        if let Some((Range { start, end }, scaled)) = span {
+            let text = str::from_utf8(&slot[start as usize..end as usize]).unwrap();
+            assert_eq!(text, Meaning::Plain.cell(value, &mut String::new()).unwrap().text);
+            let parsed = Cell::untyped(text.as_bytes(), Notation::POINT);
+            let value = |mantissa| Value::Number(Small { mantissa, ..Small::USUAL_ONE });
+            assert!(scaled.is_none_or(|scaled| {
+                parsed.equals(Cell { value: value(scaled), ..parsed }, None)
+            }));
+            written += 1;
+        }
+    };
     let powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
     let any = (0..20_000).map(|_| random.i64(..) >> random.u32(..64));
     for number in powers.chain([i64::MIN, i64::MAX]).chain(any) {
