@@ -9,7 +9,7 @@ use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
-use crate::spill::{Disk, Log, Reader, decode};
+use crate::spill::{Disk, Log, Reader, Record, decode, encode};
 use crate::value::{Decimal, Small};
 
 /// Numbers are written in lists of this many.
@@ -17,7 +17,8 @@ pub(super) const AT_ONCE: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 enum Numbers {
-    SameExponent(i32, Vec<i64>),
+    /// The mantissas are the record's key, as they lie in memory.
+    SameExponent(i32),
     Small(Vec<Small>),
     /// Each mantissa with its scale.
     Any(Vec<(BigInt, i64)>),
@@ -40,6 +41,8 @@ struct Pass {
     counts: [usize; 4],
     /// Of those between, in order.
     sample: Vec<Decimal>,
+    room: usize,
+    random: fastrand::Rng,
 }
 
 impl SpilledRanks {
@@ -51,8 +54,10 @@ impl SpilledRanks {
 
     pub(super) fn add_mantissas(&mut self, exponent: i32, mantissas: &[i64]) {
         self.len += mantissas.len();
+        let mut note = Vec::new();
+        encode(&Numbers::SameExponent(exponent), &mut note);
         for some in mantissas.chunks(AT_ONCE) {
-            self.log.push(&Numbers::SameExponent(exponent, some.to_vec()));
+            self.log.push_record(Record { key: bytemuck::cast_slice(some), note: &note });
         }
     }
 
@@ -94,18 +99,16 @@ impl SpilledRanks {
     fn pass(&mut self, bounds: [Option<Decimal>; 2]) -> Option<Pass> {
         let log = &mut self.log;
         let mut lists = self.numbers.get_or_insert_with(|| std::mem::take(log).read()).clone();
-        let mut pass = Pass { bounds, counts: [0; 4], sample: Vec::new() };
-        let (mut random, room) = (fastrand::Rng::new(), self.sample_len);
+        let (room, random) = (self.sample_len, fastrand::Rng::new());
+        let mut pass = Pass { bounds, counts: [0; 4], sample: Vec::new(), room, random };
         while let Some(list) = lists.next() {
-            let numbers: Vec<Decimal> = match decode(list.note) {
-                Numbers::SameExponent(exponent, all) => pass.sift(exponent, &all),
-                Numbers::Small(all) => all.into_iter().map(Decimal::Small).collect(),
-                Numbers::Any(all) => all
-                    .into_iter()
-                    .map(|(mantissa, scale)| Decimal::Big(BigDecimal::new(mantissa, scale)))
-                    .collect(),
-            };
-            numbers.into_iter().for_each(|number| pass.add(number, room, &mut random));
+            match decode(list.note) {
+                Numbers::SameExponent(exponent) => pass.add_mantissas(exponent, list.key),
+                Numbers::Small(all) => all.into_iter().for_each(|it| pass.add(Decimal::Small(it))),
+                Numbers::Any(all) => all.into_iter().for_each(|(mantissa, scale)| {
+                    pass.add(Decimal::Big(BigDecimal::new(mantissa, scale)));
+                }),
+            }
         }
         pass.sample.sort_unstable();
         lists.disk()?.check().is_ok().then_some(pass)
@@ -113,40 +116,52 @@ impl SpilledRanks {
 }
 
 impl Pass {
-    /// Deals with the numbers that their mantissas show to be out of bounds, and returns the rest.
-    fn sift(&mut self, exponent: i32, mantissas: &[i64]) -> Vec<Decimal> {
+    /// If the bounds have the same exponent, whole numbers tell where each lies.
+    fn add_mantissas(&mut self, exponent: i32, bytes: &[u8]) {
+        let mantissas = bytes.as_chunks().0.iter().copied().map(i64::from_ne_bytes);
+        let number = |mantissa| Decimal::Small(Small { mantissa, exponent });
         let bound = |at: usize, far| match self.bounds[at] {
-            Some(Decimal::Small(bound)) if bound.exponent == exponent => bound.mantissa,
-            _ => far,
+            Some(Decimal::Small(bound)) if bound.exponent == exponent => Some(bound.mantissa),
+            Some(_) => None,
+            None => Some(far),
         };
-        let (low, high) = (bound(0, i64::MIN), bound(1, i64::MAX));
-        self.counts[0] += mantissas.iter().filter(|&&it| it < low).count();
+        let (Some(low), Some(high)) = (bound(0, i64::MIN), bound(1, i64::MAX)) else {
+            return mantissas.for_each(|mantissa| self.add(number(mantissa)));
+        };
+        self.counts[0] += mantissas.clone().filter(|&mantissa| mantissa < low).count();
         // One comparison, with an outcome that the processor can predict.
-        let rest = mantissas.iter().filter(|it| it.wrapping_sub(low) as u64 <= high.abs_diff(low));
-        rest.map(|&mantissa| Decimal::Small(Small { mantissa, exponent })).collect()
+        for mantissa in mantissas.filter(|it| it.wrapping_sub(low) as u64 <= high.abs_diff(low)) {
+            if mantissa == low || mantissa == high {
+                self.add(number(mantissa));
+            } else {
+                self.add_between(number(mantissa));
+            }
+        }
     }
 
     #[inline]
-    fn add(&mut self, number: Decimal, room: usize, random: &mut fastrand::Rng) {
+    fn add(&mut self, number: Decimal) {
         let [low, high] = &self.bounds;
         let place = match low.as_ref().map_or(Ordering::Greater, |low| number.cmp(low)) {
             Ordering::Less => 0,
             Ordering::Equal => 1,
             Ordering::Greater => {
                 match high.as_ref().map_or(Ordering::Less, |high| number.cmp(high)) {
-                    Ordering::Less => 2,
+                    Ordering::Less => return self.add_between(number),
                     Ordering::Equal => 3,
                     Ordering::Greater => return,
                 }
             }
         };
         self.counts[place] += 1;
-        if place != 2 {
-            return;
-        }
-        if self.sample.len() < room {
+    }
+
+    #[inline(always)]
+    fn add_between(&mut self, number: Decimal) {
+        self.counts[2] += 1;
+        if self.sample.len() < self.room {
             self.sample.push(number);
-        } else if let Some(kept) = self.sample.get_mut(random.usize(..self.counts[2])) {
+        } else if let Some(kept) = self.sample.get_mut(self.random.usize(..self.counts[2])) {
             *kept = number;
         }
     }
@@ -185,11 +200,14 @@ mod tests {
 
         #[test]
         fn it_agrees_with_sorting(
-            mut numbers in (1..100_000_i64).prop_flat_map(|most| vec((0..most).prop_map(i64::isqrt), 1..4000)),
+            mut numbers in (1..100_000_i64).prop_flat_map(|most| vec((0..most).prop_map(|it| it.isqrt() - 20), 1..4000)),
             places in vec(any::<prop::sample::Index>(), 5),
+            cut: prop::sample::Index,
         ) {
             let mut ranks = SpilledRanks::on(&Disk::new(1, false, &Cancel::new()));
-            ranks.add_mantissas(0, &numbers);
+            let (whole, rest) = numbers.split_at(cut.index(numbers.len()));
+            ranks.add_mantissas(0, whole);
+            ranks.add_mantissas(-1, &Vec::from_iter(rest.iter().map(|number| number * 10)));
             numbers.sort_unstable();
             for rank in places.iter().map(|place| place.index(numbers.len())) {
                 let expected = Decimal::Small(Small { mantissa: numbers[rank], exponent: 0 });
