@@ -9,8 +9,8 @@ use super::trackers::{Trackers, origin};
 use super::worker::Worker;
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{
-    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Route,
-    Subject, Tally, TileLines, Verdicts, Violation,
+    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Overflowed,
+    Route, Subject, Tally, TileLines, Verdicts, Violation,
 };
 use crate::read::{BlockReader, Stop};
 use crate::result::{FailureKind, FileResult, Finding};
@@ -21,6 +21,7 @@ pub(super) struct Wording<'a> {
     listing: Listing<'a>,
     route: Route,
     cutoffs: Cutoffs,
+    overflowed: Overflowed,
 }
 
 impl<'a> Wording<'a> {
@@ -28,6 +29,7 @@ impl<'a> Wording<'a> {
     pub(super) fn start(&self, subject: Subject) -> Findings<'a> {
         let mut findings = Findings::new(self.listing, self.route, subject);
         findings.list.keep_within(&self.cutoffs);
+        findings.tally.overflowed = self.overflowed.clone();
         findings
     }
 }
@@ -119,12 +121,13 @@ impl<'a> Tracking<'a> {
 
     fn wording_within(&self, cutoffs: Cutoffs) -> Wording<'a> {
         let route = Route { sinks_want_words: self.words_left > 0, ..self.route };
+        let overflowed = self.tally.overflowed.clone();
         // `--fail-fast` must see each finding, to know which is the first.
         if self.table.options.fail_fast {
             let listing = Listing { limit: usize::MAX, ..self.listing };
-            return Wording { listing, route, cutoffs: Cutoffs::default() };
+            return Wording { listing, route, cutoffs: Cutoffs::default(), overflowed };
         }
-        Wording { listing: self.listing, route, cutoffs }
+        Wording { listing: self.listing, route, cutoffs, overflowed }
     }
 
     fn check_header(&mut self) {

@@ -30,6 +30,6 @@ pub(crate) use excuses::{
 pub(crate) use list::{Cutoffs, List};
 pub(crate) use listing::Listing;
 pub(crate) use places::place_on_sheet;
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Overflowed, Tally};
 pub(crate) use tiles::TileLines;
 pub(crate) use violation::{Origin, Subject, Verdicts, Violation};

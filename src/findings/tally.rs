@@ -2,7 +2,8 @@
 //! has, and which values its faulty cells hold. None of it depends on where blocks end.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::about::About;
 use super::tiles::Tiles;
@@ -22,7 +23,12 @@ const MORE_COLUMNS: usize = 200;
 pub(crate) struct Tally {
     rules: Vec<RuleTally>,
     width: usize,
+    pub overflowed: Overflowed,
 }
+
+/// The rules and columns with too many values to count. Later blocks need not try.
+#[derive(Clone, Default)]
+pub(crate) struct Overflowed(Option<Arc<HashSet<(&'static str, Severity, usize)>>>);
 
 struct RuleTally {
     rule: &'static About,
@@ -47,7 +53,7 @@ struct Values {
 
 impl Tally {
     pub(crate) fn new(width: usize) -> Tally {
-        Tally { rules: Vec::new(), width }
+        Tally { rules: Vec::new(), width, overflowed: Overflowed::default() }
     }
 
     fn room(&self) -> usize {
@@ -98,6 +104,10 @@ impl Tally {
         column: usize,
         texts: impl Iterator<Item = &'t [u8]>,
     ) {
+        if self.overflowed.0.as_ref().is_some_and(|all| all.contains(&(rule.id, severity, column)))
+        {
+            return;
+        }
         let room = self.room();
         let values = self.rule(rule, severity).column(column).values.get_or_insert_default();
         for text in texts {
@@ -126,8 +136,16 @@ impl Tally {
             let room = self.room();
             let own = self.rule(rule, severity);
             own.tiles.merge(tiles);
+            let mut overflowed = Vec::new();
             for (column, more) in columns.into_iter().enumerate() {
-                own.column(column).merge(more, room);
+                let (tally, has_values) = (own.column(column), more.values.is_some());
+                tally.merge(more, room);
+                if has_values && tally.values.as_ref().is_some_and(|it| it.counts.len() > room) {
+                    overflowed.push((rule.id, severity, column));
+                }
+            }
+            if !overflowed.is_empty() {
+                Arc::make_mut(self.overflowed.0.get_or_insert_default()).extend(overflowed);
             }
         }
     }

@@ -86,6 +86,13 @@ fn too_many_different_values_are_told_for_the_listed_cells_alone() {
 }
 
 #[test]
+fn too_many_values_in_one_column_do_not_stop_the_count_in_another() {
+    let rows: String = (0..100_000).map(|at| format!("v{at},z\n")).collect();
+    let table = table(&format!("a,b\n{rows}"), &[]);
+    assert!(table.contains(": \"z\" ×100000\n"), "{table}");
+}
+
+#[test]
 fn each_column_has_its_count_though_the_list_is_full() {
     let table = table(&format!("a,b\n{}", "x,y\n".repeat(100)), &["--max-findings", "1"]);
     assert!(table.contains(" 100 like this, on lines 2 and more: \"x\" ×100\n"), "{table}");
