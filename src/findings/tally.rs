@@ -28,7 +28,9 @@ pub(crate) struct Tally {
 
 /// The rules and columns with too many values to count. Later blocks need not try.
 #[derive(Clone, Default)]
-pub(crate) struct Overflowed(Option<Arc<HashSet<(&'static str, Severity, usize)>>>);
+pub(crate) struct Overflowed(Option<Arc<HashSet<RuleAndColumn>>>);
+
+type RuleAndColumn = (&'static str, Severity, usize);
 
 struct RuleTally {
     rule: &'static About,
