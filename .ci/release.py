@@ -33,7 +33,7 @@ COPIED = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]
 
 
 def build_wheel(target: str, out: Path) -> Path:
-    command = [sys.executable, "-m", "maturin", "build", "--release", "--target", target]
+    command = [sys.executable, "-m", "maturin", "build", "--profile=lto", "--target", target]
     if "windows" not in target:
         command.append("--zig")
     if "linux" in target:
