@@ -10,6 +10,13 @@ use rayon::Yield;
 /// How soon a thread that waits looks again for a share of the work.
 const NAP: Duration = Duration::from_micros(200);
 
+/// The fewest columns that one of rayon's tasks should take, of a table with so many `cells`.
+pub(crate) fn columns_a_task(cells: usize) -> usize {
+    /// Fewer cells are not worth sharing out among threads.
+    const SHARED_CELLS: usize = 20_000;
+    if cells < SHARED_CELLS { usize::MAX } else { 1 }
+}
+
 /// The pieces of work run one after another, so the outcome does not depend on the threads.
 /// A sink that has one calls rayon, and must say so in its `Needs`.
 #[derive(Default)]

@@ -21,16 +21,12 @@ use rayon::prelude::*;
 use reporter::Reporter;
 use stretch::Stretch;
 
-use crate::background::Background;
-
+use crate::background::{Background, columns_a_task};
 use crate::engine::{Batches, CheckRules, Needs, Render, Sink, Table, TableRows};
 use crate::findings::{Findings, Verdicts};
 use crate::plan::ColumnRef;
 use crate::profile::{ColumnCells, ColumnProfile};
 use crate::result::FileResult;
-
-/// Fewer cells are not worth sharing out among threads.
-const SHARED_CELLS: usize = 20_000;
 
 /// The check that the audit needs in a plan. It has no rules, but reads every cell by the type and
 /// the missing markers that other checks give its column.
@@ -76,7 +72,7 @@ impl Searcher {
             self.columns = profiles.map(|profile| (profile, Detectors::default())).collect();
         }
         stretch.number = self.searched;
-        let a_task = if stretch.rows() * width < SHARED_CELLS { usize::MAX } else { 1 };
+        let a_task = columns_a_task(stretch.rows() * width);
         let columns = self.columns.par_iter_mut().zip(&mut stretch.columns).with_min_len(a_task);
         columns.for_each(|((profile, _), column)| column.settle(profile, notation));
         let stretch = &*stretch;
@@ -98,6 +94,7 @@ impl Sink for Audit {
     }
 
     fn start(&mut self, table: &Table) -> Option<Render> {
+        self.width = table.layout.width;
         self.check = table.plan.checks.iter().position(|check| Arc::ptr_eq(check, &CHECK.check))?;
         None
     }
@@ -105,7 +102,7 @@ impl Sink for Audit {
     fn take(&mut self, batches: &mut Batches, _: &Verdicts, _: &[u8]) {
         let TableRows { block, records, .. } = batches.rows;
         // A quote that never closes can leave a table with no columns.
-        if batches.of(self.check).layout.width == 0 {
+        if self.width == 0 {
             return;
         }
         // A few last rows would show little by themselves.
@@ -121,7 +118,6 @@ impl Sink for Audit {
             });
         }
         let batch = &batches.of(self.check);
-        self.width = batch.layout.width;
         let stretch = self.stretch.get_or_insert_with(|| Stretch::new(batch));
         stretch.add(batch, (block, &records.good), &mut self.cells);
     }

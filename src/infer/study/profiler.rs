@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::background::Background;
+use crate::background::{Background, columns_a_task};
 use crate::profile::{ColumnCells, ColumnProfile, Dictionary};
 use crate::read::{Block, DataRow};
 use crate::value::{Notation, Unit, trim};
@@ -10,8 +10,6 @@ use crate::value::{Notation, Unit, trim};
 /// So many cells or bytes are handed over at a time. The profiles do not depend on it.
 const MAX_CELLS: usize = 1 << 18;
 const MAX_BYTES: usize = 4 << 20;
-/// Fewer cells are not worth sharing out among threads.
-const SHARED_CELLS: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct Profiler {
@@ -63,10 +61,10 @@ impl Profiler {
     }
 
     pub(super) fn finish(mut self, notation: Notation) -> Vec<ColumnProfile> {
-        let columns_a_task = if self.cells < SHARED_CELLS { usize::MAX } else { 1 };
+        let a_task = columns_a_task(self.cells);
         self.hand_over();
         let columns = self.profiled.wait();
-        profile(columns, notation, columns_a_task);
+        profile(columns, notation, a_task);
         columns.drain(..).map(|column| column.profile).collect()
     }
 
@@ -78,8 +76,8 @@ impl Profiler {
     }
 }
 
-fn profile(columns: &mut [Column], notation: Notation, columns_a_task: usize) {
-    columns.par_iter_mut().with_min_len(columns_a_task).for_each(|column| {
+fn profile(columns: &mut [Column], notation: Notation, a_task: usize) {
+    columns.par_iter_mut().with_min_len(a_task).for_each(|column| {
         let Column { profile, cells, dictionary } = column;
         dictionary.add(cells);
         dictionary.interpret(notation);
