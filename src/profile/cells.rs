@@ -74,7 +74,7 @@ impl ColumnCells {
         if self.peak > ALWAYS_KEPT && self.bytes() < self.peak / 2 {
             *self = ColumnCells::default();
         }
-        self.filled.fill(|_| {});
+        self.filled.clear();
         self.places.clear();
         self.len = 0;
     }

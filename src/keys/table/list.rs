@@ -106,9 +106,14 @@ impl KeyList {
     /// Replaces the keys with those that `write` pushes.
     #[inline]
     pub(crate) fn fill(&mut self, write: impl FnOnce(&mut ByteList)) {
+        self.clear();
+        self.extend(write);
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
         self.keys.clear();
         self.hashes.clear();
-        self.extend(write);
     }
 
     /// Adds the keys that `write` pushes.
