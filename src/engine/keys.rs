@@ -44,7 +44,7 @@ impl KeyColumns {
         key: &mut Vec<u8>,
     ) {
         if self.joins_missing && matches!(value, Value::Missing) {
-            Cell { value, raw: &[] }.write_key(key);
+            Cell::MISSING.write_key(key);
         } else {
             batch.append_key(row, column, value, key);
         }

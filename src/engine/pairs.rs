@@ -19,7 +19,8 @@ pub(super) struct Pairing {
 impl Pairing {
     pub(super) fn clear(&mut self) {
         self.pairs.clear();
-        [&mut self.ids.keys, &mut self.ids.digests].into_iter().for_each(|ids| ids.fill(|_| {}));
+        self.ids.keys.clear();
+        self.ids.digests.clear();
     }
 
     /// `all` has all well-formed rows of the block. Those of a previous version only get their ids.
@@ -106,7 +107,7 @@ impl<'a> RowWriter<'a> {
                 Some((at, values)) if !matches!(values[row], Value::Missing) => {
                     self.all.append_key(row, at, values[row], bytes)
                 }
-                _ => Cell { value: Value::Missing, raw: &[] }.write_key(bytes),
+                _ => Cell::MISSING.write_key(bytes),
             }
         }
     }

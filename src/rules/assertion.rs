@@ -197,8 +197,8 @@ struct LastRow {
 
 impl LastRow {
     fn of(batch: &RowBatch, row: usize, columns: &[Option<usize>]) -> LastRow {
-        let null = Cell { value: Value::Missing, raw: &[] };
-        let cell = |column: &Option<usize>| column.map_or(null, |column| batch.cell(row, column));
+        let cell =
+            |column: &Option<usize>| column.map_or(Cell::MISSING, |column| batch.cell(row, column));
         let cells = columns.iter().map(|column| cell(column).into()).collect();
         LastRow { number: batch.row_number(row), cells }
     }
@@ -303,7 +303,7 @@ impl RowsAbove<'_> {
             let is_above = expression.variables[variable].row == Row::Above;
             let cell = move |at: usize| match first + at {
                 at if !is_above => rows[at].row.cells[variable].cell(),
-                at if rows[at].starts_group => Cell { value: Value::Missing, raw: &[] },
+                at if rows[at].starts_group => Cell::MISSING,
                 at => rows[at - 1].row.cells[variable].cell(),
             };
             let column = table.columns(target).next();

@@ -143,7 +143,7 @@ impl OldRows {
     pub(crate) fn cell(&self, kept: &KeptCells, record: usize, at: usize) -> Cell<'_> {
         match self.starts.get(record * kept.columns.len() + at) {
             Some(&Some(start)) => KeptCells::read(&self.bytes[start..]).0,
-            _ => Cell { value: Value::Missing, raw: &[] },
+            _ => Cell::MISSING,
         }
     }
 }

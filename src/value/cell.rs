@@ -86,6 +86,8 @@ pub(crate) struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
+    pub(crate) const MISSING: Self = Cell { value: Value::Missing, raw: &[] };
+
     #[inline]
     pub(crate) fn text(self) -> &'a [u8] {
         if matches!(self.value, Value::Verbatim) { self.raw } else { trim(self.raw) }

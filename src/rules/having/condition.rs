@@ -9,11 +9,10 @@ use crate::expression::{Answer, Computed, Evaluation, Expression, Row, VariableC
 use crate::plan::{BoundCheck, Check, ColumnRef, Selector};
 use crate::result::{Breach, Finding};
 use crate::rules::assertion::Formula;
-use crate::value::{Cell, Kind, OwnedCell, Value};
+use crate::value::{Cell, Kind, OwnedCell};
 use crate::words::shorten;
 
 const MAX_AGGREGATES: usize = 100;
-const NULL: Cell = Cell { value: Value::Missing, raw: &[] };
 
 pub(super) struct Condition {
     pub text: String,
@@ -130,7 +129,7 @@ impl Condition {
             {
                 (cell.cell(), self.aggregates[at].kind(bound))
             } else {
-                (NULL, &Kind::Sortable)
+                (Cell::MISSING, &Kind::Sortable)
             };
             VariableCells {
                 kind,

@@ -47,8 +47,8 @@ impl Group {
 
     /// `row` is yet to be [added](Group::add).
     pub(super) fn starting_at(condition: &Condition, batch: &RowBatch, row: usize) -> Group {
-        let null = Cell { value: Value::Missing, raw: &[] };
-        let cell = |&target| batch.columns(target).next().map_or(null, |at| batch.cell(row, at));
+        let cell =
+            |&target| batch.columns(target).next().map_or(Cell::MISSING, |at| batch.cell(row, at));
         let key = Vec::from_iter(batch.check.group_by.iter().map(cell).map(OwnedCell::from));
         let start = (!key.is_empty()).then(|| batch.position(row, 0));
         Group { start, key, ..Group::empty(condition) }
