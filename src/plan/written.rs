@@ -27,14 +27,20 @@ impl Written {
     }
 
     /// The breach of a row that breaks the expression at `node`. `init` ends the line of each that it
-    /// learns with its evidence, such as `# in 1200 rows`. Any other is what a person knows to be true.
+    /// learns with its evidence, such as `# holds in 1200 rows`. Any other is what a person knows to be true.
     pub(crate) fn exception_to(&self, node: &Node) -> Breach {
         let rest = self.text.get(node.span.end..).and_then(|rest| rest.lines().next());
         let comment = rest.and_then(|rest| rest.split_once('#')).map_or("", |(_, text)| text);
-        let has_evidence = comment.contains(|c: char| c.is_ascii_digit())
-            && comment.split(' ').any(|word| COUNTED.iter().any(|noun| word.starts_with(noun)));
-        self.setting(node)
-            .needs(Need::EXCEPTION)
-            .doubted(!has_evidence, "this rule has no comment with evidence, so a person wrote it")
+        let why = "this rule has no comment with evidence, so a person wrote it";
+        self.setting(node).needs(Need::EXCEPTION).doubted(!is_evidence(comment), why)
     }
+}
+
+/// A person's comment may have a count too, but seldom starts with it.
+fn is_evidence(comment: &str) -> bool {
+    let words = Vec::from_iter(comment.split_whitespace());
+    let (["holds" | "seen", "in", count, noun, ..] | ["in", count, noun, ..]) = words[..] else {
+        return false;
+    };
+    count.starts_with(|c: char| c.is_ascii_digit()) && COUNTED.iter().any(|it| noun.starts_with(it))
 }

@@ -117,6 +117,7 @@ fn faults_are_not_learned() {
         ("column.a.one-of = [1, 2]", "a\ntwo\n", "another kind"),
         ("column.a.spelled-as = ['North']", "a\nNrth\n", "`spelled-as` by hand"),
         ("assert = ['a > 0']  # never nothing", "a\n0\n", "a person wrote it"),
+        ("assert = ['a > 0']  # must hold in all 12 files", "a\n0\n", "a person wrote it"),
         ("grid.rows.min = 5\ncolumn.a = {}", "a\n", "[empty-file]"),
         ("grid.rows.min = 5", "a,b\n1,2\n3\n", "[ragged-row]"),
         ("other-columns = 'forbid'\ncolumn = { a = {}, price = {} }", "a,prise\n1,2\n", "renamed"),
