@@ -302,6 +302,14 @@ fn a_misspelt_column_is_pointed_out() {
 }
 
 #[test]
+fn a_file_with_none_of_the_properties_is_pointed_out() {
+    let mut schema = json!({"properties": {"price": {"minimum": 0}}});
+    assert_eq!(check(&schema, "id,cost\n1,-1\n"), ["header-name 1:0"]);
+    schema["additionalProperties"] = json!({"maximum": 5});
+    assert_eq!(check(&schema, "id,cost\n1,-1\n"), [""; 0]);
+}
+
+#[test]
 fn a_table_schema_may_cite_json_schema() {
     let schema = json!({"$schema": DRAFT_7, "fields": [{"name": "a", "type": "integer"}]});
     assert_eq!(check(&schema, "a\nx\n"), ["type 2:1"]);

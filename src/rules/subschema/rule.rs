@@ -110,6 +110,45 @@ impl EachRow {
         shape.0.retain(|(name, _)| looks_at(&schema, name));
         ForHeader { shape, schema, absent }
     }
+
+    /// An optional property whose column is misspelt, or a file that is meant for another schema,
+    /// would escape its rules unnoticed.
+    fn point_out_unchecked_columns(
+        &self,
+        table: &BoundCheck,
+        bound: &ForHeader,
+        out: &mut Findings,
+    ) {
+        let header = table.layout.names();
+        let unnamed = Vec::from_iter((0..header.len()).filter(|&column| !table.is_named(column)));
+        let mut lacking = self.whole.names();
+        let is_part = |own: &str, name: &str| {
+            own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let property_count = lacking.len();
+        lacking.retain(|name| !header.iter().chain(&bound.absent).any(|own| is_part(own, name)));
+        let mut checks_nothing = lacking.len() == property_count && bound.shape.0.is_empty();
+        // Each is compared with the whole header.
+        for name in lacking.iter().take(100) {
+            let near = unnamed.iter().find(|&&at| columns::nearly_spells(&header[at], name));
+            let Some(&column) = near else { continue };
+            checks_nothing = false;
+            table.flag_header(out, &HEADER_NAME, Some(column), || {
+                let (near, name) = (table.title(column), quoted(name.as_bytes()));
+                Finding::new(format!(
+                    "{near} nearly spells the schema's {name}, but is not checked as it"
+                ))
+            });
+        }
+        if let Some(name) = lacking.iter().next().filter(|_| checks_nothing) {
+            table.flag_header(out, &HEADER_NAME, None, || {
+                let name = quoted(name.as_bytes());
+                let hint = "list the properties that each file must have under `required`";
+                Finding::new(format!("no cell was checked: the file has none of the schema's properties, such as {name}"))
+                    .with_hint(Some(hint))
+            });
+        }
+    }
 }
 
 /// Whether the verdict on an object may depend on this property.
@@ -137,26 +176,7 @@ impl Rule for EachRow {
         let bound = self.bind(table);
         columns::report_missing(bound.absent.iter().map(|name| (*table, &**name)).collect(), out);
 
-        // An optional property whose column is misspelt would escape its rules unnoticed.
-        let header = table.layout.names();
-        let unnamed = Vec::from_iter((0..header.len()).filter(|&column| !table.is_named(column)));
-        let mut lacking = self.whole.names();
-        let is_part = |own: &str, name: &str| {
-            own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        lacking.retain(|name| !header.iter().chain(&bound.absent).any(|own| is_part(own, name)));
-        // Each is compared with the whole header.
-        for name in lacking.into_iter().take(100) {
-            let near =
-                unnamed.iter().find(|&&at| crate::rules::columns::nearly_spells(&header[at], name));
-            let Some(&column) = near else { continue };
-            table.flag_header(out, &HEADER_NAME, Some(column), || {
-                let (near, name) = (table.title(column), quoted(name.as_bytes()));
-                Finding::new(format!(
-                    "{near} nearly spells the schema's {name}, but is not checked as it"
-                ))
-            });
-        }
+        self.point_out_unchecked_columns(table, &bound, out);
     }
 
     fn check(&self, batch: &RowBatch, out: &mut Findings) {
