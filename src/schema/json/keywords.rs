@@ -67,7 +67,7 @@ impl<'a, 'n> Reader<'a, 'n> {
                 "/2020-12/",
                 "json-schema.org/schema",
             ]) {
-                let message = "this `$schema` is not one of the drafts from 7 to 2020-12";
+                let message = "this `$schema` is not one of the drafts from 6 to 2020-12";
                 notes.unsupported(&node.span, message);
             }
         }
