@@ -11,4 +11,6 @@ pub(crate) use file_keys::{FileKeys, reread};
 pub(crate) use index::{Occurrence, Occurrences, SharedIndex};
 pub(crate) use matcher::KeyMatcher;
 pub(crate) use set::KeySet;
-pub(crate) use table::{ByteList, KeyList, KeyMap, KeyTable, Record, RecordTable};
+pub(crate) use table::{
+    ByteList, KeyList, KeyMap, KeyTable, Record, RecordTable, TextList, TextTable,
+};

@@ -22,11 +22,11 @@ impl Bins {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, number: f64) {
+    pub(super) fn add(&mut self, number: f64, times: u64) {
         while number.is_finite() && self.start.is_finite() {
             let place = (number * SHRINK - self.start) * self.scale;
             match self.counts.get_mut(place as usize) {
-                Some(count) if place >= 0.0 => return *count += 1,
+                Some(count) if place >= 0.0 => return *count += times,
                 _ => self.widen(place < 0.0),
             }
         }

@@ -2,25 +2,22 @@
 
 use std::borrow::Cow;
 
-use crate::keys::KeyList;
+use crate::keys::TextList;
 use crate::read::{Block, DataRow};
 use crate::value::{Notation, trim};
 
 #[derive(Default)]
 pub(crate) struct ColumnCells {
-    /// Those that are not empty, with their outer spaces.
-    pub(super) filled: KeyList,
-    /// The place of each of those among all.
-    pub(super) places: Vec<u32>,
-    pub(super) len: usize,
-    /// The most bytes that it has held.
+    /// With their outer spaces, unless they have nothing else.
+    pub(super) texts: TextList,
+    /// The most memory that it has needed.
     peak: usize,
 }
 
 impl ColumnCells {
     /// Adds the cells that `rows` have in `column`, as a text file in `notation` would spell them.
     /// `replace` gets each with its place in `rows`, and may give another text for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extend(
         &mut self,
         (block, rows): (&Block, &[DataRow]),
@@ -30,52 +27,44 @@ impl ColumnCells {
     ) {
         let (bytes, span_of) = (block.bytes(), block.spans_from(column));
         let may_respell = notation.point != b'.';
-        let ColumnCells { filled, places, len, .. } = self;
-        filled.extend(|texts| {
-            for (at, row) in rows.iter().enumerate() {
-                let (first, place) = (row.first_cell as usize, (*len + at) as u32);
-                let span = span_of(first);
-                let mut text = Cow::Borrowed(&bytes[span.clone()]);
-                if may_respell {
-                    text = block.kind(first + column).in_notation(&bytes[span.clone()], notation);
-                }
-                if let Some(other) = replace(at, &text) {
-                    text = Cow::Owned(other);
-                }
-                if trim(&text).is_empty() {
-                    continue;
-                }
-                places.push(place);
-                match (&text, bytes[span.start..].first_chunk::<32>()) {
-                    // A copy of a fixed length takes no call and no branch.
-                    (Cow::Borrowed(text), Some(more)) if text.len() <= more.len() => {
-                        texts.push_with(|out| {
-                            let end = out.len() + text.len();
-                            out.extend_from_slice(more);
-                            out.truncate(end);
-                        });
-                    }
-                    _ => texts.push(&text),
-                }
+        for (at, row) in rows.iter().enumerate() {
+            let (first, span) = (row.first_cell as usize, span_of(row.first_cell as usize));
+            let (padded, raw) = (&bytes[span.start..], &bytes[span]);
+            if may_respell
+                && let Cow::Owned(text) = block.kind(first + column).in_notation(raw, notation)
+            {
+                self.push_other(replace(at, &text).unwrap_or(text));
+            } else if let Some(other) = replace(at, raw) {
+                self.push_other(other);
+            } else {
+                self.push(padded, raw);
             }
-        });
-        *len += rows.len();
+        }
     }
 
-    /// Of their texts.
-    pub(crate) fn bytes(&self) -> usize {
-        self.filled.bytes()
+    /// `padded` starts with `raw`.
+    #[inline(always)]
+    pub(super) fn push(&mut self, padded: &[u8], raw: &[u8]) {
+        let is_blank = raw.first().is_some_and(|&first| first <= b' ') && trim(raw).is_empty();
+        self.texts.push(padded, if is_blank { 0 } else { raw.len() });
+    }
+
+    #[inline(never)]
+    fn push_other(&mut self, raw: Vec<u8>) {
+        self.push(&raw, &raw);
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.texts.memory()
     }
 
     /// Keeps its memory for the next cells, unless these needed far less of it.
     pub(crate) fn clear(&mut self) {
         const ALWAYS_KEPT: usize = 1 << 16;
-        self.peak = self.peak.max(self.bytes());
-        if self.peak > ALWAYS_KEPT && self.bytes() < self.peak / 2 {
+        self.peak = self.peak.max(self.memory());
+        if self.peak > ALWAYS_KEPT && self.memory() < self.peak / 2 {
             *self = ColumnCells::default();
         }
-        self.filled.clear();
-        self.places.clear();
-        self.len = 0;
+        self.texts.clear();
     }
 }

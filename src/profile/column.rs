@@ -70,63 +70,61 @@ impl ColumnProfile {
         }
         let meaning = Meaning::of(text, notation);
         let is_kept = self.values.add(text, 1, meaning);
-        self.count(&meaning, 1);
-        self.add_in_order(self.cells, || text, &meaning, is_kept);
+        if meaning.class == Class::Number {
+            self.numbers.add_values([(meaning.number, 1)].into_iter());
+            self.numbers.offer(meaning.number, self.cells);
+        }
+        self.count(|| text, &meaning, 1, is_kept);
     }
 
-    /// Takes the next cells, with the same outcome as if each were [added](Self::add).
+    /// Takes the next cells. All but the estimates are the same as if each were [added](Self::add).
     pub(crate) fn add_all(&mut self, column: &Dictionary) {
-        let are_kept = self.values.add_all(column);
-        column.counted().for_each(|(times, meaning)| self.count(meaning, times));
-        if column.cells_of(Class::Number) > 0 || are_kept.contains(&false) {
+        if column.cells_of(Class::Number) > 0 {
+            let numbers = column.counted().filter(|(_, meaning)| meaning.class == Class::Number);
+            self.numbers.add_values(numbers.map(|(times, meaning)| (meaning.number, times)));
             for (row, id) in (self.cells + 1..).zip(&column.ids) {
-                let Some(id) = *id else { continue };
-                let (meaning, is_kept) = (&column.meanings[id as usize], are_kept[id as usize]);
-                self.add_in_order(row, || column.value(id).text, meaning, is_kept);
+                let meaning = id.map(|id| &column.meanings[id as usize]);
+                if let Some(meaning) = meaning.filter(|it| it.class == Class::Number) {
+                    self.numbers.offer(meaning.number, row);
+                }
             }
+        }
+        let are_kept = self.values.add_all(column);
+        for (id, ((times, meaning), is_kept)) in column.counted().zip(are_kept).enumerate() {
+            self.count(|| column.value(id as u32).text, meaning, times, is_kept);
         }
         self.cells += column.ids.len() as u64;
         self.empty += column.ids.len() as u64 - column.filled();
     }
 
-    #[inline]
-    fn count(&mut self, meaning: &Meaning, times: u64) {
+    /// For a value that so many cells have. If it is a number, `numbers` has taken it.
+    #[inline(always)]
+    fn count<'a>(
+        &mut self,
+        text: impl Fn() -> &'a [u8],
+        meaning: &Meaning,
+        times: u64,
+        is_kept: bool,
+    ) {
         self.markers += times * u64::from(meaning.class == Class::Marker);
         self.dates += times * u64::from(meaning.class == Class::Date);
         self.upper_case += times * u64::from(meaning.is_upper_case);
         self.characters += times * u64::from(meaning.characters);
-    }
-
-    /// The samples and the estimates, which depend on the order of the cells.
-    #[inline(always)]
-    fn add_in_order<'a>(
-        &mut self,
-        row: u64,
-        text: impl Fn() -> &'a [u8],
-        meaning: &Meaning,
-        is_kept: bool,
-    ) {
-        if meaning.class == Class::Number {
-            self.numbers.add(meaning.number, row);
-        }
         if meaning.number.abs() >= LONG {
-            self.long_integers.add(meaning.number, text());
+            self.long_integers.add(meaning.number, text(), times);
         }
-        if !is_kept {
-            self.add_unkept(text(), *meaning);
-        }
-    }
-
-    #[inline]
-    fn add_unkept(&mut self, text: &[u8], meaning: Meaning) {
         let room = self.values.room / 4;
-        self.frequent.get_or_insert_with(|| FrequentValues::new(room)).add(text, meaning);
-        if meaning.class == Class::Number {
+        // A value that comes once among so many rows is not frequent.
+        if !is_kept && times > 1 {
+            let frequent = self.frequent.get_or_insert_with(|| FrequentValues::new(room));
+            frequent.add(text(), meaning.class, times);
+        }
+        if !is_kept && meaning.class == Class::Number {
             let bins = self.bins.get_or_insert_with(|| {
                 let (low, high) = self.numbers.range().unwrap_or_default();
                 Bins::new(room.max(MIN_BINS), low, high)
             });
-            bins.add(meaning.number);
+            bins.add(meaning.number, times);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Consecutive cells of a column, with each different value stored and interpreted once.
 
 use super::{ColumnCells, Letters, Meaning};
-use crate::keys::KeyTable;
+use crate::keys::TextTable;
 use crate::read::Class;
 use crate::value::{Notation, trim};
 
@@ -10,7 +10,7 @@ use crate::value::{Notation, trim};
 pub(crate) struct Dictionary {
     /// By row. An empty cell has none.
     pub ids: Vec<Option<u32>>,
-    texts: KeyTable,
+    texts: TextTable,
     /// By id.
     counts: Vec<u32>,
     pub(super) meanings: Vec<Meaning>,
@@ -60,23 +60,23 @@ impl Dictionary {
     pub(crate) fn add(&mut self, cells: &ColumnCells) {
         let Dictionary { ids, texts, counts, .. } = self;
         let start = ids.len();
-        ids.resize(start + cells.len, None);
-        let ids = &mut ids[start..];
-        texts.add_each(&cells.filled, |at, known| {
-            let id = known.unwrap_or_else(|| {
-                counts.push(0);
-                counts.len() - 1
-            });
-            counts[id] += 1;
-            ids[cells.places[at] as usize] = Some(id as u32);
+        ids.resize(start + cells.texts.len(), None);
+        // Room for as many new values as there could be spares each cell a branch.
+        counts.resize(texts.len() + cells.texts.len(), 0);
+        let (ids, by_id) = (&mut ids[start..], &mut counts[..]);
+        texts.add_each(&cells.texts, |at, id| {
+            by_id[id] += 1;
+            ids[at] = Some(id as u32);
         });
+        counts.truncate(texts.len());
     }
 
     /// Works out what each value is, once all cells are in.
     pub(crate) fn interpret(&mut self, notation: Notation) {
         let mut totals = Totals::default();
         self.meanings.clear();
-        self.meanings.extend(self.texts.keys().zip(&self.counts).map(|(raw, &count)| {
+        self.meanings.extend(self.counts.iter().enumerate().map(|(id, &count)| {
+            let raw = self.texts.text(id);
             let text = trim(raw);
             let meaning = Meaning::of(text, notation);
             totals.cells[meaning.class as usize] += u64::from(count);
@@ -90,15 +90,12 @@ impl Dictionary {
     /// What it would be if the cells in these rows were empty. It is not interpreted yet.
     pub(crate) fn without(mut self, rows: &[usize]) -> Dictionary {
         rows.iter().for_each(|&row| self.ids[row] = None);
-        let mut rest = Dictionary { ids: self.ids, ..Dictionary::default() };
-        let mut new_ids = vec![None; self.counts.len()];
-        for id in rest.ids.iter_mut().flatten() {
-            *id = *new_ids[*id as usize].get_or_insert_with(|| {
-                rest.texts.find_or_add(self.texts.key(*id as usize));
-                rest.counts.push(0);
-                rest.counts.len() as u32 - 1
-            });
-            rest.counts[*id as usize] += 1;
+        let (mut rest, mut cells) = (Dictionary::default(), ColumnCells::default());
+        for ids in self.ids.chunks(1024) {
+            let raws = ids.iter().map(|id| id.map_or(&[][..], |id| self.texts.text(id as usize)));
+            cells.texts.clear();
+            raws.for_each(|raw| cells.push(raw, raw));
+            rest.add(&cells);
         }
         rest
     }
@@ -116,7 +113,7 @@ impl Dictionary {
 
     #[inline(always)]
     pub(crate) fn value(&self, id: u32) -> Distinct<'_> {
-        let (raw, count) = (self.texts.key(id as usize), self.counts[id as usize].into());
+        let (raw, count) = (self.texts.text(id as usize), self.counts[id as usize].into());
         let Meaning { class, number, letters, .. } = self.meanings[id as usize];
         let text = if self.totals.has_outer_spaces { trim(raw) } else { raw };
         Distinct { id, raw, text, count, class, number, letters }
@@ -139,7 +136,7 @@ impl Dictionary {
 
     /// The count and the meaning of each value, for a loop that needs no texts.
     #[inline]
-    pub(crate) fn counted(&self) -> impl Iterator<Item = (u64, &Meaning)> + Clone {
+    pub(crate) fn counted(&self) -> impl DoubleEndedIterator<Item = (u64, &Meaning)> + Clone {
         self.counts.iter().map(|&count| count.into()).zip(&self.meanings)
     }
 
@@ -150,7 +147,7 @@ impl Dictionary {
     }
 
     pub(crate) fn find(&self, raw: &[u8]) -> Option<Distinct<'_>> {
-        self.texts.find(raw).map(|id| self.value(id as u32))
+        self.texts.find(raw, raw.len()).map(|id| self.value(id as u32))
     }
 
     #[inline]

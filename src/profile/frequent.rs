@@ -1,14 +1,12 @@
 //! The frequent ones among the values that came too late to be kept.
 //!
-//! This is the Space-Saving algorithm, run on small buckets so that a cell costs one hash and a
+//! This is the Space-Saving algorithm, run on small buckets so that a value costs one hash and a
 //! look at four slots. A value that has over a quarter of its bucket's cells is sure to be found.
 
 use std::hash::BuildHasher;
-use std::hint::select_unpredictable;
 
 use foldhash::fast::FixedState;
 
-use super::Meaning;
 use crate::read::Class;
 use crate::words::{SHOWN, shorten};
 
@@ -16,8 +14,8 @@ const SLOTS: usize = 4;
 
 pub(super) struct FrequentValues {
     buckets: Vec<[Slot; SLOTS]>,
-    /// For each slot. A text is copied only when it comes again, which spares a column of ids.
-    texts: Vec<(String, Class)>,
+    /// For each slot.
+    texts: Vec<(Vec<u8>, Class)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,41 +32,41 @@ impl FrequentValues {
         let buckets = room.div_ceil(SLOTS);
         FrequentValues {
             buckets: vec![Default::default(); buckets],
-            texts: vec![(String::new(), Class::Empty); buckets * SLOTS],
+            texts: vec![(Vec::new(), Class::Empty); buckets * SLOTS],
         }
     }
 
-    #[inline]
-    pub(super) fn add(&mut self, text: &[u8], meaning: Meaning) {
+    /// Takes a value that so many cells have.
+    #[inline(never)]
+    pub(super) fn add(&mut self, text: &[u8], class: Class, times: u64) {
         let hash = super::numbers::mix(FixedState::default().hash_one(text));
         let at = (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize;
         let bucket = &mut self.buckets[at];
-        if let Some(place) = bucket.iter().position(|slot| slot.hash == hash) {
-            bucket[place].weight += 1;
-            bucket[place].count += 1;
-            if bucket[place].count == 2 {
-                self.texts[at * SLOTS + place] = (shorten(text, SHOWN), meaning.class);
-            }
+        if let Some(slot) = bucket.iter_mut().find(|slot| slot.hash == hash) {
+            slot.weight += times;
+            slot.count += times;
+            return;
+        }
+        let place = (0..SLOTS).min_by_key(|&place| bucket[place].weight).unwrap_or(0);
+        bucket[place] = Slot { hash, weight: bucket[place].weight + times, count: times };
+        let (own_text, own_class) = &mut self.texts[at * SLOTS + place];
+        *own_class = class;
+        if text.len() <= SHOWN {
+            text.clone_into(own_text);
         } else {
-            // In a column of ids, no branch could guess which slot is the lightest.
-            let weights = bucket.iter().map(|slot| slot.weight).enumerate();
-            let (place, weight) =
-                weights.fold((0, u64::MAX), |(lightest, least), (place, weight)| {
-                    (select_unpredictable(weight < least, place, lightest), weight.min(least))
-                });
-            bucket[place] = Slot { hash, weight: weight + 1, count: 1 };
+            *own_text = shorten(text, SHOWN).into();
         }
     }
 
-    /// The values that came again, each with a count that may be too low.
-    pub(super) fn repeated(&self) -> impl Iterator<Item = (&str, Class, u64)> {
+    /// Each with a count that may be too low.
+    pub(super) fn values(&self) -> impl Iterator<Item = (&[u8], Class, u64)> {
         let slots = self.buckets.iter().flatten().zip(&self.texts);
         slots
-            .filter(|(slot, _)| slot.count >= 2)
-            .map(|(slot, (text, class))| (text.as_str(), *class, slot.count))
+            .filter(|(slot, _)| slot.count > 0)
+            .map(|(slot, (text, class))| (&text[..], *class, slot.count))
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.texts.len() * (size_of::<Slot>() + size_of::<(String, Class)>())
+        self.texts.len() * (size_of::<Slot>() + size_of::<(Vec<u8>, Class)>())
     }
 }

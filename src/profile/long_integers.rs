@@ -14,18 +14,19 @@ pub(super) struct LongIntegers {
 
 impl LongIntegers {
     #[inline(never)]
-    pub(super) fn add(&mut self, number: f64, text: &[u8]) {
+    pub(super) fn add(&mut self, number: f64, text: &[u8], times: u64) {
         if !text.strip_prefix(b"-").unwrap_or(text).iter().all(u8::is_ascii_digit) {
             return;
         }
-        self.count += 1;
+        let is_first = self.count == 0;
+        self.count += times;
         let ends = [(&mut self.lowest, Ordering::Less), (&mut self.highest, Ordering::Greater)];
         for ((own, digits), beyond) in ends {
             let by_digits = || {
                 let order = (text.len(), text).cmp(&(digits.len(), digits));
                 if number < 0.0 { order.reverse() } else { order }
             };
-            if self.count == 1 || number.total_cmp(own).then_with(by_digits) == beyond {
+            if is_first || number.total_cmp(own).then_with(by_digits) == beyond {
                 *own = number;
                 text.clone_into(digits);
             }

@@ -30,12 +30,25 @@ impl NumberProfile {
         }
     }
 
+    /// Takes numbers, each with the count of its cells. Those cells must be [offered](Self::offer) too.
     #[inline]
-    pub(super) fn add(&mut self, number: f64, row: u64) {
-        self.count += 1;
-        self.integers += u64::from(number == number as i64 as f64 || number.abs() > 1e18);
-        self.lowest.add(number, 1);
-        self.highest.add(-number, 1);
+    pub(super) fn add_values(
+        &mut self,
+        values: impl DoubleEndedIterator<Item = (f64, u64)> + Clone,
+    ) {
+        for (number, times) in values.clone() {
+            let is_integer = number == number as i64 as f64 || number.abs() > 1e18;
+            self.count += times;
+            self.integers += times * u64::from(is_integer);
+            self.lowest.add(number, times);
+        }
+        // Many columns rise. From the end, few of their numbers are the highest so far.
+        values.rev().for_each(|(number, times)| self.highest.add(-number, times));
+    }
+
+    /// Gives a cell its chance to be in the sample.
+    #[inline]
+    pub(super) fn offer(&mut self, number: f64, row: u64) {
         // The number is part of the hash, so that many short files do not all offer the same rows.
         let rank = mix(row ^ number.to_bits().rotate_left(17)).leading_zeros() as u8;
         if rank >= self.level {
@@ -133,7 +146,6 @@ impl Extremes {
         if let Some((_, count)) = self.0.iter_mut().find(|(kept, _)| *kept == number) {
             return *count += times;
         }
-        // Each row of a rising column gets here.
         let mut carried = (number, times);
         for kept in self.0.iter_mut().filter(|(kept, _)| *kept > number) {
             std::mem::swap(kept, &mut carried);

@@ -64,8 +64,8 @@ impl ColumnProfile {
     /// The commonest values, and whether their counts are exact.
     fn commonest(&self, with_numbers: bool) -> (Vec<(String, u64)>, bool) {
         let kept = self.values.iter().map(|(text, count, own)| (text, own.class, count, true));
-        let late = self.frequent.iter().flat_map(|frequent| frequent.repeated());
-        let late = late.map(|(text, class, count)| (text.as_bytes(), class, count, false));
+        let late = self.frequent.iter().flat_map(|frequent| frequent.values());
+        let late = late.map(|(text, class, count)| (text, class, count, false));
         let mut values = Vec::from_iter(kept.chain(late));
         values.retain(|&(_, class, count, _)| {
             // A marker that comes once says no more than `missing`. Nor does any value that comes

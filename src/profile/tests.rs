@@ -9,8 +9,8 @@ use crate::value::{Cell, Notation, count_characters, is_upper_case};
 
 fn profile(cells: impl IntoIterator<Item = impl ToString>) -> ColumnProfile {
     let mut profile = ColumnProfile::for_table(1).remove(0);
-    for cell in cells {
-        profile.add(cell.to_string().as_bytes(), Notation::POINT);
+    for part in Vec::from_iter(cells.into_iter().map(|cell| cell.to_string())).chunks(2000) {
+        profile.add_all(&dictionary(part, Notation::POINT));
     }
     profile
 }
@@ -178,7 +178,11 @@ proptest! {
         prop_assert_eq!(counts(&quick), counts(&plain));
         prop_assert_eq!(sample(&quick), sample(&plain));
         prop_assert_eq!(quick.values.commonest(), plain.values.commonest());
-        prop_assert_eq!(quick.summary(None, None), plain.summary(None, None));
+        let exact = |it: &ColumnProfile| {
+            let ColumnSummary { kind, min, max, distinct, .. } = it.summary(None, None);
+            (kind, min, max, distinct, it.numbers.integers, Vec::from_iter(it.numbers.highest()))
+        };
+        prop_assert_eq!(exact(&quick), exact(&plain));
     }
 
     #[test]

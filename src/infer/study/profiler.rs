@@ -9,7 +9,7 @@ use crate::value::{Notation, Unit, trim};
 
 /// So many cells or bytes are handed over at a time. The profiles do not depend on it.
 const MAX_CELLS: usize = 1 << 18;
-const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Profiler {
@@ -51,7 +51,7 @@ impl Profiler {
         for (at, cells) in self.columns.iter_mut().enumerate() {
             let unit = units.get(at).and_then(Option::as_ref);
             cells.extend((block, rows), at, notation, |_, text| unit?.signed_digits(trim(text)));
-            bytes += cells.bytes();
+            bytes += cells.memory();
         }
         self.cells += rows.len() * self.columns.len();
         if self.cells >= MAX_CELLS || bytes >= MAX_BYTES {

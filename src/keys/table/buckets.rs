@@ -1,11 +1,14 @@
 //! From a key's hash to the numbers of the keys that have that hash.
 
 use prefetch_index::prefetch_index;
+use wide::u32x8;
 
 use super::pages::Pages;
 
 /// While one key of a list is looked up, memory is fetched for the key this much further on.
 pub(super) const AHEAD: usize = 16;
+/// So many buckets, and their keys, need no such help.
+const STAY_IN_CACHE: usize = 1 << 11;
 /// What a table reports when it runs out of numbers, so that the memory limit stops the check.
 pub(super) const TOO_MUCH_MEMORY: usize = usize::MAX >> 14;
 
@@ -35,6 +38,12 @@ impl Buckets {
     pub(super) fn len(&self) -> usize {
         self.len
     }
+
+    #[inline(always)]
+    pub(super) fn fits_in_cache(&self) -> bool {
+        self.buckets.len() <= STAY_IN_CACHE
+    }
+
     /// Starts to bring a home into the cache, and the bucket that it spills into.
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: Option<&u32>) {
@@ -133,5 +142,5 @@ fn home(hash: u32, buckets: &[Bucket]) -> usize {
 /// One bit for each slot.
 #[inline(always)]
 fn slots_with(hash: u32, hashes: &[u32; SLOTS]) -> u32 {
-    (0..SLOTS).fold(0, |slots, slot| slots | u32::from(hashes[slot] == hash) << slot)
+    u32x8::new(*hashes).simd_eq(u32x8::splat(hash)).to_bitmask()
 }

@@ -1,9 +1,9 @@
 //! Many short byte strings in one allocation.
 
 use std::hash::{BuildHasher, Hasher};
+use std::sync::LazyLock;
 
-use foldhash::SharedSeed;
-use foldhash::quality::SeedableRandomState;
+use foldhash::quality::RandomState;
 use prefetch_index::prefetch_index;
 
 use super::buckets::FREE;
@@ -134,20 +134,17 @@ impl KeyList {
         self.hashes.len()
     }
 
-    /// Of all keys together.
-    pub(crate) fn bytes(&self) -> usize {
-        self.keys.bytes.len()
-    }
-
     pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.len()).map(|at| self.get(at))
     }
 }
 
-/// The seed is random for each process, so no file can be made to collide.
+/// It is random for each process, so no file can be made to collide.
+pub(super) static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
 #[inline]
 pub(super) fn hash(key: &[u8]) -> u32 {
-    let mut hasher = SeedableRandomState::with_seed(0, SharedSeed::global_random()).build_hasher();
+    let mut hasher = SEED.build_hasher();
     hasher.write(key);
     (hasher.finish() as u32).max(FREE + 1)
 }

@@ -5,11 +5,13 @@ mod buckets;
 mod list;
 mod pages;
 mod records;
+mod texts;
 
 use buckets::{AHEAD, Buckets, TOO_MUCH_MEMORY};
 pub(crate) use list::{ByteList, KeyList};
 use list::{are_equal, hash};
 pub(crate) use records::{Record, RecordTable};
+pub(crate) use texts::{TextList, TextTable};
 
 /// Key numbers have 32 bits. A quarter of them is kept spare for what one block may add before the
 /// memory limit is checked again.
@@ -64,8 +66,7 @@ impl KeyTable {
     /// Each step of a search needs what the step before has fetched, so each is for another key.
     #[inline(always)]
     fn prefetch(&self, hashes: &[u32], expects_hits: bool) {
-        const STAY_IN_CACHE: usize = 1 << 13;
-        if self.len() <= STAY_IN_CACHE {
+        if self.buckets.fits_in_cache() {
             return;
         }
         self.buckets.prefetch(hashes.get(3 * AHEAD));

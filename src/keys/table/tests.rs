@@ -88,3 +88,26 @@ fn records_come_back_with_their_numbers_and_bytes() {
     });
     table.find_each(&list_of(&[b"2500".into()]), |_, record| assert!(record.is_none()));
 }
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    /// Some texts differ only in the zeros at their ends, or only in their sixteenth byte.
+    #[test]
+    fn texts_are_numbered_whatever_follows_them(
+        texts in vec("(a{13})?[a\\x00]{0,4}", 0..300),
+        padding in vec(any::<u8>(), 0..20),
+    ) {
+        let padded = |text: &String| [text.as_bytes(), &padding].concat();
+        let (mut list, mut table) = (TextList::default(), TextTable::default());
+        texts.iter().for_each(|text| list.push(&padded(text), text.len()));
+        let (mut numbers, mut plain) = (vec![None; texts.len()], HashMap::new());
+        table.add_each(&list, |at, number| numbers[at] = Some(number));
+        for (text, number) in texts.iter().zip(numbers) {
+            let next = plain.len();
+            prop_assert_eq!(number, (!text.is_empty()).then(|| *plain.entry(text).or_insert(next)));
+            prop_assert_eq!(table.find(text.as_bytes(), text.len()), number);
+            prop_assert!(number.is_none_or(|number| table.text(number) == text.as_bytes()));
+        }
+    }
+}
