@@ -24,7 +24,9 @@ pub(crate) fn classify(cell: &[u8]) -> Class {
         Class::Empty
     } else if !text.iter().any(u8::is_ascii_digit) {
         if is_marker(text) { Class::Marker } else { Class::Name }
-    } else if text.iter().all(u8::is_ascii_digit) || is_number(text) {
+    } else if !text[0].is_ascii_alphabetic()
+        && (text.iter().all(u8::is_ascii_digit) || is_number(text))
+    {
         Class::Number
     } else if is_marker(text) {
         Class::Marker

@@ -44,7 +44,8 @@ impl Scattered {
         self.non_zero.resize(cells.len(), 0);
         let mut rarest = self.seen;
         for (count, cell) in self.non_zero.iter_mut().zip(cells) {
-            if cell.iter().any(|byte| matches!(byte, b'1'..=b'9')) {
+            let is_word = cell.first().is_some_and(u8::is_ascii_alphabetic);
+            if !is_word && cell.iter().any(|byte| matches!(byte, b'1'..=b'9')) {
                 *count += 1;
                 rarest = rarest.min(*count);
             }
