@@ -24,9 +24,9 @@ use super::sink::{Render, Sink};
 use super::storage::Batches;
 use super::table::{Table, TableRows};
 use super::trackers::origin;
-use super::tracking::{Tracking, Wording, past_memory};
+use super::tracking::{Tracking, past_memory};
 use super::worker::{Worker, share};
-use crate::findings::{Findings, KnownViolations, Subject, Verdicts};
+use crate::findings::{Findings, KnownViolations, Subject, Verdicts, Wording};
 use crate::read::BlockReader;
 use crate::result::FileResult;
 
@@ -116,7 +116,7 @@ impl<'a> Pipeline<'a> {
         }
         let is_last = worker.block.is_last;
         let (mut halts, verdicts) = self.tracking.pass(ticket, |tracking| {
-            let verdicts = tracking.add(worker, findings, remembered);
+            let verdicts = tracking.add(worker, &mut findings, remembered);
             if !is_last {
                 *self.wording.lock().unwrap_or_else(PoisonError::into_inner) = tracking.wording();
             }
@@ -131,8 +131,8 @@ impl<'a> Pipeline<'a> {
     /// Everything that needs no other block.
     fn check_rows(&self, Worker { block, records, storage, keys }: &mut Worker) -> Findings<'a> {
         let (table, Program { table_rules, checks, .. }) = (self.table, self.program);
-        let mut out =
-            self.wording.lock().unwrap_or_else(PoisonError::into_inner).start(Subject::Row);
+        let wording = self.wording.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut out = Findings::new(wording, Subject::Row);
         let rows = TableRows { table, block, records };
         table_rules.iter().for_each(|rule| rule.check_records(&rows, &mut out));
         keys.clear();

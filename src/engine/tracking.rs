@@ -1,5 +1,7 @@
 //! The step that sees the blocks in order: the trackers, the excuses, and the file's result.
 
+use std::sync::Arc;
+
 use super::program::Program;
 use super::rule::TableTracker;
 use super::run::Options;
@@ -9,30 +11,12 @@ use super::trackers::{Trackers, origin};
 use super::worker::Worker;
 use crate::error::OUT_OF_MEMORY;
 use crate::findings::{
-    Cutoffs, ExcerptBuilder, Excuses, Findings, KnownViolations, List, Listing, Origin, Overflowed,
-    Route, Subject, Tally, TileLines, Verdicts, Violation,
+    ExcerptBuilder, Excuses, Findings, Found, KnownViolations, List, Listing, Origin, Route,
+    Subject, Tally, TileLines, Verdicts, Violation, Wording,
 };
 use crate::read::{BlockReader, Stop};
 use crate::result::{FailureKind, FileResult, Finding};
 use crate::words::describe_size;
-
-/// Which of a step's violations get a message.
-pub(super) struct Wording<'a> {
-    listing: Listing<'a>,
-    route: Route,
-    cutoffs: Cutoffs,
-    overflowed: Overflowed,
-}
-
-impl<'a> Wording<'a> {
-    #[inline]
-    pub(super) fn start(&self, subject: Subject) -> Findings<'a> {
-        let mut findings = Findings::new(self.listing, self.route, subject);
-        findings.list.keep_within(&self.cutoffs);
-        findings.tally.overflowed = self.overflowed.clone();
-        findings
-    }
-}
 
 pub(super) struct Tracking<'a> {
     table: &'a Table<'a>,
@@ -103,7 +87,7 @@ impl<'a> Tracking<'a> {
             list: List::new(listing),
             tally: Tally::new(listing.width),
             tile_lines: TileLines::default(),
-            held: Findings::new(listing, route, Subject::Row),
+            held: Findings::new(Wording { listing, route, limits: None }, Subject::Row),
             verdicts: Verdicts { are_final: true, ..Verdicts::default() },
             excerpts: Default::default(),
             extent: Extent::default(),
@@ -116,23 +100,21 @@ impl<'a> Tracking<'a> {
 
     /// For the blocks to come.
     pub(super) fn wording(&self) -> Wording<'a> {
-        self.wording_within(self.list.cutoffs())
+        let has_limits = !self.list.is_empty() && !self.table.options.fail_fast;
+        let limits = || Arc::new((self.list.cutoffs(), self.tally.overflowed.clone()));
+        Wording { limits: has_limits.then(limits), ..self.wording_of_all() }
     }
 
-    fn wording_within(&self, cutoffs: Cutoffs) -> Wording<'a> {
+    fn wording_of_all(&self) -> Wording<'a> {
         let route = Route { sinks_want_words: self.words_left > 0, ..self.route };
-        let overflowed = self.tally.overflowed.clone();
         // `--fail-fast` must see each finding, to know which is the first.
-        if self.table.options.fail_fast {
-            let listing = Listing { limit: usize::MAX, ..self.listing };
-            return Wording { listing, route, cutoffs: Cutoffs::default(), overflowed };
-        }
-        Wording { listing: self.listing, route, cutoffs, overflowed }
+        let limit = if self.table.options.fail_fast { usize::MAX } else { self.listing.limit };
+        Wording { listing: Listing { limit, ..self.listing }, route, limits: None }
     }
 
     fn check_header(&mut self) {
         let table = self.table;
-        let mut out = self.wording_within(Cutoffs::default()).start(Subject::Table);
+        let mut out = Findings::new(self.wording_of_all(), Subject::Table);
         for (rule, message) in &table.plan.notes {
             out.add(rule, 0, 0, || Finding::new(message));
         }
@@ -151,8 +133,7 @@ impl<'a> Tracking<'a> {
             }
         }
         self.excuse(&mut out, None);
-        let verdicts = self.commit(out);
-        self.verdicts.append(verdicts);
+        self.commit_about_table(&mut out);
     }
 
     /// See [`Excuses::judge`].
@@ -161,7 +142,8 @@ impl<'a> Tracking<'a> {
     }
 
     /// Lists findings that all come after those listed so far, and returns their verdicts.
-    fn commit(&mut self, Findings { mut list, tally, mut verdicts, .. }: Findings<'a>) -> Verdicts {
+    fn commit(&mut self, found: Box<Found<'a>>) -> Verdicts {
+        let Found { mut list, tally, mut verdicts, .. } = *found;
         if !self.is_cut_short && !list.is_empty() {
             if self.table.options.fail_fast {
                 list.keep_first();
@@ -174,6 +156,13 @@ impl<'a> Tracking<'a> {
         verdicts
     }
 
+    fn commit_about_table(&mut self, out: &mut Findings<'a>) {
+        if let Some(found) = out.take() {
+            let verdicts = self.commit(found);
+            self.verdicts.append(verdicts);
+        }
+    }
+
     pub(super) fn is_over(&self) -> bool {
         self.is_cut_short || self.ending.is_some()
     }
@@ -183,39 +172,39 @@ impl<'a> Tracking<'a> {
     pub(super) fn add(
         &mut self,
         worker: &mut Worker,
-        mut out: Findings<'a>,
+        out: &mut Findings<'a>,
         remembered: usize,
     ) -> Option<Verdicts> {
         if self.is_over() {
             return None;
         }
-        self.trackers.check(worker, &self.extent, &mut out);
+        self.trackers.check(worker, &self.extent, out);
         let (Table { layout, options, .. }, Worker { block, records, .. }) = (self.table, &*worker);
         let rows = TableRows { table: self.table, block, records };
-        let mut of_earlier_rows = Verdicts::default();
-        if records.data_ends().is_some() && !self.held.is_empty() {
-            let fresh = Findings::new(self.listing, self.route, Subject::Row);
-            let mut confirmed = std::mem::replace(&mut self.held, fresh);
-            self.excuse(&mut confirmed, None);
-            of_earlier_rows = self.commit(confirmed);
+        let mut of_earlier_rows = None;
+        if !self.held.is_empty() && records.data_ends().is_some() {
+            self.excuses.as_mut().map(|excuses| excuses.judge(&mut self.held, None));
+            of_earlier_rows = self.held.take().map(|confirmed| self.commit(confirmed));
         }
-        let first_allowed = self.excuse(&mut out, Some(&rows));
+        let first_allowed = self.excuse(out, Some(&rows));
         if self.table.plan.has_allowances {
             self.excerpts[1].add(layout, block, records, first_allowed);
         }
-        self.excerpts[0].add(layout, block, records, out.list.first_faulty_cell());
+        self.excerpts[0].add(layout, block, records, out.first_faulty_cell());
         out.leave_check();
         for rule in self.program.table_rules {
-            rule.check_in_order(&rows, &self.extent, &mut out, &mut self.held);
+            rule.check_in_order(&rows, &self.extent, out, &mut self.held);
         }
         self.table_trackers.iter_mut().for_each(|tracker| tracker.check(&rows));
-        self.excuse(&mut out, Some(&rows));
-        let mut verdicts = self.commit(out);
+        self.excuse(out, Some(&rows));
+        let mut verdicts = out.take().map(|found| self.commit(found)).unwrap_or_default();
         self.verdicts.are_final &= !self.held.has_errors()
             && verdicts.awaited_rows.is_empty()
             && verdicts.violations.iter().all(|violation| violation.allowance == 0);
         verdicts.are_final = self.verdicts.are_final;
-        verdicts.append(of_earlier_rows);
+        if let Some(earlier) = of_earlier_rows {
+            verdicts.append(earlier);
+        }
         self.extend(&rows);
         if self.is_cut_short {
             return None;
@@ -330,7 +319,7 @@ impl<'a> Tracking<'a> {
 
     fn check_end(&mut self, sinks: &mut [&mut dyn Sink]) {
         let (table, extent) = (self.table, &self.extent);
-        let mut out = self.wording_within(Cutoffs::default()).start(Subject::Table);
+        let mut out = Findings::new(self.wording_of_all(), Subject::Table);
         self.program.table_rules.iter().for_each(|rule| rule.check_end(table, extent, &mut out));
         self.table_trackers.iter_mut().for_each(|tracker| tracker.finish(table, &mut out));
         sinks.iter_mut().for_each(|sink| sink.check_end(table, &mut out));
@@ -348,12 +337,11 @@ impl<'a> Tracking<'a> {
             }
         }
         if let Some(excuses) = &mut self.excuses {
-            excuses.recall_awaited(&out);
+            excuses.recall_awaited(&mut out);
             excuses.judge(&mut out, None);
             excuses.settle(extent.rows, &mut out);
         }
-        let verdicts = self.commit(out);
-        self.verdicts.append(verdicts);
+        self.commit_about_table(&mut out);
     }
 }
 

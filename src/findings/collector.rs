@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::about::About;
-use super::list::List;
+use super::list::{Cutoffs, List};
 use super::listing::Listing;
-use super::tally::Tally;
+use super::tally::{Overflowed, Tally};
 use super::violation::{Origin, Spot, Subject, Verdicts, Violation};
 use crate::result::{FileResult, Finding, Severity};
 
@@ -18,14 +18,28 @@ pub(crate) struct Route {
     pub sinks_want_words: bool,
 }
 
+/// Which of a step's violations get a message.
+#[derive(Clone, Default)]
+pub(crate) struct Wording<'a> {
+    pub listing: Listing<'a>,
+    pub route: Route,
+    /// What the file's result still takes, once it has anything.
+    pub limits: Option<Arc<(Cutoffs, Overflowed)>>,
+}
+
 pub(crate) struct Findings<'a> {
-    route: Route,
+    wording: Wording<'a>,
     /// The severity of the check that is running, if it sets one.
     pub check_severity: Option<Severity>,
     /// Its `message`.
     pub check_message: Option<Arc<str>>,
     pub origin: Option<Origin>,
     subject: Subject,
+    /// Most steps find nothing, and so need not make, move and drop this.
+    found: Option<Box<Found<'a>>>,
+}
+
+pub(crate) struct Found<'a> {
     /// The violations that [`Excuses`](super::Excuses) has yet to judge.
     pub(super) unjudged: Vec<Violation>,
     unjudged_bytes: usize,
@@ -39,35 +53,54 @@ pub(crate) struct Findings<'a> {
     claimed_cells: Vec<u8>,
 }
 
-impl<'a> Findings<'a> {
-    #[inline]
-    pub(crate) fn new(listing: Listing<'a>, route: Route, subject: Subject) -> Findings<'a> {
-        Findings {
-            route,
-            check_severity: None,
-            check_message: None,
-            origin: None,
-            subject,
+impl<'a> Found<'a> {
+    #[inline(never)]
+    fn new(Wording { listing, limits, .. }: &Wording<'a>) -> Box<Found<'a>> {
+        let (mut list, mut tally) = (List::new(*listing), Tally::new(listing.width));
+        if let Some((cutoffs, overflowed)) = limits.as_deref() {
+            list.keep_within(cutoffs);
+            tally.overflowed = overflowed.clone();
+        }
+        Box::new(Found {
             unjudged: Vec::new(),
             unjudged_bytes: 0,
             awaited_rows: Vec::new(),
-            list: List::new(listing),
-            tally: Tally::new(listing.width),
+            list,
+            tally,
             verdicts: Verdicts::default(),
             claimed_cells: Vec::new(),
-        }
+        })
+    }
+}
+
+impl<'a> Findings<'a> {
+    #[inline]
+    pub(crate) fn new(wording: Wording<'a>, subject: Subject) -> Findings<'a> {
+        let (check_severity, check_message, origin, found) = (None, None, None, None);
+        Findings { wording, check_severity, check_message, origin, subject, found }
     }
 
     /// For a step whose findings are made again later.
     pub(crate) fn unheard() -> Findings<'a> {
-        Findings::new(Listing::default(), Route::default(), Subject::Row)
+        Findings::new(Wording::default(), Subject::Row)
     }
 
     /// A result with nothing but what `add` finds, for a file whose rows are not read.
     pub(crate) fn result_of(listing: Listing<'a>, add: impl FnOnce(&mut Findings)) -> FileResult {
-        let mut findings = Findings::new(listing, Route::default(), Subject::Table);
+        let mut findings = Findings::new(Wording { listing, ..Wording::default() }, Subject::Table);
         add(&mut findings);
-        findings.list.into_result()
+        findings.found.map_or_else(FileResult::default, |found| found.list.into_result())
+    }
+
+    #[inline]
+    pub(super) fn found(&mut self) -> &mut Found<'a> {
+        self.found.get_or_insert_with(|| Found::new(&self.wording))
+    }
+
+    /// Hands over all that has been found so far.
+    #[inline]
+    pub(crate) fn take(&mut self) -> Option<Box<Found<'a>>> {
+        self.found.take()
     }
 
     /// What is found from now on belongs to no check.
@@ -79,14 +112,16 @@ impl<'a> Findings<'a> {
     /// warning never hides a violation.
     #[inline]
     pub(crate) fn claim_cell(&mut self, cell: usize, severity: Severity) -> bool {
-        if self.claimed_cells.len() <= cell {
-            self.claimed_cells.resize(2 * cell + 1, 0);
+        // A check that may allow the violation must not keep a stricter one from seeing it.
+        let may_claim = self.origin.is_none();
+        let claimed = &mut self.found().claimed_cells;
+        if claimed.len() <= cell {
+            claimed.resize(2 * cell + 1, 0);
         }
         let weight = if severity == Severity::Error { 2 } else { 1 };
-        let is_free = self.claimed_cells[cell] < weight;
-        // A check that may allow the violation must not keep a stricter one from seeing it.
-        if is_free && self.origin.is_none() {
-            self.claimed_cells[cell] = weight;
+        let is_free = claimed[cell] < weight;
+        if is_free && may_claim {
+            claimed[cell] = weight;
         }
         is_free
     }
@@ -94,7 +129,7 @@ impl<'a> Findings<'a> {
     /// The severity that `rule` has in the check that is running. `None` if it is off.
     #[inline]
     pub(crate) fn severity_of(&self, rule: &About) -> Option<Severity> {
-        self.list.listing.severity(rule, rule.severity, self.check_severity)
+        self.wording.listing.severity(rule, rule.severity, self.check_severity)
     }
 
     /// `row` and `column` count from 1, and are 0 for a whole file or a whole row.
@@ -119,13 +154,14 @@ impl<'a> Findings<'a> {
         column: usize,
         build: impl FnOnce() -> Finding,
     ) {
-        let Some(severity) = self.list.listing.severity(rule, usual, self.check_severity) else {
+        let Some(severity) = self.wording.listing.severity(rule, usual, self.check_severity) else {
             return;
         };
-        let (Route { has_excuses, sinks_want_words, .. }, column) = (self.route, column as u64);
+        let (Route { has_excuses, sinks_want_words, .. }, column) =
+            (self.wording.route, column as u64);
         let is_error = severity == Severity::Error;
         let is_worded = (is_error && (has_excuses || sinks_want_words))
-            || self.list.may_list(rule, severity, (row, column));
+            || self.found().list.may_list(rule, severity, (row, column));
         let violation = Violation {
             rule,
             severity,
@@ -138,8 +174,8 @@ impl<'a> Findings<'a> {
                 .then(|| word(rule, (row, column), self.check_message.as_deref(), build)),
         };
         if is_error && has_excuses {
-            self.unjudged_bytes += violation.memory();
-            self.unjudged.push(violation);
+            self.found().unjudged_bytes += violation.memory();
+            self.found().unjudged.push(violation);
         } else {
             self.uphold(violation);
         }
@@ -149,8 +185,8 @@ impl<'a> Findings<'a> {
     #[inline]
     pub(super) fn uphold(&mut self, violation: Violation) {
         self.tell_sinks(&violation);
-        self.tally.add(&violation);
-        self.list.add(violation);
+        self.found().tally.add(&violation);
+        self.found().list.add(violation);
     }
 
     /// Counts the `texts` of cells in `column` that get a finding.
@@ -165,15 +201,15 @@ impl<'a> Findings<'a> {
         if rule.counts_values
             && texts.len() > 0
             && let Some(severity) = self.severity_of(rule)
-            && !(severity == Severity::Error && self.route.has_excuses)
+            && !(severity == Severity::Error && self.wording.route.has_excuses)
         {
-            self.tally.add_values(rule, severity, column, texts);
+            self.found().tally.add_values(rule, severity, column, texts);
         }
     }
 
     #[inline]
     pub(super) fn tell_sinks(&mut self, violation: &Violation) {
-        if self.route.has_sinks && violation.severity == Severity::Error {
+        if self.wording.route.has_sinks && violation.severity == Severity::Error {
             let mut told = violation.clone();
             // Rows that are written out have one place for both messages.
             if let Some(finding) = told.finding.as_mut().filter(|told| told.check_message.is_some())
@@ -181,11 +217,11 @@ impl<'a> Findings<'a> {
                 finding.append_check_message();
                 finding.check_message = None;
             }
-            self.verdicts.violations.push(told);
-        } else if self.route.has_sinks
+            self.found().verdicts.violations.push(told);
+        } else if self.wording.route.has_sinks
             && violation.finding.as_ref().is_some_and(|it| it.rank.is_some())
         {
-            self.verdicts.doubts.push(violation.clone());
+            self.found().verdicts.doubts.push(violation.clone());
         }
     }
 
@@ -201,13 +237,14 @@ impl<'a> Findings<'a> {
         build: impl Fn(usize) -> Finding,
     ) {
         let Some(severity) = self.severity_of(rule) else { return };
-        let needs_each =
-            severity == Severity::Error && (self.route.has_excuses || self.route.has_sinks);
+        let needs_each = severity == Severity::Error
+            && (self.wording.route.has_excuses || self.wording.route.has_sinks);
         for (at, &item) in items.iter().enumerate() {
             let rest = items[at..].iter().map(|&item| row_of(item));
-            if !needs_each && self.list.count_unlisted(rule, severity, column as u64, rest.clone())
+            if !needs_each
+                && self.found().list.count_unlisted(rule, severity, column as u64, rest.clone())
             {
-                self.tally.add_down(rule, severity, column, rest);
+                self.found().tally.add_down(rule, severity, column, rest);
                 return;
             }
             self.add(rule, row_of(item), column, || build(item));
@@ -218,7 +255,7 @@ impl<'a> Findings<'a> {
     #[inline]
     pub(crate) fn about_key(&mut self, digest: impl FnOnce() -> u64, add: impl FnOnce(&mut Self)) {
         let usual = self.subject;
-        if self.route.has_excuses {
+        if self.wording.route.has_excuses {
             self.subject = Subject::Key(digest());
         }
         add(self);
@@ -241,15 +278,17 @@ impl<'a> Findings<'a> {
 
     /// Says that row number `row` of this block may get a finding at the file's end.
     pub(crate) fn await_row(&mut self, row: u64) {
-        self.awaited_rows.extend(self.route.has_excuses.then_some(row));
-        self.verdicts.awaited_rows.extend(self.route.has_sinks.then_some(row));
+        let (route, found) = (self.wording.route, self.found());
+        found.awaited_rows.extend(route.has_excuses.then_some(row));
+        found.verdicts.awaited_rows.extend(route.has_sinks.then_some(row));
     }
 
     /// Says that row number `row` of this block fails if its group does. Returns whether a sink or
     /// an allowance will then need its number.
     pub(crate) fn await_group_of(&mut self, row: u64) -> bool {
-        self.verdicts.awaited_rows.extend(self.route.has_sinks.then_some(row));
-        self.route.has_sinks || self.origin.is_some()
+        let has_sinks = self.wording.route.has_sinks;
+        self.found().verdicts.awaited_rows.extend(has_sinks.then_some(row));
+        has_sinks || self.origin.is_some()
     }
 
     /// Adds a finding about a group, on its [awaited](Self::await_row) first row.
@@ -262,25 +301,30 @@ impl<'a> Findings<'a> {
     ) {
         let usual = std::mem::replace(&mut self.subject, Subject::Row);
         if !other_rows.is_empty() {
-            self.subject = Subject::Group(self.verdicts.groups.len());
-            self.verdicts.groups.push(other_rows.to_vec());
+            self.subject = Subject::Group(self.found().verdicts.groups.len());
+            self.found().verdicts.groups.push(other_rows.to_vec());
         }
         self.add(rule, first_row, 0, build);
         self.subject = usual;
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.list.is_empty() && self.unjudged.is_empty()
+        self.found.as_ref().is_none_or(|found| found.list.is_empty() && found.unjudged.is_empty())
     }
 
     /// Whether it has anything but warnings.
     pub(crate) fn has_errors(&self) -> bool {
-        self.list.has_errors() || !self.unjudged.is_empty()
+        self.found.as_ref().is_some_and(|it| it.list.has_errors() || !it.unjudged.is_empty())
+    }
+
+    /// The row and column of the first violation that is on a row, listed or not.
+    pub(crate) fn first_faulty_cell(&self) -> Option<Spot> {
+        self.found.as_ref()?.list.faulty_cells.first()
     }
 
     /// The bytes that grow with the file.
     pub(crate) fn memory(&self) -> usize {
-        self.list.memory() + self.unjudged_bytes
+        self.found.as_ref().map_or(0, |found| found.list.memory() + found.unjudged_bytes)
     }
 }
 

@@ -27,13 +27,12 @@ struct Counter {
     cutoff: usize,
 }
 
-/// What a file's list still takes from later rows. The default takes everything.
-#[derive(Default)]
+/// What a file's list still takes from later rows.
 pub(crate) struct Cutoffs {
     errors: Vec<Cutoff>,
     warnings: Vec<Cutoff>,
     /// The last row whose faulty cells an excerpt may still need.
-    horizon: Option<u64>,
+    horizon: u64,
 }
 
 impl<'a> List<'a> {
@@ -119,17 +118,15 @@ impl<'a> List<'a> {
 
     pub(crate) fn cutoffs(&self) -> Cutoffs {
         let of = |top: &TopFindings| top.cutoffs.iter().map(Cutoff::fresh).collect();
-        let horizon = Some(self.faulty_cells.horizon);
+        let horizon = self.faulty_cells.horizon;
         Cutoffs { errors: of(&self.errors), warnings: of(&self.warnings), horizon }
     }
 
     /// Takes only what `cutoffs` let in.
-    pub(crate) fn keep_within(&mut self, cutoffs: &Cutoffs) {
-        if !(cutoffs.errors.is_empty() && cutoffs.warnings.is_empty()) {
-            self.errors.cutoffs.clone_from(&cutoffs.errors);
-            self.warnings.cutoffs.clone_from(&cutoffs.warnings);
-        }
-        self.faulty_cells.horizon = cutoffs.horizon.unwrap_or(u64::MAX);
+    pub(super) fn keep_within(&mut self, cutoffs: &Cutoffs) {
+        self.errors.cutoffs.clone_from(&cutoffs.errors);
+        self.warnings.cutoffs.clone_from(&cutoffs.warnings);
+        self.faulty_cells.horizon = cutoffs.horizon;
     }
 
     pub(crate) fn merge(&mut self, other: List) {
@@ -186,11 +183,6 @@ impl<'a> List<'a> {
     /// The row and column of the first violation that is listed.
     pub(crate) fn first_violation(&self) -> Option<Spot> {
         self.errors.listed.iter().map(position).min()
-    }
-
-    /// The same of the first that is on a row, listed or not.
-    pub(crate) fn first_faulty_cell(&self) -> Option<Spot> {
-        self.faulty_cells.first()
     }
 
     /// Its bytes, if it grows with the file.

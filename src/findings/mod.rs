@@ -22,14 +22,14 @@ mod top;
 mod violation;
 
 pub(crate) use about::{About, Example};
-pub(crate) use collector::{Findings, Route};
+pub(crate) use collector::{Findings, Found, Route, Wording};
 pub(crate) use excerpt::{ExcerptBuilder, ROWS_AROUND};
 pub(crate) use excuses::{
     Allowance, Excuses, Fingerprint, KnownViolations, RowLimit, ViolationCounts, digest_of,
 };
-pub(crate) use list::{Cutoffs, List};
+pub(crate) use list::List;
 pub(crate) use listing::Listing;
 pub(crate) use places::place_on_sheet;
-pub(crate) use tally::{Overflowed, Tally};
+pub(crate) use tally::Tally;
 pub(crate) use tiles::TileLines;
 pub(crate) use violation::{Origin, Subject, Verdicts, Violation};

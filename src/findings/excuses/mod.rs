@@ -134,12 +134,12 @@ impl<'a> Excuses<'a> {
             if let Some(&(cell, _)) = flaws.find(|(_, flaw)| *flaw == Flaw::UnclosedQuote) {
                 self.unclosed_row = Some(block.row(block.record_of(cell as usize)));
             }
-            for number in out.awaited_rows.drain(..) {
+            for number in out.found().awaited_rows.drain(..) {
                 let row = self.look_at(number, (block, records)).unwrap_or_default();
                 self.awaited.entry(number).or_insert(row);
             }
         }
-        let mut violations = std::mem::take(&mut out.unjudged);
+        let mut violations = std::mem::take(&mut out.found().unjudged);
         violations.sort_by(|a, b| match (&a.finding, &b.finding) {
             (Some(a), Some(b)) => compare(a, b),
             _ => a.spot().cmp(&b.spot()),
@@ -160,7 +160,7 @@ impl<'a> Excuses<'a> {
                     first_taken.get_or_insert(violation.spot());
                     self.charge(allowance, row, ids, violation, out);
                 } else if let Some(violation) = self.offer(ids, violation) {
-                    out.tally.add_value_of(&violation);
+                    out.found().tally.add_value_of(&violation);
                     out.uphold(violation);
                     if self.stops_at_first {
                         return first_taken;
@@ -175,8 +175,9 @@ impl<'a> Excuses<'a> {
     }
 
     /// Fetches the awaited rows on which `out` has violations, now that the file has ended.
-    pub(crate) fn recall_awaited(&mut self, out: &Findings) {
-        let wanted = HashSet::<u64>::from_iter(out.unjudged.iter().map(|violation| violation.row));
+    pub(crate) fn recall_awaited(&mut self, out: &mut Findings) {
+        let wanted =
+            HashSet::<u64>::from_iter(out.found().unjudged.iter().map(|violation| violation.row));
         let mut earlier = std::mem::take(&mut self.awaited_earlier).read();
         while let Some(record) = earlier.next().filter(|_| !wanted.is_empty()) {
             let (number, row) = decode(record.note);
@@ -240,14 +241,14 @@ impl<'a> Excuses<'a> {
         budget.failing_rows += u64::from(row.counted_in.insert(key));
         if let (Subject::Group(at), RowLimit::Billionths(_)) = (violation.subject, allowance.limit)
         {
-            budget.groups.insert(violation.row, out.verdicts.groups[at].len() as u64);
+            budget.groups.insert(violation.row, out.found().verdicts.groups[at].len() as u64);
         }
         budget.within.add(Violation { severity: Severity::Warning, ..violation.clone() });
         let violation = Violation { allowance: budget.number, ..violation };
         match ids.filter(|ids| self.matcher.as_ref().is_some_and(|all| all.would_accept(ids))) {
             Some(ids) => {
                 budget.known_bytes += violation.memory();
-                out.verdicts.awaited_rows.push(violation.row);
+                out.found().verdicts.awaited_rows.push(violation.row);
                 budget.known.push((ids, violation));
             }
             None => {
@@ -273,15 +274,15 @@ impl<'a> Excuses<'a> {
                     out.tell_sinks(&violation);
                     past.add(violation);
                 }
-                out.verdicts.exceeded.push(number);
+                out.found().verdicts.exceeded.push(number);
                 (past, "more than")
             };
             let (rows, text) = (counted(rows, "row"), &allowance.text);
             list.add_hint(&format!(
                 "{failing_rows} of {rows} failed, {verdict} the {limit} that `allow = {text}` lets fail"
             ));
-            out.list.merge(list);
-            out.tally.merge(tally);
+            out.found().list.merge(list);
+            out.found().tally.merge(tally);
         }
     }
 
