@@ -38,9 +38,15 @@ pub(crate) fn is_tsv_name(path: &Path) -> bool {
     has_ending(&unpacked(path), &[".tsv", ".tab"])
 }
 
-/// Whether `path` ends in one of `endings`, in any letter case.
+/// Whether `path` ends in one of `endings`, in any letter case. Those are in small letters.
+#[inline(always)]
 pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
     let last = |count: usize| &bytes[bytes.len().saturating_sub(count)..];
-    endings.iter().any(|end| last(end.len()).eq_ignore_ascii_case(end.as_bytes()))
+    // Each file is asked about dozens of endings, and its last letter rules out most.
+    let letter = bytes.last().map(u8::to_ascii_lowercase);
+    endings
+        .iter()
+        .map(|end| end.as_bytes())
+        .any(|end| end.last().copied() == letter && last(end.len()).eq_ignore_ascii_case(end))
 }

@@ -81,6 +81,8 @@ pub(crate) fn part_path(file: &Path, part: &str) -> PathBuf {
 
 /// The file on disk and the part, if `path` is spelled as a part is.
 pub(crate) fn split_part(path: &Path) -> Option<(&Path, &str)> {
+    // This is asked several times a file, and few paths have the mark.
+    memchr::memchr(b'#', path.as_os_str().as_encoded_bytes())?;
     splits(path).next()
 }
 
@@ -91,9 +93,7 @@ pub(crate) fn split_innermost(path: &Path) -> Option<(&Path, &str)> {
 
 /// Each workbook or archive around a part, from the outermost, with the rest of the path.
 pub(super) fn splits(path: &Path) -> impl Iterator<Item = (&Path, &str)> {
-    // Most paths end here, without being checked for UTF-8.
-    let has_mark = memchr::memchr(b'#', path.as_os_str().as_encoded_bytes()).is_some();
-    let text = if has_mark { path.to_str().unwrap_or_default() } else { "" };
+    let text = path.to_str().unwrap_or_default();
     let mut is_in_workbook = false;
     text.match_indices('#').filter_map(move |(at, _)| {
         let file = Path::new(&text[..at]);
