@@ -7,6 +7,7 @@ use regex_automata::{Anchored, Input, meta};
 use regex_syntax::hir::{Hir, Look};
 
 use super::alphabet::Alphabet;
+use super::ascii::AsciiTable;
 use super::look_around::{self, LookAround, MAX_COMPILED_BYTES, TOO_LARGE};
 
 /// Past this, building the table takes longer than it saves.
@@ -18,6 +19,8 @@ pub(super) struct Matcher {
     /// The characters that `engine` knows, if not all.
     alphabet: Option<Alphabet>,
     engine: Engine,
+    /// A quicker way to the same answer, for most cells of most patterns.
+    pub ascii: Option<AsciiTable>,
 }
 
 enum Engine {
@@ -36,7 +39,7 @@ impl Matcher {
         if !has_look_around
             && let Some(engine) = table(&anchored(parsed.clone()), MAX_UNNARROWED_BYTES)
         {
-            return Ok(Matcher { alphabet: None, engine });
+            return Ok(Matcher::with(None, engine));
         }
         Matcher::narrowed(&parsed, has_look_around)
     }
@@ -54,7 +57,15 @@ impl Matcher {
             let regex = meta::Builder::new().configure(config).build_from_hir(&whole);
             Engine::General(regex.map_err(|_| TOO_LARGE)?)
         };
-        Ok(Matcher { alphabet: Some(alphabet), engine })
+        Ok(Matcher::with(Some(alphabet), engine))
+    }
+
+    fn with(alphabet: Option<Alphabet>, engine: Engine) -> Matcher {
+        let ascii = match &engine {
+            Engine::Table(table, start) => AsciiTable::of(table, *start),
+            Engine::General(_) | Engine::LookAround(_) => None,
+        };
+        Matcher { alphabet, engine, ascii }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! `pattern`.
 
 mod alphabet;
+mod ascii;
 mod look_around;
 mod matcher;
 
@@ -79,11 +80,15 @@ impl Rule for Pattern {
                 continue;
             }
             rows.clear();
-            batch.present(column).for_each(|(row, cell)| {
-                if !self.matcher.matches(&cell.normal_text()) {
-                    rows.push(row);
+            match &self.matcher.ascii {
+                Some(table) => {
+                    let doubtful =
+                        batch.present(column).filter(|(_, it)| !table.accepts(it.text()));
+                    doubtful.for_each(|(row, _)| rows.push(row));
                 }
-            });
+                None => rows.extend(batch.present(column).map(|(row, _)| row)),
+            }
+            rows.retain(|&row| !self.matches(&batch.cell(row, column).normal_text()));
             batch.flag_each(out, &PATTERN, &rows, column, |_, subject| {
                 Finding::new(format!("{subject} {}", self.complaint())).with_facts([&self.written])
             });

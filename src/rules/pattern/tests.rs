@@ -71,6 +71,15 @@ proptest! {
     }
 
     #[test]
+    fn the_ascii_table_accepts_just_the_ascii_that_matches(pattern in patterns(), cells in cells()) {
+        let ours = Matcher::new(&pattern).unwrap();
+        for (table, cell) in ours.ascii.iter().cycle().zip(cells) {
+            let expected = cell.is_ascii() && ours.matches(cell.as_bytes());
+            prop_assert_eq!(table.accepts(cell.as_bytes()), expected, "{:?}", cell);
+        }
+    }
+
+    #[test]
     fn look_around_at_the_ends_is_a_second_pattern(a in patterns(), b in patterns(), cells in cells()) {
         let [plain_a, plain_b] = [&a, &b].map(|pattern| Matcher::new(pattern).unwrap());
         let forms = [
@@ -86,6 +95,12 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn only_a_small_pattern_has_an_ascii_table() {
+    let has_table = |pattern: &str| Matcher::new(pattern).unwrap().ascii.is_some();
+    assert!(has_table("[a-z]{50}") && !has_table("[a-z]{70}"));
 }
 
 #[test]
