@@ -26,12 +26,21 @@ impl TableRule for HeaderOnce {
             return;
         };
         let Some(last) = header.names.iter().rposition(|name| !name.is_empty()) else { return };
-        let (block, initial) = (rows.block, header.names[last].as_bytes()[0]);
+        let (block, name) = (rows.block, &header.names[last]);
+        let initial = name.as_bytes()[0];
         let (text, last_span) = (block.bytes(), block.spans_from(last));
+        let is_name = |record| block.cell_in(record, last).is_some_and(|cell| names(cell, name));
+        if block.distinct_records(last).is_some_and(|records| !records.into_iter().any(is_name)) {
+            return;
+        }
         for row in &rows.records.good {
-            let start = last_span(row.first_cell as usize).start;
-            let could_be = text.get(start).is_some_and(|&byte| byte == initial || byte == b' ');
-            if could_be && repeats(header, block.cells(row.record as usize)) {
+            let span = last_span(row.first_cell as usize);
+            let could_be =
+                text.get(span.start).is_some_and(|&byte| byte == initial || byte == b' ');
+            if could_be
+                && names(&text[span], name)
+                && repeats(header, block.cells(row.record as usize))
+            {
                 let hint = "files may have been joined here; remove the row";
                 rows.flag(
                     out,
@@ -46,7 +55,12 @@ impl TableRule for HeaderOnce {
     }
 }
 
-/// The appended file may have brought its byte order mark.
 fn repeats<'a>(header: &Header, cells: impl Iterator<Item = &'a [u8]>) -> bool {
-    cells.zip(&header.names).all(|(cell, name)| trim(without_bom(cell)) == name.as_bytes())
+    cells.zip(&header.names).all(|(cell, name)| names(cell, name))
+}
+
+/// The appended file may have brought its byte order mark.
+#[inline]
+fn names(cell: &[u8], name: &str) -> bool {
+    trim(without_bom(cell)) == name.as_bytes()
 }
