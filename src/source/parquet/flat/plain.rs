@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use parquet::basic::Type;
 
-use super::digits::{SLOT_BYTES, Slot, Written, write_float, write_integer};
+use super::digits::{self, SLOT_BYTES, Slot, UNSCALED};
 use crate::source::parquet::errors::too_large;
 use crate::source::parquet::values::{Meaning, Stored};
 use crate::source::{CellKind, Entries};
@@ -99,7 +99,11 @@ impl Plain {
             }
             (Type::INT64, Meaning::Plain) => self.integers(i64::from_le_bytes)?,
             (Type::DOUBLE, _) => {
-                self.numbers(|bytes, slot| write_float(f64::from_le_bytes(bytes), slot))?
+                let numbers =
+                    self.bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes));
+                let scaled = Vec::from_iter(numbers.map(digits::scale_float));
+                let entries = self.numbers(scaled.iter().copied(), digits::write_scaled)?;
+                Entries { scaled: if_all_scaled(scaled), ..entries }
             }
             (Type::BYTE_ARRAY, Meaning::Text) if self.is_text_throughout() => Entries {
                 text: self.bytes.to_vec(),
@@ -135,42 +139,43 @@ impl Plain {
         &self,
         read: impl Fn([u8; WIDTH]) -> i64,
     ) -> io::Result<Entries> {
-        let entries = self.numbers(|bytes, slot| write_integer(read(bytes), slot))?;
-        Ok(Entries { are_whole: true, ..entries })
+        let numbers = self.bytes.as_chunks().0.iter().map(|&bytes| read(bytes));
+        let scaled = if_all_scaled(numbers.clone().map(digits::scale_integer).collect());
+        Ok(Entries { scaled, are_whole: true, ..self.numbers(numbers, digits::write_integer)? })
     }
 
-    /// Gives `write` a slot for each number. Those that it refuses are written after the slots.
+    /// Gives `write` a slot for each number. Those that it leaves empty are written after the slots.
     #[inline(never)]
-    fn numbers<const WIDTH: usize>(
+    fn numbers(
         &self,
-        write: impl Fn([u8; WIDTH], &mut Slot) -> Option<Written>,
+        numbers: impl ExactSizeIterator<Item = i64>,
+        write: impl Fn(i64, &mut Slot) -> Range<u32>,
     ) -> io::Result<Entries> {
-        let (numbers, mut refused) = (self.bytes.as_chunks().0, Vec::new());
+        let kinds = vec![CellKind::Number; numbers.len()];
         // A parser loads a whole word at the last number too.
         let mut text = vec![0; numbers.len() * SLOT_BYTES + 8];
-        let (mut scaled, mut all_fit) = (vec![0; numbers.len()], true);
-        let slots = numbers.iter().zip(text.as_chunks_mut().0).zip(&mut scaled).enumerate();
-        let spans = Vec::from_iter(slots.map(|(at, ((&number, slot), scaled))| {
-            let Some((Range { start, end }, size)) = write(number, slot) else {
-                refused.push(at);
-                return 0..0;
-            };
-            (*scaled, all_fit) = (size.unwrap_or(0), all_fit & size.is_some());
-            let slot_start = (at * SLOT_BYTES) as u32;
+        let slots = numbers.zip(text.as_chunks_mut().0).enumerate();
+        let spans = Vec::from_iter(slots.map(|(at, (number, slot))| {
+            let (Range { start, end }, slot_start) =
+                (write(number, slot), (at * SLOT_BYTES) as u32);
             slot_start + start..slot_start + end
         }));
-        if !(all_fit && refused.is_empty()) {
-            scaled.clear();
-        }
-        let kinds = vec![CellKind::Number; numbers.len()];
-        let mut entries = Entries { text, spans, kinds, scaled, are_whole: false };
-        let mut scratch = String::new();
-        for at in refused {
-            let cell = self.of.meaning.cell(self.get(at), &mut scratch)?;
-            (entries.spans[at], entries.kinds[at]) = (entries.add_text(cell.text), cell.kind);
+        let has_gaps = spans.iter().fold(false, |any, span| any | (span.start == span.end));
+        let (mut entries, mut scratch) =
+            (Entries { text, spans, kinds, ..Entries::default() }, String::new());
+        for at in (0..entries.spans.len()).take_while(|_| has_gaps) {
+            if entries.spans[at].is_empty() {
+                let cell = self.of.meaning.cell(self.get(at), &mut scratch)?;
+                (entries.spans[at], entries.kinds[at]) = (entries.add_text(cell.text), cell.kind);
+            }
         }
         Ok(entries)
     }
+}
+
+/// Empty, unless all of them are.
+fn if_all_scaled(scaled: Vec<i64>) -> Vec<i64> {
+    if scaled.contains(&UNSCALED) { Vec::new() } else { scaled }
 }
 
 #[inline(always)]
