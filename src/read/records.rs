@@ -44,6 +44,10 @@ impl Records {
         self.broken.clear();
         self.blank.clear();
         self.inspected.clear();
+        if block.is_batch() && layout.width > 0 {
+            let row = |record| DataRow { record, first_cell: record * layout.width as u32 };
+            return self.good.extend((0..block.len() as u32).map(row));
+        }
         for record in 0..block.len() {
             let cells = block.record(record);
             let row = DataRow { record: record as u32, first_cell: cells.start as u32 };

@@ -123,6 +123,8 @@ fn only_kind(kinds: &[CellKind]) -> Option<CellKind> {
 #[derive(Debug)]
 pub(crate) struct Dictionary {
     pub entries: Entries,
+    /// No entry has more bytes.
+    pub longest: usize,
     /// That of all the others, if they have just one.
     kind: Option<CellKind>,
     parsed: Mutex<Vec<(usize, Arc<[Value]>)>>,
@@ -130,9 +132,9 @@ pub(crate) struct Dictionary {
 
 impl Dictionary {
     pub(super) fn new(mut entries: Entries) -> Dictionary {
-        let kind = entries.kind();
+        let (kind, longest) = (entries.kind(), entries.ranges().map(|span| span.len()).max());
         entries.push(TypedCell::NULL);
-        Dictionary { entries, kind, parsed: Mutex::default() }
+        Dictionary { entries, longest: longest.unwrap_or(0), kind, parsed: Mutex::default() }
     }
 
     /// The values of the entries. `parse` runs once for each `reading`, a number that stands for

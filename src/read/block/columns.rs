@@ -19,6 +19,11 @@ impl Block {
         }
     }
 
+    /// Whether it came as columns. Each of its records is then a well-formed row.
+    pub(in crate::read) fn is_batch(&self) -> bool {
+        !self.columns.is_empty()
+    }
+
     fn fill(&mut self, batch: Batch, limits: &Limits) -> Result<(), Stop> {
         let columns = (batch.decode)()?;
         let width = columns.len();

@@ -32,6 +32,7 @@ const MAX_SHARED_ENTRIES: usize = 16 << 10;
 const MAX_SHARED_BYTES: usize = 256 << 10;
 /// About what a shared entry takes beside its text: its place, its kind and its parsed value.
 const BYTES_AN_ENTRY: usize = 32;
+const SHORT_ENTRY_BYTES: usize = 32;
 
 pub(super) struct Flat {
     pages: Pages,
@@ -195,8 +196,10 @@ impl Piece {
 
     fn picked(dictionary: &Arc<Dictionary>, picks: Vec<u32>, present: Option<Vec<bool>>) -> Piece {
         let spans = &dictionary.entries.spans;
-        let len = |&pick: &u32| (spans[pick as usize].end - spans[pick as usize].start) as usize;
-        let text_size = picks.iter().map(len).sum();
+        let len = |&pick: &u32| spans[pick as usize].len();
+        // Rows that pick short entries cost little more than nulls, and adding up their sizes takes time.
+        let text_size =
+            if dictionary.longest <= SHORT_ENTRY_BYTES { 0 } else { picks.iter().map(len).sum() };
         let (dictionary, has_nulls) = (Arc::clone(dictionary), present.is_some());
         let picks = match present {
             Some(are_present) => spread(picks, &are_present, spans.len() as u32 - 1),
