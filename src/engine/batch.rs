@@ -58,6 +58,15 @@ impl<'a> RowBatch<'a> {
         &self.values[self.slot(column) * self.len()..][..self.len()]
     }
 
+    /// The rows whose values in `column` pass `test`. It is quickest if there are none.
+    #[inline(always)]
+    pub(crate) fn rows_with(&self, column: usize, test: impl Fn(&Value) -> bool) -> Vec<usize> {
+        let values = self.values(column);
+        let eights = values.as_chunks::<8>().0.iter();
+        let clear = 8 * eights.take_while(|eight| !eight.iter().any(&test)).count();
+        (clear..values.len()).filter(|&row| test(&values[row])).collect()
+    }
+
     /// The cell's number in the block, which is the same for every check.
     #[inline]
     pub(crate) fn id(&self, row: usize, column: usize) -> usize {

@@ -37,10 +37,8 @@ impl Rule for Required {
                 let shown = batch.cell(row, column).shown();
                 Finding::new(format!("{} needs a value, but has {shown}", batch.title(column)))
             };
-            for (row, value) in batch.values(column).iter().enumerate() {
-                if matches!(value, Value::Missing) {
-                    batch.flag(out, &REQUIRED, row, column, |_| lacks_value(row));
-                }
+            for row in batch.rows_with(column, |value| matches!(value, Value::Missing)) {
+                batch.flag(out, &REQUIRED, row, column, |_| lacks_value(row));
             }
             // Markers that lack the empty cell make it a value, but not one that will do here.
             if batch.parser(column).parse(b"") != Value::Text {

@@ -27,11 +27,10 @@ impl TableRule for RoundedIds {
             if *batch.parser(column).kind != Kind::Integer {
                 continue;
             }
-            for (row, value) in batch.values(column).iter().enumerate() {
-                // Only a large number that ends in zeros has a positive exponent.
-                if matches!(value, Value::Number(number) if number.exponent > 0) {
-                    flag_if_rounded(batch, row, column, out);
-                }
+            // Only a large number that ends in zeros has a positive exponent.
+            let is_large = |value: &Value| matches!(value, Value::Number(it) if it.exponent > 0);
+            for row in batch.rows_with(column, is_large) {
+                flag_if_rounded(batch, row, column, out);
             }
         }
     }

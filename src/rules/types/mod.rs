@@ -187,15 +187,12 @@ pub(super) struct Types;
 
 impl TableRule for Types {
     fn check_batch(&self, batch: &RowBatch, out: &mut Findings) {
-        let mut rows = Vec::new();
         for &column in batch.typed_columns() {
-            let values = batch.values(column);
-            if !has_invalid(values) {
+            let mut rows = batch.rows_with(column, |value| matches!(value, Value::Invalid));
+            if rows.is_empty() {
                 continue;
             }
             let Some(severity) = out.severity_of(&TYPE) else { return };
-            rows.clear();
-            rows.extend((0..values.len()).filter(|&row| matches!(values[row], Value::Invalid)));
             rows.retain(|&row| out.claim_cell(batch.id(row, column), severity));
             batch.flag_each(out, &TYPE, &rows, column, |row, subject| {
                 mistyped(subject, batch.parser(column).kind, batch.cell(row, column), batch.layout)
@@ -232,15 +229,6 @@ fn decimals_breach(batch: &RowBatch, row: usize, column: usize) -> Option<Breach
     }
     let breach = settings.first().filter(|_| !is_key)?.needs(Need::Decimals);
     Some(breach.doubted(number < -99.0 && looks_like_placeholder(number), PLACEHOLDER))
-}
-
-/// With one branch for eight values, since most columns have none.
-fn has_invalid(values: &[Value]) -> bool {
-    let any = |values: &[Value]| {
-        values.iter().fold(false, |is_found, value| is_found | matches!(value, Value::Invalid))
-    };
-    let (eights, rest) = values.as_chunks::<8>();
-    eights.iter().any(|eight| any(eight)) || any(rest)
 }
 
 fn mistyped(subject: String, kind: &Kind, cell: Cell, layout: &Layout) -> Finding {

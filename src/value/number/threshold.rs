@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::value::Value;
+use crate::value::{Small, Value};
 
 /// 19 would be enough: past that, the limit is zero or does not fit. More places save small floats
 /// a branch.
@@ -30,12 +30,21 @@ impl Threshold {
     #[inline(never)]
     pub(crate) fn count_clear(&self, values: &[Value]) -> usize {
         // A loop for each side, with nothing else in it.
-        let count = if self.is_minimum {
-            values.iter().position(|value| !self.passes(value, i64::gt))
-        } else {
-            values.iter().position(|value| !self.passes(value, i64::lt))
+        if self.is_minimum { self.count(values, i64::gt) } else { self.count(values, i64::lt) }
+    }
+
+    #[inline(always)]
+    fn count(&self, values: &[Value], is_on_side: impl Fn(&i64, &i64) -> bool + Copy) -> usize {
+        // Most columns have only the exponent of their limit, and need no other look.
+        let is_plain = |value: &Value| match *value {
+            Value::Number(Small { mantissa, exponent }) => {
+                exponent == self.exponent && is_on_side(&mantissa, &self.mantissas[0])
+            }
+            _ => false,
         };
-        count.unwrap_or(values.len())
+        let eights = values.as_chunks::<8>().0.iter();
+        let plain = 8 * eights.take_while(|eight| eight.iter().all(is_plain)).count();
+        plain + values[plain..].iter().take_while(|value| self.passes(value, is_on_side)).count()
     }
 
     /// Whether `value` is missing, or surely on the right side and not on the limit.
