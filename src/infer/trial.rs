@@ -1,6 +1,6 @@
 //! Tries the drafts with the ordinary check, and weakens what fails until all files pass.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -64,8 +64,12 @@ pub(super) fn weaken_until_true(
         }
         outcome?;
         doubtful.retain(|&at| !failures[at].is_empty());
-        for &at in &doubtful {
-            // No glob tells apart two names that are not UTF-8, so another check may be at fault.
+        // No glob tells apart two names that are not UTF-8, so another check may be at fault.
+        let has_plain_names = |at: usize| groups[at].paths.iter().all(|it| it.to_str().is_some());
+        let is_settled =
+            |at: usize| has_plain_names(at) && only_keys_fail(&drafts[at], &failures[at]);
+        let unsettled = doubtful.iter().copied().filter(|&at| !is_settled(at)).collect();
+        for at in std::mem::replace(&mut doubtful, unsettled) {
             let path = Path::new(&failures[at][0].path);
             let path = path.strip_prefix(folder).unwrap_or(path);
             let applies = |files: &[String]| Globs::new(files).is_ok_and(|all| all.matches(path));
@@ -85,10 +89,43 @@ fn drop_rules(drafts: &mut [Draft], is_dropped: impl Fn(&Rule) -> bool) -> bool 
     sections.map(|section| section.remove(&is_dropped)).sum::<usize>() > 0
 }
 
+/// Whether all that fails are rules on keys, which a sample cannot vouch for. No other rule rests on
+/// one of those, so the files will pass without them, and need not be read again to show it.
+fn only_keys_fail(draft: &Draft, failures: &[FileResult]) -> bool {
+    let is_explained = |finding: &Finding| {
+        let Some(column) = finding.place.column else { return false };
+        let subject = Subject::Column(column as usize - 1);
+        let Some(section) = draft.sections.get(&subject) else { return false };
+        let is_key = |one: &Proposal| {
+            matches!(one.rule, Rule::Unique | Rule::DeterminedBy(_) | Rule::References(..))
+                && one.fallbacks.is_empty()
+        };
+        // A column that lost its last rule would be unknown to `other-columns`.
+        !section.proposals.iter().all(is_key)
+            && section
+                .proposals
+                .iter()
+                .any(|one| is_key(one) && breaks(finding, subject, &one.rule))
+    };
+    // No rule and column gets a second place on the list until all have one.
+    let lists_each_kind = |result: &FileResult| {
+        let kinds =
+            HashSet::<_>::from_iter(violations(result).map(|it| (it.rule(), it.place.column)));
+        kinds.len() < violations(result).count() || kinds.len() as u64 == result.violations
+    };
+    failures.len() < JUDGED_FAILURES
+        && !draft.proposals().any(|one| one.rule.needs_previous())
+        && failures.iter().all(|it| it.error.is_none() && lists_each_kind(it))
+        && failures.iter().flat_map(violations).all(is_explained)
+}
+
+fn violations(result: &FileResult) -> impl Iterator<Item = &Finding> {
+    result.findings.iter().filter(|finding| finding.severity == Severity::Error)
+}
+
 /// Weakens the rules that these files break. Returns false if there is nothing left to give up.
 fn weaken(draft: &mut Draft, failures: &[FileResult]) -> bool {
-    let findings = failures.iter().flat_map(|result| &result.findings);
-    let violations = Vec::from_iter(findings.filter(|finding| finding.severity == Severity::Error));
+    let violations = Vec::from_iter(failures.iter().flat_map(violations));
     // The other rules have passed a trial of their own.
     if draft.proposals().any(|one| one.rule.needs_previous()) {
         weaken_movement(draft, &violations);

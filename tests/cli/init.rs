@@ -94,6 +94,26 @@ fn it_reads_past_its_sample() {
     }
 }
 
+/// A rule on keys is dropped with no second trial, unless that may have hidden another fault.
+#[test]
+fn today_s_data_passes_however_many_keys_fail_past_the_sample() {
+    for columns in [2, 230] {
+        let names = Vec::from_iter((0..columns).map(|at| format!("c{at}_id"))).join(",");
+        let row = |at: usize| {
+            let key = |column| format!("K{:05}", (at % 2990 * 7919 + column) % 10_007);
+            Vec::from_iter((0..columns).map(key)).join(",")
+        };
+        let sandbox = Sandbox::with(&[("a.csv", &table(&names, 3000, row))]);
+        sandbox.run(&["init"]);
+        let rules = sandbox.read("gridcheck.toml");
+        assert!(
+            columns > 2 || rules.contains("unique = true holds for all but 10 rows"),
+            "{rules}"
+        );
+        assert_eq!(sandbox.jsonl(&[]).statuses(), ["a.csv pass"]);
+    }
+}
+
 #[test]
 fn it_never_overwrites_without_force() {
     let sandbox = Sandbox::with(&[("a.csv", "1,2\n1,2\n"), ("gridcheck.toml", "mine")]);
