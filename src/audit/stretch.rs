@@ -107,22 +107,12 @@ impl Stretch {
     }
 
     fn add_positions(&mut self, block: &Block, rows: &[DataRow]) {
-        let (mut breaks, width) = (block.breaks(), self.columns.len());
-        // How far the lines are ahead of the rows, which only a line break in a cell changes.
-        let mut lead = block.origin.line.wrapping_sub(block.origin.row);
-        for &DataRow { record, first_cell } in rows {
-            while let [cell, rest @ ..] = breaks
-                && *cell < first_cell
-            {
-                (breaks, lead) = (rest, lead.wrapping_add(1));
-            }
-            let row = block.row(record as usize);
-            let start = Position { row, line: row.wrapping_add(lead) };
-            if let Some(cell) = breaks.first() {
-                for column in (cell - first_cell) as usize + 1..width {
-                    let line = block.position(record as usize, column).line;
-                    self.later_lines.insert((self.rows.len(), column), line);
-                }
+        let (last, ends) = (self.columns.len() - 1, block.positions(rows, self.columns.len() - 1));
+        for ((row, start), end) in rows.iter().zip(block.positions(rows, 0)).zip(ends) {
+            for column in (1..=last).take_while(|_| end.line > start.line) {
+                let line = block.position(row.record as usize, column).line;
+                self.later_lines
+                    .extend((line > start.line).then_some(((self.rows.len(), column), line)));
             }
             self.rows.push(start);
         }

@@ -131,17 +131,23 @@ impl<'a> RowBatch<'a> {
     /// Appends the key of the cell that has this `value`.
     #[inline(always)]
     pub(super) fn append_key(&self, row: usize, column: usize, value: Value, key: &mut Vec<u8>) {
+        let (padded, len) = self.padded(row, column);
+        Cell { value, raw: &padded[..len] }.write_padded_key(padded, key);
+    }
+
+    /// The bytes from the start of a cell on, and how many of them are its own.
+    #[inline(always)]
+    pub(crate) fn padded(&self, row: usize, column: usize) -> (&'a [u8], usize) {
         let span = self.block.span(self.id(row, column));
-        let padded = &self.block.bytes()[span.start..];
-        Cell { value, raw: &padded[..span.len()] }.write_padded_key(padded, key);
+        (&self.block.bytes()[span.start..], span.len())
     }
 
     /// A cell of one to eight bytes as a little-endian word, filled up with zeros.
     #[inline]
     pub(crate) fn word(&self, row: usize, column: usize) -> Option<u64> {
-        let span = self.block.span(self.id(row, column));
-        let word = u64::from_le_bytes(*self.block.bytes().get(span.start..)?.first_chunk()?);
-        (1..=8).contains(&span.len()).then(|| word & u64::MAX >> (64 - 8 * span.len()))
+        let (padded, len) = self.padded(row, column);
+        let word = u64::from_le_bytes(*padded.first_chunk()?);
+        (1..=8).contains(&len).then(|| word & u64::MAX >> (64 - 8 * len))
     }
 
     /// The cells of a column that are neither missing nor of the wrong type, with their rows.
@@ -206,6 +212,12 @@ impl<'a> RowBatch<'a> {
     #[inline]
     pub(crate) fn position(&self, row: usize, column: usize) -> Position {
         self.block.position(self.rows[row].record as usize, column)
+    }
+
+    /// The [position](Self::position) of each row's cell in `column`.
+    #[inline]
+    pub(crate) fn positions(&self, column: usize) -> impl Iterator<Item = Position> {
+        self.block.positions(self.rows, column)
     }
 
     /// The column of each line break within a row's cells.

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::lines::first_line;
 use super::split::json::{self, Columns, JsonFault};
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
-use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
+use super::{
+    Buffer, DataRow, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff,
+};
 use crate::source::{Batch, CellKind, Column, Formatting, TypedCell};
 use crate::spill::{Log, decode};
 use crate::value::{Parser, Value, trim};
@@ -362,6 +364,24 @@ impl Block {
         let breaks = self.cells.breaks.partition_point(|&holder| (holder as usize) < cell);
         let row = self.row(record);
         Position { row, line: self.origin.line + (row - self.origin.row) + breaks as u64 }
+    }
+
+    /// Like [`Block::position`] for each of `rows`, which ascend, but with no search for each.
+    #[inline]
+    pub(crate) fn positions(
+        &self,
+        rows: &[DataRow],
+        column: usize,
+    ) -> impl Iterator<Item = Position> {
+        let mut breaks = 0;
+        rows.iter().map(move |&DataRow { record, first_cell }| {
+            let is_before = |&holder: &u32| (holder as usize) < first_cell as usize + column;
+            while self.cells.breaks.get(breaks).is_some_and(is_before) {
+                breaks += 1;
+            }
+            let row = self.row(record as usize);
+            Position { row, line: self.origin.line + (row - self.origin.row) + breaks as u64 }
+        })
     }
 
     /// In the order of their cells.

@@ -74,22 +74,28 @@ impl Firsts {
         self.spellings.push(spelling);
     }
 
-    /// Does at once what [`Firsts::push`] does for each row of `batch`, if they are all one run and
-    /// need no spelling. Returns whether they are.
+    /// Does at once what [`Firsts::push`] does for each row of `batch`, if none needs a spelling.
+    /// Returns whether that is so.
     pub(super) fn push_column(&mut self, batch: &RowBatch, column: usize) -> bool {
         let Some(last) = batch.len().checked_sub(1) else { return true };
-        let (start, end) = (batch.position(0, column), batch.position(last, column));
         let is_plain = |(row, &value): (usize, &Value)| {
             matches!(value, Value::Text)
                 || is_told_by_repeat(Cell { value, raw: batch.raw(row, column) })
         };
-        let is_run = [end.row - start.row, end.line - start.line] == [last as u64; 2]
-            && batch.values(column).iter().enumerate().all(is_plain);
-        if is_run {
+        if !batch.values(column).iter().enumerate().all(is_plain) {
+            return false;
+        }
+        let (start, end) = (batch.position(0, column), batch.position(last, column));
+        if [end.row - start.row, end.line - start.line] == [last as u64; 2] {
             self.continue_at(start, column);
             self.spellings.push_empty(batch.len());
+        } else {
+            for position in batch.positions(column) {
+                self.continue_at(position, column);
+                self.spellings.push_empty(1);
+            }
         }
-        is_run
+        true
     }
 
     #[inline(always)]
