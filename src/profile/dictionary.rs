@@ -60,15 +60,9 @@ impl Dictionary {
     pub(crate) fn add(&mut self, cells: &ColumnCells) {
         let Dictionary { ids, texts, counts, .. } = self;
         let start = ids.len();
-        ids.resize(start + cells.texts.len(), None);
-        // Room for as many new values as there could be spares each cell a branch.
-        counts.resize(texts.len() + cells.texts.len(), 0);
-        let (ids, by_id) = (&mut ids[start..], &mut counts[..]);
-        texts.add_each(&cells.texts, |at, id| {
-            by_id[id] += 1;
-            ids[at] = Some(id as u32);
-        });
-        counts.truncate(texts.len());
+        texts.add_all(&cells.texts, ids);
+        counts.resize(texts.len(), 0);
+        ids[start..].iter().flatten().for_each(|&id| counts[id as usize] += 1);
     }
 
     /// Works out what each value is, once all cells are in.

@@ -16,7 +16,7 @@ pub(crate) struct Meaning {
 
 impl Meaning {
     /// `text` has no outer spaces, and is not empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(text: &[u8], notation: Notation) -> Meaning {
         let letters = Letters::of(text);
         let is_ascii = !letters.has(Letters::NOT_ASCII);

@@ -101,10 +101,10 @@ proptest! {
         let padded = |text: &String| [text.as_bytes(), &padding].concat();
         let (mut list, mut table) = (TextList::default(), TextTable::default());
         texts.iter().for_each(|text| list.push(&padded(text), text.len()));
-        let (mut numbers, mut plain) = (vec![None; texts.len()], HashMap::new());
-        table.add_each(&list, |at, number| numbers[at] = Some(number));
-        for (text, number) in texts.iter().zip(numbers) {
-            let next = plain.len();
+        let (mut numbers, mut plain) = (Vec::new(), HashMap::new());
+        table.add_all(&list, &mut numbers);
+        for (at, text) in texts.iter().enumerate() {
+            let (number, next) = (numbers[at].map(|number| number as usize), plain.len());
             prop_assert_eq!(number, (!text.is_empty()).then(|| *plain.entry(text).or_insert(next)));
             prop_assert_eq!(table.find(text.as_bytes(), text.len()), number);
             prop_assert!(number.is_none_or(|number| table.text(number) == text.as_bytes()));

@@ -86,10 +86,6 @@ impl TextList {
         self.hashes.push(hash);
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.hashes.len()
-    }
-
     pub(crate) fn clear(&mut self) {
         self.texts.clear();
         self.hashes.clear();
@@ -113,17 +109,17 @@ impl TextTable {
         self.texts.packed.len()
     }
 
-    /// Passes `each` the place and the number of each text in `list` that is not empty.
-    #[inline]
-    pub(crate) fn add_each(&mut self, list: &TextList, mut each: impl FnMut(usize, usize)) {
+    /// Adds the texts in `list`, and appends the number of each to `numbers`.
+    pub(crate) fn add_all(&mut self, list: &TextList, numbers: &mut Vec<Option<u32>>) {
         let TextTable { buckets, texts } = self;
         let is_large = !buckets.fits_in_cache();
-        for (at, (packed, &hash)) in list.texts.packed.iter().zip(&list.hashes).enumerate() {
+        let listed = list.texts.packed.iter().zip(&list.hashes).enumerate();
+        numbers.extend(listed.map(|(at, (packed, &hash))| {
             if is_large {
                 buckets.prefetch(list.hashes.get(at + AHEAD));
             }
             let found = match packed[15] {
-                0 => continue,
+                0 => return None,
                 LONG => buckets.find(hash, |number| texts.get(number) == list.texts.get(at)),
                 _ => buckets.find(hash, |number| texts.packed[number] == *packed),
             };
@@ -135,8 +131,8 @@ impl TextTable {
                 }
                 texts.packed.len() - 1
             });
-            each(at, number);
-        }
+            Some(number as u32)
+        }));
     }
 
     /// The number of the first `len` bytes of `padded`.

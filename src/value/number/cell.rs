@@ -46,7 +46,7 @@ impl<'a> Cell<'a> {
     }
 
     /// The nearest finite float, for figures that decide no verdict.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn approximate(self) -> Option<f64> {
         let number = match self.value {
             Value::Number(number) => number.approximate(),

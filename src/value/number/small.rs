@@ -84,7 +84,7 @@ impl Small {
         Small { mantissa: self.mantissa.abs(), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn approximate(self) -> f64 {
         match POWERS.get(self.exponent.unsigned_abs() as usize) {
             Some(&power) if self.exponent < 0 => self.mantissa as f64 / power as f64,
