@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::cache::Cache;
 use crate::document::{Mistake, Node};
-use crate::keys::KeyMap;
+use crate::keys::{KeyMap, TextList, TextTable};
 use crate::value::{
     Cell, Decimal, Kind, Missing, Notation, OwnedCell, Parser, Value, parse_boolean,
 };
@@ -67,10 +67,7 @@ pub(crate) struct ChoiceSet {
     numbers: OnceLock<Vec<Decimal>>,
     pub listed: Vec<OwnedCell>,
     /// Most cells are spelled just as they are listed, and need no key.
-    spellings: KeyMap<()>,
-    /// The first eight of those, packed as `RowBatch::word` packs cells. One that is absent or too
-    /// long is 0, which no cell is.
-    pub first_words: [u64; 8],
+    spellings: TextTable,
     keys: KeyMap<()>,
     has_booleans: bool,
     has_numbers: bool,
@@ -81,8 +78,8 @@ pub(crate) struct ChoiceSet {
 
 impl ChoiceSet {
     fn new(literals: &[Literal], parser: Parser) -> ChoiceSet {
-        let (mut listed, mut spelled) = (Vec::<OwnedCell>::new(), Vec::new());
-        let (mut spellings, mut keys) = (KeyMap::default(), KeyMap::default());
+        let (mut listed, mut spelled) = (Vec::<OwnedCell>::new(), TextList::default());
+        let (mut spellings, mut keys, mut lengths) = (TextTable::default(), KeyMap::default(), 0);
         for literal in literals {
             let (choice, mut key) = (literal.as_kind(parser.kind), Vec::new());
             choice.write_key(&mut key);
@@ -90,22 +87,29 @@ impl ChoiceSet {
             // Where points separate thousands, the cell `1.125` is not the number 1.125.
             let as_data = Cell { value: parser.parse(choice.raw), ..choice };
             if literal.is_quoted || !choice.value.is_number() || as_data.equals(choice, None) {
-                spellings.get_or_add(choice.text(), || ());
-                spelled.push(choice.text());
+                spelled.push(choice.text(), choice.text().len());
+                lengths |= length_bit(choice.text().len());
             }
             listed.push(choice.into());
         }
+        spellings.add_all(&spelled, &mut Vec::new());
         ChoiceSet {
-            first_words: std::array::from_fn(|at| spelled.get(at).map_or(0, |text| word(text))),
             has_booleans: listed.iter().any(|choice| matches!(choice.value, Value::Boolean(_))),
             has_numbers: listed.iter().any(|choice| choice.value.is_number()),
             is_ascii: listed.iter().all(|choice| choice.raw.is_ascii()),
-            lengths: spelled.iter().fold(0, |all, text| all | length_bit(text)),
+            lengths,
             listed,
             spellings,
             keys,
             numbers: OnceLock::new(),
         }
+    }
+
+    /// Whether the first `len` bytes of `padded` are spelled just as a listed value is.
+    #[inline(always)]
+    pub(crate) fn has_spelling(&self, (padded, len): (&[u8], usize)) -> bool {
+        self.lengths & length_bit(len) != 0
+            && (len == 0 || self.spellings.find(padded, len).is_some())
     }
 
     /// `key` is scratch space.
@@ -126,7 +130,7 @@ impl ChoiceSet {
             Value::Text => !(self.is_ascii && text.is_ascii()),
             value => self.has_numbers || !value.is_number(),
         };
-        (self.lengths & length_bit(text) != 0 && self.spellings.get(text).is_some())
+        self.has_spelling((text, text.len()))
             || (may_be_respelled() && has(cell.value))
             || (self.has_booleans
                 && parse_boolean(cell.text()).is_some_and(|value| has(Value::Boolean(value))))
@@ -147,14 +151,7 @@ impl ChoiceSet {
     }
 }
 
-fn word(text: &[u8]) -> u64 {
-    if text.len() > 8 || text.contains(&0) {
-        return 0;
-    }
-    text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
-
 #[inline]
-fn length_bit(text: &[u8]) -> u64 {
-    1 << (text.len() % 64)
+fn length_bit(len: usize) -> u64 {
+    1 << len.min(63)
 }

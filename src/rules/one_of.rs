@@ -74,14 +74,9 @@ impl Rule for OneOf {
             {
                 continue;
             }
-            let words = choices.first_words;
-            // Looking at every word costs less than the branches that a search would mispredict.
-            let is_listed = |word: u64| {
-                words.iter().fold(false, |is_found, &listed| is_found | (listed == word))
-            };
             rows.clear();
             for (row, &value) in batch.values(column).iter().enumerate() {
-                if value.is_present() && !batch.word(row, column).is_some_and(is_listed) {
+                if value.is_present() && !choices.has_spelling(batch.padded(row, column)) {
                     let cell = Cell { value, raw: batch.raw(row, column) };
                     if !choices.contains(cell, batch.tolerance(), &mut key) {
                         rows.push(row);
