@@ -9,15 +9,15 @@ const UNKNOWN: u8 = 0;
 const START: u8 = 1;
 
 pub(super) struct AsciiTable {
-    /// By state and byte.
-    next: Box<[[u8; 256]; STATES]>,
+    /// By byte and state. In this order, a byte's row is found without waiting for the state.
+    next: Box<[[u8; STATES]; 256]>,
     is_match: [bool; STATES],
 }
 
 impl AsciiTable {
     /// `None` if ASCII reaches too many states.
     pub(super) fn of(automaton: &dense::DFA<Vec<u32>>, start: StateID) -> Option<AsciiTable> {
-        let next = Box::new([[UNKNOWN; 256]; STATES]);
+        let next = Box::new([[UNKNOWN; STATES]; 256]);
         let (mut table, mut states) = (AsciiTable { next, is_match: [false; STATES] }, vec![start]);
         let mut at = usize::from(START);
         while let Some(&state) = states.get(at - usize::from(START)) {
@@ -28,7 +28,7 @@ impl AsciiTable {
                     states.push(next);
                 }
                 let number = usize::from(START) + states.iter().position(|&known| known == next)?;
-                table.next[at][usize::from(byte)] = (number < STATES).then_some(number as u8)?;
+                table.next[usize::from(byte)][at] = (number < STATES).then_some(number as u8)?;
             }
             at += 1;
         }
@@ -39,7 +39,7 @@ impl AsciiTable {
     #[inline(always)]
     pub(super) fn accepts(&self, text: &[u8]) -> bool {
         let step =
-            |state: u8, &byte: &u8| self.next[usize::from(state) % STATES][usize::from(byte)];
+            |state: u8, &byte: &u8| self.next[usize::from(byte)][usize::from(state) % STATES];
         self.is_match[usize::from(text.iter().fold(START, step)) % STATES]
     }
 }
