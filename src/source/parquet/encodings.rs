@@ -27,6 +27,16 @@ pub(super) fn take_sized<'a>(data: &mut &'a [u8]) -> io::Result<&'a [u8]> {
     take(data, u32::from_le_bytes(*len).into())
 }
 
+/// The length of the first `count` values that come after their lengths, if they are all there and
+/// equally long, as codes are. Unlike a walk from each to the next, no step waits for another.
+pub(super) fn even_length(data: &[u8], count: usize) -> Option<u32> {
+    let head: [u8; 4] = *data.first_chunk()?;
+    let len = u32::from_le_bytes(head);
+    let step = (len as usize).checked_add(head.len())?;
+    let mut values = data.get(..step.checked_mul(count)?)?.chunks_exact(step);
+    values.all(|value| value.starts_with(&head)).then_some(len)
+}
+
 pub(super) fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
@@ -88,11 +98,14 @@ pub(super) fn check_values(
     match encoding {
         Encoding::PLAIN => match bits_a_value(column) {
             Some(bits) => _ = take(data, count.saturating_mul(bits).div_ceil(8))?,
-            None => {
-                for _ in 0..count {
-                    sizes.longest = sizes.longest.max(take_sized(data)?.len() as u64);
+            None => match even_length(data, count as usize).filter(|_| count > 0) {
+                Some(len) => sizes.longest = len.into(),
+                None => {
+                    for _ in 0..count {
+                        sizes.longest = sizes.longest.max(take_sized(data)?.len() as u64);
+                    }
                 }
-            }
+            },
         },
         Encoding::DELTA_BINARY_PACKED => _ = delta_blocks(data, count)?,
         Encoding::DELTA_LENGTH_BYTE_ARRAY => (_, sizes.longest) = lengths(data, count)?,

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use parquet::basic::Type;
 
 use super::digits::{self, SLOT_BYTES, Slot, UNSCALED};
+use crate::source::parquet::encodings::even_length;
 use crate::source::parquet::errors::too_large;
 use crate::source::parquet::values::{Meaning, Stored};
 use crate::source::{CellKind, Entries};
@@ -34,11 +35,21 @@ impl Plain {
             return Plain { of, bytes: page.split_to(count * width), spans: Vec::new() };
         }
         let (mut end, bytes) = (0, &page[..]);
-        let spans = Vec::from_iter((0..count).map(|_| {
-            let start = end + 4;
-            end = start + u32::from_le_bytes(array(&bytes[end as usize..start as usize]));
-            start..end
-        }));
+        let mut next = |len: u32| {
+            end += 4 + len;
+            end - len..end
+        };
+        let spans: Vec<_> = match even_length(bytes, count) {
+            Some(len) => (0..count).map(|_| next(len)).collect(),
+            None => {
+                let mut last = 0..0;
+                let after = |_| {
+                    last = next(u32::from_le_bytes(array(&bytes[last.end as usize..])));
+                    last.clone()
+                };
+                (0..count).map(after).collect()
+            }
+        };
         Plain { of, bytes: page.split_to(end as usize), spans }
     }
 

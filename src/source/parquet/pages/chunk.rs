@@ -162,7 +162,8 @@ impl Reader {
     }
 
     fn read_body(&mut self, header: &Header) -> io::Result<Vec<u8>> {
-        let mut packed = allocate(header.packed_len)?;
+        let mut packed = reserve(header.packed_len)?;
+        packed.resize(header.packed_len as usize, 0);
         self.input.read_exact(&mut packed)?;
         if let Some(checksum) = header.checksum {
             let mut crc = flate2::Crc::new();
@@ -180,22 +181,21 @@ impl Reader {
         if !self.must_unpack(header) {
             return Ok(packed);
         }
-        let mut page = allocate(header.unpacked_len)?;
-        let (levels, values) = page.split_at_mut(plain_len as usize);
-        levels.copy_from_slice(&packed[..levels.len()]);
-        let is_whole =
-            values.is_empty() || codecs::unpack(self.codec, &packed[levels.len()..], values);
+        let mut page = reserve(header.unpacked_len)?;
+        let (levels, values) = packed.split_at(plain_len as usize);
+        page.extend(levels);
+        let len = (header.unpacked_len - plain_len) as usize;
+        let is_whole = len == 0 || codecs::unpack(self.codec, values, &mut page, len);
         ensure(is_whole, "a page cannot be decompressed")?;
         Ok(page)
     }
 }
 
-fn allocate(len: u32) -> io::Result<Vec<u8>> {
+fn reserve(len: u32) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes
         .try_reserve_exact(len as usize)
         .map_err(|_| too_large("a page does not fit in memory"))?;
-    bytes.resize(len as usize, 0);
     Ok(bytes)
 }
 

@@ -1,21 +1,28 @@
 //! Unpacks a page, and never to more than its header says.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 
 use parquet::basic::Compression;
 
 const BROTLI_BUFFER_BYTES: usize = 32 << 10;
 
-/// Returns whether `packed` fills `out` exactly.
-pub(super) fn unpack(codec: Compression, packed: &[u8], out: &mut [u8]) -> bool {
-    let len = out.len();
+/// Returns whether `packed` adds exactly `len` bytes to `page`, which has room for just those.
+pub(super) fn unpack(codec: Compression, packed: &[u8], page: &mut Vec<u8>, len: usize) -> bool {
+    let start = page.len();
+    // The usual codec can write to memory that has not been zeroed.
+    if let Compression::ZSTD(_) = codec {
+        let mut end = Cursor::new(page);
+        end.set_position(start as u64);
+        return zstd::zstd_safe::decompress(&mut end, packed) == Ok(len);
+    }
+    page.resize(start + len, 0);
+    let out = &mut page[start..];
     match codec {
         Compression::SNAPPY => snap::raw::Decoder::new().decompress(packed, out) == Ok(len),
         Compression::GZIP(_) => fills(flate2::bufread::MultiGzDecoder::new(packed), out),
         Compression::BROTLI(_) => {
             fills(brotli::Decompressor::new(packed, BROTLI_BUFFER_BYTES), out)
         }
-        Compression::ZSTD(_) => zstd::zstd_safe::decompress(out, packed) == Ok(len),
         Compression::LZ4_RAW => lz4_block(packed, out),
         // Writers have meant three things by this one.
         Compression::LZ4 => {
@@ -23,7 +30,7 @@ pub(super) fn unpack(codec: Compression, packed: &[u8], out: &mut [u8]) -> bool 
                 || fills(lz4_flex::frame::FrameDecoder::new(packed), out)
                 || lz4_block(packed, out)
         }
-        Compression::UNCOMPRESSED | Compression::LZO => false,
+        Compression::ZSTD(_) | Compression::UNCOMPRESSED | Compression::LZO => false,
     }
 }
 
