@@ -76,7 +76,7 @@ impl<'a> Binding<'a> {
         let mut further_slots = HashMap::new();
         for ((check, found), scopes) in plan.checks.iter().zip(found).zip(&plan.scopes) {
             let mut own = CheckColumns::default();
-            Statements::new(check, &found, layout).for_each(layout, |column, statement| {
+            let read = |column: usize, statement: Statement<'a>| {
                 let others = borrowed(scopes, &by_scope, column, layout);
                 let mut reading = statement.resolve(others, untyped, check.keeps_spaces);
                 if plan.has_nulls {
@@ -84,11 +84,19 @@ impl<'a> Binding<'a> {
                 }
                 // The check that lends a type may trim the cells, and so see nothing wrong.
                 let is_stricter = check.keeps_spaces && !reading.kind.is_untyped();
+                (reading, statement.demands_type() || is_stricter)
+            };
+            let statements = Statements::new(check, &found, layout);
+            // If nothing is said of any one column, all are read alike.
+            let is_uniform = statements.columns.is_empty() && by_scope.is_empty();
+            let of_all = statements.cells.filter(|_| is_uniform).map(|cells| read(0, cells));
+            statements.for_each(layout, |column, statement| {
+                let (reading, is_typed) = of_all.clone().unwrap_or_else(|| read(column, statement));
                 let slot = binding.slot_for(column, reading, &mut further_slots);
                 if slot != column {
                     own.other_slots.push((column, slot));
                 }
-                if statement.demands_type() || is_stricter {
+                if is_typed {
                     own.typed.push(column);
                 }
                 if !check.condition.is_empty() {
