@@ -142,6 +142,14 @@ impl<'a> RowBatch<'a> {
         (&self.block.bytes()[span.start..], span.len())
     }
 
+    /// Each cell of a column, as [`RowBatch::padded`] gives it.
+    #[inline(always)]
+    pub(crate) fn padded_cells(&self, column: usize) -> impl Iterator<Item = (&'a [u8], usize)> {
+        let (bytes, span_of) = (self.block.bytes(), self.block.spans_from(column));
+        let spans = self.rows.iter().map(move |row| span_of(row.first_cell as usize));
+        spans.map(|span| (&bytes[span.start..], span.end - span.start))
+    }
+
     /// A cell of one to eight bytes as a little-endian word, filled up with zeros.
     #[inline]
     pub(crate) fn word(&self, row: usize, column: usize) -> Option<u64> {

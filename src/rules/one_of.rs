@@ -75,10 +75,12 @@ impl Rule for OneOf {
                 continue;
             }
             rows.clear();
-            for (row, &value) in batch.values(column).iter().enumerate() {
-                if value.is_present() && !choices.has_spelling(batch.padded(row, column)) {
-                    let cell = Cell { value, raw: batch.raw(row, column) };
-                    if !choices.contains(cell, batch.tolerance(), &mut key) {
+            for (row, padded) in batch.padded_cells(column).enumerate() {
+                if !choices.has_spelling(padded) {
+                    let cell = batch.cell(row, column);
+                    if cell.value.is_present()
+                        && !choices.contains(cell, batch.tolerance(), &mut key)
+                    {
                         rows.push(row);
                     }
                 }

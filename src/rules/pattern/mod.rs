@@ -15,6 +15,7 @@ use crate::findings::{About, Example, Findings};
 use crate::plan::ColumnRef;
 use crate::result::Finding;
 use crate::rules::{Family, Key, Scope, Section};
+use crate::value::trim;
 use crate::words::shorten;
 
 pub(super) const FAMILY: Family = Family {
@@ -80,15 +81,22 @@ impl Rule for Pattern {
                 continue;
             }
             rows.clear();
-            match &self.matcher.ascii {
-                Some(table) => {
-                    let doubtful =
-                        batch.present(column).filter(|(_, it)| !table.accepts(it.text()));
-                    doubtful.for_each(|(row, _)| rows.push(row));
-                }
-                None => rows.extend(batch.present(column).map(|(row, _)| row)),
+            let ascii = self.matcher.ascii.as_ref();
+            let first = batch.present(column).next().map(|(_, cell)| trim(cell.raw));
+            match ascii.zip(first).and_then(|(table, first)| table.shape_of(first)) {
+                Some(shape) => batch.padded_cells(column).enumerate().for_each(|(row, cell)| {
+                    if !shape.fits(cell) {
+                        rows.push(row);
+                    }
+                }),
+                None => rows.extend(0..batch.len()),
             }
-            rows.retain(|&row| !self.matches(&batch.cell(row, column).normal_text()));
+            rows.retain(|&row| {
+                let cell = batch.cell(row, column);
+                cell.value.is_present()
+                    && !ascii.is_some_and(|table| table.accepts(cell.text()))
+                    && !self.matches(&cell.normal_text())
+            });
             batch.flag_each(out, &PATTERN, &rows, column, |_, subject| {
                 Finding::new(format!("{subject} {}", self.complaint())).with_facts([&self.written])
             });

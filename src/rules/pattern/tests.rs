@@ -4,6 +4,7 @@ use regex_automata::meta::Regex;
 use super::alphabet::Alphabet;
 use super::matcher::Matcher;
 use crate::testing::seeded;
+use crate::value::trim;
 
 const ATOMS: [&str; 16] = [
     "a",
@@ -80,6 +81,21 @@ proptest! {
     }
 
     #[test]
+    fn a_cell_with_the_shape_of_a_match_is_one(
+        pattern in prop_oneof![patterns(), Just("[a-k]1|[l-z].|. .".to_string())],
+        cells in prop::collection::vec("[ \t!0-2a-cj-mé]{0,3}", 100),
+    ) {
+        let ours = Matcher::new(&pattern).unwrap();
+        let shape_of = |cell: &String| ours.ascii.as_ref()?.shape_of(trim(cell.as_bytes()));
+        for shape in cells.iter().filter_map(shape_of) {
+            let fits = |cell: &&String| shape.fits((format!("{cell:~<20}").as_bytes(), cell.len()));
+            for cell in cells.iter().filter(fits).map(String::as_bytes) {
+                prop_assert!(ours.matches(cell) && trim(cell) == cell, "{cell:?}");
+            }
+        }
+    }
+
+    #[test]
     fn look_around_at_the_ends_is_a_second_pattern(a in patterns(), b in patterns(), cells in cells()) {
         let [plain_a, plain_b] = [&a, &b].map(|pattern| Matcher::new(pattern).unwrap());
         let forms = [
@@ -101,6 +117,15 @@ proptest! {
 fn only_a_small_pattern_has_an_ascii_table() {
     let has_table = |pattern: &str| Matcher::new(pattern).unwrap().ascii.is_some();
     assert!(has_table("[a-z]{50}") && !has_table("[a-z]{70}"));
+}
+
+#[test]
+fn all_codes_of_a_pattern_have_one_shape() {
+    let table = Matcher::new("[A-Z]{3}-[0-9]{5}").unwrap().ascii.unwrap();
+    let shape = table.shape_of(b"MTH-26726").unwrap();
+    assert!(
+        shape.fits((b"AZA-09090,and the rest", 9)) && !shape.fits((b"AZA-0909:,and the rest", 9))
+    );
 }
 
 #[test]
