@@ -11,6 +11,17 @@ use crate::value::{Kind, Parser, Small, Value};
 /// Copying this many bytes of a dictionary whole costs about as much as copying one entry by itself.
 const BYTES_A_PICK: usize = 64;
 
+const CELLS_A_TILE: usize = 1024;
+const MIN_ROWS_A_TILE: usize = 64;
+
+/// Where a column's text has been put in a block.
+enum Placed {
+    /// All of its entries, from this byte on.
+    Whole { base: u32 },
+    /// Each row's cell by itself.
+    Each(Vec<Span>),
+}
+
 impl Block {
     /// Turns the batch, if one is waiting, into cells.
     pub(in crate::read) fn decode_batch(&mut self, limits: &Limits) {
@@ -34,9 +45,10 @@ impl Block {
         };
         let rows = too_long.unwrap_or(batch.rows);
         if rows > 0 {
-            self.cells.spans.resize(rows * width, Span::default());
             self.cells.starts.extend((1..rows as u32 + 1).map(|row| row * width as u32));
-            columns.iter().enumerate().for_each(|(at, column)| self.put_text(column, at, width));
+            let columns_in_text =
+                Vec::from_iter(columns.iter().map(|column| self.put_text(column)));
+            self.put_spans(&columns, &columns_in_text, rows);
             // So that a whole word can be loaded at the last cell.
             self.text.spare(8);
             self.put_kinds(&columns, rows);
@@ -45,25 +57,53 @@ impl Block {
         too_long.map_or(Ok(()), |_| Err(Stop::RowTooLong))
     }
 
-    fn put_text(&mut self, column: &Column, at: usize, width: usize) {
+    fn put_text(&mut self, column: &Column) -> Placed {
         let (Entries { text, spans, .. }, base) = (column.entries(), self.text.len() as u32);
-        let cells = self.cells.spans.chunks_exact_mut(width).map(|row| &mut row[at]);
-        let moved = |span: &Range<u32>| Span { start: base + span.start, end: base + span.end };
         match column {
-            Column::Listed(_) => cells.zip(spans).for_each(|(cell, span)| *cell = moved(span)),
-            Column::Picked { picks, .. } if text.len() <= picks.len() * BYTES_A_PICK => {
-                cells.zip(picks).for_each(|(cell, &pick)| *cell = moved(&spans[pick as usize]));
-            }
-            Column::Picked { picks, .. } => {
-                for (cell, &pick) in cells.zip(picks) {
+            Column::Picked { picks, .. } if text.len() > picks.len() * BYTES_A_PICK => {
+                Placed::Each(Vec::from_iter(picks.iter().map(|&pick| {
                     let (span, start) = (&spans[pick as usize], self.text.len() as u32);
                     self.text.extend(&text[span.start as usize..span.end as usize]);
-                    *cell = Span { start, end: self.text.len() as u32 };
-                }
-                return;
+                    Span { start, end: self.text.len() as u32 }
+                })))
+            }
+            _ => {
+                self.text.extend(text);
+                Placed::Whole { base }
             }
         }
-        self.text.extend(text);
+    }
+
+    /// Turns columns into rows, a few rows at a time, so that those stay in the nearest cache.
+    fn put_spans(&mut self, columns: &[Column], placed: &[Placed], rows: usize) {
+        let (width, all) = (columns.len(), &mut self.cells.spans);
+        let rows_a_tile = (CELLS_A_TILE / width).max(MIN_ROWS_A_TILE);
+        for first in (0..rows).step_by(rows_a_tile) {
+            all.resize(rows.min(first + rows_a_tile) * width, Span::default());
+            for (at, (column, placed)) in columns.iter().zip(placed).enumerate() {
+                let cells = all[first * width..].chunks_exact_mut(width).map(|row| &mut row[at]);
+                let spans = &column.entries().spans[..];
+                let moved = |span: &Range<u32>, base| Span {
+                    start: base + span.start,
+                    end: base + span.end,
+                };
+                match (placed, column) {
+                    (Placed::Each(own), _) => {
+                        cells.zip(&own[first..]).for_each(|(cell, span)| *cell = *span)
+                    }
+                    (&Placed::Whole { base }, Column::Listed(_)) => {
+                        cells
+                            .zip(&spans[first..])
+                            .for_each(|(cell, span)| *cell = moved(span, base));
+                    }
+                    (&Placed::Whole { base }, Column::Picked { picks, .. }) => {
+                        for (cell, &pick) in cells.zip(&picks[first..]) {
+                            *cell = moved(&spans[pick as usize], base);
+                        }
+                    }
+                }
+            }
+        }
     }
 
     /// Most columns have one kind, so the first row is repeated, and the others are then put right.
