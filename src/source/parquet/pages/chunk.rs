@@ -13,7 +13,8 @@ use parquet::file::metadata::ColumnChunkMetaData;
 
 use super::codecs;
 use super::header::{Header, PageKind};
-use crate::source::parquet::errors::{ensure, too_large};
+use super::spares::Spares;
+use crate::source::parquet::errors::ensure;
 use crate::source::parquet::footer;
 use crate::source::shared_file::SharedFile;
 
@@ -29,6 +30,7 @@ const MAX_AHEAD_BYTES: u64 = 32 << 20;
 pub(crate) struct Backlog {
     chunks: Mutex<VecDeque<Weak<Mutex<Reader>>>>,
     held: AtomicU64,
+    spares: Spares,
 }
 
 impl Backlog {
@@ -64,6 +66,7 @@ impl Drop for Lease {
 pub(super) struct Chunk {
     reader: Arc<Mutex<Reader>>,
     backlog: Option<Arc<Backlog>>,
+    pub spares: Spares,
 }
 
 impl Chunk {
@@ -74,13 +77,15 @@ impl Chunk {
     ) -> io::Result<Chunk> {
         let place = footer::pages_of(chunk);
         file.seek(SeekFrom::Start(place.start))?;
+        let spares = backlog.as_ref().map(|backlog| backlog.spares.clone()).unwrap_or_default();
         let reader = Reader {
+            spares: spares.clone(),
             input: BufReader::with_capacity(BUFFER_BYTES, file).take(place.end - place.start),
             codec: chunk.compression(),
             max_unpacked_len: chunk.uncompressed_size().max(PLAUSIBLE_PAGE_BYTES),
             ahead: VecDeque::new(),
         };
-        let chunk = Chunk { reader: Arc::new(Mutex::new(reader)), backlog };
+        let chunk = Chunk { reader: Arc::new(Mutex::new(reader)), backlog, spares };
         chunk.join_backlog();
         Ok(chunk)
     }
@@ -115,6 +120,7 @@ struct Reader {
     codec: Compression,
     max_unpacked_len: i64,
     ahead: VecDeque<io::Result<Started>>,
+    spares: Spares,
 }
 
 /// A page whose header has been read, and perhaps the rest.
@@ -162,7 +168,7 @@ impl Reader {
     }
 
     fn read_body(&mut self, header: &Header) -> io::Result<Vec<u8>> {
-        let mut packed = reserve(header.packed_len)?;
+        let mut packed = self.spares.take(header.packed_len as usize)?;
         packed.resize(header.packed_len as usize, 0);
         self.input.read_exact(&mut packed)?;
         if let Some(checksum) = header.checksum {
@@ -181,22 +187,15 @@ impl Reader {
         if !self.must_unpack(header) {
             return Ok(packed);
         }
-        let mut page = reserve(header.unpacked_len)?;
+        let mut page = self.spares.take(header.unpacked_len as usize)?;
         let (levels, values) = packed.split_at(plain_len as usize);
         page.extend(levels);
         let len = (header.unpacked_len - plain_len) as usize;
         let is_whole = len == 0 || codecs::unpack(self.codec, values, &mut page, len);
         ensure(is_whole, "a page cannot be decompressed")?;
+        self.spares.give(packed);
         Ok(page)
     }
-}
-
-fn reserve(len: u32) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(len as usize)
-        .map_err(|_| too_large("a page does not fit in memory"))?;
-    Ok(bytes)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

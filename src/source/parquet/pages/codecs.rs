@@ -1,4 +1,4 @@
-//! Unpacks a page, and never to more than its header says.
+//! Unpacks a page, and never to more than the room that it is given.
 
 use std::io::{Cursor, Read};
 
@@ -6,7 +6,7 @@ use parquet::basic::Compression;
 
 const BROTLI_BUFFER_BYTES: usize = 32 << 10;
 
-/// Returns whether `packed` adds exactly `len` bytes to `page`, which has room for just those.
+/// Returns whether `packed` adds exactly `len` bytes to `page`, which has room for them.
 pub(super) fn unpack(codec: Compression, packed: &[u8], page: &mut Vec<u8>, len: usize) -> bool {
     let start = page.len();
     // The usual codec can write to memory that has not been zeroed.

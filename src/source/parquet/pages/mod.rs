@@ -6,11 +6,11 @@
 mod chunk;
 mod codecs;
 mod header;
+mod spares;
 
 use std::io;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use parquet::basic::{Encoding, Type};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::data_type::ByteArray;
@@ -94,7 +94,7 @@ impl Pages {
         self.spend(u64::from(header.values) * self.bytes_a_value())?;
         self.cost = 0;
         Ok(Page::DictionaryPage {
-            buf: Bytes::from(page),
+            buf: self.chunk.spares.lend(page),
             num_values: header.values,
             encoding: encoding(header.encoding)?,
             is_sorted: false,
@@ -144,7 +144,7 @@ impl Pages {
             self.check_values(values, encoding, present)?;
         }
         Ok(Page::DataPageV2 {
-            buf: Bytes::from(page).slice(start..),
+            buf: self.chunk.spares.lend(page).slice(start..),
             num_values: header.values,
             encoding,
             num_nulls: header.values - present,
