@@ -113,8 +113,10 @@ impl Plain {
                 let numbers =
                     self.bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes));
                 let scaled = Vec::from_iter(numbers.map(digits::scale_float));
-                let entries = self.numbers(scaled.iter().copied(), digits::write_scaled)?;
-                Entries { scaled: if_all_scaled(scaled), ..entries }
+                self.with_scaled(
+                    self.numbers(scaled.iter().copied(), digits::write_scaled),
+                    scaled,
+                )?
             }
             (Type::BYTE_ARRAY, Meaning::Text) if self.is_text_throughout() => Entries {
                 text: self.bytes.to_vec(),
@@ -151,17 +153,18 @@ impl Plain {
         read: impl Fn([u8; WIDTH]) -> i64,
     ) -> io::Result<Entries> {
         let numbers = self.bytes.as_chunks().0.iter().map(|&bytes| read(bytes));
-        let scaled = if_all_scaled(numbers.clone().map(digits::scale_integer).collect());
-        Ok(Entries { scaled, are_whole: true, ..self.numbers(numbers, digits::write_integer)? })
+        let scaled = numbers.clone().map(digits::scale_integer).collect();
+        let entries = self.numbers(numbers, digits::write_integer);
+        self.with_scaled(Entries { are_whole: true, ..entries }, scaled)
     }
 
-    /// Gives `write` a slot for each number. Those that it leaves empty are written after the slots.
+    /// Gives `write` a slot for each number.
     #[inline(never)]
     fn numbers(
         &self,
         numbers: impl ExactSizeIterator<Item = i64>,
         write: impl Fn(i64, &mut Slot) -> Range<u32>,
-    ) -> io::Result<Entries> {
+    ) -> Entries {
         let kinds = vec![CellKind::Number; numbers.len()];
         // A parser loads a whole word at the last number too.
         let mut text = vec![0; numbers.len() * SLOT_BYTES + 8];
@@ -171,10 +174,16 @@ impl Plain {
                 (write(number, slot), (at * SLOT_BYTES) as u32);
             slot_start + start..slot_start + end
         }));
-        let has_gaps = spans.iter().fold(false, |any, span| any | (span.start == span.end));
-        let (mut entries, mut scratch) =
-            (Entries { text, spans, kinds, ..Entries::default() }, String::new());
-        for at in (0..entries.spans.len()).take_while(|_| has_gaps) {
+        Entries { text, spans, kinds, ..Entries::default() }
+    }
+
+    /// Adds `scaled`, if all numbers are. If not, some slots may be empty, and those get their text.
+    fn with_scaled(&self, mut entries: Entries, scaled: Vec<i64>) -> io::Result<Entries> {
+        if !scaled.contains(&UNSCALED) {
+            return Ok(Entries { scaled, ..entries });
+        }
+        let mut scratch = String::new();
+        for at in 0..entries.spans.len() {
             if entries.spans[at].is_empty() {
                 let cell = self.of.meaning.cell(self.get(at), &mut scratch)?;
                 (entries.spans[at], entries.kinds[at]) = (entries.add_text(cell.text), cell.kind);
@@ -182,11 +191,6 @@ impl Plain {
         }
         Ok(entries)
     }
-}
-
-/// Empty, unless all of them are.
-fn if_all_scaled(scaled: Vec<i64>) -> Vec<i64> {
-    if scaled.contains(&UNSCALED) { Vec::new() } else { scaled }
 }
 
 #[inline(always)]
