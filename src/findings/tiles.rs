@@ -42,8 +42,12 @@ impl Tiles {
         let Some(last) = rows.next_back() else { return };
         self.mark(last, column);
         let shift = self.row_shift;
-        for row in rows.take_while(|row| (row - 1) >> shift < (last - 1) >> shift) {
+        for row in rows {
             self.mark(row, column);
+            // The rest lie in this tile or in the last.
+            if ((row - 1) >> shift) + 1 >= (last - 1) >> shift {
+                break;
+            }
         }
     }
 
