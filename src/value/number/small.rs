@@ -23,6 +23,16 @@ pub(super) const POWERS: [i64; 19] = powers_of_ten!(19);
 /// One more fits without a sign.
 const UNSIGNED_POWERS: [u64; 20] = powers_of_ten!(20);
 
+/// The masks that keep so many bytes of a word. A load is quicker than a shift by a variable.
+const FIRST_BYTES: [u64; 9] = {
+    let (mut masks, mut len) = ([0; 9], 1);
+    while len < masks.len() {
+        masks[len] = u64::MAX >> (64 - 8 * len);
+        len += 1;
+    }
+    masks
+};
+
 /// The exponent that every number is given if it can be. Everyday numbers then compare and
 /// subtract as plain integers.
 const USUAL_EXPONENT: i32 = -8;
@@ -157,11 +167,10 @@ impl Small {
     pub(crate) fn parse_word(word: u64, len: usize, point: u8) -> Option<Small> {
         let negative = word as u8 == b'-';
         // Each byte becomes its digit. The sign, and what follows the cell, become zeros.
-        let digits = (word ^ ZEROS) & (u64::MAX >> (64 - 8 * len)) & !(u64::from(negative) * 0xFF);
+        let digits = (word ^ ZEROS) & FIRST_BYTES[len] & !(u64::from(negative) * 0xFF);
         let unit = ((digits.wrapping_add(EACH * 0x76) | digits) >> 7) & EACH;
         let whole = unit.wrapping_sub(1);
-        let is_point =
-            digits & unit.wrapping_mul(0xFF) == unit.wrapping_mul(u64::from(point ^ b'0'));
+        let is_point = (digits ^ (EACH * u64::from(point ^ b'0'))) & unit.wrapping_mul(0xFF) == 0;
         if !is_point || unit & whole != 0 || len <= usize::from(negative) + usize::from(unit != 0) {
             return None;
         }
