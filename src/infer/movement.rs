@@ -88,6 +88,8 @@ pub(super) fn propose(habits: &Habits, draft: &mut Draft) {
         draft
             .section(Subject::Check)
             .add([Proposal { fallbacks, ..Proposal::because(Rule::Change(change), reason) }]);
+        let against_a_restore = judge.mostly_rising(draft);
+        draft.section(Subject::Check).add(against_a_restore);
     }
 }
 
@@ -146,8 +148,7 @@ impl Judge<'_> {
     fn is_always_new(&self, draft: &Draft) -> bool {
         let steps = &self.habits.steps;
         let is_mostly_new = |step: &Step| 2 * step.changed() >= step.old_rows;
-        let is_habit =
-            steps.len() >= 2 * ENOUGH_STEPS && steps.iter().all(|step| step.changed() > 0);
+        let is_habit = steps.len() >= ENOUGH_STEPS && steps.iter().all(|step| step.changed() > 0);
         let is_caught = draft.proposals().any(|one| matches!(one.rule, Rule::UniqueAcrossFiles(_)));
         self.habits.is_series
             && !is_caught
@@ -273,6 +274,32 @@ impl Judge<'_> {
             Rule::Previous(previous, allow),
             format!("rose through {}", self.versions()),
         ))
+    }
+
+    /// In an old version that is sent by mistake, each total has fallen by as little as a correction
+    /// might. Only the number of rows that fell tells the two apart. One column is enough for that.
+    fn mostly_rising(&self, draft: &Draft) -> Option<Proposal> {
+        // Lost rows give such a version away, and `group-by` would make this a rule on each group.
+        if self.always_grows() || draft.proposals().any(|one| one.is_grouped) {
+            return None;
+        }
+        let is_total = |&at: &usize| {
+            let (column, section) =
+                (&self.habits.columns[at], draft.sections.get(&Subject::Column(at)));
+            let may_fall =
+                |rule: &Rule| matches!(rule, Rule::Previous(Previous::MaxDecrease(_), _));
+            section.is_some_and(|section| section.rules().any(may_fall))
+                && !draft.columns[at].starts_with('#')
+                && column.rises.worst_share > 0.5
+                && column.falls.worst_share * self.room() <= 0.5
+        };
+        let totals = (0..draft.columns.len()).filter(is_total);
+        let at = totals.max_by_key(|&at| self.habits.columns[at].rises.cells)?;
+        let reason =
+            format!("holds in {} versions, and fails an old one", self.habits.steps.len() + 1);
+        // Of fewer rows, a few corrections may be half.
+        (self.rows >= 10.0)
+            .then(|| Proposal::because(Rule::MostlyRising(draft.columns[at].clone()), reason))
     }
 
     fn level(&self, column: &ColumnHabits, kind: &Kind) -> Option<Proposal> {

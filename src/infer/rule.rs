@@ -43,13 +43,19 @@ pub(super) enum Rule {
     Previous(Previous, Option<Limit>),
     /// As a share of the old median.
     MedianChange(f64),
+    /// With the name of a running total, which may fall in at most half of the rows.
+    MostlyRising(String),
 }
 
 impl Rule {
     pub(super) fn needs_previous(&self) -> bool {
         matches!(
             self,
-            Rule::Change(_) | Rule::RowsChange(_) | Rule::Previous(..) | Rule::MedianChange(_)
+            Rule::Change(_)
+                | Rule::RowsChange(_)
+                | Rule::Previous(..)
+                | Rule::MedianChange(_)
+                | Rule::MostlyRising(_)
         )
     }
 }

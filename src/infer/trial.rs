@@ -255,6 +255,7 @@ fn id(rule: &Rule) -> &'static str {
         Rule::Below(Relation::Step(_) | Relation::Period(_)) => "below-step",
         Rule::RightDifferent => "right-different",
         Rule::Change(_) => "change",
+        Rule::MostlyRising(_) => "having",
         Rule::Previous(Previous::Equal, _) => "previous-equal",
         Rule::Previous(Previous::NonDecreasing, _) => "previous-non-decreasing",
         Rule::Previous(Previous::MaxChange(_), _) => "previous-max-change",

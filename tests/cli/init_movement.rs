@@ -67,6 +67,7 @@ fn the_next_file_of_a_series_must_keep_its_habits() {
     assert_eq!(rule_broken_by(good.replace(",1070,", ",1060,")), None, "a small correction");
     for (text, rule) in [
         (regions(13), "change"),
+        (regions(11), "having"),
         (without_lines(&good, 10..13), "change"),
         (good.replace("Region b,137", "Region c,137"), "previous-equal"),
         (good.replace(",1070,", ",535,"), "previous-max-decrease"),
@@ -74,6 +75,15 @@ fn the_next_file_of_a_series_must_keep_its_habits() {
     ] {
         assert_eq!(rule_broken_by(text).as_deref(), Some(rule));
     }
+}
+
+#[test]
+fn five_files_that_each_differ_a_little_show_that_none_comes_twice() {
+    let sandbox = Sandbox::with(&[]);
+    (1..=5).for_each(|version| sandbox.write(format!("prices-{version}.csv"), prices(version)));
+    assert_eq!(sandbox.run(&["init"]).code, 0);
+    sandbox.write("prices-6.csv", prices(5));
+    assert_eq!(sandbox.jsonl(&[]).summary()["by_rule"], serde_json::json!({ "change": 1 }));
 }
 
 #[test]

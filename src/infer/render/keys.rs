@@ -1,5 +1,6 @@
 //! How each rule is spelled in TOML.
 
+use crate::expression::Expression;
 use crate::infer::draft::Draft;
 use crate::infer::round::literal;
 use crate::infer::rule::{Bounds, Change, Limit, Previous, Relation, Rule, Statistic};
@@ -55,6 +56,11 @@ pub(super) fn keys(rule: &Rule) -> String {
         Rule::Change(change) => change_keys(change),
         Rule::RowsChange(most) => format!("rows = {{ max-change = {} }}", limit(*most)),
         Rule::MedianChange(share) => format!("median = {{ max-change = {} }}", percent(*share)),
+        Rule::MostlyRising(name) => {
+            let name = Expression::column_name(name);
+            let fallen = format!("count(case when {name} < previous({name}) then 1 end)");
+            format!("having = [{}]", expression(&format!("{fallen} <= count(*) / 2")))
+        }
         Rule::Previous(previous, allow) => {
             let relation = match previous {
                 Previous::Equal => "\"equal\"".into(),
