@@ -1,4 +1,5 @@
-//! Validate folders of CSV and TSV grids: each cell, its neighbours, and the table as a whole.
+//! Validate folders of CSV, TSV, Excel, Parquet and JSON lines files: each cell, the table as a
+//! whole, and how it differs from its previous version.
 //!
 //! With no rules file, a grid passes when every cell equals the cell below it and differs from the
 //! cell to its right.

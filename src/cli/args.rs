@@ -19,7 +19,10 @@ Examples:
 
 Exit codes: 0 all passed, 1 some data failed, 2 something could not be checked.";
 
-/// Validate folders of CSV and TSV grids.
+/// Validate folders of CSV, TSV, Excel, Parquet and JSON lines files.
+///
+/// `gridcheck init` writes rules from your good data, and those can judge each delivery against
+/// the one before it.
 ///
 /// Each file is checked by the nearest gridcheck.toml or datapackage.json. With neither, every
 /// cell must equal the cell below it and differ from the cell to its right.
