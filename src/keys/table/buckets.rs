@@ -142,5 +142,5 @@ fn home(hash: u32, buckets: &[Bucket]) -> usize {
 /// One bit for each slot.
 #[inline(always)]
 fn slots_with(hash: u32, hashes: &[u32; SLOTS]) -> u32 {
-    u32x8::new(*hashes).simd_eq(u32x8::splat(hash)).to_bitmask()
+    u32x8::from(*hashes).simd_eq(u32x8::splat(hash)).to_bitmask()
 }

@@ -28,7 +28,7 @@ impl Shape {
     #[inline(always)]
     pub(super) fn fits(&self, (padded, len): (&[u8], usize)) -> bool {
         padded.first_chunk().is_some_and(|&bytes| {
-            let offsets = u8x16::new(bytes) - self.lows;
+            let offsets = u8x16::from(bytes) - self.lows;
             len == self.len && offsets.min(self.widths) == offsets
         })
     }
