@@ -140,7 +140,7 @@ impl EachRow {
                 ))
             });
         }
-        if let Some(name) = lacking.iter().next().filter(|_| checks_nothing) {
+        if let Some(name) = lacking.first().filter(|_| checks_nothing) {
             table.flag_header(out, &HEADER_NAME, None, || {
                 let name = quoted(name.as_bytes());
                 let hint = "list the properties that each file must have under `required`";
