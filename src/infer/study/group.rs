@@ -37,7 +37,7 @@ impl Study {
         options: &Options,
     ) -> Vec<FileSample> {
         let wanted = if self.evidence.all_rows < FEW_ROWS { SAMPLED_FILES } else { 0 };
-        let read = |source| FileSample::read(&source, &self.flags, &self.units, options).ok();
+        let read = |source| FileSample::read(&source, &self.flags, &self.units, true, options).ok();
         let today = &self.samples[0];
         let samples = versions.take(wanted).filter_map(read).map(|(sample, _)| sample);
         samples
@@ -122,8 +122,9 @@ impl Group {
         let mut catalog = Catalog::new(options.container_limits());
         for at in self.files_studied()..self.paths.len() {
             let source = catalog.find(&self.paths[at]).ok();
-            let read =
-                source.and_then(|file| FileSample::read(&file, &flags, &units, options).ok());
+            let is_kept = self.samples.len() < SAMPLED_FILES;
+            let read = source
+                .and_then(|file| FileSample::read(&file, &flags, &units, is_kept, options).ok());
             options.cancel.check()?;
             let first = self.samples.first().filter(|_| self.matrix.is_none());
             let read =

@@ -81,7 +81,7 @@ pub(super) fn groups(setup: &Setup, path: &Path) -> Result<(Vec<Group>, LeftOut)
             left_out.folders.extend(apart.map(Into::into));
             apart.is_none()
         });
-        let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, setup)).collect();
+        let read: Vec<_> = jobs.into_par_iter().map(|job| read(job, room > 0, setup)).collect();
         setup.options.cancel.check()?;
         for (path, outcome) in read {
             let read = outcome.map_err(|bad| left_out.files.push(bad));
@@ -114,11 +114,12 @@ fn folder_apart<'a>(file: &'a Path, top: &Path) -> Option<&'a Path> {
 
 type Sampled = Result<(Option<Properties>, FileSample, Evidence), BadFile>;
 
-fn read(Job { source, work, .. }: Job, setup: &Setup) -> (PathBuf, Sampled) {
+/// Unless the sample `may_be_kept`, it only has to tell the file's group.
+fn read(Job { source, work, .. }: Job, may_be_kept: bool, setup: &Setup) -> (PathBuf, Sampled) {
     let outcome = match work {
         Work::Done(result) => Err(result),
         Work::Check(_) | Work::Deleted(..) => {
-            FileSample::read(&source, &setup.origins.flags, &[], &setup.options)
+            FileSample::read(&source, &setup.origins.flags, &[], may_be_kept, &setup.options)
         }
     };
     let sampled = outcome.map(|(sample, evidence)| (Properties::of(&sample), sample, evidence));

@@ -50,7 +50,7 @@ struct Kept<'a> {
     rows: Vec<Vec<String>>,
     dates: HashSet<(usize, usize)>,
     bytes: usize,
-    scattered: Scattered,
+    scattered: Option<Scattered>,
     notation: Option<Notation>,
     title_lines: Option<u64>,
     is_named: bool,
@@ -88,7 +88,7 @@ impl Sink for Kept<'_> {
         for row in &rows.records.good {
             let cells = block.record(row.record as usize).take(rows.table.layout.width);
             let copy = || {
-                let mut row = Row::default();
+                let mut row = Row { cells: Vec::with_capacity(cells.len()), dates: Vec::new() };
                 for (column, cell) in cells.clone().enumerate() {
                     let text = text(cell);
                     let text = without_unit(&text, unit(column));
@@ -98,7 +98,8 @@ impl Sink for Kept<'_> {
                 row
             };
             if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
-                self.scattered.offer(cells.clone().map(|cell| block.cell(cell)), copy);
+                let Some(scattered) = &mut self.scattered else { return };
+                scattered.offer(cells.clone().map(|cell| block.cell(cell)), copy);
                 continue;
             }
             let row = copy();
@@ -110,14 +111,17 @@ impl Sink for Kept<'_> {
 }
 
 impl FileSample {
-    /// The error is the result of a file that is malformed or unreadable.
+    /// The error is the result of a file that is malformed or unreadable. Without `scattered`, the
+    /// sample has only the first rows.
     pub(super) fn read(
         source: &Source,
         flags: &ReadOptions,
         units: &[Option<Unit>],
+        scattered: bool,
         options: &Options,
     ) -> Result<(FileSample, Evidence), Box<FileResult>> {
-        let mut kept = Kept { units, ..Kept::default() };
+        let mut kept =
+            Kept { units, scattered: scattered.then(Scattered::default), ..Kept::default() };
         let program = rules::program(flags.clone(), Vec::new());
         let result = read_into(source, &program, &mut kept, options, Threads::default());
         if result.status != Status::Pass {
@@ -150,7 +154,7 @@ impl FileSample {
             }
         }
         let mut scattered = Vec::new();
-        for row in kept.scattered.into_rows() {
+        for row in kept.scattered.into_iter().flat_map(Scattered::into_rows) {
             bytes += row.memory();
             dates.extend(row.dates.iter().map(|&column| (rows.len() + scattered.len(), column)));
             scattered.push(row.cells);
