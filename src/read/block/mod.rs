@@ -286,12 +286,7 @@ impl Block {
         if self.parse_whole_column(column, (reading, parser), values) {
             return;
         }
-        let spans = first_cells.clone().map(self.spans_from(column));
-        match values {
-            // The loop down a column takes longer to set up than one cell takes to parse.
-            [only] => spans.for_each(|span| *only = parser.parse(&self.bytes()[span])),
-            _ => parser.parse_column(self.bytes(), spans, values),
-        }
+        parser.parse_column(self.bytes(), first_cells.clone().map(self.spans_from(column)), values);
         if self.is_typed {
             for (cell, value) in first_cells.map(|first| first + column).zip(values) {
                 if !self.kind(cell).reads_as_text(parser) {
