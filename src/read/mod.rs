@@ -24,7 +24,7 @@ mod stop;
 mod transcript;
 mod typed;
 
-pub(crate) use block::{Block, SkippedNotes};
+pub(crate) use block::{Block, DataRow, SkippedNotes};
 pub(crate) use class::{Class, classify, looks_like_a_value};
 pub(crate) use encoding::TextEncoding;
 pub(crate) use layout::{Doubt, Header, Layout, SkippedLines};
@@ -32,7 +32,7 @@ pub(crate) use lines::Position;
 pub(crate) use notes::NoteSigns;
 pub(crate) use options::{Expectation, OPTIONS, ReadOptions, Takes};
 pub(crate) use reader::BlockReader;
-pub(crate) use records::{DataRow, Fit, Records};
+pub(crate) use records::{Fit, Records};
 pub(crate) use split::{Buffer, Delimiter, Flaw, JsonFault, Syntax};
 pub(crate) use stop::{BadByte, Limits, Stop, WrongEncoding};
 pub(crate) use transcript::Transcript;

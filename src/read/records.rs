@@ -1,15 +1,8 @@
 //! Sorts the records of a block by what they are: rows of the table, malformed or blank.
 
-use super::{Block, Flaw, Layout, ReadOptions};
+use super::{Block, DataRow, Flaw, Layout, ReadOptions};
 
 use super::class::{is_conflict_marker, is_intruder};
-
-/// A well-formed data row of a block.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct DataRow {
-    pub record: u32,
-    pub first_cell: u32,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Records {

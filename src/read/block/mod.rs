@@ -11,9 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::lines::first_line;
 use super::split::json::{self, Columns, JsonFault};
 use super::split::{Cells, Mends, Span, general, not_utf8, scan};
-use super::{
-    Buffer, DataRow, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff,
-};
+use super::{Buffer, Flaw, Limits, Position, Stop, Syntax, TextEncoding, WrongEncoding, sniff};
 use crate::source::{Batch, CellKind, Column, Formatting, TypedCell};
 use crate::spill::{Log, decode};
 use crate::value::{Parser, Value, trim};
@@ -54,6 +52,13 @@ pub(crate) struct Block {
     pub is_last: bool,
     /// What was skipped on a guess, below the last block.
     pub notes: Option<SkippedNotes>,
+}
+
+/// A well-formed data row of a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DataRow {
+    pub record: u32,
+    pub first_cell: u32,
 }
 
 impl Block {
